@@ -1,0 +1,6 @@
+"""The data of the paper's studies."""
+
+from rshap_widget.datasets.compas import fetch_compas
+from rshap_widget.datasets.credit import load_credit
+
+__all__ = ["fetch_compas", "load_credit"]

@@ -1,0 +1,1 @@
+"""From explanations to credences, rewards and actions."""

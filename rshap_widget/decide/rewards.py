@@ -1,0 +1,65 @@
+"""Expected utilities, and choices that do not turn on rounding."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import betaincinv
+
+from rshap_widget.arrays import Floats
+from rshap_widget.question.decision import Utilities
+from rshap_widget.results.appraisal import Appraisal
+
+
+def tie_margin(table: Utilities) -> float:
+    """Rewards this close are tied, so that rescaling the utilities changes no choice."""
+    utilities = np.array(table.values)
+    return float(1e-9 * np.ptp(utilities) + 8 * np.finfo(float).eps * np.abs(utilities).max())
+
+
+def first_best(rewards: Floats, margin: float) -> Any:
+    """Along the last axis, the first place that is tied for the highest."""
+    return np.argmax(rewards >= rewards.max(axis=-1, keepdims=True) - margin, axis=-1)
+
+
+def expected_of(chances: Floats, table: Utilities) -> Floats:
+    """Expected utilities where the last axis holds each action's chance of the first of two outcomes."""
+    if_so, if_not = np.array(table.values).T
+    return np.asarray(if_not + chances * (if_so - if_not))
+
+
+def jeffreys(share: float, count: float) -> tuple[float, float]:
+    """A 95% interval for a share of ``count`` rows, which always includes that share."""
+    low, high = betaincinv(share * count + 0.5, (1 - share) * count + 0.5, [0.025, 0.975])
+    return min(float(low), share), max(float(high), share)
+
+
+def appraise(table: Utilities, credences: Floats, intervals: Floats | None = None) -> Appraisal:
+    """``intervals`` bounds each action's probability of the first of two outcomes."""
+    expected = (credences * np.array(table.values)).sum(axis=1)
+    best = int(first_best(expected, tie_margin(table)))
+    ends = [expected[best]]
+    if intervals is not None and intervals[best, 0] < intervals[best, 1]:
+        ends += list(expected_of(intervals.T, table)[:, best])
+    return Appraisal(
+        credences=credences.tolist(),
+        chance_intervals=() if intervals is None else intervals.tolist(),
+        expected=expected.tolist(),
+        action=table.actions[best],
+        reward=expected[best],
+        reward_interval=(min(ends), max(ends)),
+    )
+
+
+def turning_points(table: Utilities) -> list[float]:
+    """The beliefs in the first of two outcomes at which the best action changes."""
+    if_so, if_not = np.array(table.values).T
+    slopes, points = if_so - if_not, []
+    current = max(range(len(slopes)), key=lambda action: (if_not[action], slopes[action]))
+    while len(steeper := np.flatnonzero(slopes > slopes[current] + tie_margin(table))):
+        crossings = (if_not[current] - if_not[steeper]) / (slopes[steeper] - slopes[current])
+        first = np.lexsort([-slopes[steeper], crossings])[0]
+        if crossings[first] >= 1:
+            break
+        points.append(float(crossings[first]))
+        current = steeper[first]
+    return points

@@ -1,0 +1,234 @@
+"""The entry point: a model, its data, and the questions that can be asked of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.decide.portfolio import advise
+from rshap_widget.decide.rank import rank, read_candidates
+from rshap_widget.decide.recourse import Trials
+from rshap_widget.decide.suggest import suggest
+from rshap_widget.errors import InputError
+from rshap_widget.explanation import Explanation
+from rshap_widget.question.conditions import BaseCondition, checked as checked_condition
+from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.inquiry import Inquiry, Scale, Settings
+from rshap_widget.question.references import Subspace
+from rshap_widget.question.value_functions import (
+    MARGINAL,
+    Conditional,
+    SamplerChoice,
+    ValueFunction,
+    checked,
+)
+from rshap_widget.ranking import Ranking
+from rshap_widget.shapley.comparison import Comparison
+from rshap_widget.shapley.engine import Engine
+from rshap_widget.shapley.population import Population
+from rshap_widget.shapley.sampler_fit import compare_samplers
+from rshap_widget.shapley.subject import Subject
+
+
+def _decision(given: object) -> Decision | Preference:
+    if not isinstance(given, Decision | Preference):
+        raise InputError(f"decision is a Decision or a Preference, not a {type(given).__name__}.")
+    return given
+
+
+class Explainer:
+    """Explain a model's predictions against any subspace of its data.
+
+    Args:
+        model: A fitted model or Pipeline, or a function from a table to one number a row.
+        data: The rows that references are drawn from: pandas, Polars or NumPy. They are copied.
+        target: The class to explain. The second is the default where there are two.
+        scale: ``"probability"``, ``"logit"`` or ``"raw"``. ``"auto"`` is the probability where
+            the model gives one.
+        groups: ``{name: [columns]}``. Each group is one player.
+        context: Columns aligned with ``data`` that the model never sees, for conditions and audits.
+        random_state: The seed of everything that is sampled.
+        n_jobs: As in joblib. Threads by default; values never depend on it.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        *,
+        target: Any = None,
+        scale: Literal["auto"] | Scale = "auto",
+        groups: Mapping[Any, Iterable[Any]] | None = None,
+        context: Any = None,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        if random_state is None:
+            random_state = int(np.random.default_rng().integers(1 << 31))
+        if not isinstance(random_state, int | np.integer) or random_state < 0:
+            raise InputError(f"random_state is a whole number from 0, not {random_state!r}.")
+        population = Population.read(model, data, target, scale, groups, context)
+        self.engine = Engine.on(population, int(random_state), n_jobs)
+        self.trials = Trials(self.engine)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return list(self.engine.population.model.players.names)
+
+    @property
+    def scale(self) -> Scale:
+        return self.engine.population.model.predictor.output.scale
+
+    def __repr__(self) -> str:
+        model = self.engine.population.model
+        size = f"{len(model.data):,} rows, {len(model.players)} features"
+        return f"Explainer({model.predictor.name}, {size}, scale={self.scale!r})"
+
+    def _subject(self, rows: Any) -> Subject:
+        return Subject.read(self.engine.population, rows)
+
+    def __call__(
+        self,
+        rows: Any,
+        reference: Any = None,
+        value_function: ValueFunction = MARGINAL,
+        *,
+        order: CausalGraph | None = None,
+        tolerance: float = 0.01,
+        budget: int | None = None,
+        intervals: bool = False,
+    ) -> Explanation:
+        """Shapley values of ``rows`` against ``reference``.
+
+        Args:
+            rows: A table, or one row as a Series, a dict or an array.
+            reference: A ``Subspace``, a ``Uniform``, a mask over the data, a table, or ``None``
+                for all of the data.
+            value_function: ``Marginal()``, ``Conditional()`` or ``Causal(graph)``.
+            order: A graph, for asymmetric values.
+            tolerance: Sampling stops when every standard error is within this share of the row's
+                largest value. With 0, values are exact wherever they can be.
+            budget: The most model evaluations for each explained row.
+            intervals: Also work out ``reference_errors``.
+        """
+        settings = Settings(
+            value_function=checked(value_function),
+            order=order,
+            tolerance=tolerance,
+            budget=budget,
+            intervals=intervals,
+        )
+        subject = self._subject(rows)
+        return self.engine.explain(subject, Comparison.read(reference, subject), settings)
+
+    def rank(
+        self,
+        rows: Any,
+        candidates: Mapping[str, Any],
+        decision: Decision | Preference,
+        value_function: ValueFunction = MARGINAL,
+        *,
+        min_rows: int = 30,
+        order: CausalGraph | None = None,
+        tolerance: float = 0.01,
+        budget: int | None = None,
+        intervals: bool = False,
+    ) -> Ranking:
+        """Order references by the expected utility of the best action that each leads to.
+
+        ``candidates`` maps a name to a reference, or to ``(reference, value_function)``. All of
+        the data competes as ``"classical"``. A candidate under ``min_rows`` cannot win.
+        """
+        settings = Settings(
+            value_function=checked(value_function),
+            order=order,
+            tolerance=tolerance,
+            budget=budget,
+            intervals=intervals,
+        )
+        subject = self._subject(rows)
+        listed, given = read_candidates(candidates, subject)
+        inquiry = Inquiry(
+            candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
+        )
+        return rank(self.trials, subject, inquiry, given)
+
+    def suggest(
+        self,
+        rows: Any,
+        decision: Decision,
+        *,
+        within: Subspace | None = None,
+        vary: Iterable[str] | None = None,
+        k: int = 3,
+        value_function: ValueFunction = MARGINAL,
+        min_rows: int = 30,
+    ) -> Ranking:
+        """Find ``k`` readable subspaces on half of the rows, and score them on the other half.
+
+        Rules narrow ``within``, and use the columns in ``vary``: by default those that no action
+        changes.
+        """
+        inquiry = Inquiry(
+            settings=Settings(value_function=checked(value_function)),
+            decision=_decision(decision),
+            min_rows=min_rows,
+        )
+        start = Subspace(checked_condition(within)) if isinstance(within, BaseCondition) else within
+        return suggest(
+            self.trials,
+            self._subject(rows),
+            inquiry,
+            Subspace() if start is None else start,
+            vary,
+            k,
+        )
+
+    def advise(
+        self,
+        rows: Any,
+        candidates: Mapping[str, Any],
+        decision: Decision | Preference,
+        value_function: ValueFunction = MARGINAL,
+        *,
+        min_rows: int = 30,
+        k: int = 4,
+        higher_is_better: bool | None = None,
+    ) -> pd.DataFrame:
+        """Rank the candidates for each row on its own, and give one line a row.
+
+        A line holds the row's best candidate, its action, and its ``k`` reasons against that
+        candidate. ``empty`` and ``too_small`` name the candidates that the row could not use.
+        """
+        subject = self._subject(rows)
+        listed, given = read_candidates(candidates, subject)
+        settings = Settings(value_function=checked(value_function))
+        inquiry = Inquiry(
+            candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
+        )
+        return advise(self.trials, subject, inquiry, given, k, higher_is_better=higher_is_better)
+
+    def compare_samplers(
+        self,
+        reference: Any = None,
+        samplers: Sequence[SamplerChoice] = ("auto", "gaussian", "copula", "empirical"),
+        *,
+        row: Any = None,
+    ) -> pd.DataFrame:
+        """Rank samplers by how well v(S) predicts held-out reference rows. Lower is better.
+
+        A reference that is relative to an explained row needs that ``row``.
+        """
+        population, resolver = self.engine.population, self.engine.resolver
+        subject = (
+            Subject.at(population, np.zeros(1, np.int64)) if row is None else self._subject(row)
+        )
+        comparison = Comparison.read(reference, subject)
+        if row is None and comparison.own_columns(population):
+            raise InputError("This reference is relative to an explained row. Pass that as row=.")
+        rows = resolver.rows(comparison, subject.facts.take(slice(1)), MARGINAL)
+        return compare_samplers(
+            population.model, rows, Conditional(samplers).samplers, resolver.seed
+        )

@@ -1,0 +1,37 @@
+"""Sizes past which the product refuses at once. docs/scale.md lists them."""
+
+from typing import NamedTuple
+
+from rshap_widget.errors import InputError
+
+
+class Limit(NamedTuple):
+    what: str
+    most: int
+    advice: str = ""
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            message = f"Too many {self.what}: {count:,}, and the limit is {self.most:,}."
+            raise InputError(f"{message} {self.advice}".strip())
+
+
+COLUMNS = Limit("columns", 2_000)
+ROWS = Limit("rows", 20_000_000, "Work through the table in parts.")
+CELLS = Limit("cells in one table", 500_000_000, "Work through the table in parts.")
+INTERVAL_CELLS = Limit(
+    "rows times features for reference errors", 1_000_000, "Ask for intervals on fewer rows."
+)
+NESTING = Limit("levels of nested conditions", 32)
+CONDITIONS = Limit("conditions", 1_000, "For a long list of values, use isin().")
+CANDIDATES = Limit("candidates", 1_000)
+COMPONENTS = Limit("components in a graph", 500)
+ORDER_STATES = Limit(
+    "partial coalitions that respect the order",
+    200_000,
+    "Add arrows, or put features of equal standing into one component.",
+)
+ACTIONS = Limit("actions", 1_000)
+OUTCOMES = Limit("outcomes", 1_000)
+SAMPLER_COLUMNS = Limit("varying columns for a conditional or causal value function", 500)
+REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

@@ -1,0 +1,113 @@
+"""What every library's model is made to look like."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.models.core import Core, UnreadableError
+from rshap_widget.models.link import Link, LinkKind, logit
+from rshap_widget.question.inquiry import Scale
+
+
+@dataclass
+class Reading:
+    """A model's core, and how a table becomes that core's inputs."""
+
+    core: Core
+    categories: dict[int, Sequence[Any]] = field(default_factory=dict)
+    """For an input that the model encodes itself, the values in the order of their codes."""
+    sparse_gaps: bool = False
+    """Whether the absent entries of a sparse matrix count as gaps."""
+    single: bool = False
+    """Whether the library adds up in float32."""
+
+
+def category_columns(sample: Any) -> dict[int, Any]:
+    """The categories of each ``category`` column of a model's input, by position."""
+    dtypes = sample.dtypes if isinstance(sample, pd.DataFrame) else []
+    return {j: d.categories for j, d in enumerate(dtypes) if isinstance(d, pd.CategoricalDtype)}
+
+
+def is_plain(model: object, library: str) -> bool:
+    """Whether the class is the library's own. A subclass may predict in any way it likes."""
+    return type(model).__module__.partition(".")[0] == library
+
+
+class Adapter:
+    """Any object with scikit-learn's methods. Subclasses know more about their library."""
+
+    link: LinkKind | None = None
+    """How scores become predictions or probabilities, where that is known."""
+    slope = 1.0
+    offset = 0.0
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        classes = getattr(model, "classes_", None)
+        self.classes: list[Any] | None = None if classes is None else list(classes)
+        self.has_probabilities = hasattr(model, "predict_proba")
+        self.has_scores = hasattr(model, "decision_function")
+
+    def feature_names(self) -> list[str] | None:
+        names = getattr(self.model, "feature_names_in_", None)
+        return None if names is None else [str(name) for name in names]
+
+    def stored_name(self, name: str) -> str:
+        """A column's name as the library would have stored it."""
+        return name
+
+    def width(self) -> int | None:
+        return getattr(self.model, "n_features_in_", None)
+
+    def predict(self, inputs: Any) -> Any:
+        return self.model.predict(inputs)
+
+    def probabilities(self, inputs: Any) -> Any:
+        return self.model.predict_proba(inputs)
+
+    def scores(self, inputs: Any) -> Any:
+        return self.model.decision_function(inputs)
+
+    def logits(self, inputs: Any) -> Any:
+        if self.link in ("sigmoid", "softmax"):
+            return self.slope * np.asarray(self.scores(inputs), dtype=float)
+        return logit(np.asarray(self.probabilities(inputs), dtype=float))
+
+    def reader(self) -> tuple[list[Any], "Adapter"]:
+        """Further steps inside the model, and the adapter of the core behind them."""
+        return [], self
+
+    def link_to(self, scale: Scale, index: int) -> tuple[Link, list[int]]:
+        """The link to an output, and the core's outputs that it needs."""
+        if self.classes is None:
+            if self.link is None:
+                raise UnreadableError("its objective is not known")
+            return Link(self.link), [index]
+        if scale != "raw" and self.link not in ("sigmoid", "softmax"):
+            raise UnreadableError("its probabilities are not a known function of its score")
+        if len(self.classes) > 2 or self.link == "softmax":
+            if scale == "probability":
+                return Link("softmax", index=index), list(range(len(self.classes)))
+            return Link(), [index]
+        sign = 1.0 if index else -1.0
+        if scale == "raw":
+            return Link(slope=sign), [0]
+        kind: LinkKind = "sigmoid" if scale == "probability" else "identity"
+        return Link(kind, sign * self.slope, sign * self.offset), [0]
+
+    def read(self, _outputs: list[int], _sample: Any) -> Reading:
+        """Read the core for some outputs. ``sample`` is an input as the model receives it."""
+        raise UnreadableError("")
+
+
+class FunctionAdapter(Adapter):
+    """A function's output is taken as it is, or as a probability if the scale says so."""
+
+    def predict(self, inputs: Any) -> Any:
+        return self.model(inputs)
+
+    def probabilities(self, inputs: Any) -> Any:
+        return self.model(inputs)

@@ -1,0 +1,91 @@
+"""LightGBM's wrappers and boosters."""
+
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.models.adapters.adapter import Adapter, Reading, category_columns, is_plain
+from rshap_widget.models.adapters.nested_trees import Split, flatten
+from rshap_widget.models.core import UnreadableError
+from rshap_widget.models.link import LinkKind
+from rshap_widget.models.trees.ensemble import Ensemble, Rounding
+
+_LINKS: dict[str, LinkKind] = {
+    "binary": "sigmoid",
+    "cross_entropy": "sigmoid",
+    "multiclass": "softmax",
+    "poisson": "exp",
+    "gamma": "exp",
+    "tweedie": "exp",
+}
+_ZERO = float(np.float32(1e-35))
+
+
+class LightGBMAdapter(Adapter):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self._native = not hasattr(model, "fit")
+        self._booster = model if self._native else model.booster_
+        header = self._booster.dump_model(num_iteration=1)
+        objective, *options = header.get("objective", "custom").split()
+        self.link = "square" if "sqrt" in options else _LINKS.get(objective, "identity")
+        if self.link == "sigmoid":
+            self.slope = float(dict(o.partition(":")[::2] for o in options).get("sigmoid", 1))
+        self._iterations = self._booster.best_iteration
+        if self._iterations <= 0:
+            self._iterations = self._booster.current_iteration()
+        self._share = 1 / self._iterations if header["average_output"] else 1.0
+        self.has_scores = True
+        if self._native and objective in ("binary", "multiclass", "multiclassova"):
+            self.classes = list(range(max(2, header["num_class"])))
+            self.has_probabilities = True
+
+    def feature_names(self) -> list[str] | None:
+        names = self._booster.feature_name()
+        return None if names == [f"Column_{j}" for j in range(len(names))] else names
+
+    def stored_name(self, name: str) -> str:
+        return name.replace(" ", "_")
+
+    def width(self) -> int:
+        return int(self._booster.num_feature())
+
+    def probabilities(self, inputs: Any) -> Any:
+        return self.predict(inputs) if self._native else self.model.predict_proba(inputs)
+
+    def scores(self, inputs: Any) -> Any:
+        return self.model.predict(inputs, raw_score=True) * self._share
+
+    def read(self, outputs: list[int], sample: Any) -> Reading:
+        if not is_plain(self.model, "lightgbm"):
+            return super().read(outputs, sample)
+        stored, zero_is_gap = self._booster.dump_model(), set()
+
+        def describe(node: dict[str, Any]) -> Split | float:
+            if "leaf_coeff" in node:
+                raise UnreadableError("its leaves are linear models")
+            if "split_feature" not in node:
+                return float(node["leaf_value"] * self._share)
+            where = node["left_child"], node["right_child"], node["split_feature"]
+            if node["decision_type"] == "==":
+                return Split(*where, 0.0, False, list(map(int, str(node["threshold"]).split("||"))))
+            if node["missing_type"] == "Zero":
+                zero_is_gap.add(node["split_feature"])
+            as_zero = node["missing_type"] == "None"
+            return Split(
+                *where,
+                node["threshold"],
+                node["threshold"] >= 0 if as_zero else node["default_left"],
+            )
+
+        stride = stored["num_tree_per_iteration"]
+        trees = [
+            flatten(tree["tree_structure"], describe, place)
+            for place, output in enumerate(outputs)
+            for tree in stored["tree_info"][output::stride]
+        ]
+        single = isinstance(sample, np.ndarray) and sample.dtype != np.float64
+        rounding = Rounding(single, _ZERO, zero_is_gap=frozenset(zero_is_gap))
+        trained = stored["pandas_categorical"] or category_columns(sample).values()
+        categories = dict(zip(category_columns(sample), trained, strict=False))
+        return Reading(Ensemble(trees, np.zeros(len(outputs)), rounding), categories)

@@ -1,0 +1,128 @@
+"""XGBoost's wrappers and boosters."""
+
+import json
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.models.adapters.adapter import Adapter, Reading, category_columns, is_plain
+from rshap_widget.models.core import UnreadableError
+from rshap_widget.models.link import LinkKind, logit
+from rshap_widget.models.trees.ensemble import Ensemble, Rounding, Tree
+
+_LINKS: dict[str, LinkKind] = {
+    "binary:logistic": "sigmoid",
+    "reg:logistic": "sigmoid",
+    "multi:softprob": "softmax",
+    "multi:softmax": "softmax",
+    "count:poisson": "exp",
+    "reg:gamma": "exp",
+    "reg:tweedie": "exp",
+    "survival:cox": "exp",
+    "survival:aft": "exp",
+}
+
+
+def _tree(stored: dict[str, Any], weight: float, output: int) -> Tree:
+    if int(stored["tree_param"]["size_leaf_vector"]) > 1:
+        raise UnreadableError("its leaves hold vectors")
+    left, right = np.array(stored["left_children"]), np.array(stored["right_children"])
+    conditions = np.array(stored["split_conditions"], dtype=np.float32)
+    gap_left = np.array(stored["default_left"], dtype=bool)
+    listed = zip(
+        stored["categories_nodes"],
+        stored["categories_segments"],
+        stored["categories_sizes"],
+        strict=True,
+    )
+    sets = {
+        node: stored["categories"][at : at + size] for node, at, size in listed if left[node] >= 0
+    }
+    # XGBoost sends listed categories right, so those nodes are mirrored.
+    mirrored = list(sets)
+    left[mirrored], right[mirrored] = right[mirrored], left[mirrored]
+    gap_left[mirrored] ^= True
+    below = np.nextafter(conditions, np.float32(-np.inf))
+    feature = np.array(stored["split_indices"])
+    return Tree(
+        left, right, feature, below, gap_left, conditions.astype(float) * weight, output, sets
+    )
+
+
+def _trained_categories(stored: dict[str, Any]) -> Any:
+    if "offsets" not in stored:
+        return stored["values"]
+    text = np.array(stored["values"], dtype=np.int64).astype(np.uint8).tobytes()
+    return [text[start:end].decode() for start, end in pairwise(stored["offsets"])]
+
+
+class XGBoostAdapter(Adapter):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self._native = not hasattr(model, "get_booster")
+        self._booster = model if self._native else model.get_booster()
+        learner = json.loads(self._booster.save_config())["learner"]
+        self._objective = learner["objective"]["name"]
+        self.link = _LINKS.get(self._objective, "identity")
+        self.has_scores = True
+        if self._native and (self._objective == "binary:logistic" or self.link == "softmax"):
+            self.classes = list(range(max(2, int(learner["learner_model_param"]["num_class"]))))
+            self.has_probabilities = True
+
+    def feature_names(self) -> list[str] | None:
+        return self._booster.feature_names  # type: ignore[no-any-return]
+
+    def width(self) -> int:
+        return int(self._booster.num_features())
+
+    def _call(self, inputs: Any, *, margin: bool) -> Any:
+        if not self._native:
+            return self.model.predict(inputs, output_margin=margin)
+        from xgboost import DMatrix
+
+        return self.model.predict(DMatrix(inputs, enable_categorical=True), output_margin=margin)
+
+    def predict(self, inputs: Any) -> Any:
+        return self._call(inputs, margin=False)
+
+    def scores(self, inputs: Any) -> Any:
+        return self._call(inputs, margin=True)
+
+    def probabilities(self, inputs: Any) -> Any:
+        if not self._native:
+            return self.model.predict_proba(inputs)
+        if self._objective != "multi:softmax":
+            return self.predict(inputs)
+        from scipy.special import softmax
+
+        return softmax(self.scores(inputs), axis=1)
+
+    def read(self, outputs: list[int], sample: Any) -> Reading:
+        if not is_plain(self.model, "xgboost"):
+            return super().read(outputs, sample)
+        learner = json.loads(self._booster.save_raw("json"))["learner"]
+        booster = learner["gradient_booster"]
+        if booster["name"] == "gblinear":
+            raise UnreadableError("it is a linear booster")
+        forest = booster.get("gbtree", booster)["model"]
+        count, best = len(forest["trees"]), self._booster.attr("best_iteration")
+        if best is not None and not self._native:
+            count = forest["iteration_indptr"][int(best) + 1]
+        weights = booster.get("weight_drop") or forest.get("weight_drop") or [1.0] * count
+        trees = [
+            _tree(forest["trees"][i], weights[i], outputs.index(forest["tree_info"][i]))
+            for i in range(count)
+            if forest["tree_info"][i] in outputs
+        ]
+        base = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
+        base = np.resize(base.astype(float), max(outputs) + 1)[outputs]
+        base = (
+            logit(base) if self.link == "sigmoid" else np.log(base) if self.link == "exp" else base
+        )
+        categories = category_columns(sample)
+        if trained := forest.get("cats", {}).get("enc"):
+            categories = {j: _trained_categories(trained[j]) for j in categories}
+        gap = np.nan if self._native or self.model.missing is None else self.model.missing
+        core = Ensemble(trees, base, Rounding(single=True, gap_value=float(np.float32(gap))))
+        return Reading(core, categories, sparse_gaps=True, single=True)

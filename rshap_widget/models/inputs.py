@@ -1,0 +1,104 @@
+"""A core's inputs for any rows, mostly without running the Pipeline.
+
+Each input comes from one column. So it is the column itself, or can be looked up by the column's
+value; only a value that the data never had needs the real transformers.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.models.adapters.adapter import Reading
+from rshap_widget.models.core import UnreadableError
+from rshap_widget.models.predictor import Predictor
+from rshap_widget.models.steps import UNTOUCHED, Source
+from rshap_widget.table.reading import as_frame
+from rshap_widget.table.table import Table, same_value
+from rshap_widget.work import spans
+
+_CELLS_AT_ONCE = 1 << 22
+_MOST_LOOKUP_CELLS = 1 << 25
+_MOST_LOOKUP_NUMBERS = 1 << 17
+
+
+class Inputs:
+    def __init__(
+        self,
+        predictor: Predictor,
+        further: list[Any],
+        reading: Reading,
+        sources: list[Source],
+        data: Table,
+    ) -> None:
+        self._predictor, self._further, self._reading = predictor, further, reading
+        self._used = reading.core.used
+        self.owners = np.array([sources[i].column for i in self._used], dtype=np.int64)
+        direct = np.array(
+            [
+                sources[i].change == UNTOUCHED
+                and data.columns[sources[i].column].is_numeric
+                and i not in reading.categories
+                for i in self._used
+            ]
+        )
+        self.direct = np.flatnonzero(direct)
+        sparse = hasattr(predictor.prepare(data.take(slice(1)), further), "tocsr")
+        self._zero_is_gap = sparse and reading.sparse_gaps
+        self.rows_at_once = max(1, _CELLS_AT_ONCE // max(len(sources), len(data.columns)))
+        self._lookups = self._tabulate(data, ~direct)
+
+    def _tabulate(self, data: Table, wanted: Any) -> list[tuple[int, Ints, Floats, Floats]] | None:
+        plans = []
+        for column in np.unique(self.owners[wanted]):
+            lines = np.flatnonzero(wanted & (self.owners == column))
+            known = np.unique(data.values[:, column])
+            if len(known) * len(lines) > _MOST_LOOKUP_CELLS:
+                raise UnreadableError(f"{data.names[column]!r} is encoded too widely")
+            if len(known) > _MOST_LOOKUP_NUMBERS:
+                return None
+            plans.append((int(column), lines, known, np.empty((len(lines), len(known)))))
+        for part in spans(
+            max((len(known) for _, _, known, _ in plans), default=0), self.rows_at_once
+        ):
+            rows = np.repeat(data.values[:1], part.stop - part.start, axis=0)
+            for column, _, known, _ in plans:
+                rows[: len(known[part]), column] = known[part]
+            inputs = self._transformed(data.holding(rows))
+            for _, lines, known, table in plans:
+                table[:, part] = inputs[lines, : len(known[part])]
+        return plans
+
+    def __call__(self, rows: Table) -> Floats:
+        if self._lookups is None:
+            return self._transformed(rows)
+        inputs = np.empty((len(self._used), len(rows)))
+        for column, lines, known, table in self._lookups:
+            values = rows.values[:, column]
+            places = np.minimum(known.searchsorted(values), len(known) - 1)
+            if not same_value(known[places], values).all():
+                return self._transformed(rows)
+            inputs[lines] = table[:, places]
+        plain = rows.values.T[self.owners[self.direct]]
+        inputs[self.direct] = np.where(plain == 0, np.nan, plain) if self._zero_is_gap else plain
+        return inputs
+
+    def _transformed(self, rows: Table) -> Floats:
+        prepared = self._predictor.prepare(rows, self._further)
+        if hasattr(prepared, "tocsr"):
+            entries = prepared.tocsr()[:, self._used].tocoo()
+            inputs = np.full((len(self._used), len(rows)), np.nan if self._zero_is_gap else 0.0)
+            inputs[entries.col, entries.row] = entries.data
+            return inputs
+        if isinstance(prepared, np.ndarray) and not self._reading.categories:
+            return np.ascontiguousarray(prepared[:, self._used].T, dtype=float)
+        frame = as_frame(prepared, "The model's input")[0]
+        return np.array([self._numbers(frame.iloc[:, i], i) for i in self._used])
+
+    def _numbers(self, cells: pd.Series, position: int) -> Any:
+        if position not in self._reading.categories:
+            return cells.to_numpy(dtype=float, na_value=np.nan)
+        known = pd.Index(list(self._reading.categories[position]), dtype=object)
+        codes = known.get_indexer(cells.astype(object))
+        return np.where((codes < 0) | cells.isna(), np.nan, codes)

@@ -1,0 +1,118 @@
+"""Choose one number from what a model returns, and refuse what cannot be explained."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.errors import ModelError, quoted, unknown
+from rshap_widget.models.adapters.adapter import Adapter, FunctionAdapter
+from rshap_widget.question.frozen import scalar
+from rshap_widget.question.inquiry import Scale
+
+
+def _class_index(classes: list[Any], target: Any) -> int:
+    if np.ndim(classes[0]):
+        raise ModelError("The model predicts several labels. Wrap one of them in a function.")
+    labels = [scalar(label) for label in classes]
+    if len(labels) == 1:
+        raise ModelError(f"The model was fitted on one class only, {labels[0]!r}.")
+    if target is None:
+        if len(labels) > 2:
+            raise ModelError(f"Choose the class to explain with target=: {quoted(labels)}.")
+        return 1
+    if scalar(target) not in labels:
+        raise ModelError(f"{unknown('class', target, labels)} The model has {len(labels)} classes.")
+    return labels.index(scalar(target))
+
+
+@dataclass(frozen=True)
+class Output:
+    adapter: Adapter
+    scale: Scale
+    index: int | None
+    """The class or the column to take."""
+
+    @classmethod
+    def of(cls, adapter: Adapter, target: Any, scale: str) -> "Output":
+        name, classes = type(adapter.model).__name__, adapter.classes
+        if scale not in ("auto", *get_args(Scale)):
+            raise unknown("scale", scale, ["auto", *get_args(Scale)])
+        chosen: Any = (
+            scale if scale != "auto" else "probability" if adapter.has_probabilities else "raw"
+        )
+        if chosen != "raw" and not (
+            adapter.has_probabilities or isinstance(adapter, FunctionAdapter)
+        ):
+            raise ModelError(f"The {name} gives no probabilities. Use scale='raw'.")
+        if classes is None:
+            if target is not None and not isinstance(target, int | np.integer):
+                raise ModelError(f"Unknown class {target!r}: the model has no classes.")
+            return cls(adapter, chosen, target)
+        if chosen == "raw" and not adapter.has_scores:
+            raise ModelError(f"The {name} gives no decision score. Use scale='probability'.")
+        if (
+            chosen == "raw"
+            and len(classes) > 2
+            and getattr(adapter.model, "decision_function_shape", "") == "ovo"
+        ):
+            raise ModelError(
+                "Scores of pairs belong to no class. Set decision_function_shape='ovr'."
+            )
+        return cls(adapter, chosen, _class_index(classes, target))
+
+    def on_auto_scale(self) -> "Output":
+        probable = self.adapter.has_probabilities or self.scale != "raw"
+        return Output(self.adapter, "probability" if probable else "raw", self.index)
+
+    @property
+    def target(self) -> Any:
+        classes = self.adapter.classes
+        label = self.index if classes is None or self.index is None else classes[self.index]
+        return None if label is None else scalar(label)
+
+    def call(self, inputs: Any) -> Any:
+        adapter = self.adapter
+        if self.scale != "raw":
+            return (adapter.probabilities if self.scale == "probability" else adapter.logits)(
+                inputs
+            )
+        scored = adapter.classes is not None or (adapter.has_scores and adapter.link is None)
+        return adapter.scores(inputs) if scored else adapter.predict(inputs)
+
+    def pick(self, returned: Any, count: int) -> Floats:
+        try:
+            array = np.array(returned, dtype=float)
+        except (TypeError, ValueError):
+            raise ModelError(f"The model returned {returned!r:.60}, not numbers.") from None
+        if array.ndim == 0 and count == 1:
+            array = array.reshape(1)
+        if array.ndim not in (1, 2) or len(array) != count:
+            raise ModelError(
+                f"The model returned the wrong shape: {array.shape} for {count:,} rows. "
+                "It must return one number for each row."
+            )
+        values = self._column(array.reshape(count, -1))
+        if self.scale == "probability" and ((values < -1e-6) | (values > 1 + 1e-6)).any():
+            raise ModelError("The model's output is not between 0 and 1. Use scale='raw'.")
+        return values
+
+    def _column(self, table: Floats) -> Floats:
+        width, index = table.shape[1], self.index
+        if width == 1 and self.adapter.classes is not None and index == 0:
+            return 1 - table[:, 0] if self.scale == "probability" else -table[:, 0]
+        if width == 1 and (self.adapter.classes is not None or not index):
+            return table[:, 0]
+        if index is None and width == 2:
+            # A bare predict_proba: two columns that say the same thing.
+            with np.errstate(invalid="ignore"):
+                rest = np.abs(table.sum(axis=1) - (self.scale != "logit"))
+            if not (rest > 1e-3).any() and (self.scale == "logit" or (table >= 0).all()):
+                index = 1
+        if index is None or not 0 <= index < width:
+            raise ModelError(
+                f"The model returned the wrong shape: {table.shape}. It must return one number "
+                f"for each row, or target= must name a column from 0 to {width - 1}."
+            )
+        return table[:, index].copy()

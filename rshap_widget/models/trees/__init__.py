@@ -1,0 +1,1 @@
+"""Tree ensembles of any library in one form, and the kernels that walk them."""

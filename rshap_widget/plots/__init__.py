@@ -1,0 +1,1 @@
+"""Chart geometry, worked out once, and drawn here with Matplotlib."""

@@ -1,0 +1,1 @@
+"""What is asked. Frozen data that names features and holds no code."""

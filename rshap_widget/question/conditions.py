@@ -1,0 +1,195 @@
+"""Conditions on rows. ``column`` is ``None`` where the subject is the prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self, TypeAlias, cast
+
+from pydantic import Field, model_validator
+
+from rshap_widget import limits
+from rshap_widget.errors import InputError
+from rshap_widget.question.frozen import Frozen, Scalar, Typed
+from rshap_widget.wording import joined, number
+
+Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
+_SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
+
+
+def subject_name(column: str | None) -> str:
+    return "prediction" if column is None else column
+
+
+class Quantile(Typed):
+    """A bound at a quantile of a column, over all of the data."""
+
+    column: str | None
+    q: float = Field(ge=0, le=1)
+
+    def __str__(self) -> str:
+        return f"the {number(100 * self.q)}% quantile of {subject_name(self.column)}"
+
+
+Bound: TypeAlias = Scalar | Quantile
+
+
+def _written(value: Bound) -> str:
+    return number(value, 7) if isinstance(value, float) else str(value)
+
+
+class BaseCondition(Typed):
+    def __and__(self, other: Condition) -> AllOf:
+        return AllOf(parts=_flattened(AllOf, self, other))
+
+    def __or__(self, other: Condition) -> AnyOf:
+        return AnyOf(parts=_flattened(AnyOf, self, other))
+
+    def __invert__(self) -> Condition:
+        return self.part if isinstance(self, Not) else Not(part=self)
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "A condition is neither true nor false yet. Combine conditions with &, | and ~, "
+            "each in brackets, and write a range as col(name).between(low, high)."
+        )
+
+    def children(self) -> tuple[Condition, ...]:
+        return ()
+
+    def tests(self) -> Iterator[Test]:
+        """Yield the tests of single columns that this condition is made of."""
+        if isinstance(self, Test):
+            yield self
+        for child in self.children():
+            yield from child.tests()
+
+    def depth(self) -> int:
+        return 1 + max((child.depth() for child in self.children()), default=0)
+
+
+class Test(BaseCondition):
+    column: str | None
+
+    @property
+    def subject(self) -> str:
+        return subject_name(self.column)
+
+
+class Compare(Test):
+    kind: Literal["compare"] = "compare"
+    operator: Operator
+    value: Bound
+
+    def __str__(self) -> str:
+        return f"{self.subject} {_SIGNS.get(self.operator, self.operator)} {_written(self.value)}"
+
+
+class Between(Test):
+    kind: Literal["between"] = "between"
+    low: Bound
+    high: Bound
+
+    def __str__(self) -> str:
+        return f"{_written(self.low)} ≤ {self.subject} ≤ {_written(self.high)}"
+
+
+class IsIn(Test):
+    kind: Literal["isin"] = "isin"
+    values: tuple[Scalar, ...]
+
+    def __str__(self) -> str:
+        shown = [_written(value) for value in self.values[:8]]
+        if len(self.values) > len(shown):
+            shown.append(f"{len(self.values) - len(shown):,} more")
+        return f"{self.subject} is {joined(shown, 'or') or 'one of no values'}"
+
+
+class IsNa(Test):
+    kind: Literal["isna"] = "isna"
+
+    def __str__(self) -> str:
+        return f"{self.subject} is missing"
+
+
+class Relative(Test):
+    """A test against the explained row's own value."""
+
+    kind: Literal["relative"] = "relative"
+    relation: Literal["same", "within", "at_least_own", "at_most_own"]
+    width: Scalar = 0
+
+    def __str__(self) -> str:
+        phrase = {
+            "same": "same as",
+            "within": f"within {_written(self.width)} of",
+            "at_least_own": "at least",
+            "at_most_own": "at most",
+        }
+        return f"{self.subject} {phrase[self.relation]} this row's"
+
+
+class _Compound(BaseCondition):
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        limits.NESTING.check(self.depth())
+        limits.CONDITIONS.check(sum(1 for _ in self.tests()))
+        return self
+
+    def _bracketed(self) -> list[str]:
+        return [f"({c})" if len(c.children()) > 1 else str(c) for c in self.children()]
+
+
+class _Junction(_Compound):
+    parts: tuple[Condition, ...] = Field(min_length=1)
+
+    def children(self) -> tuple[Condition, ...]:
+        return self.parts
+
+
+class AllOf(_Junction):
+    kind: Literal["all"] = "all"
+
+    def __str__(self) -> str:
+        return " and ".join(self._bracketed())
+
+
+class AnyOf(_Junction):
+    kind: Literal["any"] = "any"
+
+    def __str__(self) -> str:
+        return " or ".join(self._bracketed())
+
+
+class Not(_Compound):
+    kind: Literal["not"] = "not"
+    part: Condition
+
+    def children(self) -> tuple[Condition, ...]:
+        return (self.part,)
+
+    def __str__(self) -> str:
+        return f"not ({self.part})"
+
+
+Condition: TypeAlias = Annotated[
+    Compare | Between | IsIn | IsNa | Relative | AllOf | AnyOf | Not, Field(discriminator="kind")
+]
+
+
+def checked(condition: object) -> Condition:
+    """Refuse what people pass for a condition by mistake, such as a pandas mask."""
+    if not isinstance(condition, BaseCondition):
+        given = type(condition).__name__
+        hint = "" if isinstance(condition, Frozen) else " Pass a mask as the reference itself."
+        raise InputError(f"Expected a condition such as col('age') >= 30, not a {given}.{hint}")
+    return cast(Condition, condition)
+
+
+def _flattened(junction: type[_Junction], *sides: object) -> tuple[Condition, ...]:
+    parts = [side.parts if isinstance(side, junction) else (checked(side),) for side in sides]
+    return tuple(part for side in parts for part in side)
+
+
+def conjuncts(*conditions: object) -> tuple[Condition, ...]:
+    """Split conditions at their outermost ``&``."""
+    return _flattened(AllOf, *conditions)

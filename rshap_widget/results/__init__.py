@@ -1,0 +1,1 @@
+"""What comes back from the engine. Results know nothing of how they were computed."""

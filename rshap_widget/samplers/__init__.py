@@ -1,0 +1,1 @@
+"""Draw the absent features of a coalition, given or under intervention on the present ones."""

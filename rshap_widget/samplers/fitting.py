@@ -1,0 +1,54 @@
+"""Fit the sampler that a question names, once for each set of rows."""
+
+import hashlib
+
+import numpy as np
+
+from rshap_widget import limits
+from rshap_widget.arrays import Floats, Mask
+from rshap_widget.cache import Cache
+from rshap_widget.question.value_functions import Empirical, SamplerChoice
+from rshap_widget.samplers.empirical import EmpiricalSampler
+from rshap_widget.samplers.latent import LatentSampler
+from rshap_widget.samplers.sampler import Sampler
+from rshap_widget.table.table import Table
+
+_FAR = 3.0
+
+
+def fit(choice: SamplerChoice, table: Table, seed: int) -> Sampler:
+    limits.SAMPLER_COLUMNS.check(int(table.varying().sum()))
+    if isinstance(choice, Empirical):
+        return EmpiricalSampler(choice, table)
+    if choice == "empirical":
+        return EmpiricalSampler(Empirical(), table)
+    return LatentSampler(choice, table, seed)
+
+
+class Samplers:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._fitted: Cache[Sampler] = Cache(16)
+
+    def on(self, choice: SamplerChoice, table: Table) -> Sampler:
+        content = hashlib.sha256(np.ascontiguousarray(table.values).data).digest()
+        return self._fitted.get((choice, content), lambda: fit(choice, table, self._seed))
+
+
+def far_outside(rows: Floats, reference: Table) -> Mask:
+    """Cells that a sampler can only extrapolate to.
+
+    That is a category or gap that the reference lacks, or a number beyond its range and more
+    than three standard deviations from its mean.
+    """
+    far = np.zeros(rows.shape, dtype=bool)
+    for j, column in enumerate(reference.columns):
+        own, known = rows[:, j], reference.values[:, j]
+        numbers = known[np.isfinite(known)]
+        if column.is_ordered and len(numbers):
+            beyond = (own < numbers.min()) | (own > numbers.max())
+            far[:, j] = beyond & (np.abs(own - numbers.mean()) > _FAR * numbers.std())
+        else:
+            far[:, j] = ~np.isin(own, known) & ~np.isnan(own)
+        far[:, j] |= np.isnan(own) & ~np.isnan(known).any()
+    return far

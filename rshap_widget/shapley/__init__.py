@@ -1,0 +1,1 @@
+"""The estimators, and the one function that chooses among them."""

@@ -1,0 +1,196 @@
+"""From a reference as it was asked for, to the rows that it stands for."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.arrays import Ints
+from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.models.model import Scored
+from rshap_widget.question.conditions import BaseCondition, checked
+from rshap_widget.question.references import GivenRows, Subspace, Uniform
+from rshap_widget.question.value_functions import Marginal, ValueFunction
+from rshap_widget.samplers.fitting import Samplers
+from rshap_widget.shapley.population import Population
+from rshap_widget.shapley.subject import Subject
+from rshap_widget.table.causes import Causes
+from rshap_widget.table.distinct import distinct_rows
+from rshap_widget.table.facts import Facts
+from rshap_widget.table.reading import aligned, as_frame, is_polars, read_like
+from rshap_widget.table.selection import Selector
+from rshap_widget.table.table import Table, split_by
+from rshap_widget.work import spans
+
+
+def _as_mask(given: Any, population: Population) -> Any:
+    """The mask that ``given`` is, or ``None`` if it is a table or a row."""
+    if is_polars(given) and not hasattr(given, "lazy"):
+        given = given.fill_null(value=False).to_numpy() if given.dtype == bool else given.to_numpy()
+    if isinstance(given, list):
+        given = np.array(
+            given, dtype=None if all(isinstance(g, bool | np.bool_) for g in given) else object
+        )
+    if getattr(given, "ndim", 0) != 1:
+        return None
+    index, names = population.index, population.model.data.names
+    if (
+        isinstance(given, pd.Series)
+        and len(given) < 2 * len(names) + 100
+        and set(names) <= set(map(str, given.index))
+    ):
+        return None
+    if pd.api.types.infer_dtype(given) != "boolean":
+        if len(given) == len(index) != len(names):
+            raise InputError("A mask must hold True and False. Convert it with .astype(bool).")
+        return None
+    given = aligned(given, index, "The mask")
+    return (
+        given
+        if isinstance(given, np.ndarray) and given.dtype == bool
+        else pd.Series(given).to_numpy(bool, na_value=False)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A reference. One given as a mask or a table carries its rows along."""
+
+    asked: Subspace | Uniform | GivenRows
+    positions: Ints | None = None
+    rows: Scored | None = None
+    responding: ValueFunction | None = None
+    """What makes the other features respond to held ones, if not the value function in use."""
+
+    @classmethod
+    def of_positions(cls, positions: Ints, population: Population) -> "Comparison":
+        mask = np.zeros(len(population.index), dtype=bool)
+        mask[positions] = True
+        digest = hashlib.sha256(np.packbits(mask).data).hexdigest()[:32]
+        return cls(GivenRows(form="mask", n=len(positions), fingerprint=digest), positions)
+
+    @classmethod
+    def read(cls, given: Any, subject: Subject) -> "Comparison":
+        if isinstance(given, Comparison):
+            return given
+        if given is None or isinstance(given, BaseCondition):
+            return cls(Subspace() if given is None else Subspace(checked(given)))
+        if isinstance(given, Subspace | Uniform | GivenRows):
+            return cls(given)
+        if (mask := _as_mask(given, subject.population)) is not None:
+            return cls.of_positions(np.flatnonzero(mask), subject.population)
+        table = read_like(
+            *as_frame(given, "The reference"), subject.scored.source.columns, "The reference"
+        )
+        asked = GivenRows(form="table", n=len(table), fingerprint=table.fingerprint())
+        return cls(asked, rows=subject.population.model.score(table) if len(table) else None)
+
+    def sharing(self, subject: Subject) -> list[Ints]:
+        """Sets of explained rows that have the same reference rows."""
+        names = self.own_columns(subject.population)
+        if not names or len(subject) == 1:
+            return [np.arange(len(subject))]
+        facts = subject.facts
+        return split_by(distinct_rows(np.column_stack([facts[name][1] for name in names]))[1])
+
+    def own_columns(self, population: Population) -> list[str | None]:
+        if not isinstance(self.asked, Subspace):
+            return []
+        players, held = population.model.players, self.asked.held
+        matched = [name for name in self.asked.own_columns() if name not in held]
+        return [*matched, *players.column_names(players.columns(held))]
+
+
+@dataclass(frozen=True, eq=False)
+class Resolver:
+    population: Population
+    samplers: Samplers
+    seed: int
+
+    def rows(self, comparison: Comparison, own: Facts, value_function: ValueFunction) -> Scored:
+        """The reference rows for the one explained row ``own``."""
+        model, asked = self.population.model, comparison.asked
+        if isinstance(asked, Uniform):
+            return model.score(self._uniform(asked, own.table))
+        if isinstance(asked, GivenRows):
+            if not asked.n:
+                raise EmptyReferenceError(
+                    f"The reference is empty: the {asked.form} selects no row."
+                )
+            if comparison.positions is not None:
+                return model.scored_data.take(comparison.positions)
+            if comparison.rows is None:
+                raise InputError(f"The reference was {asked}, and a review does not hold its rows.")
+            return comparison.rows
+        selector = self.selector(asked, own, comparison.responding or value_function)
+        positions = selector.members(asked)
+        if not len(positions):
+            raise EmptyReferenceError(selector.why_empty(asked))
+        if not asked.held and not asked.shuffle:
+            return model.scored_data.take(positions)
+        table = selector.rows.table.take(positions)
+        return model.score(self._shuffled(table) if asked.shuffle else table)
+
+    def selector(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Selector:
+        data = self.population.facts
+        return Selector(
+            self._held(subspace, own, value_function) if subspace.held else data, data, own
+        )
+
+    def _held(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Facts:
+        """The data with the held features set, and the others responding as they should."""
+        model, data = self.population.model, self.population.facts
+        held = model.players.columns(subspace.held)
+        values = np.where(held, own.table.values, model.data.values)
+        if not isinstance(value_function, Marginal):
+            choices, causes = value_function.samplers, Causes.behind(value_function, model.players)
+            size = len(np.unique(model.players.of_column[held]))
+            sampler = self.samplers.on(choices[min(size, len(choices)) - 1], model.data)
+            random, kept = np.random.default_rng(self.seed), ~causes.responders(held)
+            for part in spans(len(values), 1 << 14):
+                noise = random.random((1, len(values[part]), max(1, sampler.noise_width(causes))))
+                values[part] = sampler.draw(values[part], kept[None], noise, causes)[0]
+        table, scores = own.table.holding(values), []
+
+        def predictions() -> Any:
+            if not scores:
+                scores.append(model.predict_auto(table))
+            return scores[0]
+
+        return Facts(table, predictions, data.context, data.context_names)
+
+    def _shuffled(self, table: Table) -> Table:
+        players, random = self.population.model.players, np.random.default_rng(self.seed)
+        values = np.empty_like(table.values)
+        for player in range(len(players)):
+            columns = players.of_column == player
+            values[:, columns] = table.values[:, columns][random.permutation(len(table))]
+        return table.holding(values)
+
+    def _uniform(self, uniform: Uniform, like: Table) -> Table:
+        from scipy.stats import qmc
+
+        data = self.population.model.data
+        bounds = {data.position(name): ends for name, ends in uniform.bounds.items()}
+        points = qmc.Sobol(len(data.columns), seed=self.seed).random_base2(
+            (uniform.n - 1).bit_length()
+        )[: uniform.n]
+        for j, column in enumerate(data.columns):
+            known = data.values[np.isfinite(data.values[:, j]), j]
+            if j in bounds and not column.is_ordered:
+                raise InputError(f"Column {column.name!r} holds categories, which have no bounds.")
+            if j not in bounds and (column.kind == "category" or not len(known)):
+                levels = np.unique(known) if len(known) else np.array([np.nan])
+                points[:, j] = levels[(points[:, j] * len(levels)).astype(int)]
+                continue
+            low, high = (
+                map(column.literal, bounds[j]) if j in bounds else (known.min(), known.max())
+            )
+            if column.is_whole:
+                low, high = np.ceil(low) - 0.5, np.floor(high) + 0.5
+            if low > high or (column.is_whole and low == high):
+                raise InputError(f"The bounds of {column.name!r} hold no value: give (low, high).")
+            points[:, j] = column.rounded(low + points[:, j] * (high - low))
+        return like.holding(points)

@@ -1,0 +1,165 @@
+"""Run an explanation's tasks and put the pieces together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from rshap_widget import limits
+from rshap_widget.arrays import Floats, Mask
+from rshap_widget.cache import once
+from rshap_widget.errors import EmptyReferenceError, quoted
+from rshap_widget.explanation import Explanation
+from rshap_widget.question.inquiry import Settings, Setup
+from rshap_widget.question.value_functions import Causal
+from rshap_widget.results.origin import Origin, prediction_sketch
+from rshap_widget.samplers.fitting import Samplers
+from rshap_widget.shapley.comparison import Comparison, Resolver
+from rshap_widget.shapley.game import RESAMPLES, Effort
+from rshap_widget.shapley.job import Job, Piece
+from rshap_widget.shapley.population import Population
+from rshap_widget.shapley.subject import Subject
+from rshap_widget.wording import counted
+from rshap_widget.work import each, spans
+
+
+class _Totals:
+    def __init__(self, rows: int, players: int, *, intervals: bool) -> None:
+        self.values, self.errors = np.zeros((rows, players)), np.zeros((rows, players))
+        self.deviations = np.zeros((rows, RESAMPLES, players)) if intervals else None
+        self.base, self.n_reference = np.full(rows, np.nan), np.zeros(rows, np.int64)
+        self.matched: Mask = np.zeros((rows, players), dtype=bool)
+        self.extrapolated: Mask = np.zeros((rows, players), dtype=bool)
+        self.methods: dict[str, None] = {}
+        self.failures: dict[int, str] = {}
+
+    def add(self, piece: Piece) -> None:
+        rows, estimate = piece.rows, piece.estimate
+        if estimate is None:
+            self.failures.update(dict.fromkeys(rows.tolist(), piece.failure))
+            return
+        whole = estimate.values.shape == self.values.shape
+        cells = np.s_[:, :] if whole else np.ix_(rows, piece.players)
+        self.values[cells] += estimate.values
+        if estimate.errors is not None:
+            self.errors[cells] = estimate.errors
+        if estimate.deviations is not None and self.deviations is not None:
+            self.deviations.swapaxes(1, 2)[cells] += estimate.deviations.swapaxes(1, 2)
+        self.base[rows], self.n_reference[rows] = piece.base, piece.n_reference
+        if piece.matched is not None:
+            self.matched[rows] = piece.matched
+        if piece.extrapolated is not None:
+            self.extrapolated[rows] = piece.extrapolated
+        if piece.method:
+            self.methods[piece.method] = None
+
+    def settle(self, predictions: Floats) -> None:
+        """Spread what a float32 library rounds away, so that values add up to the last digit."""
+        for part in spans(len(predictions), 1 << 14):
+            values = self.values[part]
+            sizes = np.abs(values)
+            total = sizes.sum(axis=1)
+            miss = predictions[part] - self.base[part] - values.sum(axis=1)
+            values += sizes * (miss / np.where(total > 0, total, np.inf))[:, None]
+        failed = list(self.failures)
+        self.errors[failed] = np.nan
+        if self.deviations is not None:
+            self.deviations[failed] = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    resolver: Resolver
+    n_jobs: int | None
+
+    @classmethod
+    def on(cls, population: Population, seed: int, n_jobs: int | None) -> "Engine":
+        return cls(Resolver(population, Samplers(seed), seed), n_jobs)
+
+    @property
+    def population(self) -> Population:
+        return self.resolver.population
+
+    @once
+    def setup(self) -> Setup:
+        model = self.population.model
+        predictions = model.scored_data.predictions
+        return Setup(
+            model=model.predictor.name,
+            target=model.predictor.output.target,
+            scale=model.predictor.output.scale,
+            groups=model.players.groups,
+            seed=self.resolver.seed,
+            n_rows=len(model.data),
+            data=model.data.fingerprints(),
+            context=self.population.context.fingerprints(),
+            predictions=prediction_sketch(predictions),
+            prediction_size=float(np.abs(predictions).max()),
+        )
+
+    def explain(self, subject: Subject, comparison: Comparison, settings: Settings) -> Explanation:
+        model = self.population.model
+        players, predictions = model.players, subject.scored.predictions
+        if settings.intervals:
+            limits.INTERVAL_CELLS.check(len(subject) * len(players))
+        job = Job(self.resolver, subject, comparison, settings)
+        tasks = list(job.tasks())
+        if len(tasks) > 1:
+            job.warm()
+        totals = _Totals(len(subject), len(players), intervals=settings.intervals)
+        for pieces in each(Job.perform, job, tasks, self.n_jobs, "Explaining"):
+            while pieces:
+                totals.add(pieces.pop(0))
+        if len(totals.failures) == len(subject):
+            raise EmptyReferenceError(totals.failures[0])
+        totals.settle(predictions)
+        converged = np.concatenate(
+            [
+                Effort(settings.tolerance, 0).is_met(totals.values[part], totals.errors[part])
+                for part in spans(len(subject), 1 << 14)
+            ]
+        )
+        own = [model.data.find(name) for name in comparison.own_columns(self.population) if name]
+        totals.matched[:, players.of_column[[j for j in own if j is not None]]] = True
+        same_rows = replace(comparison, responding=comparison.responding or settings.value_function)
+        return Explanation(
+            values=totals.values,
+            base_values=totals.base,
+            predictions=predictions.copy(),
+            standard_errors=totals.errors,
+            converged=converged,
+            n_reference=totals.n_reference,
+            method="; ".join(totals.methods) or "exact (the reference equals the row)",
+            scale=model.predictor.output.scale,
+            index=subject.labels,
+            rows=subject.scored.table,
+            players=players,
+            reference=comparison.asked,
+            settings=settings,
+            matched=totals.matched,
+            extrapolated=totals.extrapolated,
+            failed=dict(sorted(totals.failures.items())),
+            notes=tuple(_notes(job, totals, converged)),
+            deviations=totals.deviations,
+            origin=Origin(self, subject, partial(self.explain, subject, same_rows)),
+        )
+
+
+def _notes(job: Job, totals: _Totals, converged: Mask) -> Iterable[str]:
+    players, settings = job.model.players, job.settings
+    if totals.failures:
+        first = next(iter(totals.failures.values()))
+        yield f"No values for {counted(len(totals.failures), 'row')}; see .failed. {first}"
+    if short := int((~converged).sum()) - len(totals.failures):
+        yield f"The budget ran out before the tolerance was met for {counted(short, 'row')}."
+    for known, seen in zip(job.model.data.columns, job.subject.scored.source.columns, strict=True):
+        if len(seen.levels) > len(known.levels):
+            yield f"The data has no {known.name!r} of {quoted(seen.levels[len(known.levels) :])}."
+    if isinstance(settings.value_function, Causal) and job.causes.left_out.any():
+        names = quoted(players.column_names(job.causes.left_out))
+        yield f"Not in the causal graph, and so taken as background causes of the rest: {names}."
+    if settings.order and (free := players.column_names(~players.columns(settings.order.features))):
+        yield f"Not in the order, and so free to come anywhere: {quoted(free)}."
+    if far := [players.names[j] for j in np.flatnonzero(totals.extrapolated.any(axis=0))]:
+        yield f"The sampler has to extrapolate: {quoted(far)} lies far outside the reference."

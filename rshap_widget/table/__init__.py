@@ -1,0 +1,1 @@
+"""Tables as one matrix of floats, and the way back to the dtypes that they came in."""

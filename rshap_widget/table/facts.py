@@ -1,0 +1,41 @@
+"""Everything that a condition can ask about some rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rshap_widget.arrays import Floats
+from rshap_widget.errors import unknown
+from rshap_widget.table.column import Column
+from rshap_widget.table.table import Table
+
+PREDICTION = Column("prediction", "number")
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """Rows' features, with their predictions and context fetched only when asked for."""
+
+    table: Table
+    predictions: Callable[[], Floats]
+    context: Callable[[], Table]
+    context_names: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, name: str | None) -> tuple[Column, Floats]:
+        if name is None:
+            return PREDICTION, self.predictions()
+        table = self.context() if name in self.context_names else self.table
+        if (position := table.find(name)) is None:
+            raise unknown("column", name, [*self.table.names, *self.context_names])
+        return table.columns[position], table.values[:, position]
+
+    def take(self, rows: Any) -> "Facts":
+        return Facts(
+            self.table.take(rows),
+            lambda: self.predictions()[rows],
+            lambda: self.context().take(rows),
+            self.context_names,
+        )

@@ -1,0 +1,57 @@
+"""Which columns play together."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.arrays import Ints, Mask
+from rshap_widget.errors import InputError, refuse_repeats, unknown
+from rshap_widget.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Players:
+    """Each group, at the place of its first column, and each column outside a group."""
+
+    names: tuple[str, ...]
+    of_column: Ints
+    groups: dict[str, tuple[str, ...]]
+    header: Table
+
+    @classmethod
+    def of(cls, table: Table, groups: Mapping[Any, Iterable[Any]] | None) -> "Players":
+        members = {}
+        for name, listed in (groups or {}).items():
+            given = [listed] if isinstance(listed, str | int) else list(listed)
+            if not given:
+                raise InputError(f"The group {name!r} holds no column.")
+            members[str(name)] = tuple(table.names[table.position(str(each))] for each in given)
+        refuse_repeats("grouped column", (each for group in members.values() for each in group))
+        owner = {each: name for name, group in members.items() for each in group}
+        for name in members:
+            if name in table.names and owner.get(name) != name:
+                raise InputError(f"The group {name!r} has the name of a column outside it.")
+        owners = [owner.get(name, name) for name in table.names]
+        place = {name: i for i, name in enumerate(dict.fromkeys(owners))}
+        of_column = np.array([place[name] for name in owners], dtype=np.int64)
+        return cls(tuple(place), of_column, members, table.holding(table.values[:0].copy()))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def columns(self, names: Iterable[str]) -> Mask:
+        """The columns that features stand for. A group's name stands for all of its own."""
+        chosen = np.zeros(len(self.of_column), dtype=bool)
+        for name in names:
+            if name in self.groups:
+                chosen |= self.of_column == self.names.index(name)
+            elif (position := self.header.find(name)) is not None:
+                chosen[position] = True
+            else:
+                raise unknown("feature", name, [*self.header.names, *self.groups])
+        return chosen
+
+    def column_names(self, chosen: Mask) -> list[str]:
+        return [self.header.names[j] for j in np.flatnonzero(chosen)]
