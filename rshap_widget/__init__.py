@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rshap_widget import datasets
+from rshap_widget import datasets, studies
 from rshap_widget.errors import EmptyReferenceError, InputError, ModelError
 from rshap_widget.explainer import Explainer
 from rshap_widget.explanation import Explanation
@@ -16,3 +16,69 @@ from rshap_widget.question.value_functions import Causal, Conditional, Empirical
 from rshap_widget.ranking import Ranking
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from rshap_widget.plots.attributions import plot_panels
+    from rshap_widget.review.review import Review
+    from rshap_widget.ui.editors import GraphEditor, SubspaceBuilder, UtilityTable
+    from rshap_widget.ui.workbench import Workbench
+
+# Loaded on first use, so that importing the package brings in no widget or plotting library.
+_LAZY = {
+    "plot_panels": "plots.attributions",
+    "Review": "review.review",
+    "GraphEditor": "ui.editors",
+    "SubspaceBuilder": "ui.editors",
+    "UtilityTable": "ui.editors",
+    "Workbench": "ui.workbench",
+}
+
+__all__ = [
+    "Audit",
+    "Causal",
+    "CausalGraph",
+    "Change",
+    "Conditional",
+    "Decision",
+    "Empirical",
+    "EmptyReferenceError",
+    "Explainer",
+    "Explanation",
+    "GraphEditor",
+    "InputError",
+    "Marginal",
+    "ModelError",
+    "Preference",
+    "Ranking",
+    "Recourse",
+    "Review",
+    "Stated",
+    "Subspace",
+    "SubspaceBuilder",
+    "Uniform",
+    "UtilityTable",
+    "Workbench",
+    "col",
+    "datasets",
+    "plot_panels",
+    "prediction",
+    "studies",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def _jupyter_labextension_paths() -> list[dict[str, str]]:
+    return [{"src": "labextension", "dest": "rshap-widget"}]
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": "rshap_widget.ui.server"}]

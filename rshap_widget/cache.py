@@ -27,6 +27,10 @@ class Cache(Generic[Value]):
                 held.append(compute())
             return held[0]
 
+    def __contains__(self, key: Hashable) -> bool:
+        slot = self._slots.get(key)
+        return slot is not None and bool(slot[1])
+
     def __len__(self) -> int:
         return len(self._slots)
 

@@ -1,5 +1,6 @@
 """The entry point: a model, its data, and the questions that can be asked of them."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -12,7 +13,8 @@ from rshap_widget.decide.recourse import Trials
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import InputError
 from rshap_widget.explanation import Explanation
-from rshap_widget.question.conditions import BaseCondition, checked as checked_condition
+from rshap_widget.question.conditions import BaseCondition
+from rshap_widget.question.conditions import checked as checked_condition
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.inquiry import Inquiry, Scale, Settings
@@ -80,6 +82,28 @@ class Explainer:
     @property
     def scale(self) -> Scale:
         return self.engine.population.model.predictor.output.scale
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """A copy of the data."""
+        return self.select(Subspace())
+
+    def select(self, subspace: Subspace) -> pd.DataFrame:
+        """The rows of the data that meet a subspace's conditions."""
+        population = self.engine.population
+        if isinstance(subspace, BaseCondition):
+            subspace = Subspace(checked_condition(subspace))
+        positions = population.members(subspace)
+        return population.model.data.take(positions).frame().set_axis(population.index[positions])
+
+    def seeded(self, random_state: int) -> "Explainer":
+        """The same explainer with another seed."""
+        if random_state == self.engine.resolver.seed:
+            return self
+        twin = copy.copy(self)
+        twin.engine = Engine.on(self.engine.population, random_state, self.engine.n_jobs)
+        twin.trials = Trials(twin.engine)
+        return twin
 
     def __repr__(self) -> str:
         model = self.engine.population.model

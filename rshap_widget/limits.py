@@ -34,4 +34,7 @@ ORDER_STATES = Limit(
 ACTIONS = Limit("actions", 1_000)
 OUTCOMES = Limit("outcomes", 1_000)
 SAMPLER_COLUMNS = Limit("varying columns for a conditional or causal value function", 500)
+REVIEW_VALUES = Limit("values in a review", 1_000_000, "Review fewer rows.")
+COHORT_ROWS = Limit("rows in a workbench's cohort", 20_000, "Narrow it, or use Explainer.advise.")
+WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)
 REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

@@ -209,6 +209,12 @@ class Ranking:
             notes.append(
                 f"{counted(search.rules_tried, 'rule')} were tried on half of the rows, which set this order. The rewards are from the other half."
             )
+        for candidate in self.inquiry.candidates:
+            if candidate.held_out_reward is not None:
+                notes.append(
+                    f"{candidate.name!r} was found by search, which flatters it here. "
+                    f"On held-out rows its reward was {number(candidate.held_out_reward)}."
+                )
         if self.failed:
             notes.append(f"Tried and failed: {quoted(self.failed)}.")
         return notes + list(best.explanation.notes)

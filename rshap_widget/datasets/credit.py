@@ -35,7 +35,7 @@ _ATTRIBUTES: dict[str, tuple[int, str] | None] = {
 }
 
 
-def load_credit(full: bool = False) -> tuple[pd.DataFrame, pd.Series]:  # noqa: FBT001, FBT002
+def load_credit(full: bool = False) -> tuple[pd.DataFrame, pd.Series]:
     """1,000 loan applicants, and ``y = 1`` for a good risk.
 
     Gives the paper's seven integer columns, or with ``full`` all 20 attributes with readable

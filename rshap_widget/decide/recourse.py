@@ -74,11 +74,7 @@ class Trials:
 
     def _key(self, trial: Trial, own: Facts) -> Hashable:
         tested = [own[test.column][1].tobytes() for test in trial.goal.tests() if test.column]
-        known = zip(own.table.columns, self.engine.population.model.data.columns, strict=True)
-        new_levels = [
-            tuple(seen.levels[len(old.levels) :]) for seen, old in known if seen is not old
-        ]
-        return trial.key, own.table.values.tobytes(), *tested, *new_levels
+        return trial.key, own.table.identity(), *tested
 
     def data_targets(self, trial: Trial) -> Targets:
         return self._targets.get(

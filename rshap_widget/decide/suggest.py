@@ -24,7 +24,6 @@ from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table
 from rshap_widget.work import spans
 
-
 # Standard errors to take off, by a rule's length: longer rules are chosen from far more.
 _CAUTION = (1.0, 2.0, 3.5, 5.5)
 

@@ -80,7 +80,7 @@ def _through(step: Any, sources: list[Source]) -> list[Source]:
     if name == "KBinsDiscretizer":
         return _repeated(sources, 1 if step.encode == "ordinal" else step.n_bins_)
     if name == "SimpleImputer":
-        kept = [step.keep_empty_features or value == value for value in step.statistics_]  # noqa: PLR0124
+        kept = [step.keep_empty_features or value == value for value in step.statistics_]
         flagged = step.indicator_.features_ if step.add_indicator else []
         return _repeated(sources, np.array(kept, int)) + _changed(
             [sources[i] for i in flagged], BENT

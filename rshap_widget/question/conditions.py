@@ -168,7 +168,9 @@ class Not(_Compound):
         return (self.part,)
 
     def __str__(self) -> str:
-        return f"not ({self.part})"
+        return (
+            f"{self.part.subject} is known" if isinstance(self.part, IsNa) else f"not ({self.part})"
+        )
 
 
 Condition: TypeAlias = Annotated[

@@ -1,6 +1,5 @@
 """The base of every question: immutable, comparable, and refused in plain words."""
 
-import hashlib
 from datetime import date, timedelta
 from typing import Any, Self, TypeAlias
 
@@ -39,9 +38,6 @@ class Frozen(BaseModel):
             return self.model_validate({**dict(self), **changes})
         except ValidationError as error:
             raise InputError(first_cause(error)) from None
-
-    def digest(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
 
 class Typed(Frozen):

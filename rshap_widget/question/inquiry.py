@@ -30,6 +30,8 @@ class Candidate(Typed):
     name: str = Field(min_length=1)
     reference: Reference
     value_function: ValueFunction | None = None
+    held_out_reward: float | None = None
+    """Where a search found the candidate: its reward on the rows that the search did not see."""
 
 
 class Search(Frozen):

@@ -37,6 +37,8 @@ class Origin:
     subject: HasContext
     again: Callable[[Settings], Any] | None = None
     """Explains the same rows against the same reference, with other settings."""
+    given: Any = None
+    """The rows behind a reference that was a mask or a table."""
 
     @classmethod
     def remembered(cls, setup: Setup, context: Table | None) -> "Origin":

@@ -77,6 +77,8 @@ def _exact_marginal_route(
         return "linear terms", marginal_exact.by_linear_terms
     if structure is not None and game.count <= MOST_ENUMERATED:
         worthwhile = _STRUCTURE_GAIN * _worthwhile(settings)
+        if settings.budget is not None:
+            worthwhile = _STRUCTURE_GAIN * max(settings.budget, _USUAL_EVALUATIONS // 8)
         if (
             isinstance(structure.core, Rbf)
             and structure.additive
@@ -84,7 +86,7 @@ def _exact_marginal_route(
         ):
             return "RBF products", marginal_exact.by_kernel_products
         # For trees the walk, not the number of coalitions, is most of the cost of a small game.
-        if max(size << game.count, 64 * size) <= worthwhile:
+        if size * max(1 << game.count, 512 * isinstance(structure.core, Ensemble)) <= worthwhile:
             return f"{structure.core.name}, every coalition", marginal_exact.by_margins
     if _affords(game, settings, (game.orderings.coalition_count - 2) * size):
         return "enumeration", marginal_exact.by_enumeration

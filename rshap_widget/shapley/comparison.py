@@ -1,13 +1,14 @@
 """From a reference as it was asked for, to the rows that it stands for."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Ints
+from rshap_widget.cache import Cache
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.models.model import Scored
 from rshap_widget.question.conditions import BaseCondition, checked
@@ -95,11 +96,11 @@ class Comparison:
         facts = subject.facts
         return split_by(distinct_rows(np.column_stack([facts[name][1] for name in names]))[1])
 
-    def own_columns(self, population: Population) -> list[str | None]:
+    def own_columns(self, population: Population, *, alike: bool = False) -> list[str | None]:
         if not isinstance(self.asked, Subspace):
             return []
         players, held = population.model.players, self.asked.held
-        matched = [name for name in self.asked.own_columns() if name not in held]
+        matched = [name for name in self.asked.own_columns(alike=alike) if name not in held]
         return [*matched, *players.column_names(players.columns(held))]
 
 
@@ -108,6 +109,7 @@ class Resolver:
     population: Population
     samplers: Samplers
     seed: int
+    _holding: Cache[Facts] = field(default_factory=lambda: Cache(2))
 
     def rows(self, comparison: Comparison, own: Facts, value_function: ValueFunction) -> Scored:
         """The reference rows for the one explained row ``own``."""
@@ -135,8 +137,11 @@ class Resolver:
 
     def selector(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Selector:
         data = self.population.facts
+        if not subspace.held:
+            return Selector(data, data, own)
+        key = subspace.held, value_function, own.table.identity()
         return Selector(
-            self._held(subspace, own, value_function) if subspace.held else data, data, own
+            self._holding.get(key, lambda: self._held(subspace, own, value_function)), data, own
         )
 
     def _held(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Facts:

@@ -120,7 +120,11 @@ class Engine:
                 for part in spans(len(subject), 1 << 14)
             ]
         )
-        own = [model.data.find(name) for name in comparison.own_columns(self.population) if name]
+        own = [
+            model.data.find(name)
+            for name in comparison.own_columns(self.population, alike=True)
+            if name
+        ]
         totals.matched[:, players.of_column[[j for j in own if j is not None]]] = True
         same_rows = replace(comparison, responding=comparison.responding or settings.value_function)
         return Explanation(
@@ -142,7 +146,7 @@ class Engine:
             failed=dict(sorted(totals.failures.items())),
             notes=tuple(_notes(job, totals, converged)),
             deviations=totals.deviations,
-            origin=Origin(self, subject, partial(self.explain, subject, same_rows)),
+            origin=Origin(self, subject, partial(self.explain, subject, same_rows), comparison),
         )
 
 

@@ -4,8 +4,6 @@ Rows are visited in turn, so once all have been seen only the noise of the order
 errors are those of two-stage sampling: of rows among the reference, and of orders within a row.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
@@ -49,21 +47,36 @@ def _strata(game: Game) -> tuple[Ints, Floats]:
     return strata, shares
 
 
-@dataclass
 class _Tally:
     """One explained row's credits, summed for each reference row that it has visited."""
 
-    random: np.random.Generator
-    offset: int
-    sums: Floats
-    squares: Floats
+    def __init__(self, random: np.random.Generator, size: int, count: int) -> None:
+        self.random, self.offset = random, int(random.integers(size))
+        self.repeats = np.zeros((0, 1))
+        self.sums, self.squares = np.zeros((2, 0, count))
 
     def add(self, visited: Ints, credited: Floats) -> None:
-        missing = visited.max() + 1 - len(self.sums)
-        if missing > 0:
-            self.sums = np.vstack([self.sums, np.zeros((missing, self.sums.shape[1]))])
-        np.add.at(self.sums, visited, credited)
-        self.squares += (credited**2).sum(axis=0)
+        if (missing := visited.max() + 1 - len(self.sums)) > 0:
+            self.repeats, self.sums, self.squares = (
+                np.vstack([each, np.zeros((missing, each.shape[1]))])
+                for each in (self.repeats, self.sums, self.squares)
+            )
+        for totals, amounts in (
+            (self.repeats, 1),
+            (self.sums, credited),
+            (self.squares, credited**2),
+        ):
+            np.add.at(totals, visited, amounts)
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / self.repeats
+
+    @property
+    def scatter(self) -> Floats:
+        """The squared deviations among each reference row's repeats."""
+        scatter = self.squares - self.sums * self.means
+        return np.where(scatter > 1e-14 * self.squares, scatter, 0.0)
 
 
 class _Sampling:
@@ -77,38 +90,41 @@ class _Sampling:
             np.random.default_rng([game.seed, key])
             for key in row_hashes(game.rows.table.values).tolist()
         ]
-        self.tallies = [
-            _Tally(
-                random,
-                int(random.integers(self.size)),
-                np.zeros((0, game.count)),
-                np.zeros(game.count),
-            )
-            for random in randoms
-        ]
+        self.tallies = [_Tally(random, self.size, game.count) for random in randoms]
 
     def _rows_of(self, tally: _Tally, visited: Ints) -> Ints:
         return self.order[(tally.offset + visited) % self.size]
 
-    def _repeats(self, pairs: int) -> Ints:
-        """How often each visited row has been seen."""
-        size = self.size
-        if pairs < 2 * size:
-            return np.bincount(_visits(0, pairs, size, self.early))[:, None]
-        return np.asarray(pairs // size + (np.arange(size)[:, None] < pairs % size))
+    def _noisiest(self, tally: _Tally, count: int) -> Ints:
+        """Share further visits by how noisy rows with a like prediction have been (Neyman)."""
+        predictions = self.game.reference.predictions[self._rows_of(tally, np.arange(self.size))]
+        variances = (tally.scatter / (tally.repeats - 1)).sum(axis=1)
+        needs = np.empty(self.size)
+        for alike in np.array_split(np.argsort(predictions), np.clip(self.size // 12, 1, _STRATA)):
+            needs[alike] = np.sqrt(variances[alike].mean())
+        needs += needs.mean() / 8 or 1
+        wanted = needs / needs.sum() * (tally.repeats.sum() + count)
+        lacking = np.maximum(wanted - tally.repeats[:, 0], 0).cumsum()
+        return lacking.searchsorted((np.arange(count) + 0.5) / count * lacking[-1])
 
     def walk(self, rows: Ints, start: int, stop: int) -> None:
         game = self.game
         room = game.rows_at_once // (2 * game.count)
+        if start < 2 * self.size:
+            plans = [_visits(start, stop, self.size, self.early)] * len(rows)
+        else:
+            plans = [self._noisiest(self.tallies[i], stop - start) for i in rows]
         for part in spans(stop - start, room):
-            visited = _visits(start + part.start, start + part.stop, self.size, self.early)
-            for some in spans(len(rows), room // len(visited)):
-                tallies = [self.tallies[i] for i in rows[some]]
-                others = np.concatenate([self._rows_of(tally, visited) for tally in tallies])
-                own = np.repeat(rows[some], len(visited))
+            length = part.stop - part.start
+            for some in spans(len(rows), room // length):
+                tallies, visits = (
+                    [self.tallies[i] for i in rows[some]],
+                    [plan[part] for plan in plans[some]],
+                )
+                others = np.concatenate(list(map(self._rows_of, tallies, visits)))
+                own = np.repeat(rows[some], length)
                 noise = [
-                    tally.random.random((len(visited), game.orderings.noise_width))
-                    for tally in tallies
+                    tally.random.random((length, game.orderings.noise_width)) for tally in tallies
                 ]
                 ranks = game.orderings.mirrored_ranks(np.vstack(noise))
                 ends = (
@@ -119,7 +135,9 @@ class _Sampling:
                 starts = np.repeat(game.reference.predictions[others, None, None], 2, axis=1)
                 path = np.concatenate([starts, between], axis=2)
                 credited = credits(path, game.rows.predictions[own, None], ranks).mean(axis=1)
-                for tally, block in zip(tallies, np.split(credited, len(tallies)), strict=True):
+                for tally, visited, block in zip(
+                    tallies, visits, np.split(credited, len(tallies)), strict=True
+                ):
                     tally.add(visited, block)
 
     def _controlled(self, row: int, means: Floats) -> tuple[Floats, Floats]:
@@ -150,18 +168,16 @@ class _Sampling:
         """Values, standard errors, and the variance between reference rows."""
         tally, size = self.tallies[row], self.size
         seen = len(tally.sums)
-        repeats = self._repeats(pairs)
-        means = tally.sums / repeats
+        repeats, means = tally.repeats, tally.means
         values, residuals = (
             (means.mean(axis=0), means) if seen == size else self._controlled(row, means)
         )
         total, raw = (each.var(axis=0, ddof=min(1, seen - 1)) for each in (residuals, means))
         freedom, thinning = pairs - seen, (1 / repeats).mean()
-        if freedom >= min(_FEWEST_REPEATS, pairs - 1):
-            within = (
-                np.maximum(tally.squares - (tally.sums * means).sum(axis=0), 0) / freedom * thinning
-            )
-            within *= within > 1e-14 * tally.squares / pairs
+        if repeats.min() >= 2:
+            within = (tally.scatter / (repeats * (repeats - 1))).mean(axis=0)
+        elif freedom >= min(_FEWEST_REPEATS, pairs - 1):
+            within = tally.scatter.sum(axis=0) / freedom * thinning
         else:
             within, freedom = total, seen - 1
         of_rows, of_orders = total * (1 / seen - 1 / size), within / size
@@ -172,8 +188,8 @@ class _Sampling:
         between = raw - within if pairs - seen >= _FEWEST_REPEATS else raw
         return values, widened(variance, pooled_freedom), np.maximum(between, 0)
 
-    def deviations(self, row: int, pairs: int, between: Floats) -> Floats:
-        means = self.tallies[row].sums / self._repeats(pairs)
+    def deviations(self, row: int, between: Floats) -> Floats:
+        means = self.tallies[row].means
         shares = [means[share::RESAMPLES] for share in range(min(len(means), RESAMPLES))]
         pooled = from_shares(
             np.array([[s.mean(axis=0) for s in shares]]), np.array([len(s) for s in shares], float)
@@ -195,11 +211,13 @@ def by_walks(game: Game, effort: Effort, most_pairs: int, *, intervals: bool) ->
         # Finishing a round of the reference removes all error of the rows, so do not stop short.
         if done < sampling.size + sampling.early <= min(most_pairs, pairs * _GROWTH):
             pairs = max(pairs, sampling.size + sampling.early)
+        if done < 2 * sampling.size < pairs - _FIRST_PAIRS // 2:
+            sampling.walk(pending, done, done := 2 * sampling.size)
         sampling.walk(pending, done, pairs)
         done = pairs
         for row in pending:
             values[row], errors[row], between = sampling.estimate(row, done)
             if deviations is not None:
-                deviations[row] = sampling.deviations(row, done, between)
+                deviations[row] = sampling.deviations(row, between)
         pending = pending[~effort.is_met(values[pending], errors[pending]) & (done < most_pairs)]
     return Estimate(values, errors, deviations)

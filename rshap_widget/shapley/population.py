@@ -11,10 +11,12 @@ from rshap_widget.cache import once
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.models.model import Model
 from rshap_widget.models.predictor import Predictor
+from rshap_widget.question.references import Subspace
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.table.facts import Facts
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import Form, aligned, as_frame, is_polars, read_table
+from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table
 
 
@@ -81,6 +83,14 @@ class Population:
             lambda: self.context,
             tuple(self.context.names),
         )
+
+    def members(self, subspace: Subspace) -> Ints:
+        """The positions of the rows in a subspace that depends on no explained row."""
+        if subspace.held or subspace.shuffle:
+            raise InputError(
+                "A held or shuffled subspace is made up, and selects no rows of the data."
+            )
+        return np.asarray(Selector(self.facts, self.facts).members(subspace))
 
     @once
     def _by_content(self) -> tuple[Any, Ints]:

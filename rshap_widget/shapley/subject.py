@@ -25,6 +25,8 @@ class Subject:
 
     @classmethod
     def read(cls, population: Population, rows: Any) -> "Subject":
+        if isinstance(rows, Subject):
+            return rows
         frame, named = as_frame(rows, "rows")
         if not len(frame):
             raise InputError("There are no rows to explain.")

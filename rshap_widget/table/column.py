@@ -160,7 +160,10 @@ class Column:
             if types.is_numeric_dtype(series.dtype) and series.notna().any():
                 raise ValueError("a bare number is no date")
             try:
-                series = pd.to_datetime(series, format="ISO8601")
+                zoned = (
+                    series.astype(str).str.contains(r":\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)$").any()
+                )
+                series = pd.to_datetime(series, format="ISO8601", utc=bool(zoned))
             except ValueError:
                 raise ValueError("write them as year-month-day, such as 2024-03-31") from None
         zone = getattr(self.dtype, "tz", None)

@@ -56,6 +56,16 @@ class Table:
         frame.columns = self.names if labels is None else labels
         return frame
 
+    def identity(self) -> tuple[object, ...]:
+        """A key for a few rows. A code alone could stand for either of two new categories."""
+        levels = [
+            c.plain(v)
+            for c, cells in zip(self.columns, self.values.T, strict=True)
+            if c.kind == "category"
+            for v in cells
+        ]
+        return self.values.tobytes(), *levels
+
     def fingerprints(self) -> dict[str, str]:
         """A hash of each column's values, whatever dtype or order of levels holds them."""
         hashes = {}

@@ -124,7 +124,7 @@ def test_the_smallest_change():
     explainer, row = rs.Explainer(lambda x: x["x0"] + 2 * x["x1"], data), {"x0": 0.0, "x1": 0.0}
     smallest = lambda action: (
         explainer.rank(row, {}, decide(prediction >= 1.2345, act=action)).best.smallest_change
-    )  # noqa: E731
+    )
     assert smallest(Change("x0")).moves[0].after == pytest.approx(1.2345, abs=0.002)
     assert not smallest(Change("x0", "down")).found
     assert not smallest(Change("x0", at_most=1)).found

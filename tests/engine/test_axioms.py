@@ -92,7 +92,7 @@ def test_asymmetric_values_average_the_allowed_orders(seed, edges):
     graph = rs.CausalGraph([[f"x{j}" for j in each] for each in members], edges)
     allowed = lambda order: all(
         order.index(i) < order.index(j) for a, b in edges for i in members[a] for j in members[b]
-    )  # noqa: E731
+    )
     expected = shapley(marginal_worth(model, data.iloc[0], data), 5, allowed)
     assert_close(rs.Explainer(model, data)(data[:1], order=graph).values[0], expected, 1e-10)
 

@@ -120,7 +120,7 @@ def test_the_ordinary_troubles_of_a_subspace(sampler, size, causal):
         + x["huge"] / 1e12
         + x["tiny"] * 1e9 * x["flat"]
         + (x["kind"] == "b")
-    )  # noqa: E731
+    )
     graph = rs.CausalGraph.from_order(
         [["x0", "kind"], ["twin", "huge", "flat"], ["x1", "x2", "tiny"]]
     )
@@ -162,7 +162,7 @@ def test_a_confounded_component_does_not_carry_an_intervention():
         rs.Explainer(model, data)(
             [1.0, 1.0], None, rs.Causal(rs.CausalGraph([["x0", "x1"]], [], flag), "gaussian")
         ).values
-    )  # noqa: E731
+    )
     np.testing.assert_allclose(explain(True), [[1, 0]], atol=0.03)
     np.testing.assert_allclose(explain(False), [[0.6, 0.4]], atol=0.03)
 

@@ -46,7 +46,7 @@ def test_standard_errors_of_drawn_values():
     data = normal_table(200, 9, correlation=0.5)
     run = lambda seed, **how: rs.Explainer(network, data, random_state=seed)(
         data[:3], None, rs.Conditional("gaussian"), **how
-    )  # noqa: E731
+    )
     truth = run(999, tolerance=0, budget=600_000).values
     for budget in (300, 4000):
         assert (
@@ -118,7 +118,7 @@ def test_values_follow_the_seed_and_not_the_workers_or_the_other_rows(value_func
     data = normal_table(400, 9, correlation=0.3)
     run = lambda rows, **options: (
         rs.Explainer(network, data, **options)(rows, None, value_function, budget=900).values
-    )  # noqa: E731
+    )
     serial = run(data[:12])
     np.testing.assert_array_equal(serial, run(data[:12], n_jobs=2))
     np.testing.assert_allclose(serial[7:8], run(data[7:8]), atol=1e-12)

@@ -131,7 +131,7 @@ class Ensemble(Core):
         parts = []
         for part in spans(features.shape[1], _TREE_ROWS_AT_ONCE // len(self.nodes.outputs)):
             parts.append(np.repeat(self._base[:, None], part.stop - part.start, axis=1))
-            add_leaves(self.nodes, np.ascontiguousarray(features[:, part].T), parts[-1])
+            add_leaves(self.nodes, np.ascontiguousarray(features[:, part]), parts[-1])
         return np.concatenate(parts, axis=1)
 
     def coalition_margins(

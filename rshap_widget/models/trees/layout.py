@@ -14,7 +14,8 @@ from rshap_widget.compiled import inner, kernel
 
 # Bins from LOW to LOW + SPAN go left, unless SET is an offset into ``Nodes.sets``.
 LEFT, RIGHT, FEATURE, LOW, SPAN, SET = range(6)
-_ROWS_AT_ONCE = 128
+_ROWS_AT_ONCE = 512
+_SMALL_TREE = 512
 
 
 class Nodes(NamedTuple):
@@ -36,27 +37,52 @@ def goes_left(table: Bins, sets: NDArray[np.uint8], node: int, value: int) -> bo
     return bool(np.uint32(value - table[node, LOW]) <= table[node, SPAN])
 
 
+@inner
+def _sweep(table: Bins, first: int, last: int, bins: Bins, start: int, at: Bins) -> bool:
+    """Apply every split of a small tree to every row, which vectorises.
+
+    Gives up on a split by category, or on a child that comes before its parent.
+    """
+    for node in range(first, last):
+        left, right, here = table[node, LEFT], table[node, RIGHT], np.uint32(node)
+        if left == here:
+            continue
+        if table[node, SET] or min(left, right) < here:
+            return False
+        low, span, values = table[node, LOW], table[node, SPAN], bins[table[node, FEATURE], start:]
+        for row in range(len(at)):
+            child = left if np.uint32(values[row] - low) <= span else right
+            at[row] = child if at[row] == here else at[row]
+    return True
+
+
+@inner
+def _step_down(table: Bins, sets: NDArray[np.uint8], bins: Bins, start: int, at: Bins) -> None:
+    """Rows step down together, which hides the wait for memory."""
+    moving = True
+    while moving:
+        moving = False
+        for row in range(len(at)):
+            node = at[row]
+            left = goes_left(table, sets, node, bins[table[node, FEATURE], np.uint64(start + row)])
+            at[row] = table[node, np.uint32(not left)]
+            moving |= at[row] != node
+
+
 @kernel
 def add_leaves(nodes: Nodes, bins: Bins, margins: Floats) -> None:
-    """Add each row's leaves. Rows step down together, which hides the wait for memory."""
-    table, values, sets = nodes.table, nodes.values, nodes.sets
-    at = np.empty(_ROWS_AT_ONCE, np.uint32)
+    table, values, roots = nodes.table, nodes.values, nodes.roots
+    places = np.empty(_ROWS_AT_ONCE, np.uint32)
     for tree in range(len(nodes.outputs)):
-        sums = margins[nodes.outputs[tree]]
-        for start in range(0, len(bins), _ROWS_AT_ONCE):
-            count = min(_ROWS_AT_ONCE, len(bins) - start)
-            block = bins[start : start + count]
-            at[:] = nodes.roots[tree]
-            moving = True
-            while moving:
-                moving = False
-                for row in range(count):
-                    node = at[row]
-                    left = goes_left(table, sets, node, block[row, table[node, FEATURE]])
-                    at[row] = table[node, np.uint32(not left)]
-                    moving |= at[row] != node
-            for row in range(count):
-                sums[start + row] += values[at[row]]
+        first, last = roots[tree], roots[tree + 1]
+        for start in range(0, bins.shape[1], _ROWS_AT_ONCE):
+            at, sums = places[: bins.shape[1] - start], margins[nodes.outputs[tree], start:]
+            for row in range(len(at)):
+                at[row] = first
+            if last - first > _SMALL_TREE or not _sweep(table, first, last, bins, start, at):
+                _step_down(table, nodes.sets, bins, start, at)
+            for row in range(len(at)):
+                sums[row] += values[at[row]]
 
 
 def depth_of(table: Bins, roots: Ints) -> int:

@@ -19,10 +19,11 @@ from rshap_widget.work import spans
 
 MOST_SLOTS = 31
 _TALLIED_SLOTS = 15
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 12_000
 _STORED_KEYS = 1 << 23
 _ROW_SPLITS_AT_ONCE = 1 << 28
 _NODE, _DEPTH, _SLOT, _SLOTS, _PARENT_SLOT, _IS_LEFT, _HAS_LEAF = range(7)
+_WEIGHTS = leaf_weights(MOST_SLOTS)
 _BYTE_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(float)
 
 
@@ -132,68 +133,113 @@ def _failures(key: int, side: int, slot: int) -> np.uint64:
 
 
 @inner
-def _slice_bits(masks: Bits, count: int, slots: int, failing: Bits) -> None:
-    """For each slot, the set of the listed masks that hold it."""
-    for word in range((count + 63) // 64):
-        some = masks[64 * word : min(count, 64 * word + 64)]
-        for slot in range(slots):
+def _slice_bits(masks: Bins, slots: int, passing: Bits) -> None:
+    """For each slot, the set of the masks that lack it. One more line holds all of them."""
+    for word in range((len(masks) + 63) // 64):
+        some = masks[64 * word : 64 * word + 64]
+        for slot in range(slots + 1):
             bits = np.uint64(0)
             for place in range(len(some)):
-                bits |= ((some[place] >> np.uint64(slot)) & np.uint64(1)) << np.uint64(place)
-            failing[word, slot] = bits
+                bits |= np.uint64(~(some[place] >> slot) & 1) << np.uint64(place)
+            passing[slot, word] = bits
 
 
 @inner
-def _solve(
+def _disjoint(own: np.uint64, size: int, slots: int, passing: Bits, hits: Bins) -> int:
+    """List the masks that share no bit with ``own``. Only those pairs can reach the leaf."""
+    found = 0
+    for word in range((size + 63) // 64):
+        left, failed = passing[slots, word], own
+        while failed:
+            left &= passing[np.uint64(lowest_bit(failed)), word]
+            failed &= failed - np.uint64(1)
+        while left:
+            hits[np.uint64(found)] = 64 * word + lowest_bit(left)
+            found, left = found + 1, left & (left - np.uint64(1))
+    return found
+
+
+@inner
+def _credit(
     own: np.uint64,
-    masks: Bits,
+    masks: Bins,
     counts: Bins,
-    failing: Bits,
+    hits: Bins,
     slots: int,
     leaf: float,
-    weights: Floats,
     answers: Floats,
     place: int,
-) -> bool:
-    """Credit a leaf to one explained mask, from the reference masks that share no bit with it."""
-    absent, reached = count_bits(own), False
+) -> None:
+    """Credit a leaf to one explained mask, eight slots at a time so that sums stay in registers."""
+    absent, byte = np.uint64(count_bits(own)), np.uint64(255)
     for first in range(0, slots, 8):
         loss = g0 = g1 = g2 = g3 = g4 = g5 = g6 = g7 = 0.0
-        for word in range((len(counts) + 63) // 64):
-            hits = ~np.uint64(0) >> np.uint64(max(0, 64 * word + 64 - len(counts)))
-            for slot in range(slots):
-                hits &= ~(
-                    failing[word, slot] if (own >> np.uint64(slot)) & np.uint64(1) else np.uint64(0)
-                )
-            reached |= hits != 0
-            while hits:
-                other = np.uint64(64 * word + lowest_bit(hits))
-                hits &= hits - np.uint64(1)
-                present = np.uint64(count_bits(masks[other]))
-                gain = counts[other] * weights[present, absent]
-                loss += counts[other] * weights[absent, present]
-                bits = _BYTE_BITS[(masks[other] >> np.uint64(first)) & np.uint64(255)]
-                g0, g1, g2, g3 = (
-                    g0 + gain * bits[0],
-                    g1 + gain * bits[1],
-                    g2 + gain * bits[2],
-                    g3 + gain * bits[3],
-                )
-                g4, g5, g6, g7 = (
-                    g4 + gain * bits[4],
-                    g5 + gain * bits[5],
-                    g6 + gain * bits[6],
-                    g7 + gain * bits[7],
-                )
-        if not reached:
-            return False
-        gains, lost = (
-            (g0, g1, g2, g3, g4, g5, g6, g7),
-            _BYTE_BITS[(own >> np.uint64(first)) & np.uint64(255)],
-        )
+        for other in hits:
+            mask = np.uint64(masks[other])
+            present = np.uint64(count_bits(mask))
+            gain = counts[other] * _WEIGHTS[present, absent]
+            loss += counts[other] * _WEIGHTS[absent, present]
+            bits = _BYTE_BITS[(mask >> np.uint64(first)) & byte]
+            g0, g1, g2, g3 = (
+                g0 + gain * bits[0],
+                g1 + gain * bits[1],
+                g2 + gain * bits[2],
+                g3 + gain * bits[3],
+            )
+            g4, g5, g6, g7 = (
+                g4 + gain * bits[4],
+                g5 + gain * bits[5],
+                g6 + gain * bits[6],
+                g7 + gain * bits[7],
+            )
+        gains, lost = (g0, g1, g2, g3, g4, g5, g6, g7), _BYTE_BITS[(own >> np.uint64(first)) & byte]
         for bit in range(8):
             answers[place, first + bit] += leaf * (gains[bit] - loss * lost[bit])
-    return True
+
+
+@inner
+def _hand_to_all(answers: Floats, keys: Bins, path: Ints, slots: int, values: Floats) -> None:
+    """Add the answer for each row's key. Three players share a pass over the rows."""
+    slot = 0
+    while slot + 3 <= slots:
+        one, two, three = values[path[slot]], values[path[slot + 1]], values[path[slot + 2]]
+        for row in range(len(keys)):
+            answer = answers[keys[row]]
+            one[row] += answer[np.uint64(slot)]
+            two[row] += answer[np.uint64(slot + 1)]
+            three[row] += answer[np.uint64(slot + 2)]
+        slot += 3
+    for rest in range(slot, slots):
+        one = values[path[rest]]
+        for row in range(len(keys)):
+            one[row] += answers[keys[row], np.uint64(rest)]
+
+
+@inner
+def _hand_to_few(
+    answers: Floats,
+    reached: Bins,
+    keys: Bins,
+    distinct: Bins,
+    seen: Bins,
+    rows: Bins,
+    path: Ints,
+    slots: int,
+    values: Floats,
+) -> None:
+    """Deep in a tree most rows get nothing, so list the others first."""
+    tallied, live = slots <= _TALLIED_SLOTS, 0
+    for place in range(len(distinct) * tallied):
+        seen[distinct[place]] = place
+    for row in range(len(keys)):
+        rows[np.uint64(live)] = row
+        live += reached[seen[keys[row]] if tallied else np.uint32(row)]
+    for row in rows[:live]:
+        answer = answers[seen[keys[row]] if tallied else row]
+        for slot in range(slots):
+            values[np.uint64(path[slot]), row] += answer[slot]
+    for place in range(len(distinct) * tallied):
+        seen[distinct[place]] = 0
 
 
 @kernel
@@ -205,74 +251,65 @@ def _explain_rows(
     stored: Bins,
     counts: Bins,
     ends: Ints,
-    weights: Floats,
     values: Floats,
 ) -> None:
     table, size, longest = nodes.table, bins.shape[1], 0
     for index in range(len(steps)):
         longest = max(longest, ends[index + 1] - ends[index])
-    keys = np.zeros((nodes.depth + 1, size), np.uint32)
-    seen, place_of = (
-        np.zeros(2 << _TALLIED_SLOTS, np.uint32),
-        np.zeros(2 << _TALLIED_SLOTS, np.uint32),
-    )
+    keys, path = np.zeros((nodes.depth + 1, size), np.uint32), np.empty(32, np.int64)
+    seen = np.zeros(2 << _TALLIED_SLOTS, np.uint32)
     distinct, spare = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
-    rows, places = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
-    masks, failing = np.empty(longest, np.uint64), np.empty((longest // 64 + 1, 32), np.uint64)
-    answers, reached = np.zeros((size, 32)), np.zeros(size, np.uint32)
-    path = np.empty(32, np.int64)
+    masks, hits = np.empty(longest, np.uint32), np.empty(longest, np.uint32)
+    passing = np.empty((33, longest // 64 + 1), np.uint64)
+    answers, reached = np.zeros((size, 33)), np.zeros(size, np.uint32)
     for index in range(len(steps)):
         step = steps[index]
         node, slot, slots = step[_NODE], step[_SLOT], step[_SLOTS]
         path[slot] = players[table[node, FEATURE]]
         _descend(nodes, step, bins, keys)
-        here = keys[step[_DEPTH] + 1]
         if not step[_HAS_LEAF]:
             continue
-        found = _tally(here, slots, seen, distinct, spare)
+        here = keys[step[_DEPTH] + 1]
+        found, by_key = 2 << slots, 4 << slots <= size
+        if 128 << slots <= size:  # Solving every key costs less than finding those that occur.
+            for key in range(found):
+                distinct[key] = key
+        else:
+            found = _tally(here, slots, seen, distinct, spare)
         start, listed = ends[index], ends[index + 1] - ends[index]
-        weighing = counts[start : start + listed]
         for side in (LEFT, RIGHT):
             leaf = table[node, side]
             if table[leaf, LEFT] != leaf:
                 continue
             for other in range(listed):
                 masks[other] = _failures(stored[start + other], side, slot)
-            _slice_bits(masks, listed, slots, failing)
-            for place in range(found):
-                own = _failures(distinct[place], side, slot)
-                reached[place] |= _solve(
-                    own,
-                    masks,
-                    weighing,
-                    failing,
-                    slots,
-                    nodes.values[leaf],
-                    weights,
-                    answers,
-                    place,
-                )
-        live = 0
-        if slots <= _TALLIED_SLOTS:
-            for place in range(found):
-                place_of[distinct[place]] = place
-        for row in range(size):
-            at = place_of[here[row]] if slots <= _TALLIED_SLOTS else np.uint32(row)
-            rows[np.uint64(live)], places[np.uint64(live)] = row, at
-            live += reached[at]
-        for each in range(slots):
-            into = values[path[each]]
-            if live == size:
-                for row in range(size):
-                    into[row] += answers[places[row], each]
-            else:
-                for row in range(live):
-                    into[rows[row]] += answers[places[row], each]
-        for place in range(found):
-            if reached[place]:
-                reached[place] = 0
-                for each in range(slots):
-                    answers[place, each] = 0.0
+            _slice_bits(masks[:listed], slots, passing)
+            for each in range(found):
+                own = _failures(distinct[each], side, slot)
+                met = _disjoint(own, listed, slots, passing, hits)
+                if met:
+                    place = distinct[each] if by_key else np.uint32(each)
+                    _credit(
+                        own,
+                        masks,
+                        counts[start:],
+                        hits[:met],
+                        slots,
+                        nodes.values[leaf],
+                        answers,
+                        place,
+                    )
+                    reached[place] = 1
+        if by_key:
+            _hand_to_all(answers, here, path, slots, values)
+        else:
+            _hand_to_few(answers, reached, here, distinct[:found], seen, spare, path, slots, values)
+        for each in range(found):
+            place = distinct[each] if by_key else np.uint32(each)
+            for first in range(0, slots * reached[place], 8):
+                for bit in range(8):
+                    answers[place, first + bit] = 0.0
+            reached[place] = 0
 
 
 def _most_keys(steps: NDArray[np.int32], size: int) -> Ints:
@@ -316,7 +353,5 @@ def summed_values(
             )
             for block, into in zip(spans(rows.shape[1], _ROWS_AT_ONCE), values, strict=True):
                 bins = np.ascontiguousarray(rows[:, block])
-                _explain_rows(
-                    nodes, steps, plan.players, bins, stored, counts, ends, leaf_weights(32), into
-                )
+                _explain_rows(nodes, steps, plan.players, bins, stored, counts, ends, into)
     return np.concatenate(values, axis=1).T

@@ -1,0 +1,76 @@
+"""The ``rshap-widget`` command."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rshap_widget import studies
+from rshap_widget.errors import InputError
+from rshap_widget.example import place_example
+from rshap_widget.explainer import Explainer
+from rshap_widget.review.review import Review
+
+app = typer.Typer(
+    help="Rational Shapley values.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+_REPORT_MARK = "<title>Explanation of"
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        typer.echo(f"rshap-widget: {error}", err=True)
+        raise typer.Exit(2) from None
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def demo(
+    context: typer.Context,
+    *,
+    lab: Annotated[bool, typer.Option(help="Open the example in JupyterLab.")] = True,
+) -> None:
+    """Explain and advise a declined credit applicant. Further options go to JupyterLab."""
+    study = studies.credit()
+    ranking = Explainer(study.model, study.data).rank(study.rows, study.candidates, study.decision)
+    typer.echo("Ruth (row 64 of German credit) needs a prediction of 0.74 for her loan.\n")
+    typer.echo(f"{ranking.best.explanation}\n\n{ranking}")
+    if lab:
+        with _plain_errors():
+            notebook = place_example(Path.cwd())
+        typer.echo(f"\nOpening {notebook.name}. Choose Run > Run All Cells.")
+        raise typer.Exit(
+            subprocess.call([sys.executable, "-m", "jupyterlab", notebook.name, *context.args])
+        )
+
+
+@app.command()
+def report(
+    file: Path,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default FILE with .html.")
+    ] = None,
+) -> None:
+    """Write a review as one offline, printable page."""
+    with _plain_errors():
+        review, target = Review.load(file), output or file.with_suffix(".html")
+        if output is None and target.exists() and _REPORT_MARK.encode() not in target.read_bytes():
+            raise InputError(f"{target} exists and is not a report. Name a file with --output.")
+        review.to_html(target)
+    typer.echo(target)
+
+
+@app.command()
+def diff(first: Path, second: Path) -> None:
+    """List how two reviews' choices differ, and what that did to the values and the action."""
+    with _plain_errors():
+        typer.echo(Review.load(first).diff(Review.load(second)))

@@ -1,0 +1,88 @@
+"""How two cases' choices differ, and what that did to the values and the action."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.ranking import Entry
+from rshap_widget.review.choices import choices
+from rshap_widget.review.record import Case
+from rshap_widget.review.recording import ranking_of
+from rshap_widget.review.verification import data_differences, model_differences
+from rshap_widget.wording import number
+
+_FEATURES_SHOWN = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Difference:
+    """False where nothing differs. Iterating gives every line."""
+
+    choices: tuple[str, ...]
+    effects: tuple[str, ...]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.choices + self.effects)
+
+    def __len__(self) -> int:
+        return len(self.choices) + len(self.effects)
+
+    def __repr__(self) -> str:
+        if not self:
+            return "The two reviews make the same choices and have the same results."
+        parts = {"Choices": self.choices, "Effects": self.effects}
+        return "\n".join(
+            f"{title}\n" + "\n".join(f"  {line}" for line in lines or ["none"])
+            for title, lines in parts.items()
+        )
+
+
+def _choice_changes(first: Case, second: Case) -> Iterator[str]:
+    before, after = choices(first), choices(second)
+    changed = [name for name in before | after if before.get(name) != after.get(name)]
+    for name in changed:
+        if name in before and name in after:
+            yield f"{name}: {before[name]}  ⟶  {after[name]}"
+        else:
+            yield f"{name}: {'removed' if name in before else 'added'} ({(before | after)[name]})"
+    if not changed and first.inquiry.model_dump() != second.inquiry.model_dump():
+        yield "The questions differ in the order of the candidates, a long list or a far decimal."
+    if first.rows != second.rows and "Rows explained" not in changed:
+        yield "The explained rows hold other values."
+    yield from (f"Data: {line}" for line in data_differences(first.setup, second.setup))
+    yield from (f"Model: {line}" for line in model_differences(first.setup, second.setup))
+
+
+def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
+    name = repr(before.name) if before.name == after.name else f"{before.name!r} ⟶ {after.name!r}"
+    if before.n_reference != after.n_reference:
+        yield f"{name}: {before.n_reference:,} rows ⟶ {after.n_reference:,}"
+    if before.action != after.action:
+        yield f"{name}: best action {before.action!r} ⟶ {after.action!r}"
+    if not np.isclose(before.reward, after.reward, 1e-9, 0, equal_nan=True):
+        yield f"{name}: reward {number(before.reward, 4)} ⟶ {number(after.reward, 4)}"
+    values = pd.concat(
+        [entry.explanation.to_frame().mean() for entry in (before, after)], axis=1
+    ).fillna(0)
+    moves = (values[1] - values[0]).abs().sort_values(ascending=False, kind="stable")
+    for feature in moves[moves > 1e-6 * size].index[:_FEATURES_SHOWN]:
+        old, new = (number(value, 4, signed=True) for value in values.loc[feature])
+        yield f"{name}: value of {feature} {old} ⟶ {new}"
+
+
+def _effects(first: Case, second: Case) -> Iterator[str]:
+    before, after, size = ranking_of(first), ranking_of(second), first.setup.prediction_size
+    if before.finding != after.finding:
+        yield f"Finding: {before.finding} ⟶ {after.finding}"
+    if before.best.name != after.best.name:
+        yield f"Winner: {before.best.name!r} ⟶ {after.best.name!r}"
+        yield from _entry_changes(before.best, after.best, size)
+    for entry in before:
+        if entry.name in after:
+            yield from _entry_changes(entry, after[entry.name], size)
+
+
+def difference(first: Case, second: Case) -> Difference:
+    return Difference(tuple(_choice_changes(first, second)), tuple(_effects(first, second)))

@@ -1,0 +1,155 @@
+"""Format 1 of a ``.rshap`` file. docs/review.schema.json is made from these classes."""
+
+import hashlib
+import json
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from rshap_widget.errors import InputError
+from rshap_widget.question.decision import Decision
+from rshap_widget.question.frozen import Frozen, Scalar, Typed
+from rshap_widget.question.inquiry import Candidate, Inquiry, Setup
+from rshap_widget.results.appraisal import Appraisal
+
+FORMAT_VERSION = 1
+Line = tuple[float | None, ...]
+
+
+class Rows(Frozen):
+    """The explained rows, column by column, with only the context that the question uses."""
+
+    labels: tuple[Scalar, ...] = Field(min_length=1)
+    features: dict[str, tuple[Scalar | None, ...]]
+    context: dict[str, tuple[Scalar | None, ...]] = {}
+
+
+class Result(Frozen):
+    """One candidate's explanation. A row whose reference is empty has null for its values."""
+
+    name: str
+    method: str
+    predictions: tuple[float, ...]
+    base_values: Line
+    n_reference: tuple[int, ...]
+    values: tuple[Line, ...]
+    standard_errors: tuple[Line, ...] | None
+    reference_errors: tuple[Line, ...] | None
+    converged: tuple[bool, ...]
+    matched: tuple[str, ...]
+    failed: dict[int, str]
+    notes: tuple[str, ...]
+    appraisal: Appraisal
+
+
+class Dropped(Frozen):
+    """A candidate that was tried and then removed, with its last result."""
+
+    candidate: Candidate
+    action: str | None = None
+    reward: float | None = None
+
+
+class Case(Frozen):
+    """What a signature covers: every choice, and every result."""
+
+    form: Literal["ranking", "explanation"]
+    rows: Rows
+    inquiry: Inquiry
+    features: tuple[str, ...]
+    results: tuple[Result, ...] = Field(min_length=1)
+    failed: dict[str, str]
+    dropped: tuple[Dropped, ...]
+    setup: Setup
+    versions: dict[str, str]
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        count, decision = len(self.rows.labels), self.inquiry.decision
+        actions = decision.table.actions if isinstance(decision, Decision) else ()
+        if any(len(cells) != count for cells in (self.rows.features | self.rows.context).values()):
+            raise InputError("The columns of its rows differ in length.")
+        owners = {name: group for group, names in self.setup.groups.items() for name in names}
+        if (
+            set(self.features) != {owners.get(name, name) for name in self.rows.features}
+            or owners.keys() - self.rows.features.keys()
+        ):
+            raise InputError("Its features are not the columns of its rows.")
+        for result in self.results:
+            tables = [
+                t
+                for t in (result.values, result.standard_errors, result.reference_errors)
+                if t is not None
+            ]
+            lists = [
+                *tables,
+                result.predictions,
+                result.base_values,
+                result.n_reference,
+                result.converged,
+            ]
+            appraisal = result.appraisal
+            by_action = appraisal.credences, appraisal.expected, appraisal.chance_intervals
+            if (
+                any(len(each) != count for each in lists)
+                or any(len(line) != len(self.features) for table in tables for line in table)
+                or not any(result.n_reference)
+                or any(len(each) not in (0, len(actions)) for each in by_action)
+                or appraisal.action not in ((*actions,) if appraisal.credences else (None,))
+            ):
+                raise InputError(f"The result of {result.name!r} does not fit its question.")
+        return self
+
+    def digest(self) -> str:
+        """The same whatever the layout of the file, the order of its keys, or 1 written as 1.0."""
+        plain = json.loads(self.model_dump_json(), parse_int=float)
+        return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+
+class Anchor(Frozen):
+    """What a comment is about."""
+
+    kind: Literal["whole", "candidate", "condition", "arrow", "utility"] = "whole"
+    parts: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        first, second, *_ = (*self.parts, "", "")
+        return {
+            "whole": "the whole review",
+            "candidate": f"the candidate {first}",
+            "condition": f"the condition {second} of {first}",
+            "arrow": f"the arrow {first} → {second}",
+            "utility": f"the utility of {first} if {second}",
+        }[self.kind]
+
+
+class Comment(Typed):
+    id: str
+    author: str = Field(min_length=1, max_length=200)
+    at: str
+    on: Anchor
+    text: str = Field(min_length=1, max_length=100_000)
+    resolved_by: str | None = None
+
+    @property
+    def resolved(self) -> bool:
+        return self.resolved_by is not None
+
+
+class Seal(Typed):
+    author: str = Field(min_length=1, max_length=200)
+    at: str
+    digest: str
+
+    @classmethod
+    def over(cls, case_digest: str, author: str, at: str) -> "Seal":
+        digest = hashlib.sha256(json.dumps([case_digest, author, at]).encode()).hexdigest()
+        return cls(author=author, at=at, digest=digest)
+
+
+class Record(Frozen):
+    format: Literal["rshap"] = "rshap"
+    version: Literal[1] = 1
+    case: Case
+    comments: tuple[Comment, ...] = ()
+    signatures: tuple[Seal, ...] = ()

@@ -1,0 +1,189 @@
+"""From results to the case that a file holds, and back."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget import limits
+from rshap_widget.arrays import Floats
+from rshap_widget.errors import InputError
+from rshap_widget.explanation import Explanation
+from rshap_widget.question.credences import Audit, Recourse
+from rshap_widget.question.decision import Decision
+from rshap_widget.question.frozen import scalar
+from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry
+from rshap_widget.question.references import Subspace
+from rshap_widget.ranking import Entry, Ranking
+from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.origin import Origin
+from rshap_widget.review.record import Case, Dropped, Result, Rows
+from rshap_widget.table.players import Players
+from rshap_widget.table.reading import read_table
+from rshap_widget.table.table import Table
+
+_LIBRARIES = (
+    "rshap-widget",
+    "numpy",
+    "scipy",
+    "numba",
+    "pandas",
+    "scikit-learn",
+    "xgboost",
+    "xgboost-cpu",
+    "lightgbm",
+    "catboost",
+)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    found = {}
+    for name in _LIBRARIES:
+        try:
+            found[name] = version(name)
+        except PackageNotFoundError:
+            continue
+    return found
+
+
+def cells(table: Table) -> dict[str, list[Any]]:
+    """Each column's values as JSON holds them."""
+    columns = {}
+    for column, values in zip(table.columns, table.values.T, strict=True):
+        distinct, places = np.unique(values, return_inverse=True)
+        columns[column.name] = np.array([column.plain(value) for value in distinct], dtype=object)[
+            places
+        ].tolist()
+    return columns
+
+
+def _nulled(numbers: Floats | None) -> Any:
+    return None if numbers is None else np.where(np.isnan(numbers), None, numbers + 0.0).tolist()  # type: ignore[call-overload]
+
+
+def _own_columns(inquiry: Inquiry) -> set[str | None]:
+    """The columns in which the explained rows' own values matter."""
+    subspaces = [c.reference for c in inquiry.candidates if isinstance(c.reference, Subspace)]
+    names = {name for subspace in subspaces for name in subspace.own_columns()}
+    credence = inquiry.decision.credence if isinstance(inquiry.decision, Decision) else None
+    if isinstance(credence, Recourse):
+        names |= {test.column for test in credence.goal.tests()}
+    return names | ({credence.feature} if isinstance(credence, Audit) else set())
+
+
+def rows_of(explanation: Explanation, inquiry: Inquiry) -> Rows:
+    needed = _own_columns(inquiry) - {None, *explanation.rows.names}
+    context = explanation.origin.subject.context_if_known() if needed else None
+    return Rows(
+        labels=[
+            scalar(label) if pd.api.types.is_scalar(label) and pd.notna(label) else str(label)
+            for label in explanation.index
+        ],
+        features=cells(explanation.rows),
+        context={} if context is None else {k: v for k, v in cells(context).items() if k in needed},
+    )
+
+
+def _result(entry: Entry) -> Result:
+    found = entry.explanation
+    return Result(
+        name=entry.name,
+        method=found.method,
+        predictions=found.predictions.tolist(),
+        base_values=_nulled(found.base_values),
+        n_reference=found.n_reference.tolist(),
+        values=_nulled(found.values),
+        standard_errors=_nulled(found.standard_errors)
+        if (found.standard_errors > 0).any()
+        else None,
+        reference_errors=_nulled(found.reference_errors),
+        converged=found.converged.tolist(),
+        matched=[
+            found.players.names[j]
+            for j in np.flatnonzero(found.matched[found.n_reference > 0].all(axis=0))
+        ],
+        failed=found.failed,
+        notes=found.notes,
+        appraisal=entry.appraisal,
+    )
+
+
+def as_ranking(explanation: Explanation) -> Ranking:
+    """A lone explanation as a ranking of one."""
+    everything = explanation.reference == Subspace()
+    name = CLASSICAL if everything else "reference"
+    candidates = () if everything else (Candidate(name=name, reference=explanation.reference),)
+    inquiry = Inquiry(candidates=candidates, settings=explanation.settings)
+    return Ranking((Entry(name, explanation, Appraisal(), None),), {}, inquiry)
+
+
+def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> Case:
+    if not isinstance(result, Ranking | Explanation):
+        raise InputError(
+            f"A review is of a Ranking or an Explanation, not a {type(result).__name__}."
+        )
+    ranking = result if isinstance(result, Ranking) else as_ranking(result)
+    first = ranking.best.explanation
+    limits.REVIEW_VALUES.check(first.values.size * len(ranking))
+    return Case(
+        form="ranking" if result is ranking else "explanation",
+        rows=rows_of(first, ranking.inquiry),
+        inquiry=ranking.inquiry,
+        features=first.feature_names,
+        results=[_result(entry) for entry in ranking],
+        failed=ranking.failed,
+        dropped=tuple(dropped),
+        setup=first.origin.source.setup,
+        versions=_versions(),
+    )
+
+
+def frame_of(rows: Rows, context_names: Iterable[str] = ()) -> pd.DataFrame:
+    """The rows as an explainer takes them. Context that the question never used is left blank."""
+    blank = {name: [None] * len(rows.labels) for name in context_names if rows.context}
+    return pd.DataFrame(rows.features | blank | rows.context, index=list(rows.labels), dtype=object)
+
+
+def ranking_of(case: Case) -> Ranking:
+    """The stored results, to read and to plot. No model is needed."""
+    frame = frame_of(case.rows)[list(case.rows.features)]
+    table = read_table(frame, list(case.rows.features))
+    players = Players.of(table, case.setup.groups)
+    order = [case.features.index(name) for name in players.names]
+    contenders = {candidate.name: candidate for candidate in case.inquiry.contenders()}
+    entries = []
+    for result in case.results:
+        # A name may have been edited by hand. The signatures lapse, and the file still opens.
+        candidate = contenders.get(result.name, contenders[CLASSICAL])
+        values, errors, spread = (
+            None if each is None else np.array(each, dtype=float)[:, order]
+            for each in (result.values, result.standard_errors, result.reference_errors)
+        )
+        assert values is not None
+        explanation = Explanation(
+            values=values,
+            base_values=np.array(result.base_values, dtype=float),
+            predictions=np.array(result.predictions),
+            standard_errors=0 * values if errors is None else errors,
+            converged=np.array(result.converged),
+            n_reference=np.array(result.n_reference),
+            method=result.method,
+            scale=case.setup.scale,
+            index=frame.index,
+            rows=table,
+            players=players,
+            reference=candidate.reference,
+            settings=case.inquiry.settings_for(candidate),
+            matched=np.tile(np.isin(players.names, result.matched), (len(table), 1)),
+            extrapolated=np.zeros(values.shape, dtype=bool),
+            failed=result.failed,
+            notes=result.notes,
+            deviations=None if spread is None else spread[:, None],
+            origin=Origin.remembered(case.setup, None),
+        )
+        entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
+    return Ranking(tuple(entries), case.failed, case.inquiry)

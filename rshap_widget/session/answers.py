@@ -1,0 +1,120 @@
+"""Work out a board's answer, from a quick estimate to the one that the API gives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from rshap_widget.cache import Cache
+from rshap_widget.decide.rank import Given, comparison_for, rank
+from rshap_widget.errors import InputError
+from rshap_widget.explainer import Explainer
+from rshap_widget.explanation import Explanation
+from rshap_widget.question.inquiry import Settings
+from rshap_widget.question.value_functions import MARGINAL, Causal, Conditional, Marginal
+from rshap_widget.ranking import Ranking
+from rshap_widget.session.board import Board
+from rshap_widget.shapley.comparison import Comparison
+from rshap_widget.shapley.subject import Subject
+from rshap_widget.work import StoppedError
+
+Result = TypeVar("Result")
+_STEP_UP = 12
+_FIRST_PAIRS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """Each part is the result, the error that took its place, or ``None`` while it is unknown."""
+
+    board: Board
+    selected: str
+    explanation: Explanation | Exception | None = None
+    ranking: Ranking | Exception | None = None
+    by_function: dict[str, Explanation | Exception] = field(default_factory=dict)
+    final: bool = False
+
+
+def message(error: Exception) -> str:
+    return (
+        str(error)
+        if isinstance(error, InputError | OSError)
+        else f"{type(error).__name__}: {error}"
+    )
+
+
+class _Estimates:
+    """Explains within a budget, and notes whether that fell short of what was asked."""
+
+    def __init__(self, answers: "Answers", budget: int | None) -> None:
+        self._answers, self._budget, self.rough = answers, budget, False
+
+    def __call__(self, subject: Subject, comparison: Comparison, settings: Settings) -> Explanation:
+        answers = self._answers
+        key, engine = (subject, comparison.asked, settings), answers.explainer.engine
+        if self._budget is None or key in answers.finished:
+            return answers.finished.get(key, lambda: engine.explain(subject, comparison, settings))
+        quick = settings.replace(
+            budget=min(self._budget, settings.budget or self._budget), intervals=False
+        )
+        found = engine.explain(subject, comparison, quick)
+        if quick == settings or ("sampled" not in found.method and not settings.intervals):
+            return answers.finished.get(key, lambda: replace(found, settings=settings))
+        self.rough = True
+        return found
+
+
+class Answers:
+    def __init__(self, explainer: Explainer, given: Given) -> None:
+        self.explainer, self.given = explainer, given
+        self.finished: Cache[Explanation] = Cache(64)
+
+    def _by_function(self, board: Board, selected: str) -> dict[str, Settings]:
+        settings = board.inquiry.settings_for(board.candidate(selected))
+        own = settings.value_function
+        sampler = "auto" if isinstance(own, Marginal) else own.samplers[-1]
+        functions = [
+            MARGINAL,
+            Conditional(sampler),
+            *[Causal(board.graph, sampler)] * bool(board.graph.components),
+        ]
+        return {
+            f.kind: settings.replace(value_function=own if own.kind == f.kind else f)
+            for f in functions
+        }  # type: ignore[attr-defined]
+
+    def work_out(
+        self, board: Board, subject: Subject, selected: str, *, every_function: bool
+    ) -> Iterator[Answer]:
+        """Yield ever better answers. The selected candidate comes first each time."""
+        candidate, answer = board.candidate(selected), Answer(board, selected)
+        comparison = comparison_for(candidate, self.given)
+        first = 2 * _FIRST_PAIRS * len(self.explainer.feature_names)
+        for budget in (first, first * _STEP_UP, None):
+            explain = _Estimates(self, budget)
+            shown = _attempt(explain, subject, comparison, board.inquiry.settings_for(candidate))
+            yield (answer := replace(answer, explanation=shown))
+            ranking = _attempt(
+                rank, self.explainer.trials, subject, board.inquiry, self.given, explain, InputError
+            )
+            if isinstance(ranking, Ranking) and selected in ranking:
+                shown = ranking[selected].explanation
+            wanted = self._by_function(board, selected) if every_function else {}
+            by_function = {
+                name: _attempt(explain, subject, comparison, each) for name, each in wanted.items()
+            }
+            yield (
+                answer := Answer(
+                    board, selected, shown, ranking, by_function, final=not explain.rough
+                )
+            )
+            if answer.final:
+                return
+
+
+def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
+    try:
+        return work(*arguments)
+    except StoppedError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        return error  # The user's model may raise anything, and the screen has to say what.

@@ -1,0 +1,139 @@
+"""A session's review: its discussion, what was dropped along the way, and its file."""
+
+import threading
+from pathlib import Path
+
+from rshap_widget.errors import InputError
+from rshap_widget.ranking import Ranking
+from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.review import storage
+from rshap_widget.review.record import Case, Dropped, Record
+from rshap_widget.review.recording import case_of
+from rshap_widget.review.review import Review
+from rshap_widget.review.verification import data_differences, model_differences, value_differences
+from rshap_widget.session import commands as do
+from rshap_widget.session.answers import Answer
+from rshap_widget.session.board import Board
+from rshap_widget.session.discussion import remark_on
+
+
+def _still_holds(stored: Case, fresh: Case) -> bool:
+    """Whether computing again changed nothing but rounding."""
+    if stored.form == "explanation" or stored.inquiry.search:
+        # Those results are not a plain ranking's, so only what they share with one is compared.
+        kept = [r for r in fresh.results if r.name in {each.name for each in stored.results}]
+        ordered = {r.name: r for r in kept}
+        fresh = fresh.model_copy(
+            update={
+                "results": [
+                    ordered[r.name].replace(appraisal=r.appraisal)
+                    for r in stored.results
+                    if r.name in ordered
+                ]
+                or fresh.results
+            }
+        )
+    given = frozenset(
+        c.name
+        for c in stored.inquiry.candidates
+        if c.reference.kind == "given" and c.name in fresh.failed
+    )
+    differences = (
+        data_differences(stored.setup, fresh.setup),
+        model_differences(stored.setup, fresh.setup),
+        value_differences(stored, fresh, given),
+    )
+    return stored.dropped == fresh.dropped and not any(any(each) for each in differences)
+
+
+class Minutes:
+    def __init__(self) -> None:
+        self.path: Path | None = None
+        self.saved: Review | None = None
+        self._review: Review | None = None
+        self._opened: tuple[Board, Case] | None = None
+        self._dropped: list[Dropped] = []
+        self._answer: Answer | None = None
+        self._lock = threading.RLock()
+
+    @classmethod
+    def resumed(cls, review: Review, path: Path, board: Board) -> "Minutes":
+        minutes = cls()
+        minutes.path, minutes.saved, minutes._review = path, review, review
+        minutes._opened, minutes._dropped = (
+            (board, review.record.case),
+            list(review.record.case.dropped),
+        )
+        return minutes
+
+    @property
+    def latest(self) -> Review | None:
+        """The review of the last full answer, which may be older than the board."""
+        return self._review
+
+    def note_removals(self, before: Board, after: Board, ranking: object) -> None:
+        present = after.inquiry.candidates
+        dropped = [each for each in self._dropped if each.candidate not in present]
+        for candidate in (
+            before.inquiry.candidates if len(present) < len(before.inquiry.candidates) else ()
+        ):
+            if candidate.name not in after.names:
+                seen = (
+                    isinstance(ranking, Ranking)
+                    and candidate in ranking.inquiry.candidates
+                    and candidate.name in ranking
+                )
+                appraisal = (
+                    ranking[candidate.name].appraisal
+                    if seen and isinstance(ranking, Ranking)
+                    else Appraisal()
+                )
+                dropped.append(
+                    Dropped(candidate=candidate, action=appraisal.action, reward=appraisal.reward)
+                )
+        self._dropped = dropped
+
+    def review(self, answer: Answer) -> Review:
+        with self._lock:
+            if not isinstance(answer.ranking, Ranking):
+                raise answer.ranking or InputError("There is no result to review yet.")
+            if answer is not self._answer or self._review is None:
+                case = case_of(answer.ranking, self._dropped)
+                if (
+                    self._opened
+                    and self._opened[0] == answer.board
+                    and _still_holds(self._opened[1], case)
+                ):
+                    case = self._opened[1]
+                self._review = (
+                    self._review.about(case) if self._review else Review.of(Record(case=case))
+                )
+                self._answer = answer
+            return self._review
+
+    def remark(self, remark: do.Remark, answer: Answer, *, busy: bool) -> None:
+        """A comment need not wait for a result, but a signature must."""
+        with self._lock:
+            if isinstance(remark, do.Sign) and busy:
+                raise InputError("The results are still being worked out. Sign once they are in.")
+            usable = self._review is not None and not isinstance(remark, do.Sign)
+            self._review = remark_on(
+                self._review if usable and self._review else self.review(answer), remark
+            )
+
+    def save(self, path: Path, answer: Answer) -> str:
+        """Save, taking in any comments and signatures that others have added to the file."""
+        with self._lock, storage.lock(path):
+            review, notice = self.review(answer), f"Saved {path.name}."
+            if path.exists():
+                stored = Review.load(path)
+                if not review.follows(stored):
+                    raise storage.ConflictError(
+                        f"{path.name} holds other choices than this workbench started from, so it was not overwritten. Save under a new name."
+                    )
+                merged = review.merge(stored)
+                notice += " Others' remarks in the file were kept." * (merged != review)
+                review = merged
+            self._review = self.saved = review.save(path)
+            self.path = path
+            return notice

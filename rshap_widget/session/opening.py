@@ -1,0 +1,42 @@
+"""The question that a workbench opens on when it is given none."""
+
+import numpy as np
+
+from rshap_widget.question.conditions import Compare
+from rshap_widget.question.terms import prediction
+from rshap_widget.shapley.population import Population
+
+_FEWEST_ON_A_SIDE = 30
+
+
+def _boundary(population: Population) -> float | None:
+    """A classifier's decision boundary, if both sides of it have rows enough."""
+    output, scores = population.model.predictor.auto_output, population.facts.predictions()
+    if output.scale == "raw" and output.adapter.classes is None:
+        return None
+    cut = 0.5 if output.scale == "probability" else 0.0
+    return (
+        cut
+        if min((scores < cut).sum(), (scores >= cut).sum())
+        >= min(_FEWEST_ON_A_SIDE, len(scores) // 5 + 1)
+        else None
+    )
+
+
+def first_row(population: Population) -> int:
+    """A row a little short of the boundary, or one with a high prediction."""
+    scores, cut = population.facts.predictions(), _boundary(population)
+    among = np.arange(len(scores)) if cut is None else np.flatnonzero(scores < cut)
+    place = int((0.95 if cut is None else 0.8) * (len(among) - 1))
+    return int(among[np.argsort(scores[among], kind="stable")[place]])
+
+
+def other_side(population: Population, own: float) -> tuple[str, Compare]:
+    """A name and a condition for the rows whose prediction contrasts with ``own``."""
+    if (cut := _boundary(population)) is not None:
+        return "other side", prediction >= cut if own < cut else prediction < cut
+    scores = population.facts.predictions()
+    middle = float(np.median(scores))
+    rounded = round(middle, 2 - int(np.floor(np.log10(scores.std() or 1))))
+    cut = rounded if scores.min() <= rounded <= scores.max() else middle
+    return ("lower half", prediction <= cut) if own > middle else ("upper half", prediction >= cut)

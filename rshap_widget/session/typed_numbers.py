@@ -1,0 +1,110 @@
+"""Numbers as people type and paste them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from rshap_widget.errors import InputError
+from rshap_widget.question.frozen import Scalar
+from rshap_widget.table.column import Column
+
+_MINUS = dict.fromkeys(map(ord, "−–—‒‐‑"), "-")
+_SHAPE = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def _bare(text: str) -> str:
+    """Without currency signs and spacing, and with any dash or accounting brackets as a minus."""
+    text = unicodedata.normalize("NFKC", text).translate(_MINUS)
+    text = "".join(c for c in text if unicodedata.category(c) not in ("Sc", "Cf")).strip()
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))|(?<=^[+-]) +", "", text)
+    return f"-{text[1:-1].strip()}" if re.fullmatch(r"\([^+-].*\)", text) else text
+
+
+def is_number(text: str) -> bool:
+    return bool(_SHAPE.fullmatch(_bare(text)))
+
+
+def _mark_in(bare: str) -> str | None:
+    marks = [c for c in bare if c in ".,"]
+    if not marks or _EITHER_WAY.fullmatch(bare):
+        return None
+    return marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], "")
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that some numbers show, if any does."""
+    shown = {_mark_in(_bare(text)): text for text in texts if is_number(text)}
+    if "." in shown and "," in shown:
+        raise InputError(f"{shown['.']!r} and {shown[',']!r} use different decimal marks.")
+    return next((mark for mark in shown if mark), None)
+
+
+def read_number(text: str, mark: str | None = None) -> float:
+    """``mark`` is the decimal mark, where the numbers around this one have settled it."""
+    bare = _bare(text)
+    if not _SHAPE.fullmatch(bare):
+        hint = " Write a share as 0.25, not as 25%." if "%" in bare else ""
+        raise InputError(f"{text.strip()!r} is not a number.{hint}" if bare else "Type a number.")
+    mark = _mark_in(bare) or mark
+    if mark is None and "," in bare:
+        raise InputError(
+            f"{bare!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}. Write one of those."
+        )
+    group = "." if mark == "," else ","
+    whole = re.split(r"[eE]", bare)[0].partition(mark or ".")[0].lstrip("+-")
+    if group in whole and not re.fullmatch(
+        rf"\d{{1,3}}([{group}]\d{{2,3}})*[{group}]\d{{3}}", whole
+    ):
+        raise InputError(f"{text.strip()!r} is not a number.")
+    try:
+        value = float(bare.replace(group, "").replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{text.strip()!r} is not a finite number.")
+    return value
+
+
+def read_whole(text: str) -> int:
+    value = read_number(text, "," if _EITHER_WAY.fullmatch(_bare(text)) and "." in text else ".")
+    if not value.is_integer():
+        raise InputError(f"{text.strip()!r} is not a whole number.")
+    return int(value)
+
+
+def read_value(text: str, column: Column) -> Scalar:
+    """A value of a column, checked against it."""
+    if column.kind in ("number", "integer"):
+        whole = column.kind == "integer" and _EITHER_WAY.fullmatch(_bare(text))
+        value = read_whole(text) if whole else read_number(text)
+        return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
+    plain = column.plain(column.literal(text if text in column.levels else text.strip()))
+    if plain is None:
+        raise InputError(f"Type a value of {column.name!r}.")
+    return plain
+
+
+def read_distance(text: str, column: Column) -> Scalar:
+    """A width or a cap: a number, or for dates also a duration such as ``30 days``."""
+    width = (
+        read_value(text, column)
+        if column.kind in ("number", "integer")
+        else read_number(text)
+        if is_number(text)
+        else text.strip()
+    )
+    column.distance(width)
+    return width
+
+
+def written(value: Scalar | None) -> str:
+    """Text for a field, which reads back as the same value."""
+    return (
+        ""
+        if value is None
+        else repr(value).removesuffix(".0")
+        if isinstance(value, float)
+        else str(value)
+    )

@@ -1,0 +1,1 @@
+"""The workbench on screen: widgets, bqplot charts, and the handler behind the file viewer."""

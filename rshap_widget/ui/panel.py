@@ -1,0 +1,71 @@
+"""A widget that shows snapshots and answers requests. It holds no state of its own."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from pydantic import ValidationError
+
+from rshap_widget.question.frozen import Frozen, first_cause
+from rshap_widget.session import commands as do
+from rshap_widget.session.answers import message
+from rshap_widget.ui.views.results import Reply
+from rshap_widget.work import stoppable
+
+_STATIC = Path(__file__).parent / "static"
+# These may take seconds, and edits must not wait behind them.
+_SLOW = do.Suggest | do.Fetch | do.Save | do.FindRows
+
+Handler = Callable[[do.Request], dict[str, Any]]
+
+
+class Panel(anywidget.AnyWidget):  # type: ignore[misc]
+    view = traitlets.Dict().tag(sync=True)
+    outcome = traitlets.Dict().tag(sync=True)
+    file = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, module: str, handler: Handler, *, styled: bool = False) -> None:
+        self._esm = (_STATIC / f"{module}.js").read_text(encoding="utf-8")
+        self._css = (_STATIC / "style.css").read_text(encoding="utf-8") if styled else ""
+        super().__init__()
+        self._handler: Handler | None = handler
+        self._closing = threading.Event()
+        self.on_msg(self._received)
+
+    def publish(self, **snapshots: Frozen) -> None:
+        for name, snapshot in snapshots.items():
+            setattr(self, name, snapshot.model_dump(mode="json"))
+
+    def _received(self, _widget: Any, content: Any, _buffers: Any) -> None:
+        try:
+            request = do.Request.model_validate(content)
+        except ValidationError as error:
+            self.send(Reply(id=str(content.get("id")), error=first_cause(error)).model_dump())
+            return
+        if isinstance(request.command, _SLOW):
+            threading.Thread(
+                target=self._answer, args=[request], name="rshap-widget", daemon=True
+            ).start()
+        else:
+            self._answer(request)
+
+    def _answer(self, request: do.Request) -> None:
+        if self._handler is None:
+            return
+        try:
+            with stoppable(self._closing):
+                reply = Reply(id=request.id, **self._handler(request))
+        except Exception as error:  # noqa: BLE001
+            # An exception in a widget's handler would never reach the page.
+            reply = Reply(id=request.id, error=message(error))
+        self.send(reply.model_dump(mode="json"))
+
+    def close(self) -> None:
+        if getattr(self, "_handler", None):
+            self._handler = None
+            self._closing.set()
+            self.layout.close()
+        super().close()

@@ -1,0 +1,102 @@
+"""Answer a browser's request to a workbench."""
+
+from pathlib import Path
+from typing import Any
+
+from rshap_widget.decide.rank import comparison_for
+from rshap_widget.errors import InputError
+from rshap_widget.question.references import Subspace
+from rshap_widget.session import commands as do
+from rshap_widget.session.script import script
+from rshap_widget.session.session import Session
+from rshap_widget.table.selection import Selector
+from rshap_widget.ui.views.board import candidate_rows
+from rshap_widget.ui.views.results import suggestions_view
+from rshap_widget.ui.views.rows import RowFinder, RowPage
+from rshap_widget.ui.views.subspace import find_levels
+from rshap_widget.wording import number
+
+
+def _file_for(typed: str, opened: Path | None) -> Path:
+    """A page served by Voilà has visitors who may not write wherever they like."""
+    if not typed.strip():
+        raise InputError("Give the file a name.")
+    path = Path(typed.strip().removesuffix(".rshap") + ".rshap")
+    if opened and path.resolve() == opened.resolve():
+        return opened
+    if not path.resolve().is_relative_to(Path.cwd().resolve()):
+        raise InputError(
+            "Save in the notebook's folder or below it. For anywhere else, use workbench.review.save(path)."
+        )
+    return path
+
+
+def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
+    if query.candidate is None:
+        return finder.page(query, session.profiles.data)
+    board = session.board
+    candidate, own = board.candidate(query.candidate), session.scene(board).own
+    rows, members = (
+        candidate_rows(session, board, candidate, own),
+        comparison_for(candidate, session.answers.given).positions,
+    )
+    if isinstance(candidate.reference, Subspace):
+        members = Selector(rows, session.profiles.data, own).members(candidate.reference)
+    if members is None:
+        raise InputError("These rows are not from the data.")
+    return finder.page(query, rows, members)
+
+
+def _sampler_report(session: Session) -> str:
+    board = session.board
+    scene = session.scene(board)
+    reference = comparison_for(board.candidate(scene.selected), session.answers.given)
+    table = session.explainer.compare_samplers(reference, row=session.subject(board))
+    return "\n".join(
+        f"{name}: {line.note}"
+        if line.note
+        else f"{name}: {number(line.mse)} ± {number(line.standard_error, 2)}"
+        + " (as good as any)" * bool(line.as_good_as_best)
+        for name, line in table.iterrows()
+    )
+
+
+def _fetch(session: Session, what: str) -> str:
+    if what == "code":
+        return script(session.board, session.subject(session.board), session.gaze.candidate)
+    if what == "compare_samplers":
+        return _sampler_report(session)
+    if what == "report":
+        return session.minutes.review(session.settled()).to_html()
+    if session.minutes.saved is None:
+        raise InputError("There is no saved file to check yet.")
+    references = {
+        c.name: comparison_for(c, session.answers.given)
+        for c in session.board.inquiry.candidates
+        if c.reference.kind == "given" and c.reference.fingerprint in session.answers.given
+    }
+    return str(session.minutes.saved.verify(session.explainer, references=references))
+
+
+def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str, Any]:
+    """The fields of the reply."""
+    match command := request.command:
+        case do.FindRows():
+            return {"rows": _rows(session, finder, command)}
+        case do.FindLevels():
+            return {"levels": find_levels(session.profiles[command.column], command.search)}
+        case do.Suggest():
+            return {"suggestions": suggestions_view(session.suggest(command))}
+        case do.Fetch():
+            return {"text": _fetch(session, command.do)}
+        case do.Save():
+            notice = session.minutes.save(
+                _file_for(command.path, session.minutes.path), session.settled()
+            )
+        case do.AddComment() | do.ResolveComment() | do.Sign():
+            session.minutes.remark(command, session.answer, busy=session.busy)
+            notice = ""
+        case _:
+            return {"notice": session.handle(command, request.gesture)}
+    session.on_review()
+    return {"notice": notice}

@@ -1,0 +1,36 @@
+"""``python -m rshap_widget.ui.schemas protocol|review`` prints a JSON schema."""
+
+import json
+import sys
+from typing import Any
+
+from rshap_widget.question.frozen import Frozen
+from rshap_widget.review.record import Record
+from rshap_widget.session import commands as do
+from rshap_widget.ui.server import DocumentView
+from rshap_widget.ui.views.board import EditorsView, HeaderView
+from rshap_widget.ui.views.results import ChartView, FileView, OutcomeView, Reply, StatusView
+
+
+class Protocol(Frozen):
+    """Everything that passes between the kernel and the browser."""
+
+    request: do.Request
+    reply: Reply
+    header: HeaderView
+    editors: EditorsView
+    outcome: OutcomeView
+    file: FileView
+    chart: ChartView
+    status: StatusView
+    document: DocumentView
+
+
+def schema(name: str) -> dict[str, Any]:
+    if name == "protocol":
+        return Protocol.model_json_schema(mode="serialization")
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Record.model_json_schema()}
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(sys.argv[1]), indent=2))

@@ -1,0 +1,1 @@
+"""Snapshots for the browser: counts, histograms and finished text, and never the table."""

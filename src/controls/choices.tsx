@@ -1,0 +1,148 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+
+export type Options<Value extends string> = readonly (readonly [Value, string])[];
+
+export const plain = (names: readonly string[]): Options<string> =>
+  names.map((name) => [name, name]);
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: Options<Value>;
+  choose: (value: Value) => unknown;
+  class?: string;
+}
+
+export function Select<Value extends string>(props: ChoiceProps<Value>): JSX.Element {
+  return (
+    <select
+      aria-label={props.label}
+      class={props.class}
+      value={props.value}
+      onChange={(event) => props.choose(event.currentTarget.value as Value)}
+    >
+      {props.options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A row of buttons, one of them pressed. */
+export function Segments<Value extends string>(props: ChoiceProps<Value>): JSX.Element {
+  return (
+    <fieldset class={props.class ?? "rs-segments"} aria-label={props.label}>
+      {props.options.map(([value, text]) => (
+        <button
+          type="button"
+          key={value}
+          aria-pressed={value === props.value}
+          onClick={() => props.choose(value)}
+        >
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Check(props: {
+  checked: boolean;
+  change: (checked: boolean) => unknown;
+  label?: string;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <label class="rs-check">
+      <input
+        type="checkbox"
+        aria-label={props.label}
+        checked={props.checked}
+        onChange={(event) => props.change(event.currentTarget.checked)}
+      />
+      {props.children}
+    </label>
+  );
+}
+
+export function Remove({ label, click }: { label: string; click: () => unknown }): JSX.Element {
+  return (
+    <button type="button" class="rs-icon" aria-label={label} title={label} onClick={click}>
+      ×
+    </button>
+  );
+}
+
+const MOST_OFFERED = 40;
+
+export function matching(names: readonly string[], search: string): number[] {
+  const wanted = search.trim().toLowerCase();
+  const places = names.flatMap((name, i) => (name.toLowerCase().includes(wanted) ? [i] : []));
+  const exact = (i: number): number => Number(names[i]?.toLowerCase() === wanted);
+  return places.sort((a, b) => exact(b) - exact(a));
+}
+
+/** A button that opens a searchable list. Enter takes the first match. */
+export function Picker(props: {
+  text: string;
+  label: string;
+  names: readonly string[];
+  pick: (place: number) => unknown;
+}): JSX.Element {
+  const [search, setSearch] = useState<string | null>(null);
+  if (search === null) {
+    return (
+      <button type="button" class="rs-add" aria-label={props.label} onClick={() => setSearch("")}>
+        {props.text}
+      </button>
+    );
+  }
+  const found = matching(props.names, search);
+  const take = (place: number | undefined): void => {
+    if (place === undefined) return;
+    setSearch(null);
+    props.pick(place);
+  };
+  return (
+    <div class="rs-picker">
+      <div class="rs-line">
+        <input
+          type="search"
+          class="rs-grow"
+          aria-label={props.label}
+          placeholder="Find a column"
+          ref={(input) => {
+            if (search === "") input?.focus();
+          }}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+          onKeyDown={(event) => {
+            if (event.key === "Enter") take(found[0]);
+            if (event.key === "Escape") setSearch(null);
+          }}
+        />
+        <Remove label="Cancel" click={() => setSearch(null)} />
+      </div>
+      <div class="rs-chips">
+        {found.slice(0, MOST_OFFERED).map((place) => (
+          <button
+            type="button"
+            class="rs-chip"
+            key={place}
+            title={props.names[place]}
+            onClick={() => take(place)}
+          >
+            <span>{props.names[place]}</span>
+          </button>
+        ))}
+        {found.length > MOST_OFFERED && (
+          <span class="rs-hint">and {found.length - MOST_OFFERED} more</span>
+        )}
+        {found.length === 0 && <span class="rs-hint">No column matches.</span>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,4 @@
+import { widget } from "../bridge";
+import { Editors } from "../workbench/Editors";
+
+export default widget(Editors);

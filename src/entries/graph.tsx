@@ -1,0 +1,9 @@
+import { widget } from "../bridge";
+import type { GraphView } from "../generated/protocol";
+import { GraphEditor } from "../graph/GraphEditor";
+
+export default widget<GraphView>(({ view, send }) => (
+  <div class="rs-alone">
+    <GraphEditor view={view} send={send} />
+  </div>
+));

@@ -1,0 +1,4 @@
+import { widget } from "../bridge";
+import { Header } from "../workbench/Header";
+
+export default widget(Header);

@@ -1,0 +1,9 @@
+import { widget } from "../bridge";
+import type { TableView } from "../generated/protocol";
+import { Grid } from "../utility/Grid";
+
+export default widget<TableView>(({ view, send }) => (
+  <div class="rs-alone">
+    <Grid table={view} edit={(edit) => send({ do: "edit_decision", edit })} />
+  </div>
+));

@@ -1,0 +1,515 @@
+// Made by `npm run generate` from the Python classes. Do not edit.
+
+/**
+ * Everything that passes between the kernel and the browser.
+ */
+export interface Protocol {
+  request: Request;
+  reply: Reply;
+  header: HeaderView;
+  editors: EditorsView;
+  outcome: OutcomeView;
+  file: FileView;
+  chart: ChartView;
+  status: StatusView;
+  document: DocumentView;
+}
+export interface Request {
+  id: string;
+  command:
+    | EditSubspace
+    | EditGraph
+    | EditDecision
+    | PickRow
+    | UseCohort
+    | AddCandidate
+    | RenameCandidate
+    | RemoveCandidate
+    | SetValueFunction
+    | SetSettings
+    | Travel
+    | Look
+    | Adopt
+    | AddComment
+    | ResolveComment
+    | Sign
+    | Save
+    | FindRows
+    | FindLevels
+    | Suggest
+    | Fetch;
+  gesture: string | null;
+}
+export interface EditSubspace {
+  do: "edit_subspace";
+  target: "candidate" | "cohort" | "goal";
+  name?: string;
+  edit: AddCondition | WriteCondition | ChangeCondition | RemoveCondition | ChangeSampling;
+}
+export interface AddCondition {
+  do: "add_condition";
+  column: string | null;
+}
+export interface WriteCondition {
+  do: "write_condition";
+  text: string;
+  key?: string | null;
+}
+export interface ChangeCondition {
+  do: "change_condition";
+  key: string;
+  mode?: ("range" | "values" | "same" | "within" | "at_least_own" | "at_most_own" | "hold" | "expression") | null;
+  low?: string | null;
+  high?: string | null;
+  brush?: [number | null, number | null] | null;
+  low_strict?: boolean | null;
+  high_strict?: boolean | null;
+  width?: string | null;
+  choose?: number | null;
+  unchoose?: number | null;
+  negated?: boolean | null;
+  gaps?: ("out" | "in" | "only") | null;
+}
+export interface RemoveCondition {
+  do: "remove_condition";
+  key: string;
+}
+export interface ChangeSampling {
+  do: "change_sampling";
+  shuffle?: boolean | null;
+  uniform?: boolean | null;
+  cutoff?: string | null;
+  above?: boolean | null;
+  nearest?: string | null;
+}
+export interface EditGraph {
+  do: "edit_graph";
+  edit: PlaceFeatures | SetArrow | SetConfounded;
+}
+export interface PlaceFeatures {
+  do: "place_features";
+  features: string[];
+  where: "beside" | "last" | "apart" | "out";
+  beside?: string | null;
+}
+export interface SetArrow {
+  do: "set_arrow";
+  cause: string;
+  effect: string;
+  present: boolean;
+}
+export interface SetConfounded {
+  do: "set_confounded";
+  member: string;
+  confounded: boolean;
+}
+export interface EditDecision {
+  do: "edit_decision";
+  edit: ChooseDecision | SetUtility | PasteUtilities | EditLabel | SetChange | SetAudit | SetProbability | Prefer;
+}
+export interface ChooseDecision {
+  do: "choose_decision";
+  kind: "none" | "recourse" | "audit" | "stated" | "preference";
+}
+export interface SetUtility {
+  do: "set_utility";
+  action: string;
+  outcome: string;
+  text: string;
+}
+export interface PasteUtilities {
+  do: "paste_utilities";
+  action: string;
+  outcome: string;
+  text: string;
+}
+/**
+ * Add an action or outcome (no ``old``), remove one (no ``new``), or rename one.
+ */
+export interface EditLabel {
+  do: "edit_label";
+  axis: "action" | "outcome";
+  old?: string | null;
+  new?: string | null;
+}
+export interface SetChange {
+  do: "set_change";
+  action: string;
+  feature: string;
+  how?: ("any" | "up" | "down" | "set" | "remove") | null;
+  amount?: string | null;
+}
+export interface SetAudit {
+  do: "set_audit";
+  feature?: string | null;
+  group?: string | null;
+  versus?: string | null;
+  materiality?: string | null;
+}
+export interface SetProbability {
+  do: "set_probability";
+  candidate: string;
+  action: string | null;
+  outcome: string;
+  text: string;
+}
+export interface Prefer {
+  do: "prefer";
+  candidate: string;
+  place: number;
+}
+export interface PickRow {
+  do: "pick_row";
+  position: number;
+  add?: boolean;
+}
+export interface UseCohort {
+  do: "use_cohort";
+}
+export interface AddCandidate {
+  do: "add_candidate";
+  copy_of?: string | null;
+}
+export interface RenameCandidate {
+  do: "rename_candidate";
+  name: string;
+  new: string;
+}
+export interface RemoveCandidate {
+  do: "remove_candidate";
+  name: string;
+}
+export interface SetValueFunction {
+  do: "set_value_function";
+  candidate?: string | null;
+  kind?: ("marginal" | "conditional" | "causal") | "shared" | null;
+  samplers?: string[] | null;
+  sigma?: string | null;
+  eta?: string | null;
+}
+export interface SetSettings {
+  do: "set_settings";
+  tolerance?: string | null;
+  budget?: string | null;
+  min_rows?: string | null;
+  intervals?: boolean | null;
+  asymmetric?: boolean | null;
+}
+export interface Travel {
+  do: "undo" | "redo";
+}
+/**
+ * Change what is shown, which is no edit.
+ */
+export interface Look {
+  do: "look";
+  candidate?: string | null;
+  feature?: string | null;
+  attribution?: ("waterfall" | "classical" | "functions" | "cohort") | null;
+  reward?: ("rewards" | "belief") | null;
+}
+export interface Adopt {
+  do: "adopt";
+  name: string;
+}
+export interface AddComment {
+  do: "comment";
+  author: string;
+  text: string;
+  on: Anchor;
+}
+/**
+ * What a comment is about.
+ */
+export interface Anchor {
+  kind: "whole" | "candidate" | "condition" | "arrow" | "utility";
+  parts: string[];
+}
+export interface ResolveComment {
+  do: "resolve";
+  author: string;
+  id: string;
+}
+export interface Sign {
+  do: "sign";
+  author: string;
+  digest: string;
+}
+export interface Save {
+  do: "save";
+  path: string;
+}
+export interface FindRows {
+  do: "find_rows";
+  search?: string;
+  sort?: string | null;
+  descending?: boolean;
+  page?: number;
+  candidate?: string | null;
+}
+export interface FindLevels {
+  do: "find_levels";
+  column: string;
+  search: string;
+}
+export interface Suggest {
+  do: "suggest";
+  within?: string | null;
+  vary?: string[];
+}
+export interface Fetch {
+  do: "code" | "report" | "compare_samplers" | "verify";
+}
+export interface Reply {
+  id: string;
+  error: string;
+  notice: string;
+  text: string;
+  rows: RowPage | null;
+  levels: Levels | null;
+  suggestions: Suggestions | null;
+}
+export interface RowPage {
+  columns: string[];
+  rows: RowView[];
+  count: number;
+  page: number;
+  pages: number;
+}
+export interface RowView {
+  position: number;
+  label: string;
+  cells: string[];
+}
+export interface Levels {
+  levels: Level[];
+}
+export interface Level {
+  place: number;
+  label: string;
+  count: number;
+  chosen: boolean;
+  own: boolean;
+}
+export interface Suggestions {
+  found: Suggestion[];
+  note: string;
+}
+export interface Suggestion {
+  name: string;
+  count: number;
+  action: string;
+  reward: string;
+  adoptable: boolean;
+}
+export interface HeaderView {
+  rows: string;
+  question: string;
+  function: "marginal" | "conditional" | "causal";
+  can_undo: boolean;
+  can_redo: boolean;
+  picked: number[];
+  cohort: SubspaceView | null;
+}
+export interface SubspaceView {
+  form: "rows" | "uniform";
+  cards: CardView[];
+  columns: string[];
+  count: number;
+  total: number;
+  shuffle: boolean;
+  nearest: NearestView | null;
+  relax: Relaxation | null;
+  problem: string;
+}
+export interface CardView {
+  key: string;
+  column: string | null;
+  label: string;
+  mode: "range" | "values" | "same" | "within" | "at_least_own" | "at_most_own" | "hold" | "expression";
+  modes: ("range" | "values" | "same" | "within" | "at_least_own" | "at_most_own" | "hold" | "expression")[];
+  source: string;
+  low: string;
+  high: string;
+  low_strict: boolean;
+  high_strict: boolean;
+  width: string;
+  negated: boolean;
+  gaps: "out" | "in" | "only";
+  gap_count: number;
+  own: string;
+  cost: number | null;
+  histogram: Histogram | null;
+  levels: Level[];
+  level_count: number;
+}
+/**
+ * Positions are shares of its width.
+ */
+export interface Histogram {
+  counts: number[];
+  inside: number[];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  ends: [string, string];
+  own: number | null;
+  low: number;
+  high: number;
+}
+export interface NearestView {
+  cutoff: string;
+  above: boolean;
+  n: string;
+}
+export interface Relaxation {
+  key: string;
+  text: string;
+}
+export interface EditorsView {
+  candidates: CandidateView[];
+  selected: string;
+  lit: string;
+  subspace: SubspaceView | null;
+  description: string;
+  own_function: FunctionView;
+  graph: GraphView;
+  graph_in_use: boolean;
+  decision: DecisionView;
+  goal: SubspaceView | null;
+  settings: SettingsView;
+}
+export interface CandidateView {
+  name: string;
+  count: number | null;
+  editable: boolean;
+}
+export interface FunctionView {
+  kind: ("marginal" | "conditional" | "causal") | "shared";
+  samplers: string[];
+  sigma: string;
+  eta: string;
+}
+export interface GraphView {
+  components: ComponentView[];
+  edges: [number, number][];
+  unplaced: string[];
+}
+export interface ComponentView {
+  members: string[];
+  label: string;
+  confounded: boolean;
+}
+export interface DecisionView {
+  kind: ("none" | "recourse" | "audit" | "stated" | "preference") | "computed";
+  table: TableView | null;
+  changes: ChangeView[][];
+  features: string[];
+  audit: AuditView | null;
+  stated: string[][];
+  preference: string[];
+}
+export interface TableView {
+  actions: string[];
+  outcomes: string[];
+  cells: string[][];
+}
+export interface ChangeView {
+  feature: string;
+  how: "any" | "up" | "down" | "set";
+  amount: string;
+}
+export interface AuditView {
+  feature: string;
+  group: string;
+  versus: string;
+  materiality: string;
+  levels: string[];
+  columns: string[];
+}
+export interface SettingsView {
+  function: FunctionView;
+  tolerance: string;
+  budget: string;
+  min_rows: string;
+  intervals: boolean;
+  asymmetric: boolean;
+}
+/**
+ * The part of the answer that the editors show.
+ */
+export interface OutcomeView {
+  prospects: ProspectView[];
+  remark: string;
+  problem: string;
+}
+export interface ProspectView {
+  action: string;
+  chance: string;
+  interval: string;
+  expected: string;
+  median_change: string;
+  best: boolean;
+}
+export interface FileView {
+  review: ReviewView | null;
+  problem: string;
+  path: string;
+  unsaved: boolean;
+}
+export interface ReviewView {
+  digest: string;
+  anchors: AnchorView[];
+  comments: CommentView[];
+  signatures: SignatureView[];
+  dropped: string[];
+}
+export interface AnchorView {
+  anchor: Anchor;
+  label: string;
+}
+export interface CommentView {
+  id: string;
+  author: string;
+  at: string;
+  about: string;
+  text: string;
+  resolved_by: string | null;
+}
+export interface SignatureView {
+  author: string;
+  at: string;
+  current: boolean;
+}
+/**
+ * What stands above a chart, and the chart's numbers for those who cannot see it.
+ */
+export interface ChartView {
+  part: "attribution" | "reward";
+  tab: string;
+  message: string;
+  failed: boolean;
+  legend: Swatch[];
+  caption: string;
+  heads: string[];
+  lines: NumberLine[];
+}
+export interface Swatch {
+  label: string;
+  colour: string;
+}
+export interface NumberLine {
+  key: string | null;
+  cells: string[];
+}
+export interface StatusView {
+  busy: boolean;
+  sentences: string[];
+  notes: string[];
+  error: string;
+}
+export interface DocumentView {
+  report: string;
+  review: ReviewView;
+}

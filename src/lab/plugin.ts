@@ -1,0 +1,116 @@
+import {
+  ILayoutRestorer,
+  type JupyterFrontEnd,
+  type JupyterFrontEndPlugin,
+} from "@jupyterlab/application";
+import { WidgetTracker } from "@jupyterlab/apputils";
+import {
+  ABCWidgetFactory,
+  Base64ModelFactory,
+  type DocumentRegistry,
+  DocumentWidget,
+} from "@jupyterlab/docregistry";
+import { ILauncher } from "@jupyterlab/launcher";
+import { LabIcon } from "@jupyterlab/ui-components";
+import { Widget } from "@lumino/widgets";
+import { h, render } from "preact";
+import { offerAuthor } from "../review/author";
+import { ask } from "./server";
+import { Viewer } from "./Viewer";
+
+declare const STYLE: string;
+
+const FACTORY = "Shapley review";
+const EXAMPLE = "rshap-widget:example";
+const icon = new LabIcon({
+  name: "rshap-widget:waterfall",
+  svgstr:
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#0072b2" d="M7 2h7v3H7zM2 6.5h5v3H2z"/><path fill="#d55e00" d="M2 11h8v3H2z"/></svg>',
+});
+
+/** The server reads and writes the file. The document must never save a stale copy over it. */
+class UntouchedModelFactory extends Base64ModelFactory {
+  get name(): string {
+    return "rshap";
+  }
+
+  get collaborative(): boolean {
+    return false;
+  }
+}
+
+class ViewerFactory extends ABCWidgetFactory<DocumentWidget> {
+  protected createNewWidget(context: DocumentRegistry.Context): DocumentWidget {
+    const content = new Widget();
+    const draw = (): void => render(h(Viewer, { path: context.localPath }), content.node);
+    context.save = async (): Promise<void> => {};
+    content.addClass("rs-panel");
+    content.addClass("rs-viewer");
+    content.disposed.connect(() => render(null, content.node));
+    context.pathChanged.connect(draw);
+    draw();
+    const document = new DocumentWidget({ content, context });
+    document.title.icon = icon;
+    return document;
+  }
+}
+
+function addViewer(app: JupyterFrontEnd, restorer: ILayoutRestorer | null): void {
+  const factory = new ViewerFactory({
+    name: FACTORY,
+    modelName: "rshap",
+    fileTypes: ["rshap"],
+    defaultFor: ["rshap"],
+    readOnly: true,
+  });
+  const tracker = new WidgetTracker<DocumentWidget>({ namespace: "rshap-widget" });
+  factory.widgetCreated.connect((_, widget) => void tracker.add(widget));
+  app.docRegistry.addFileType({
+    name: "rshap",
+    displayName: FACTORY,
+    extensions: [".rshap"],
+    mimeTypes: ["application/json"],
+    icon,
+  });
+  app.docRegistry.addModelFactory(new UntouchedModelFactory());
+  app.docRegistry.addWidgetFactory(factory);
+  void restorer?.restore(tracker, {
+    command: "docmanager:open",
+    args: ({ context }) => ({ path: context.path, factory: FACTORY }),
+    name: ({ context }) => context.path,
+  });
+}
+
+function addExample(app: JupyterFrontEnd, launcher: ILauncher | null): void {
+  app.commands.addCommand(EXAMPLE, {
+    label: "Shapley workbench",
+    caption: "Open the example: a declined loan, explained",
+    icon,
+    async execute({ cwd }) {
+      const folder = app.serviceManager.contents.localPath(String(cwd ?? ""));
+      const { path } = await ask<{ path: string }>("example", folder, {});
+      return app.commands.execute("docmanager:open", { path });
+    },
+  });
+  launcher?.add({ command: EXAMPLE, category: "Other", rank: 0 });
+}
+
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: "rshap-widget:plugin",
+  description: "Opens .rshap reviews, and offers the example in the launcher.",
+  autoStart: true,
+  optional: [ILauncher, ILayoutRestorer],
+  activate(
+    app: JupyterFrontEnd,
+    launcher: ILauncher | null,
+    restorer: ILayoutRestorer | null,
+  ): void {
+    document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
+    addViewer(app, restorer);
+    addExample(app, launcher);
+    const { user } = app.serviceManager;
+    void user.ready.then(() => offerAuthor(user.identity?.display_name ?? ""));
+  },
+};
+
+export default plugin;

@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Remark } from "../commands";
+import { useAttempt } from "../controls/attempt";
+import { plain, Select } from "../controls/choices";
+import type { ReviewView } from "../generated/protocol";
+import { storeAuthor, storedAuthor } from "./author";
+
+const when = (at: string): string =>
+  new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function Discussion({
+  view,
+  remark,
+}: {
+  view: ReviewView;
+  remark: (remark: Remark) => Promise<unknown>;
+}): JSX.Element {
+  const [author, setAuthor] = useState(storedAuthor);
+  const [text, setText] = useState("");
+  const [about, setAbout] = useState("");
+  const [commenting, signing] = [useAttempt(), useAttempt()];
+  const anchor = view.anchors.find(({ label }) => label === about) ?? view.anchors[0];
+  async function comment(): Promise<void> {
+    if (
+      anchor &&
+      (await commenting.run(remark({ do: "comment", author, text, on: anchor.anchor })))
+    )
+      setText((now) => (now === text ? "" : now));
+  }
+  return (
+    <div class="rs-stack">
+      <label class="rs-line">
+        Your name
+        <input
+          type="text"
+          class="rs-grow"
+          value={author}
+          onInput={({ currentTarget }) => {
+            setAuthor(currentTarget.value);
+            storeAuthor(currentTarget.value);
+          }}
+        />
+      </label>
+      <h3>Comments</h3>
+      {view.comments.map(({ id, resolved_by, ...each }) => (
+        <article key={id} class={resolved_by ? "rs-card rs-resolved" : "rs-card"}>
+          <p class="rs-hint">
+            <strong>{each.author}</strong> on {each.about}
+          </p>
+          <p class="rs-comment">{each.text}</p>
+          <div class="rs-line rs-hint">
+            <span class="rs-grow">{when(each.at)}</span>
+            {resolved_by ? (
+              `Resolved by ${resolved_by}`
+            ) : (
+              <button
+                type="button"
+                class="rs-link"
+                onClick={() => commenting.run(remark({ do: "resolve", author, id }))}
+              >
+                Resolve
+              </button>
+            )}
+          </div>
+        </article>
+      ))}
+      <textarea
+        aria-label="Comment"
+        placeholder="Question a choice, or explain one"
+        rows={2}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <div class="rs-line">
+        on
+        <Select
+          class="rs-grow"
+          label="What the comment is on"
+          value={anchor?.label ?? ""}
+          options={plain(view.anchors.map(({ label }) => label))}
+          choose={setAbout}
+        />
+        <button type="button" disabled={!text.trim() || commenting.pending} onClick={comment}>
+          Add comment
+        </button>
+      </div>
+      {commenting.said}
+      {view.dropped.length > 0 && <h3>Tried and dropped</h3>}
+      {view.dropped.map((line, i) => (
+        <p key={i} class="rs-hint">
+          {line}
+        </p>
+      ))}
+      <h3>Signatures</h3>
+      {view.signatures.map(({ author, at, current }, i) => (
+        <p key={i} class="rs-line rs-wrap rs-signature">
+          <strong>{author}</strong>
+          <span class="rs-hint rs-grow">{when(at)}</span>
+          <span class={current ? "rs-badge rs-current" : "rs-badge rs-lapsed"}>
+            {current ? "current" : "lapsed"}
+          </span>
+        </p>
+      ))}
+      <div class="rs-line">
+        <span class="rs-hint rs-grow">
+          Signing records agreement, and does not prove identity. Any change to the choices or
+          results makes it lapse.
+        </span>
+        <button
+          type="button"
+          class="rs-primary"
+          onClick={() => signing.run(remark({ do: "sign", author, digest: view.digest }))}
+        >
+          Sign
+        </button>
+      </div>
+      {signing.said}
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { uniqueId } from "../commands";
+import { throttled } from "../controls/throttle";
+import type { Histogram } from "../generated/protocol";
+
+export type Span = [number, number];
+const GRIP = 0.035;
+
+/** Where a drag from `from` to `to` leaves the span: it moves an end or all of it, or draws anew. */
+export function dragged([low, high]: Span, from: number, to: number): Span {
+  const at = Math.min(1, Math.max(0, to));
+  const ordered = (a: number, b: number): Span => (a < b ? [a, b] : [b, a]);
+  const [toLow, toHigh] = [Math.abs(from - low), Math.abs(from - high)];
+  if (Math.min(toLow, toHigh) < GRIP) return ordered(at, toLow < toHigh ? high : low);
+  if (from < low || from > high || low === 0 || high === 1) return ordered(from, at);
+  const shift = Math.min(1 - high, Math.max(-low, to - from));
+  return [low + shift, high + shift];
+}
+
+interface Props {
+  label: string;
+  histogram: Histogram;
+  /** Absent where the span is not the user's to set. An end that did not move is `null`. */
+  brush?: (ends: [number | null, number | null], gesture: string) => void;
+}
+
+export function Brush({ label, histogram, brush }: Props): JSX.Element {
+  const [held, setHeld] = useState<Span | null>(null);
+  const [dragging, setDragging] = useState(false);
+  const span: Span = held ?? [histogram.low, histogram.high];
+  useEffect(() => {
+    if (dragging) return;
+    const timer = setTimeout(() => setHeld(null), 300);
+    return () => clearTimeout(timer);
+  }, [dragging]);
+
+  function start(down: JSX.TargetedPointerEvent<HTMLDivElement>): void {
+    if (!brush || down.button !== 0) return;
+    const area = down.currentTarget;
+    const box = area.getBoundingClientRect();
+    const share = (event: PointerEvent): number => (event.clientX - box.left) / box.width;
+    const gesture = uniqueId();
+    const moved = [false, false];
+    const send = throttled(([low, high]: Span) => {
+      moved[0] ||= low !== span[0];
+      moved[1] ||= high !== span[1];
+      brush([moved[0] ? low : null, moved[1] ? high : null], gesture);
+    });
+    area.setPointerCapture(down.pointerId);
+    area.onpointermove = (event) => {
+      if (!moved.includes(true) && Math.abs(event.clientX - down.clientX) < 3) return;
+      const next = dragged(span, share(down), share(event));
+      setHeld(next);
+      send(next);
+    };
+    area.onlostpointercapture = () => {
+      area.onpointermove = null;
+      setDragging(false);
+    };
+    setDragging(true);
+  }
+
+  const { counts, inside, own } = histogram;
+  const tallest = Math.max(1, ...counts);
+  // Square roots keep a thin tail visible beside a tall peak.
+  const outline = (heights: number[]): string =>
+    heights.map((count, i) => `M${i + 0.06},1h0.88v${-Math.sqrt(count / tallest)}h-0.88z`).join("");
+  const percent = (share: number): string => `${100 * share}%`;
+  return (
+    <div class="rs-histogram">
+      <div class={brush ? "rs-bins rs-brushable" : "rs-bins"} onPointerDown={start}>
+        {brush && (
+          <div class="rs-span" style={{ left: percent(span[0]), right: percent(1 - span[1]) }} />
+        )}
+        <svg
+          viewBox={`0 0 ${counts.length} 1`}
+          preserveAspectRatio="none"
+          role="img"
+          aria-label={`Histogram of ${label}`}
+        >
+          <path class="rs-all" d={outline(counts)} />
+          <path class="rs-inside" d={outline(inside)} />
+        </svg>
+        {own !== null && <div class="rs-own" title="This row" style={{ left: percent(own) }} />}
+      </div>
+      <div class="rs-ends">
+        <span>{histogram.ends[0]}</span>
+        <span>{histogram.ends[1]}</span>
+      </div>
+    </div>
+  );
+}

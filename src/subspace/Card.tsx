@@ -1,0 +1,159 @@
+import type { JSX } from "preact";
+import type { Send, SubspaceEdit } from "../commands";
+import { useAttempt } from "../controls/attempt";
+import { Check, Remove, Select } from "../controls/choices";
+import { Field } from "../controls/Field";
+import { rows, whole } from "../controls/format";
+import type { CardView, ChangeCondition, FindLevels } from "../generated/protocol";
+import { Brush } from "./Brush";
+import { Levels } from "./Levels";
+
+const MODES: Record<CardView["mode"], string> = {
+  range: "in a range",
+  values: "is one of",
+  same: "same as this row",
+  within: "near this row",
+  at_least_own: "at least this row's",
+  at_most_own: "at most this row's",
+  hold: "held at this row's",
+  expression: "expression",
+};
+
+interface Props {
+  card: CardView;
+  lit: boolean;
+  edit: Send<SubspaceEdit>;
+  find: Send<FindLevels>;
+}
+
+export function Card({ card, lit, edit, find }: Props): JSX.Element {
+  const { run, said } = useAttempt();
+  const { key, label, mode } = card;
+  const change = (fields: Partial<ChangeCondition>, gesture?: string): Promise<unknown> =>
+    run(edit({ ...fields, do: "change_condition", key }, gesture));
+  const absolute = mode === "range" || mode === "values";
+
+  function bound(side: "low" | "high", name: string, signs: string): JSX.Element {
+    const strict = card[`${side}_strict`];
+    return (
+      <>
+        <button
+          type="button"
+          class="rs-icon"
+          aria-label={`Leave out the ${name} of ${label} itself`}
+          title={strict ? "The bound itself is left out" : "The bound itself is included"}
+          aria-pressed={strict}
+          onClick={() => change({ [`${side}_strict`]: !strict })}
+        >
+          {signs[Number(strict)]}
+        </button>
+        <Field
+          class="rs-bound"
+          label={`${name} of ${label}`}
+          placeholder="any"
+          value={card[side]}
+          commit={(text) => change({ [side]: text })}
+        />
+      </>
+    );
+  }
+
+  return (
+    <fieldset class={lit ? "rs-card rs-lit" : "rs-card"} aria-label={`Condition on ${label}`}>
+      <div class="rs-line">
+        {mode === "expression" ? (
+          <Field
+            class="rs-grow rs-code"
+            label="Expression"
+            value={card.source}
+            commit={(text) => run(edit({ do: "write_condition", key, text }))}
+          />
+        ) : (
+          <>
+            <strong class="rs-name" title={label}>
+              {label}
+            </strong>
+            <Select
+              class="rs-quiet"
+              label={`Test of ${label}`}
+              value={mode}
+              options={card.modes.map((each) => [each, MODES[each]] as const)}
+              choose={(mode) => change({ mode })}
+            />
+            <span class="rs-grow" />
+          </>
+        )}
+        {card.cost !== null && (
+          <span
+            class="rs-hint rs-cost"
+            title={`Without this condition there would be ${rows(card.cost)} more.`}
+          >
+            {card.cost ? `−${rows(card.cost)}` : "no cost"}
+          </span>
+        )}
+        <Remove
+          label={`Remove the condition on ${label}`}
+          click={() => run(edit({ do: "remove_condition", key }))}
+        />
+      </div>
+      {card.histogram && (
+        <Brush
+          label={label}
+          histogram={card.histogram}
+          brush={mode === "range" ? (brush, gesture) => void change({ brush }, gesture) : undefined}
+        />
+      )}
+      {card.levels.length > 0 && (
+        <Levels
+          card={card}
+          find={find}
+          toggle={(place, chosen) => change(chosen ? { choose: place } : { unchoose: place })}
+        />
+      )}
+      {mode !== "expression" && (
+        <div class="rs-line rs-wrap">
+          {mode === "range" && card.histogram && bound("low", "minimum", "≥>")}
+          {mode === "range" && card.histogram && bound("high", "maximum", "≤<")}
+          {mode === "within" && "within"}
+          {mode === "within" && (
+            <Field
+              class="rs-bound"
+              label={`Width for ${label}`}
+              value={card.width}
+              commit={(width) => change({ width })}
+            />
+          )}
+          {card.own && mode !== "values" && (
+            <span class="rs-hint rs-mine" title={card.own}>
+              this row: {card.own}
+            </span>
+          )}
+          <span class="rs-grow" />
+          {absolute && card.gap_count > 0 && (
+            <Select
+              class="rs-quiet"
+              label={`Gaps in ${label}`}
+              value={card.gaps}
+              options={[
+                ["out", `without its ${whole(card.gap_count)} gaps`],
+                ["in", "with gaps"],
+                ["only", "only gaps"],
+              ]}
+              choose={(gaps) => change({ gaps })}
+            />
+          )}
+          {mode !== "hold" && (
+            <Check
+              label={`Negate the condition on ${label}`}
+              checked={card.negated}
+              change={(negated) => change({ negated })}
+            >
+              not
+            </Check>
+          )}
+        </div>
+      )}
+      {said}
+    </fieldset>
+  );
+}

@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Send } from "../commands";
+import { whole } from "../controls/format";
+import type { CardView, FindLevels, Level } from "../generated/protocol";
+
+interface Props {
+  card: CardView;
+  find: Send<FindLevels>;
+  toggle: (place: number, chosen: boolean) => unknown;
+}
+
+export function Levels({ card, find, toggle }: Props): JSX.Element {
+  const [search, setSearch] = useState("");
+  const [found, setFound] = useState<Level[] | null>(null);
+  const { column } = card;
+  useEffect(() => {
+    let wanted = true;
+    if (!search || column === null) setFound(null);
+    else
+      void find({ do: "find_levels", column, search }).then(
+        (reply) => wanted && setFound(reply.levels?.levels ?? []),
+      );
+    return () => {
+      wanted = false;
+    };
+  }, [search, column]);
+  const shown =
+    found?.map((level) => card.levels.find((known) => known.place === level.place) ?? level) ??
+    card.levels;
+  return (
+    <div class="rs-chips">
+      {card.level_count > card.levels.length && (
+        <input
+          type="search"
+          class="rs-full"
+          aria-label={`Find a value of ${card.label}`}
+          placeholder={`Search ${whole(card.level_count)} values`}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
+      )}
+      {shown.map((level) => (
+        <button
+          type="button"
+          key={level.place}
+          class={level.own ? "rs-chip rs-mine" : "rs-chip"}
+          title={level.own ? `${level.label} (this row)` : level.label}
+          aria-pressed={level.chosen}
+          onClick={() => toggle(level.place, !level.chosen)}
+        >
+          <span>{level.label}</span> <small>{whole(level.count)}</small>
+        </button>
+      ))}
+      {shown.length === 0 && <span class="rs-hint">No value matches.</span>}
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { DecisionEdit, Send } from "../commands";
+import { Problem, useAttempt } from "../controls/attempt";
+import { Segments } from "../controls/choices";
+import type { ChooseDecision, DecisionView, OutcomeView } from "../generated/protocol";
+import { AuditForm, Changes, PreferenceList, StatedForm } from "./credences";
+import { Grid } from "./Grid";
+
+const KINDS = [
+  ["recourse", "Recourse", "What should this person do to reach a goal?"],
+  ["audit", "Audit", "Does the model treat one group differently?"],
+  ["stated", "Stated", "Type your own probabilities for each candidate."],
+  ["preference", "Preference", "No numbers: put the candidates in order."],
+] as const;
+
+interface Props {
+  view: DecisionView;
+  outcome: OutcomeView;
+  selected: string;
+  send: Send;
+  /** The editor of a recourse goal. */
+  children: ComponentChildren;
+}
+
+export function DecisionPanel({ view, outcome, selected, send, children }: Props): JSX.Element {
+  const { run, said } = useAttempt();
+  const edit: Send<DecisionEdit> = (edit) => send({ do: "edit_decision", edit });
+  const { kind, table } = view;
+  const choose = (chosen: string): unknown =>
+    chosen !== kind && run(edit({ do: "choose_decision", kind: chosen as ChooseDecision["kind"] }));
+  if (kind === "none") {
+    return (
+      <div class="rs-stack">
+        <p class="rs-hint">
+          A decision picks the candidate whose explanation is most useful, and ends in an action.
+          Start from one of these.
+        </p>
+        {KINDS.map(([value, name, purpose]) => (
+          <button type="button" key={value} class="rs-template" onClick={() => choose(value)}>
+            <strong>{name}</strong> <span class="rs-hint">{purpose}</span>
+          </button>
+        ))}
+        {said}
+      </div>
+    );
+  }
+  return (
+    <div class="rs-stack">
+      <Segments
+        label="Kind of decision"
+        value={kind}
+        options={[...KINDS.map(([value, name]) => [value, name] as const), ["none", "None"]]}
+        choose={choose}
+      />
+      {said}
+      {kind === "preference" && <PreferenceList names={view.preference} edit={edit} />}
+      {view.audit && <AuditForm audit={view.audit} edit={edit} />}
+      {table && (
+        <Grid
+          table={table}
+          edit={edit}
+          prospects={outcome.prospects}
+          twoOutcomes={kind === "recourse" || kind === "audit"}
+        />
+      )}
+      {table && (
+        <p class="rs-hint rs-result">
+          {kind === "recourse" && `“${table.outcomes[0]}” stands for reaching the goal. `}
+          {kind === "audit" && `“${table.outcomes[0]}” stands for a material gap. `}
+          {kind === "computed" && "The probabilities come from a Python function. "}
+          Chances are against “{selected}”. {outcome.remark}
+        </p>
+      )}
+      <Problem text={outcome.problem} />
+      {table && kind === "stated" && (
+        <StatedForm candidate={selected} table={table} stated={view.stated} edit={edit} />
+      )}
+      {table && kind === "recourse" && (
+        <>
+          <h3>What each action changes</h3>
+          {table.actions.map((action, i) => (
+            <Changes
+              key={action}
+              action={action}
+              changes={view.changes[i] ?? []}
+              features={view.features}
+              median={outcome.prospects.find((each) => each.action === action)?.median_change}
+              edit={edit}
+            />
+          ))}
+          <h3>Goal</h3>
+          {children}
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,92 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { PanelProps } from "../bridge";
+import { Problem } from "../controls/attempt";
+import { type Options, Segments } from "../controls/choices";
+import type { ChartView } from "../generated/protocol";
+
+const TABS: Record<ChartView["part"], Options<string>> = {
+  attribution: [
+    ["waterfall", "Waterfall"],
+    ["classical", "Against classical"],
+    ["functions", "Value functions"],
+    ["cohort", "Cohort"],
+  ],
+  reward: [
+    ["rewards", "Rewards"],
+    ["belief", "Against belief"],
+  ],
+};
+
+export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element {
+  const [listing, setListing] = useState(false);
+  const { part, lines, message } = view;
+  const linked = part === "attribution" ? "feature" : "candidate";
+  return (
+    <div class="rs-stack">
+      <Segments
+        class="rs-tabs"
+        label={`${part} charts`}
+        value={view.tab}
+        options={TABS[part]}
+        choose={(tab) => send({ do: "look", [part]: tab })}
+      />
+      {view.failed ? <Problem text={message} /> : message && <p class="rs-empty">{message}</p>}
+      {lines.length > 0 && (
+        <div class="rs-line rs-wrap rs-hint rs-result">
+          {view.legend.map(({ label, colour }) => (
+            <span key={label} class="rs-name" title={label}>
+              <i class="rs-swatch" style={{ background: colour }} />
+              {label}
+            </span>
+          ))}
+          <span class="rs-grow">{view.caption}</span>
+          <button
+            type="button"
+            class="rs-link"
+            aria-label={`The ${part} chart as a table`}
+            aria-expanded={listing}
+            onClick={() => setListing(!listing)}
+          >
+            Numbers
+          </button>
+        </div>
+      )}
+      <div class="rs-scroll rs-result" hidden={!listing || lines.length === 0}>
+        <table class="rs-table rs-numbers">
+          <thead>
+            <tr>
+              {view.heads.map((head) => (
+                <th key={head} scope="col">
+                  {head}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {lines.map(({ key, cells: [name, ...figures] }, i) => (
+              <tr key={i}>
+                <th scope="row" title={name}>
+                  {key === null ? (
+                    name
+                  ) : (
+                    <button
+                      type="button"
+                      class="rs-link"
+                      onClick={() => send({ do: "look", [linked]: key })}
+                    >
+                      {name}
+                    </button>
+                  )}
+                </th>
+                {figures.map((figure, j) => (
+                  <td key={j}>{figure}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { JSX } from "preact";
+import type { PanelProps } from "../bridge";
+import { Problem } from "../controls/attempt";
+import type { StatusView } from "../generated/protocol";
+
+/** The style sheet dims every result of the workbench while this is busy. */
+export function Status({ view }: PanelProps<StatusView>): JSX.Element {
+  return (
+    <div class="rs-status" role="status" aria-busy={view.busy}>
+      <span class="rs-working">{view.busy && "Working: what you see is earlier or rough."}</span>
+      <Problem text={view.error} />
+      <div class="rs-result">
+        <p class="rs-answer">{view.sentences.join(" ") || "Working out the first answer…"}</p>
+        {view.notes.length > 0 && (
+          <ul class="rs-hint">
+            {view.notes.map((note) => (
+              <li key={note}>{note}</li>
+            ))}
+          </ul>
+        )}
+      </div>
+    </div>
+  );
+}

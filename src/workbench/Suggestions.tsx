@@ -1,0 +1,82 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Send } from "../commands";
+import { useAttempt } from "../controls/attempt";
+import { Check, Picker } from "../controls/choices";
+import { rows } from "../controls/format";
+import type { Suggestions as Found } from "../generated/protocol";
+
+export function Suggestions({
+  selected,
+  columns,
+  send,
+}: {
+  selected: string;
+  columns: string[];
+  send: Send;
+}): JSX.Element {
+  const { run, said, pending } = useAttempt();
+  const [found, setFound] = useState<Found | null>(null);
+  const [narrowing, setNarrowing] = useState(false);
+  const [vary, setVary] = useState<string[]>([]);
+  async function search(): Promise<void> {
+    const reply = await run(send({ do: "suggest", within: narrowing ? selected : null, vary }));
+    setFound(reply?.suggestions ?? null);
+  }
+  return (
+    <div class="rs-card">
+      <div class="rs-line rs-wrap">
+        <button type="button" class="rs-primary" disabled={pending} onClick={search}>
+          {pending ? "Searching…" : "Search for rules"}
+        </button>
+        <Check checked={narrowing} change={setNarrowing}>
+          within “{selected}”
+        </Check>
+      </div>
+      <div class="rs-chips">
+        <span class="rs-hint">
+          Using {vary.length === 0 && "every column that no action changes"}
+        </span>
+        {vary.map((name) => (
+          <button
+            type="button"
+            key={name}
+            class="rs-chip"
+            aria-label={`Do not use ${name}`}
+            onClick={() => setVary(vary.filter((other) => other !== name))}
+          >
+            <span>{name}</span> ×
+          </button>
+        ))}
+        <Picker
+          text="+ Column"
+          label="Choose a column for rules"
+          names={columns}
+          pick={(place) => setVary([...new Set([...vary, columns[place] ?? ""])])}
+        />
+      </div>
+      {said}
+      {found?.found.map(({ name, count, action, reward, adoptable }) => (
+        <div key={name} class="rs-line">
+          <p class="rs-grow">
+            {name}
+            <br />
+            <span class="rs-hint">
+              {rows(count)}, {action}, reward {reward}
+            </span>
+          </p>
+          {adoptable && (
+            <button
+              type="button"
+              aria-label={`Add ${name}`}
+              onClick={() => run(send({ do: "adopt", name }))}
+            >
+              Add
+            </button>
+          )}
+        </div>
+      ))}
+      {found && <p class="rs-hint">{found.note}</p>}
+    </div>
+  );
+}
