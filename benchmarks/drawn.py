@@ -123,7 +123,7 @@ def first_estimate() -> None:
     for budget in (None, 2000):
         seconds, _ = median_time(
             lambda run, b=budget: explainer(
-                study.rows, np.roll(masks[run], b or 0), rs.Conditional(), budget=b
+                study.rows, np.roll(masks[run], bool(b)), rs.Conditional(), budget=b
             )
         )
         say(f"budget {budget}", seconds)

@@ -26,9 +26,9 @@ NESTING = Limit("levels of nested conditions", 32)
 CONDITIONS = Limit("conditions", 1_000, "For a long list of values, use isin().")
 CANDIDATES = Limit("candidates", 1_000)
 COMPONENTS = Limit("components in a graph", 500)
-ORDER_STATES = Limit(
-    "partial coalitions that respect the order",
-    200_000,
+ORDER_STEPS = Limit(
+    "ways to take a next step in the order",
+    400_000,
     "Add arrows, or put features of equal standing into one component.",
 )
 ACTIONS = Limit("actions", 1_000)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from threadpoolctl import ThreadpoolController
+
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -43,10 +45,20 @@ class _Stops(tuple[threading.Event, ...]):
         return _Stops, ()
 
 
-def _perform(work: Callable[[Any, Any], Any], shared: Any, task: Any, stops: _Stops) -> Any:
+class _Parcel:
+    """joblib sends an argument to a Dask worker only once if it is large, so this claims to be."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def __sizeof__(self) -> int:
+        return 1 << 14
+
+
+def _perform(work: Callable[[Any, Any], Any], shared: _Parcel, task: Any, stops: _Stops) -> Any:
     with stoppable(*stops):
         checkpoint()
-        return work(shared, task)
+        return work(shared.content, task)
 
 
 def _lost_with_worker(error: BaseException) -> bool:
@@ -64,12 +76,12 @@ def _in_parallel(
     if joblib.effective_n_jobs(n_jobs) == 1:
         yield from (work(shared, task) for task in tasks)
         return
-    done = 0
+    done, parcel = 0, _Parcel(shared)
     for attempt in range(1, _ATTEMPTS + 1):
         abandoned = threading.Event()
         stops = _Stops((*_stops.get(), abandoned))
         parallel = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
-        calls = (joblib.delayed(_perform)(work, shared, task, stops) for task in tasks[done:])
+        calls = (joblib.delayed(_perform)(work, parcel, task, stops) for task in tasks[done:])
         try:
             for result in parallel(calls):
                 done += 1
@@ -137,6 +149,30 @@ def each(
             yield result
     finally:
         progress.close()
+
+
+class _OneBlasThread:
+    """For our own small matrix products: BLAS's threads would only fight joblib's."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._controller: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def spans(count: int, size: int) -> Iterator[slice]:

@@ -96,8 +96,9 @@ class Action:
             if len(known) and column.kind in ("category", "boolean"):
                 typical[:, place] = np.bincount(known.astype(np.int64)).argmax()
             elif len(known):
-                middle = [(len(known) - 1) // 2, len(known) // 2]
-                typical[:, place] = np.partition(known, middle)[middle]
+                # One pivot at a time is several times quicker than two at once.
+                parted = np.partition(known, len(known) // 2)
+                typical[:, place] = parted[: (len(known) + 1) // 2].max(), parted[len(known) // 2]
         return typical
 
     def median_moves(self, own: Floats, typical: Floats) -> tuple[Move, ...]:

@@ -74,6 +74,12 @@ class Inputs:
         if self._lookups is None:
             return self._transformed(rows)
         inputs = np.empty((len(self._used), len(rows)))
+        # A glance at a few rows spares the search through many that are all new.
+        for column, _, known, _ in self._lookups[:1] if len(rows) > 256 else ():
+            if not np.isin(
+                np.nan_to_num(rows.values[:: len(rows) // 16, column], nan=known[0]), known
+            ).all():
+                return self._transformed(rows)
         for column, lines, known, table in self._lookups:
             values = rows.values[:, column]
             places = np.minimum(known.searchsorted(values), len(known) - 1)

@@ -46,8 +46,10 @@ class Scored:
 
     def columns(self, columns: Ints) -> Floats:
         """Some columns' values, without copying the others."""
-        values = self.source.values[:, columns]
-        return values if self.positions is None else values[self.positions]
+        chosen = slice(None) if self.positions is None else self.positions
+        return (
+            np.array([self.source.values[:, j][chosen] for j in columns]).reshape(-1, len(self)).T
+        )
 
     @once
     def table(self) -> Table:
@@ -90,6 +92,19 @@ class Model:
             if isinstance(self._reading, str)
             else "its structure failed on these rows"
         )
+
+    @once
+    def slopes(self) -> tuple[Ints, Floats]:
+        """For an affine structure: the columns that it uses, and the output's slope in each."""
+        assert self.structure is not None
+        used = np.unique(self.structure.core.owners)
+        rows = np.repeat(self.data.values[:1], len(used) + 1, axis=0)
+        for row, j in zip(rows[1:], used, strict=True):
+            row[j] = self.data.columns[j].rounded(
+                row[[j]] + (np.abs(self.data.values[:, j]).max() or 1)
+            )[0]
+        outputs = self.structure.predict(self.structure.features(self.data.holding(rows)))
+        return used, (outputs[1:] - outputs[0]) / (rows[1:, used].diagonal() - rows[0, used])
 
     @once
     def tree_schedule(self) -> many_rows.Schedule | None:

@@ -97,7 +97,10 @@ def _read(predictor: Predictor, data: Table) -> Structure:
     sources = trace(predictor.steps + further, [Source(j) for j in predictor.form.order])
     inputs = Inputs(predictor, further, reading, sources, data)
     reading.core.bind(inputs.owners)
-    straight = all(sources[i].change <= AFFINE for i in reading.core.used)
+    straight = all(
+        sources[i].change <= AFFINE and data.columns[sources[i].column].is_numeric
+        for i in reading.core.used
+    )
     affine = isinstance(reading.core, Linear) and link.kind == "identity" and straight
     single = reading.single or any(column.dtype == np.float32 for column in data.columns)
     return Structure(

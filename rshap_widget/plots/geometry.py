@@ -73,7 +73,8 @@ def waterfall(explanation: Explanation, row: int | None, most: int, width: int =
     steps, level = [], float(explanation.base_values[rows].mean())
     for j in shown:
         name = explanation.players.names[j]
-        own = f" = {shortened(explanation.shown(rows, j)[0], width // 2)}" if len(rows) == 1 else ""
+        room = max(width // 3, width - len(name) - 3)
+        own = f" = {shortened(explanation.shown(rows, j)[0], room)}" if len(rows) == 1 else ""
         steps.append(
             Step(
                 shortened(name, width - len(own)) + own,

@@ -18,7 +18,7 @@ from rshap_widget.shapley.subject import Subject
 from rshap_widget.work import StoppedError
 
 Result = TypeVar("Result")
-_STEP_UP = 12
+_STEPS_UP = (1, 10, 100, 1000)
 _FIRST_PAIRS = 64
 
 
@@ -46,7 +46,8 @@ class _Estimates:
     """Explains within a budget, and notes whether that fell short of what was asked."""
 
     def __init__(self, answers: "Answers", budget: int | None) -> None:
-        self._answers, self._budget, self.rough = answers, budget, False
+        self._answers, self._budget = answers, budget
+        self.rough, self.converged = False, True
 
     def __call__(self, subject: Subject, comparison: Comparison, settings: Settings) -> Explanation:
         answers = self._answers
@@ -59,7 +60,7 @@ class _Estimates:
         found = engine.explain(subject, comparison, quick)
         if quick == settings or ("sampled" not in found.method and not settings.intervals):
             return answers.finished.get(key, lambda: replace(found, settings=settings))
-        self.rough = True
+        self.rough, self.converged = True, self.converged and bool(found.converged.all())
         return found
 
 
@@ -89,7 +90,10 @@ class Answers:
         candidate, answer = board.candidate(selected), Answer(board, selected)
         comparison = comparison_for(candidate, self.given)
         first = 2 * _FIRST_PAIRS * len(self.explainer.feature_names)
-        for budget in (first, first * _STEP_UP, None):
+        close_enough = False
+        for budget in (*(first * step for step in _STEPS_UP), None):
+            if budget and close_enough:
+                continue
             explain = _Estimates(self, budget)
             shown = _attempt(explain, subject, comparison, board.inquiry.settings_for(candidate))
             yield (answer := replace(answer, explanation=shown))
@@ -109,6 +113,7 @@ class Answers:
             )
             if answer.final:
                 return
+            close_enough = explain.converged
 
 
 def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:

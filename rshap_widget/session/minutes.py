@@ -71,6 +71,10 @@ class Minutes:
         """The review of the last full answer, which may be older than the board."""
         return self._review
 
+    def is_behind(self, board: Board) -> bool:
+        """Whether the board has been edited since the latest review was made."""
+        return self._answer is not None and self._answer.board != board
+
     def note_removals(self, before: Board, after: Board, ranking: object) -> None:
         present = after.inquiry.candidates
         dropped = [each for each in self._dropped if each.candidate not in present]

@@ -98,6 +98,8 @@ def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Fact
         changes["width"] = read_distance(edit.width, profile.column)
     for place, wanted in ((edit.choose, True), (edit.unchoose, False)):
         if place is not None:
+            if not 0 <= place < len(profile.levels):
+                raise InputError("That column has no such value to choose.")
             level = profile.levels[place]
             others = [value for value in card.values if profile.column.members((value,)) != [level]]
             changes |= {

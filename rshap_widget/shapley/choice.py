@@ -12,7 +12,7 @@ from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
 from rshap_widget.question.inquiry import Settings
 from rshap_widget.question.value_functions import Marginal
-from rshap_widget.shapley import drawn, marginal_exact, marginal_sampled
+from rshap_widget.shapley import drawn, drawn_sampled, marginal_exact, marginal_sampled
 from rshap_widget.shapley.drawn import Draws
 from rshap_widget.shapley.game import Effort, Estimate, Game
 from rshap_widget.shapley.orderings import MOST_ENUMERATED
@@ -113,7 +113,9 @@ def _drawn(game: Game, draws: Draws, settings: Settings) -> Estimate:
     if _affords(game, settings, cost):
         return draws.exactly(game)
     effort = _effort(settings)
-    return drawn.by_walks(
+    if drawn_sampled.can_visit_every_coalition(game, effort):
+        return drawn_sampled.by_coalitions(game, draws, effort)
+    return drawn_sampled.by_walks(
         game, draws, effort, affordable_pairs(effort.evaluations, 2 * game.count, cost)
     )
 
@@ -129,4 +131,4 @@ def estimate(game: Game, settings: Settings, draws: Draws | None) -> tuple[str, 
         result.deviations = drawn.refitted_deviations(
             game, draws, partial(_drawn, settings=settings)
         )
-    return "exact (every coalition)" if result.errors is None else "sampled (Sobol walks)", result
+    return "exact (every coalition)" if result.errors is None else "sampled (Sobol points)", result

@@ -11,16 +11,13 @@ from rshap_widget.question.value_functions import SamplerChoice
 from rshap_widget.samplers.empirical import EmpiricalSampler
 from rshap_widget.samplers.fitting import fit
 from rshap_widget.samplers.sampler import Sampler
-from rshap_widget.shapley.game import RESAMPLES, Effort, Estimate, Game, widened
+from rshap_widget.shapley.game import RESAMPLES, Estimate, Game
 from rshap_widget.shapley.marginal_exact import values_from_worth
-from rshap_widget.shapley.walks import coalitions_along, credits
 from rshap_widget.table.causes import Causes
 from rshap_widget.work import spans
 
-_STREAMS = 16
-_FIRST_POINTS = 8
-_BITS = 30
 _REFITS = 40
+_ROWS_IN_CACHE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +61,9 @@ class Draws:
             drawn = self.samplers[i].draw(
                 rows, game.present(coalitions[own]), shocks[:, None], self.causes
             )
-            outputs[own] = game.score(drawn)
+            outputs[own] = (
+                _along_slopes(game, drawn) if self._mean_suffices(game, i) else game.score(drawn)
+            )
         return outputs
 
     def exactly(self, game: Game) -> Estimate:
@@ -75,11 +74,22 @@ class Draws:
             if isinstance(sampler, EmpiricalSampler):
                 worth[:, own + 1] = _weighed_worth(game, sampler, game.present(coalitions[own + 1]))
                 continue
-            for part in spans(len(own), game.rows_at_once // len(rows)):
+            for part in spans(len(own), _ROWS_IN_CACHE // len(rows)):
                 chosen = own[part] + 1
                 noise = np.empty((len(chosen), self.noise_width()))
                 worth[:, chosen] = self.outputs(game, rows, coalitions[chosen], noise).T
         return Estimate(values_from_worth(game, worth))
+
+
+def _along_slopes(game: Game, rows: Floats) -> Floats:
+    """An affine model's output, without the detour through its Pipeline."""
+    origin, outputs = (
+        game.reference.table.values[0],
+        np.full(rows.shape[:-1], game.reference.predictions[0]),
+    )
+    for j, slope in zip(*game.model.slopes, strict=True):
+        outputs += slope * (rows[..., j] - origin[j])
+    return outputs
 
 
 def _weighed_worth(game: Game, sampler: EmpiricalSampler, present: Mask) -> Floats:
@@ -94,69 +104,6 @@ def _weighed_worth(game: Game, sampler: EmpiricalSampler, present: Mask) -> Floa
             )
             worth[some, part] = weights.sum(axis=2).T
     return worth
-
-
-def _credit_pairs(game: Game, draws: Draws, rows: Ints, points: Floats) -> Floats:
-    """Rows by points by players. All steps of a walk share their noise, so that it cancels."""
-    orderings, count = game.orderings, game.count
-    noise, order_noise = np.split(points, [points.shape[1] - orderings.noise_width], axis=1)
-    ranks = orderings.mirrored_ranks(order_noise)
-    noise = np.stack([noise, 1 - noise], axis=1).reshape(2 * len(points), -1)
-    own = game.rows.table.values[rows]
-    # A walk's start does not depend on the explained row.
-    starts = draws.outputs(game, own[:1], np.zeros((len(noise), count), dtype=bool), noise)
-    between = draws.outputs(
-        game, own, coalitions_along(ranks).reshape(-1, count), np.repeat(noise, count - 1, axis=0)
-    )
-    starts = starts.reshape(len(points), 2, 1)
-    path = np.concatenate(
-        [
-            np.broadcast_to(starts, (len(rows), *starts.shape)),
-            between.T.reshape(len(rows), len(points), 2, count - 1),
-        ],
-        axis=3,
-    )
-    # The empty coalition is worth the reference's mean, not the sampler's.
-    to_base = (starts - game.base) * orderings.first_chances
-    return np.asarray(
-        (credits(path, game.rows.predictions[rows, None, None], ranks) + to_base).mean(axis=2)
-    )
-
-
-def by_walks(game: Game, draws: Draws, effort: Effort, most_pairs: int) -> Estimate:
-    """Walks driven by Sobol points. Independent shifts of those points give the errors."""
-    from scipy.stats import qmc
-
-    random, width = (
-        np.random.default_rng(game.seed),
-        draws.noise_width() + game.orderings.noise_width,
-    )
-    sobol, streams = qmc.Sobol(width, bits=_BITS, seed=random), min(_STREAMS, most_pairs)
-    shifts = random.integers(1 << _BITS, size=(streams, width))
-    shape = len(game.rows), game.count
-    sums, values, errors = np.zeros((shape[0], streams, shape[1])), np.zeros(shape), np.zeros(shape)
-    pending, done, most = np.arange(shape[0]), 0, most_pairs // streams
-    while len(pending):
-        step = min(max(done, _FIRST_POINTS), most - done)
-        digits = (sobol.random(1 << (step - 1).bit_length())[:step] * (1 << _BITS)).astype(np.int64)
-        room = game.rows_at_once // (2 * game.count * streams)
-        for some in spans(len(pending), room):
-            rows = pending[some]
-            for part in spans(step, room // len(rows)):
-                points = ((digits[part, None] ^ shifts).reshape(-1, width) + 0.5) / (1 << _BITS)
-                sums[rows] += (
-                    _credit_pairs(game, draws, rows, points)
-                    .reshape(len(rows), -1, streams, shape[1])
-                    .sum(axis=1)
-                )
-        done += step
-        means = sums[pending] / done
-        values[pending], errors[pending] = (
-            means.mean(axis=1),
-            widened(means.var(axis=1, ddof=1) / streams, streams - 1),
-        )
-        pending = pending[~effort.is_met(values[pending], errors[pending]) & (done < most)]
-    return Estimate(values, errors)
 
 
 def refitted_deviations(

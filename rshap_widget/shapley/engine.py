@@ -1,6 +1,7 @@
 """Run an explanation's tasks and put the pieces together."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,7 +22,7 @@ from rshap_widget.shapley.job import Job, Piece
 from rshap_widget.shapley.population import Population
 from rshap_widget.shapley.subject import Subject
 from rshap_widget.wording import counted
-from rshap_widget.work import each, spans
+from rshap_widget.work import each, one_blas_thread, spans
 
 
 class _Totals:
@@ -108,9 +109,10 @@ class Engine:
         if len(tasks) > 1:
             job.warm()
         totals = _Totals(len(subject), len(players), intervals=settings.intervals)
-        for pieces in each(Job.perform, job, tasks, self.n_jobs, "Explaining"):
-            while pieces:
-                totals.add(pieces.pop(0))
+        with one_blas_thread if job.structure else nullcontext():
+            for pieces in each(Job.perform, job, tasks, self.n_jobs, "Explaining"):
+                while pieces:
+                    totals.add(pieces.pop(0))
         if len(totals.failures) == len(subject):
             raise EmptyReferenceError(totals.failures[0])
         totals.settle(predictions)

@@ -54,11 +54,11 @@ class Orderings:
     @once
     def _chain(self) -> tuple[Ints, Floats, Ints]:
         """The states, the chance that each class comes next, and the state that follows."""
-        layers, links, total = [np.zeros((1, len(self._sizes)), np.int64)], [], 1
+        layers, links, total = [np.zeros((1, len(self._sizes)), np.int16)], [], 1
         for _ in range(self.count):
             open_classes = layers[-1] < self._sizes
             state, arriving = np.nonzero(open_classes & ~(open_classes @ self._waits_for.T))
-            limits.ORDER_STATES.check(total + len(state) // len(layers))
+            limits.ORDER_STEPS.check(len(state) + sum(len(link[0]) for link in links))
             reached = layers[-1][state]
             reached[np.arange(len(state)), arriving] += 1
             layer, target = np.unique(reached, axis=0, return_inverse=True)

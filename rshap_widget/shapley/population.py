@@ -1,13 +1,13 @@
 """The explainer's data: what references are drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Ints
-from rshap_widget.cache import once
+from rshap_widget.cache import Cache, once
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.models.model import Model
 from rshap_widget.models.predictor import Predictor
@@ -41,6 +41,7 @@ class Population:
     model: Model
     index: pd.Index
     context: Table
+    _quantiles: Cache[float] = field(default_factory=lambda: Cache(256))
 
     @classmethod
     def read(
@@ -82,6 +83,7 @@ class Population:
             lambda: self.model.auto_predictions,
             lambda: self.context,
             tuple(self.context.names),
+            self._quantiles,
         )
 
     def members(self, subspace: Subspace) -> Ints:

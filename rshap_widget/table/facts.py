@@ -1,10 +1,11 @@
 """Everything that a condition can ask about some rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rshap_widget.arrays import Floats
+from rshap_widget.cache import Cache
 from rshap_widget.errors import unknown
 from rshap_widget.table.column import Column
 from rshap_widget.table.table import Table
@@ -20,6 +21,7 @@ class Facts:
     predictions: Callable[[], Floats]
     context: Callable[[], Table]
     context_names: tuple[str, ...]
+    quantiles: Cache[float] = field(default_factory=lambda: Cache(256))
 
     def __len__(self) -> int:
         return len(self.table)

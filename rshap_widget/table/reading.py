@@ -167,6 +167,8 @@ class Form:
         for name, cells in frame.items():
             dtype = self.dtype[name]
             if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O":
+                if cells.dtype == "M8[s]":  # How pandas holds plain dates, and Polars cannot.
+                    cells = cells.dt.as_unit("ms")  # noqa: PLW2901
                 series = polars.Series(name, cells.to_numpy(), nan_to_null=True)
                 if cells.dtype.kind == "f" and not dtype.is_float() and cells.notna().all():
                     dtype = polars.Float64

@@ -80,6 +80,9 @@ class Selector:
     def bound(self, column: Column, bound: c.Bound) -> float:
         if not isinstance(bound, c.Quantile):
             return column.literal(bound)
+        return self.data.quantiles.get(bound, lambda: self._quantile(bound))
+
+    def _quantile(self, bound: c.Quantile) -> float:
         values = _measured(*self.data[bound.column])[1]
         present = values[~np.isnan(values)]
         return float(np.quantile(present, bound.q)) if len(present) else np.nan

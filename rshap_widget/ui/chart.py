@@ -10,7 +10,7 @@ import numpy as np
 from rshap_widget.plots.geometry import LOW_TO_HIGH, NEUTRAL
 from rshap_widget.ui.drawings import Drawing
 
-_MARGIN = {"top": 4, "bottom": 44, "left": 178, "right": 62}
+_MARGIN = {"top": 4, "bottom": 44, "left": 130, "right": 62}
 
 
 def _ticks(low: float, high: float) -> Any:
@@ -89,8 +89,7 @@ class Chart:
             self._y,
             across,
         ]
-        for mark in (self._lanes, self._names):
-            mark.on_element_click(self._line_clicked)
+        self._lanes.on_element_click(self._line_clicked)
         self._points.on_element_click(self._point_clicked)
 
     def _line_clicked(self, _mark: Any, event: dict[str, Any]) -> None:
@@ -125,6 +124,9 @@ class Chart:
         self._drawing, lines, (low, high) = drawing, drawing.lines, drawing.span
         height = len(lines) * drawing.lane_height + _MARGIN["top"] + _MARGIN["bottom"]
         _update(self.figure.layout, height=f"{height}px", visibility="visible")
+        # In coarse steps, so that a drag does not make the chart change its size.
+        longest = max(len(text) for line in lines for text in (line.name, line.caption))
+        _update(self.figure, fig_margin=_MARGIN | {"left": 130 if longest <= 16 else 170 if longest <= 21 else 216})
         _update(self._y, min=-0.5, max=len(lines) - 0.5)
         # A scale must never be told of a minimum above its maximum, so both go at once.
         _update(self._x, min=float(low), max=float(high))
@@ -132,7 +134,7 @@ class Chart:
         corners, places = np.array([-0.5, -0.5, 0.5, 0.5]), np.arange(len(lines))
         _update(
             self._lanes,
-            x=np.tile([0.0, 1, 1, 0], (len(lines), 1)),
+            x=np.tile([-3.0, 3, 3, -3], (len(lines), 1)),
             y=places[:, None] + corners,
             fill_opacities=[0.16 if line.key == marked else 0.001 for line in lines],
         )

@@ -16,7 +16,7 @@ from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.wording import counted, number, percent, shortened
 
 _FEATURES = 10
-_NAME_WIDTH = 27
+_NAME_WIDTH = 28
 _LINE_COLOURS = (CHOSEN, LOWERS, RAISES, SERIES[2], SERIES[1], "#56b4e9", NEUTRAL)
 # The style sheet swaps this for the theme's text colour.
 INK = "#010101"

@@ -116,6 +116,8 @@ class Screen:
             checkpoint()
             self.editors.publish(view=editors)
             self.header.publish(view=header)
+            if session.busy:
+                self.show_file()
 
     def _show_chart(self, part: Part, shown: charts.Shown) -> None:
         if shown is None:
@@ -138,12 +140,12 @@ class Screen:
     def show_file(self, problem: str = "") -> None:
         minutes = self._session.minutes
         with self._lock:
-            review = minutes.latest
+            review, outdated = minutes.latest, bool(problem) or minutes.is_behind(self._session.board)
             view = FileView(
-                review=review and review_view(review, outdated=bool(problem)),
+                review=review_view(review, outdated=outdated) if review else None,
                 problem=problem,
                 path=str(minutes.path or "review.rshap"),
-                unsaved=review != minutes.saved or bool(problem),
+                unsaved=review != minutes.saved or outdated,
             )
             self.editors.publish(file=view)
             self.header.publish(file=view.replace(review=None))

@@ -40,7 +40,7 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
               {label}
             </span>
           ))}
-          <span class="rs-grow">{view.caption}</span>
+          <span class="rs-grow" />
           <button
             type="button"
             class="rs-link"
@@ -52,6 +52,7 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
           </button>
         </div>
       )}
+      {view.caption && <p class="rs-hint rs-result">{view.caption}</p>}
       <div class="rs-scroll rs-result" hidden={!listing || lines.length === 0}>
         <table class="rs-table rs-numbers">
           <thead>

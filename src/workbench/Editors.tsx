@@ -54,7 +54,7 @@ export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>):
     ["settings", "Method", <Settings key="settings" view={view.settings} send={send} />],
     [
       "review",
-      lapsed ? "Review ⚠ lapsed" : open ? `Review (${open})` : "Review",
+      lapsed ? "Review ⚠" : open ? `Review (${open})` : "Review",
       <ReviewPanel key="review" file={file} send={send} />,
     ],
   ];
@@ -68,6 +68,7 @@ export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>):
         options={tabs.map(([name, text]) => [name, text] as const)}
         choose={setTab}
       />
+      {lapsed && <p class="rs-error">A signature has lapsed: something changed after signing.</p>}
       {tabs.map(([name, , panel]) => (
         <div key={name} hidden={name !== tab}>
           {panel}

@@ -48,7 +48,7 @@ def test_standard_errors_of_drawn_values():
         data[:3], None, rs.Conditional("gaussian"), **how
     )
     truth = run(999, tolerance=0, budget=600_000).values
-    for budget in (300, 4000):
+    for budget in (300, 2500, 4000, 20_000):
         assert (
             0.90
             <= coverage([run(seed, budget=budget) for seed in range(60)], truth, "standard_errors")
@@ -123,3 +123,22 @@ def test_values_follow_the_seed_and_not_the_workers_or_the_other_rows(value_func
     np.testing.assert_array_equal(serial, run(data[:12], n_jobs=2))
     np.testing.assert_allclose(serial[7:8], run(data[7:8]), atol=1e-12)
     assert not np.array_equal(serial, run(data[:12], random_state=1))
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_standard_errors_of_few_drawn_players(count):
+    data = normal_table(300, count, correlation=0.5)
+
+    def run(seed, **how):
+        explainer = rs.Explainer(
+            lambda x: np.tanh(np.asarray(x) @ WEIGHTS[:count]).prod(axis=1), data, random_state=seed
+        )
+        return explainer(data[:3], None, rs.Conditional("copula"), **how)
+
+    truth = run(999, tolerance=0, budget=600_000).values
+    for budget in (200, None):
+        assert (
+            0.90
+            <= coverage([run(seed, budget=budget) for seed in range(150)], truth, "standard_errors")
+            <= 0.98
+        )

@@ -118,7 +118,10 @@ def _levels(card: Card, profile: Profile, own: float) -> list[Level]:
         chosen = []
     common = np.argsort(-profile.level_counts, kind="stable")[:_LEVELS_SHOWN]
     marked = np.flatnonzero(np.isin(profile.levels, [*chosen, own]))[:200]
-    return [_level(profile, place, chosen, own) for place in np.union1d(common, marked)]
+    places = np.union1d(common, marked)
+    if len(places) < len(profile.levels):
+        places = places[np.argsort(-profile.level_counts[places], kind="stable")]
+    return [_level(profile, place, chosen, own) for place in places.tolist()]
 
 
 def _bound_text(bound: Bound | None, column: str | None) -> str:
