@@ -62,4 +62,6 @@ def assert_adds_up(explanation):
 
 
 def assert_close(actual, expected, share=1e-5):
-    np.testing.assert_allclose(actual, expected, rtol=0, atol=share * np.abs(np.asarray(expected)).max())
+    np.testing.assert_allclose(
+        actual, expected, rtol=0, atol=share * np.abs(np.asarray(expected)).max()
+    )

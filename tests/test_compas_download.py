@@ -23,7 +23,9 @@ NAME-8,Male,Caucasian,30,2,F,,0,Low,3,2
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     (tmp_path / "scores.csv").write_bytes(FILE.encode())
-    server = http.server.HTTPServer(("127.0.0.1", 0), partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path))
+    server = http.server.HTTPServer(
+        ("127.0.0.1", 0), partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    )
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.delenv("RSHAP_DATA", raising=False)
     monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path / "cache")
@@ -36,7 +38,10 @@ def source(tmp_path, monkeypatch):
 
 def test_it_downloads_once_filters_and_keeps_no_names(source):
     data, scores = fetch_compas()
-    assert data.to_numpy().tolist() == [["Male", "Caucasian", 30, 1, 2], ["Female", "African-American", 41, 0, 0]]
+    assert data.to_numpy().tolist() == [
+        ["Male", "Caucasian", 30, 1, 2],
+        ["Female", "African-American", 41, 0, 0],
+    ]
     assert list(scores) == [3, 8]
     source.unlink()
     assert fetch_compas()[0].equals(data)

@@ -1,6 +1,9 @@
 """The empirical sampler: reference rows, weighed by their nearness on the given columns."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.compiled import kernel
@@ -15,14 +18,52 @@ _MOST_LEVELS = 64
 _CELLS = 1 << 20
 
 
+class _Points(NamedTuple):
+    """Columns by rows. A cell lies on one axis only: its column's number, or one of its flags."""
+
+    axes: Ints
+    positions: Floats
+
+
 @kernel
-def _nearness(points: Floats, reference: Floats, sharpness: float, eta: float) -> Floats:
-    weights = np.zeros((len(points), reference.shape[1]))
-    for i, line in enumerate(weights):
-        for axis in range(len(reference)):
-            for other in range(len(line)):
-                line[other] += (reference[axis, other] - points[i, axis]) ** 2
-        line[:] = np.exp((line.min() - line) * sharpness)
+def _squared_distances(
+    points: _Points, reference: _Points, columns: Ints, plain: Mask, precision: Floats
+) -> Floats:
+    """Mahalanobis distances, less a constant for each point. ``plain`` columns have one axis."""
+    axes, positions = reference.axes, reference.positions
+    lengths = np.zeros(axes.shape[1])
+    for place, a in enumerate(columns):
+        for b in columns[: place + 1]:
+            twice, left, right = 1.0 if a == b else 2.0, positions[a], positions[b]
+            if plain[a] and plain[b]:
+                factor = twice * precision[axes[a, 0], axes[b, 0]]
+                for z in range(len(lengths)):
+                    lengths[z] += factor * left[z] * right[z]
+            else:
+                for z in range(len(lengths)):
+                    lengths[z] += (
+                        twice
+                        * left[z]
+                        * right[z]
+                        * precision[np.uint64(axes[a, z]), np.uint64(axes[b, z])]
+                    )
+    distances = np.empty((points.axes.shape[1], len(lengths)))
+    for i, line in enumerate(distances):
+        pull = np.zeros(len(precision))
+        for a in columns:
+            for axis in range(len(pull)):
+                pull[axis] -= 2 * precision[points.axes[a, i], axis] * points.positions[a, i]
+        for z in range(len(lengths)):
+            line[z] = lengths[z]
+        for a in columns:
+            for z in range(len(lengths)):
+                line[z] += pull[np.uint64(axes[a, z])] * positions[a, z]
+    return distances
+
+
+@kernel
+def _drop_the_lightest(weights: Floats, eta: float) -> None:
+    for line in weights:
         spare = (1 - eta) * line.sum()
         # Rows under this weight are dropped whatever their order, so they need no sorting.
         light = line < spare / len(line)
@@ -35,52 +76,71 @@ def _nearness(points: Floats, reference: Floats, sharpness: float, eta: float) -
             if spare < 0:
                 break
             line[other] = 0.0
-        line /= line.sum()
-    return weights
+        line[:] = line / line.sum()
 
 
 class EmpiricalSampler(Sampler):
     def __init__(self, choice: Empirical, table: Table) -> None:
         self._choice, self.values = choice, np.ascontiguousarray(table.values)
-        # An axis is a column's number, or a flag for one of its categories or for its gaps.
-        axes: list[tuple[int, float | None]] = []
-        for j in np.flatnonzero(table.varying()):
-            distinct, counts = np.unique(table.values[:, j], return_counts=True)
-            if table.columns[j].is_ordered:
-                axes += [(j, None)] * int(np.isfinite(distinct).sum() > 1)
-                axes += [(j, value) for value in distinct[~np.isfinite(distinct)]]
-            else:
-                axes += [(j, value) for value in distinct[np.argsort(-counts)[:_MOST_LEVELS]]]
-        self._owners = np.array([j for j, _ in axes], dtype=np.int64)
-        self._is_flag = np.array([value is not None for _, value in axes], dtype=bool)
-        self._flagged = np.array([value or 0.0 for _, value in axes])
-        raw = self._axes(self.values)
-        self._centre, self._spread = np.nanmean(raw, axis=0), np.nanstd(raw, axis=0)
+        self._varying = table.varying()
+        self._flags: list[Floats] = []
+        for column, values in zip(table.columns, table.values.T, strict=True):
+            distinct, counts = np.unique(values, return_counts=True)
+            common = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
+            self._flags.append(distinct[~np.isfinite(distinct)] if column.is_ordered else common)
+        numbers = np.ma.masked_invalid(table.values)
+        self._is_number = np.array([column.is_ordered for column in table.columns])
+        self._centres, spreads = numbers.mean(axis=0).filled(0), numbers.std(axis=0).filled(0)
+        self._scales = np.where(spreads > 0, spreads, np.inf)
+        widths = np.array([1 + len(flags) for flags in self._flags])
+        self._first_axes, self._owners = (
+            widths.cumsum() - widths,
+            np.repeat(np.arange(len(widths)), widths),
+        )
+        self._plain = widths == 1
         self._points = self._embed(self.values)
-        self._covariance = self._points.T @ self._points / max(1, len(table) - 1)
+        rows = np.broadcast_to(np.arange(len(table)), self._points.axes.shape)
+        sparse = csr_array(
+            (self._points.positions.ravel(), (rows.ravel(), self._points.axes.ravel())),
+            (len(table), widths.sum()),
+        )
+        means = sparse.mean(axis=0)
+        scatter = (sparse.T @ sparse).toarray() - len(table) * np.outer(means, means)
+        self._covariance = scatter / max(1, len(table) - 1)
 
-    def _axes(self, rows: Floats) -> Floats:
-        cells = rows[:, self._owners]
-        numbers = np.where(np.isfinite(cells), cells, np.nan)
-        return np.where(self._is_flag, same_value(cells, self._flagged), numbers)
-
-    def _embed(self, rows: Floats) -> Floats:
-        return np.nan_to_num((self._axes(rows) - self._centre) / self._spread)
+    def _embed(self, rows: Floats) -> _Points:
+        axes = np.repeat(self._first_axes[:, None], len(rows), axis=1)
+        known = np.isfinite(rows) & self._is_number
+        positions = np.ascontiguousarray(
+            (np.where(known, rows - self._centres, 0) / self._scales).T
+        )
+        for j in np.flatnonzero(~self._plain):
+            flags = self._flags[j]
+            place = np.minimum(flags.searchsorted(rows[:, j]), len(flags) - 1)
+            flagged = same_value(flags[place], rows[:, j])
+            axes[j, flagged], positions[j, flagged] = self._first_axes[j] + 1 + place[flagged], 1
+        return _Points(axes, positions)
 
     def weights(self, rows: Floats, given: Mask) -> Floats:
         """Rows by reference rows; each line adds up to one."""
-        axes = np.flatnonzero(given[self._owners])
-        if not len(axes):
+        columns = np.flatnonzero(given & self._varying)
+        if not len(columns):
             return np.full((len(rows), len(self.values)), 1 / len(self.values))
+        axes = np.flatnonzero((given & self._varying)[self._owners])
         variances, directions = np.linalg.eigh(self._covariance[axes[:, None], axes])
-        kept = variances > 1e-9
-        whiten = directions[:, kept] / np.sqrt(variances[kept])
-        size = len(np.unique(self._owners[axes]))
-        sharpness = 1 / (2 * (self._choice.sigma * size) ** 2)
-        reference = np.ascontiguousarray((self._points[:, axes] @ whiten).T)
-        return _nearness(
-            self._embed(rows)[:, axes] @ whiten, reference, sharpness, self._choice.eta
+        whiten = directions[:, variances > 1e-9] / np.sqrt(variances[variances > 1e-9])
+        precision = np.zeros_like(self._covariance)
+        precision[axes[:, None], axes] = whiten @ whiten.T
+        distances = _squared_distances(
+            self._embed(rows), self._points, columns, self._plain, precision
         )
+        distances -= distances.min(axis=1, keepdims=True)
+        # Far enough is as good as endless, and spares exp its slow path.
+        weights = np.exp(
+            np.maximum(distances / (-2 * (self._choice.sigma * len(columns)) ** 2), -700)
+        )
+        _drop_the_lightest(weights, self._choice.eta)
+        return np.asarray(weights)
 
     def noise_width(self, causes: Causes) -> int:
         return len(causes.members)

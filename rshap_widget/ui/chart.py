@@ -48,7 +48,7 @@ class Chart:
         data, lanes = {"x": self._x, "y": self._y}, {"x": across, "y": self._y}
         shapes = {"fill": "inside", "close_path": True, "stroke_width": 0, "apply_clip": False}
         words = {"colors": [NEUTRAL], "font_weight": "normal", "apply_clip": False}
-        self._lanes = bqplot.Lines(scales=lanes, fill_colors=[NEUTRAL], **shapes)
+        self._lanes = bqplot.Lines(scales=lanes, **shapes)
         self.bars = bqplot.Lines(scales=data, **shapes)
         self._strokes = bqplot.Lines(scales=data, stroke_width=1.2, apply_clip=False)
         self._points = bqplot.Scatter(
@@ -120,13 +120,23 @@ class Chart:
         ]
         _update(self._points, x=swarm.x.ravel(), y=swarm.y.ravel(), colors=colours)
 
+    def _steady(self, low: float, high: float) -> tuple[float, float]:
+        """Keep the axis while it still fits, so that a drag moves the bars and not the ruler."""
+        old_low, old_high, width = self._x.min, self._x.max, high - low
+        if old_low <= low and high <= old_high and width > 0.75 * (old_high - old_low):
+            return old_low, old_high
+        return low - 0.05 * width, high + 0.05 * width
+
     def show(self, drawing: Drawing, marked: str) -> None:
-        self._drawing, lines, (low, high) = drawing, drawing.lines, drawing.span
+        self._drawing, lines, (low, high) = drawing, drawing.lines, self._steady(*drawing.span)
         height = len(lines) * drawing.lane_height + _MARGIN["top"] + _MARGIN["bottom"]
         _update(self.figure.layout, height=f"{height}px", visibility="visible")
         # In coarse steps, so that a drag does not make the chart change its size.
         longest = max(len(text) for line in lines for text in (line.name, line.caption))
-        _update(self.figure, fig_margin=_MARGIN | {"left": 130 if longest <= 16 else 170 if longest <= 21 else 216})
+        _update(
+            self.figure,
+            fig_margin=_MARGIN | {"left": 130 if longest <= 16 else 170 if longest <= 21 else 216},
+        )
         _update(self._y, min=-0.5, max=len(lines) - 0.5)
         # A scale must never be told of a minimum above its maximum, so both go at once.
         _update(self._x, min=float(low), max=float(high))
@@ -136,6 +146,7 @@ class Chart:
             self._lanes,
             x=np.tile([-3.0, 3, 3, -3], (len(lines), 1)),
             y=places[:, None] + corners,
+            fill_colors=[NEUTRAL] * len(lines),
             fill_opacities=[0.16 if line.key == marked else 0.001 for line in lines],
         )
         bars = drawing.bars

@@ -77,7 +77,7 @@ class Drawing:
             x for s in self.strokes for x in s.x
         ]
         ends += [self.swarm.x.min(), self.swarm.x.max()] if self.swarm else []
-        return geometry.padded(min(ends), max(ends), 0.03)
+        return geometry.padded(min(ends), max(ends), 0.01)
 
 
 def waterfall(explanation: Explanation) -> Drawing:

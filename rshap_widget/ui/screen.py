@@ -140,7 +140,10 @@ class Screen:
     def show_file(self, problem: str = "") -> None:
         minutes = self._session.minutes
         with self._lock:
-            review, outdated = minutes.latest, bool(problem) or minutes.is_behind(self._session.board)
+            review, outdated = (
+                minutes.latest,
+                bool(problem) or minutes.is_behind(self._session.board),
+            )
             view = FileView(
                 review=review_view(review, outdated=outdated) if review else None,
                 problem=problem,

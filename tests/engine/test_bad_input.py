@@ -21,7 +21,9 @@ GRAPH = rs.CausalGraph.from_order
 
 CASES = {
     "Unknown column 'Incme'. Did you mean 'income'": lambda: EXPLAIN(X[:1], col("Incme") > 0),
-    "LinearRegression is not fitted": lambda: rs.Explainer(make_pipeline(StandardScaler(), LinearRegression()), X),
+    "LinearRegression is not fitted": lambda: rs.Explainer(
+        make_pipeline(StandardScaler(), LinearRegression()), X
+    ),
     "XGBRegressor is not fitted": lambda: rs.Explainer(XGBRegressor(), X),
     "is no model": lambda: rs.Explainer("model.pkl", X),
     "missing the model's feature 'income'": lambda: rs.Explainer(LINE, X[["age"]]),
@@ -34,15 +36,25 @@ CASES = {
     "Choose the class": lambda: rs.Explainer(THREE, X),
     "gives no probabilities": lambda: rs.Explainer(LINE, X, scale="logit"),
     "Did you mean 'logit'": lambda: rs.Explainer(LINE, X, scale="logits"),
-    "log-odds are infinite": lambda: rs.Explainer(RandomForestClassifier(2).fit(X, X["age"] > 0), X, scale="logit")(X[:1]),
-    "returned NaN for the row age=": lambda: rs.Explainer(lambda x: x["age"].where(x["age"] < 1), X)(X[:1]),
+    "log-odds are infinite": lambda: rs.Explainer(
+        RandomForestClassifier(2).fit(X, X["age"] > 0), X, scale="logit"
+    )(X[:1]),
+    "returned NaN for the row age=": lambda: rs.Explainer(
+        lambda x: x["age"].where(x["age"] < 1), X
+    )(X[:1]),
     r"wrong shape: \(3,\)": lambda: rs.Explainer(lambda x: np.zeros(3), X),
     r"wrong shape: \(2, 2\)": lambda: rs.Explainer(lambda x: x, X),
     "not numbers": lambda: rs.Explainer(THREE.predict, X),
     "looks at other rows": lambda: rs.Explainer(lambda x: x["age"] - x["age"].mean(), X)(X[5:9]),
-    "gap for action 'stay' and outcome 'no'": lambda: rs.Decision(UTILITY.assign(no=[0, None]), len),
-    "action 'stay' declares no change": lambda: rs.Decision(UTILITY, rs.Recourse(prediction > 0, {"go": []})),
-    "needs two outcomes": lambda: rs.Decision(UTILITY.assign(maybe=1), rs.Audit("age", 1, materiality=1)),
+    "gap for action 'stay' and outcome 'no'": lambda: rs.Decision(
+        UTILITY.assign(no=[0, None]), len
+    ),
+    "action 'stay' declares no change": lambda: rs.Decision(
+        UTILITY, rs.Recourse(prediction > 0, {"go": []})
+    ),
+    "needs two outcomes": lambda: rs.Decision(
+        UTILITY.assign(maybe=1), rs.Audit("age", 1, materiality=1)
+    ),
     "Unknown direction 'upp'": lambda: rs.Change("age", "upp"),
     "Relax 'age > 9'": lambda: EXPLAIN(X[:1], rs.Subspace(col("income") > 0, col("age") > 9)),
     "mask has 3 rows": lambda: EXPLAIN(X[:1], np.ones(3, bool)),
@@ -54,9 +66,13 @@ CASES = {
     "Unknown sampler 'gausian'": lambda: rs.Conditional("gausian"),
     "The value function is Marginal": lambda: EXPLAIN(X[:1], None, "causal"),
     "tolerance: Input should be greater": lambda: EXPLAIN(X[:1], tolerance=-1),
-    "grouped column 'age' is named twice": lambda: rs.Explainer(LINE, X, groups={"a": ["age"], "b": ["age"]}),
+    "grouped column 'age' is named twice": lambda: rs.Explainer(
+        LINE, X, groups={"a": ["age"], "b": ["age"]}
+    ),
     "context has 3 rows": lambda: rs.Explainer(LINE, X, context={"y": [1, 2, 3]}),
-    "name of all the data": lambda: EXPLAIN.rank(X[:1], {"classical": None}, rs.Preference(["classical"])),
+    "name of all the data": lambda: EXPLAIN.rank(
+        X[:1], {"classical": None}, rs.Preference(["classical"])
+    ),
 }
 
 
@@ -91,7 +107,11 @@ def test_a_model_that_raises_keeps_its_own_error():
 
 
 def test_graphs_go_to_networkx_and_back():
-    graph = rs.CausalGraph({"who": ["a", "b"], "what": ["c"], "else": ["d"]}, [("who", "what"), ("a", "d")], [True, False, False])
+    graph = rs.CausalGraph(
+        {"who": ["a", "b"], "what": ["c"], "else": ["d"]},
+        [("who", "what"), ("a", "d")],
+        [True, False, False],
+    )
     assert set(graph.to_networkx().edges) == {(("a", "b"), "c"), (("a", "b"), "d")}
     assert rs.CausalGraph.from_networkx(graph.to_networkx()) == graph
     assert rs.CausalGraph.from_networkx(networkx.DiGraph([("x", "y")])) == GRAPH(["x", "y"])

@@ -19,7 +19,10 @@ def no_figures_left():
 
 def test_reasons_are_adverse_and_never_padded():
     data = normal_table(400, 4).assign(x3=np.resize([0, 1], 400))
-    explainer, row = rs.Explainer(lambda x: x @ [1, 1, 1, 1], data), {"x0": -1, "x1": -3, "x2": 2, "x3": 0}
+    explainer, row = (
+        rs.Explainer(lambda x: x @ [1, 1, 1, 1], data),
+        {"x0": -1, "x1": -3, "x2": 2, "x3": 0},
+    )
     result = explainer(row, col("x3").same())
     assert list(result.reasons()["feature"]) == ["x1", "x0"]
     assert list(result.reasons(higher_is_better=False)["feature"]) == ["x2"]
@@ -32,9 +35,15 @@ def test_reasons_are_adverse_and_never_padded():
 def test_stability_matches_resampling_by_hand():
     data = normal_table(40, 2)
     row = data.mean() - [1.0, 0.9]
-    stability = rs.Explainer(lambda x: x.sum(axis=1), data)(row, intervals=True).reasons(1)["stability"].iloc[0]
+    stability = (
+        rs.Explainer(lambda x: x.sum(axis=1), data)(row, intervals=True)
+        .reasons(1)["stability"]
+        .iloc[0]
+    )
     means = data.to_numpy()[np.random.default_rng(0).integers(40, size=(4000, 40))].mean(axis=1)
-    assert stability == pytest.approx(((row.to_numpy() - means).argmin(axis=1) == 0).mean(), abs=0.06)
+    assert stability == pytest.approx(
+        ((row.to_numpy() - means).argmin(axis=1) == 0).mean(), abs=0.06
+    )
 
 
 @pytest.mark.parametrize("above", [True, False])
@@ -42,7 +51,9 @@ def test_just_passing(above):
     data = normal_table(300, 2)
     scores = np.sort(data["x0"][data["x1"] > 0])
     nearest = scores[scores >= 0.2][:20] if above else scores[scores <= 0.2][-20:]
-    result = rs.Explainer(lambda x: x["x0"], data)(data[:1], rs.Subspace.just_passing(0.2, above=above, n=20).where(col("x1") > 0))
+    result = rs.Explainer(lambda x: x["x0"], data)(
+        data[:1], rs.Subspace.just_passing(0.2, above=above, n=20).where(col("x1") > 0)
+    )
     assert result.base_values[0] == pytest.approx(nearest.mean())
 
 
@@ -60,11 +71,16 @@ def test_every_plot_draws_and_names_stay_text(people):
     data = people.rename(columns={"age": name})
     explainer = rs.Explainer(lambda x: premium(x.rename(columns={name: "age"})), data)
     result = explainer(data[:12], data[:30])
-    axes = [result.plot(kind) for kind in ("waterfall", "bar", "beeswarm")] + [result.plot("dependence", feature=each) for each in data]
+    axes = [result.plot(kind) for kind in ("waterfall", "bar", "beeswarm")] + [
+        result.plot("dependence", feature=each) for each in data
+    ]
     axes.append(explainer.rank(data[:1], {name: None}, rs.Preference([name])).plot())
     for ax in axes:
         ax.figure.savefig(io.BytesIO(), dpi=30)
-    np.testing.assert_allclose(axes[3].collections[0].get_offsets(), np.column_stack([data[name][:12], result.values[:, 0]]))
+    np.testing.assert_allclose(
+        axes[3].collections[0].get_offsets(),
+        np.column_stack([data[name][:12], result.values[:, 0]]),
+    )
     assert "<b>" not in result._repr_html_()
 
 

@@ -63,13 +63,28 @@ def test_the_model_sees_each_dtype_as_it_was(name, tmp_path):
 def test_one_row_in_any_form(people):
     explainer, row = rs.Explainer(premium, people), people[4:5]
     expected = marginal(premium, row, people)
-    typed = {**row.iloc[0], "joined": str(row["joined"].iloc[0].date()), "age": str(row["age"].iloc[0]), "label": 1}
-    for given in (row, row.iloc[0], dict(row.iloc[0]), typed, row.iloc[0].to_numpy(), list(row.iloc[0]), row[row.columns[::-1]]):
+    typed = {
+        **row.iloc[0],
+        "joined": str(row["joined"].iloc[0].date()),
+        "age": str(row["age"].iloc[0]),
+        "label": 1,
+    }
+    for given in (
+        row,
+        row.iloc[0],
+        dict(row.iloc[0]),
+        typed,
+        row.iloc[0].to_numpy(),
+        list(row.iloc[0]),
+        row[row.columns[::-1]],
+    ):
         assert_close(explainer(given).values, expected)
 
 
 def test_polars_in_and_polars_to_the_model(people):
-    data = pl.from_pandas(people).with_columns(pl.col("joined").cast(pl.Date), pl.col("grade").cast(pl.Enum(["low", "mid", "high"])))
+    data = pl.from_pandas(people).with_columns(
+        pl.col("joined").cast(pl.Date), pl.col("grade").cast(pl.Enum(["low", "mid", "high"]))
+    )
 
     def model(x):
         assert x.schema == data.schema
@@ -87,7 +102,10 @@ def test_training_and_explaining_in_different_libraries(trained_on, given):
     forms = {"frame": frame, "array": frame.to_numpy(), "polars": pl.from_pandas(frame)}
     model = make_pipeline(StandardScaler(), Ridge()).fit(forms[trained_on], frame @ [1, 2, 3])
     result = rs.Explainer(model, forms[given])(forms[given][:2], col("x0") > 0)
-    assert_close(result.values, (frame[:2] - frame[frame["x0"] > 0].mean()) * model[1].coef_ / model[0].scale_)
+    assert_close(
+        result.values,
+        (frame[:2] - frame[frame["x0"] > 0].mean()) * model[1].coef_ / model[0].scale_,
+    )
 
 
 def test_data_in_another_column_order_than_the_model(people):
@@ -115,21 +133,41 @@ def test_a_model_that_overwrites_its_input_harms_nothing():
 CONDITIONS = [
     (col("age").between(30, 40), lambda p, _: p["age"].between(30, 40)),
     (~(col("income") > 50), lambda p, _: ~(p["income"] > 50)),
-    (col("income").isna() | (col("loans") == 2), lambda p, _: p["income"].isna() | (p["loans"] == 2).fillna(False)),
+    (
+        col("income").isna() | (col("loans") == 2),
+        lambda p, _: p["income"].isna() | (p["loans"] == 2).fillna(False),
+    ),
     (col("region").isin(["north", "mars"]), lambda p, _: p["region"] == "north"),
-    (col("loans").isin([0, None]), lambda p, _: p["loans"].isna() | (p["loans"] == 0).fillna(False)),
+    (
+        col("loans").isin([0, None]),
+        lambda p, _: p["loans"].isna() | (p["loans"] == 0).fillna(False),
+    ),
     (col("grade") >= "mid", lambda p, _: p["grade"] >= "mid"),
     (col("joined") < "2021-03-01", lambda p, _: p["joined"] < "2021-03-01"),
-    (col("joined").within(pd.Timedelta(days=90)), lambda p, x: (p["joined"] - x["joined"]).abs() <= pd.Timedelta(days=90)),
-    (col("income") <= col("income").quantile(0.3), lambda p, _: p["income"] <= p["income"].quantile(0.3)),
-    (col("region").same() & col("age").at_most_own(), lambda p, x: (p["region"] == x["region"]) & (p["age"] <= x["age"])),
+    (
+        col("joined").within(pd.Timedelta(days=90)),
+        lambda p, x: (p["joined"] - x["joined"]).abs() <= pd.Timedelta(days=90),
+    ),
+    (
+        col("income") <= col("income").quantile(0.3),
+        lambda p, _: p["income"] <= p["income"].quantile(0.3),
+    ),
+    (
+        col("region").same() & col("age").at_most_own(),
+        lambda p, x: (p["region"] == x["region"]) & (p["age"] <= x["age"]),
+    ),
     (prediction.at_least_own(), lambda p, x: premium(p) >= premium(p).iloc[7]),
 ]
 
 
-@pytest.mark.parametrize(("condition", "by_pandas"), CONDITIONS, ids=[str(c) for c, _ in CONDITIONS])
+@pytest.mark.parametrize(
+    ("condition", "by_pandas"), CONDITIONS, ids=[str(c) for c, _ in CONDITIONS]
+)
 def test_conditions_select_what_pandas_selects(people, condition, by_pandas):
-    result, mask = rs.Explainer(premium, people)(people[7:8], rs.Subspace(condition)), by_pandas(people, people.iloc[7])
+    result, mask = (
+        rs.Explainer(premium, people)(people[7:8], rs.Subspace(condition)),
+        by_pandas(people, people.iloc[7]),
+    )
     assert result.n_reference[0] == mask.sum()
     assert result.base_values[0] == pytest.approx(premium(people)[mask.to_numpy(bool)].mean())
 
@@ -139,20 +177,36 @@ def test_masks_and_context_are_aligned_by_label():
     shuffled = (data["x0"] > 0).sample(frac=1, random_state=0)
     explainer = rs.Explainer(lambda x: x["x0"], data, context=shuffled.rename("flag"))
     for reference in (shuffled, col("flag") == True, list(data["x0"] > 0)):  # noqa: E712
-        assert explainer(data[:1], reference).base_values[0] == pytest.approx(data["x0"][data["x0"] > 0].mean())
+        assert explainer(data[:1], reference).base_values[0] == pytest.approx(
+            data["x0"][data["x0"] > 0].mean()
+        )
 
 
 def test_prediction_stays_a_probability_under_log_odds(credit, lender):
     by_odds = rs.Explainer(credit.model, credit.data, scale="logit")
-    assert by_odds(credit.rows, prediction >= 0.74).n_reference == lender(credit.rows, prediction >= 0.74).n_reference
+    assert (
+        by_odds(credit.rows, prediction >= 0.74).n_reference
+        == lender(credit.rows, prediction >= 0.74).n_reference
+    )
 
 
 def test_the_credit_data():
     (data, labels), (full, _) = rs.datasets.load_credit(), rs.datasets.load_credit(full=True)
-    assert data.loc[64].to_dict() == {"gender": 0, "marital": 0, "age": 26, "amount": 3181, "duration": 24, "savings": 100, "job": 2}
+    assert data.loc[64].to_dict() == {
+        "gender": 0,
+        "marital": 0,
+        "age": 26,
+        "amount": 3181,
+        "duration": 24,
+        "savings": 100,
+        "job": 2,
+    }
     assert (labels.sum(), full.shape, full.isna().sum().sum()) == (700, (1000, 20), 0)
 
 
 def test_importing_loads_no_widget_plotting_or_boosting_library():
     heavy = "{'ipywidgets', 'bqplot', 'anywidget', 'matplotlib', 'xgboost', 'lightgbm', 'catboost', 'shap', 'sklearn', 'dask'}"
-    subprocess.run([sys.executable, "-c", f"import sys, rshap_widget; assert not {heavy} & set(sys.modules)"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, rshap_widget; assert not {heavy} & set(sys.modules)"],
+        check=True,
+    )

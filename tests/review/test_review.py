@@ -19,7 +19,13 @@ from rshap_widget.cli import app
 
 ROOT = Path(__file__).parents[2]
 STEPS = np.arange(120)
-DATA = pd.DataFrame({"age": 20 + STEPS * 7 % 50, "debt": STEPS * 13 % 31 / 4, "city": np.resize(["Oslo", "Ålesund", "Bodø"], 120)})
+DATA = pd.DataFrame(
+    {
+        "age": 20 + STEPS * 7 % 50,
+        "debt": STEPS * 13 % 31 / 4,
+        "city": np.resize(["Oslo", "Ålesund", "Bodø"], 120),
+    }
+)
 ORDER = rs.CausalGraph.from_order([["age", "city"], ["debt"]])
 
 
@@ -29,8 +35,15 @@ def model(x):
 
 def ranked(cutoff=0, worth=2, explainer=None, **more):
     utility = pd.DataFrame({"yes": [worth, 3], "no": [-1, 0]}, index=["repay", "wait"])
-    decision = rs.Decision(utility, rs.Recourse(prediction >= 0, {"repay": rs.Change("debt", "down"), "wait": []}))
-    candidates = {"good": prediction >= cutoff, "none": col("age") > 99, "along": (col("age").within(15), rs.Causal(ORDER, "empirical")), **more}
+    decision = rs.Decision(
+        utility, rs.Recourse(prediction >= 0, {"repay": rs.Change("debt", "down"), "wait": []})
+    )
+    candidates = {
+        "good": prediction >= cutoff,
+        "none": col("age") > 99,
+        "along": (col("age").within(15), rs.Causal(ORDER, "empirical")),
+        **more,
+    }
     return (explainer or rs.Explainer(model, DATA)).rank(DATA[9:10], candidates, decision)
 
 
@@ -50,14 +63,24 @@ def test_the_committed_file_of_format_1_opens_whole():
     review = rs.Review.load(file)
     assert json.loads(review.to_json()) == json.loads(file.read_bytes())
     assert [(s.author, s.current) for s in review.signatures] == [("B", True)]
-    assert (review.comments[0].text, review.ranking.best.name, review.ranking.best.action) == ("Why zero?", "good", "repay")
+    assert (review.comments[0].text, review.ranking.best.name, review.ranking.best.action) == (
+        "Why zero?",
+        "good",
+        "repay",
+    )
     assert "Why zero?" in review.to_html()
 
 
 def test_a_file_follows_the_schema_and_saves_again_the_same(path, signed):
-    jsonschema.validate(json.loads(path.read_bytes()), json.loads((ROOT / "docs/review.schema.json").read_bytes()))
+    jsonschema.validate(
+        json.loads(path.read_bytes()), json.loads((ROOT / "docs/review.schema.json").read_bytes())
+    )
     original = path.read_bytes()
-    for content in (original, b"\xef\xbb\xbf" + original.replace(b"\n", b"\r\n"), original.decode().encode("utf-16")):
+    for content in (
+        original,
+        b"\xef\xbb\xbf" + original.replace(b"\n", b"\r\n"),
+        original.decode().encode("utf-16"),
+    ):
         path.write_bytes(content)
         assert rs.Review.load(path).save(path) == signed
         assert path.read_bytes() == original
@@ -102,7 +125,13 @@ def test_any_edit_of_a_choice_or_result_lapses_the_signature(path):
         stored = node = json.loads(original)
         for key in trail[:-1]:
             node = node[key]
-        node[trail[-1]] = (not value) if isinstance(value, bool) else value + "x" if isinstance(value, str) else (value or 0) + 1
+        node[trail[-1]] = (
+            (not value)
+            if isinstance(value, bool)
+            else value + "x"
+            if isinstance(value, str)
+            else (value or 0) + 1
+        )
         path.write_text(json.dumps(stored))
         try:
             review = rs.Review.load(path)
@@ -118,7 +147,14 @@ def test_comments_attach_to_each_part_and_can_be_resolved(signed):
     review = signed
     for on in [None, ("good", prediction >= 0), ("along", "age"), ("age", "debt"), ("repay", "no")]:
         review = review.comment("?", "C", on)
-    assert [c.on.kind for c in review.comments] == ["candidate", "whole", "condition", "condition", "arrow", "utility"]
+    assert [c.on.kind for c in review.comments] == [
+        "candidate",
+        "whole",
+        "condition",
+        "condition",
+        "arrow",
+        "utility",
+    ]
     assert [c.resolved for c in review.resolve(0, "B").comments][:2] == [True, False]
     assert review.signatures[0].current
     assert len(signed.comments) == 1
@@ -140,7 +176,10 @@ def test_saving_never_overwrites_somebody_elses_work(path):
     with pytest.raises(FileExistsError, match=r"loan\.rshap has changed"):
         rs.Review(ranked(cutoff=1)).save(path)
     opened.comment("Late", "G").merge(rs.Review.load(path)).save(path)
-    assert [c.text for c in rs.Review.load(path).comments] in (["Why zero?", "Mine", "Late"], ["Why zero?", "Late", "Mine"])
+    assert [c.text for c in rs.Review.load(path).comments] in (
+        ["Why zero?", "Mine", "Late"],
+        ["Why zero?", "Late", "Mine"],
+    )
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
@@ -150,7 +189,10 @@ def test_a_save_killed_halfway_leaves_the_old_file(path, signed):
         "os.fsync = lambda file: (os.ftruncate(file, 100), os.kill(os.getpid(), signal.SIGKILL))\n"
         "rs.Review.load(sys.argv[1]).comment('lost', 'C').save(sys.argv[1])"
     )
-    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -signal.SIGKILL
+    assert (
+        subprocess.run([sys.executable, "-c", script, path], check=False).returncode
+        == -signal.SIGKILL
+    )
     assert rs.Review.load(path) == signed
     signed.comment("After", "C").save(path)
 
@@ -158,8 +200,14 @@ def test_a_save_killed_halfway_leaves_the_old_file(path, signed):
 def test_verify_says_what_differs(path):
     review = rs.Review.load(path)
     assert review.verify(rs.Explainer(lambda x: model(x) * (1 + 1e-7), DATA, random_state=5)).ok
-    other_data = review.verify(rs.Explainer(model, DATA.assign(debt=DATA["debt"].where(STEPS != 50, 0.1))))
-    assert (other_data.ok, other_data.data, other_data.model) == (False, ("it differs in 'debt'.",), ())
+    other_data = review.verify(
+        rs.Explainer(model, DATA.assign(debt=DATA["debt"].where(STEPS != 50, 0.1)))
+    )
+    assert (other_data.ok, other_data.data, other_data.model) == (
+        False,
+        ("it differs in 'debt'.",),
+        (),
+    )
     other_model = review.verify(rs.Explainer(lambda x: model(x) + 0.01 * (x["age"] == 27), DATA))
     assert (bool(other_model.model), other_model.data) == (True, ())
     stored = json.loads(path.read_bytes())
@@ -173,7 +221,9 @@ def test_verify_says_what_differs(path):
 def test_masks_tables_and_functions_are_recorded_without_their_content(tmp_path):
     explainer, file = rs.Explainer(model, DATA), tmp_path / "a.rshap"
     given = {"mask": DATA["age"] > 40, "table": DATA[:50].assign(debt=0.123456)}
-    decision = rs.Decision(pd.DataFrame([[1, 0]]), lambda e: [share := 1 / (1 + e.n_reference[0]), 1 - share])
+    decision = rs.Decision(
+        pd.DataFrame([[1, 0]]), lambda e: [share := 1 / (1 + e.n_reference[0]), 1 - share]
+    )
     review = rs.Review(explainer.rank(DATA[:1], given, decision)).save(file)
     assert "0.123456" not in file.read_text(encoding="utf-8")
     assert review.verify(explainer).ok
@@ -183,9 +233,14 @@ def test_masks_tables_and_functions_are_recorded_without_their_content(tmp_path)
 
 
 def test_a_search_and_an_audit_on_context_verify(tmp_path):
-    explainer = rs.Explainer(model, DATA, context={"sex": np.resize(list("fm"), 120), "secret": STEPS})
+    explainer = rs.Explainer(
+        model, DATA, context={"sex": np.resize(list("fm"), 120), "secret": STEPS}
+    )
     audit = rs.Decision(pd.DataFrame([[5, -1], [0, 0]]), rs.Audit("sex", "f", materiality=0.1))
-    for name, result in {"a": explainer.rank(DATA, {}, audit), "b": explainer.suggest(DATA[9:10], ranked().inquiry.decision)}.items():
+    for name, result in {
+        "a": explainer.rank(DATA, {}, audit),
+        "b": explainer.suggest(DATA[9:10], ranked().inquiry.decision),
+    }.items():
         rs.Review(result).save(tmp_path / name)
         loaded = rs.Review.load(tmp_path / name)
         assert loaded.verify(explainer).ok
@@ -198,7 +253,12 @@ def test_diff_and_the_command_line(path, signed):
     assert not signed.diff(signed.comment("?", "C"))
     text = CliRunner().invoke(app, ["diff", str(path), str(path.with_name("b.rshap"))]).output
     assert text.strip() == str(signed.diff(other))
-    for expected in ["prediction ≥ 0  ⟶  prediction ≥ -4", "'yes': 2  ⟶  0.1", "'good': best action 'repay' ⟶ 'wait'", "value of debt"]:
+    for expected in [
+        "prediction ≥ 0  ⟶  prediction ≥ -4",
+        "'yes': 2  ⟶  0.1",
+        "'good': best action 'repay' ⟶ 'wait'",
+        "value of debt",
+    ]:
         assert expected in text
     assert CliRunner().invoke(app, ["report", str(path)]).exit_code == 0
     assert path.with_suffix(".html").read_text(encoding="utf-8") == signed.to_html()
@@ -209,9 +269,14 @@ def test_diff_and_the_command_line(path, signed):
 
 def test_markup_in_every_text_field_stays_text():
     bad = "<script>\"'</title>{{7*7}}$x^$"
-    data = pd.DataFrame({bad: [bad, "b"] * 30, "n": range(60)}, index=[f"{bad}{i}" for i in range(60)])
+    data = pd.DataFrame(
+        {bad: [bad, "b"] * 30, "n": range(60)}, index=[f"{bad}{i}" for i in range(60)]
+    )
     explainer = rs.Explainer(lambda x: x["n"] + (x[bad] == bad), data)
-    decision = rs.Decision(pd.DataFrame({bad: [1], "b": [0]}, index=[bad]), rs.Recourse(prediction > 9, {bad: rs.Change(bad)}))
+    decision = rs.Decision(
+        pd.DataFrame({bad: [1], "b": [0]}, index=[bad]),
+        rs.Recourse(prediction > 9, {bad: rs.Change(bad)}),
+    )
     ranking = explainer.rank(data[:1], {bad: col(bad) == bad, f"{bad}2": col("n") < 0}, decision)
     page = rs.Review(ranking).comment(bad, bad, bad).resolve(0, bad).sign(bad).to_html()
     assert "<script" not in page + ranking._repr_html_() + ranking.best._repr_html_()

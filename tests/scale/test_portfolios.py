@@ -20,14 +20,22 @@ import rshap_widget as rs
 from rshap_widget import col, prediction
 
 DATA = normal_table(3000, 5).assign(x4=lambda x: x["x4"].round())
-MODEL = HistGradientBoostingRegressor(max_iter=40).fit(DATA, DATA["x0"] * DATA["x1"] + DATA["x2"] + DATA["x4"])
+MODEL = HistGradientBoostingRegressor(max_iter=40).fit(
+    DATA, DATA["x0"] * DATA["x1"] + DATA["x2"] + DATA["x4"]
+)
 PEERS = rs.Subspace(col("x4").same(), prediction > 1)
 ACTIONS = {"a": rs.Change("x0"), "b": rs.Change("x2", "up", at_most=1.5), "wait": []}
-DECISION = rs.Decision(pd.DataFrame([[2, -1], [1, -0.5], [3, 0]], index=list(ACTIONS)), rs.Recourse(prediction > 0, ACTIONS))
+DECISION = rs.Decision(
+    pd.DataFrame([[2, -1], [1, -0.5], [3, 0]], index=list(ACTIONS)),
+    rs.Recourse(prediction > 0, ACTIONS),
+)
 
 
 def test_rows_with_an_empty_reference_are_reported_and_the_rest_finish():
-    explainer, rows = rs.Explainer(MODEL, DATA), DATA[:400].assign(x4=lambda x: x["x4"].where(x.index != 7, 50))
+    explainer, rows = (
+        rs.Explainer(MODEL, DATA),
+        DATA[:400].assign(x4=lambda x: x["x4"].where(x.index != 7, 50)),
+    )
     result = explainer(rows, PEERS)
     assert 7 in result.failed
     assert (np.isnan(result.values).all(axis=1) == (result.n_reference == 0)).all()
@@ -37,25 +45,47 @@ def test_rows_with_an_empty_reference_are_reported_and_the_rest_finish():
     assert 7 not in result.reasons().index
 
 
-@pytest.mark.parametrize("value_function", [rs.Marginal(), rs.Causal(rs.CausalGraph.from_order([["x0", "x4"], ["x1", "x2", "x3"]]), "gaussian")])
+@pytest.mark.parametrize(
+    "value_function",
+    [
+        rs.Marginal(),
+        rs.Causal(rs.CausalGraph.from_order([["x0", "x4"], ["x1", "x2", "x3"]]), "gaussian"),
+    ],
+)
 def test_advice_for_each_row_equals_ranking_it_alone(value_function):
     explainer, rows = rs.Explainer(MODEL, DATA), DATA[MODEL.predict(DATA) < 0][:25]
-    candidates = {"peers": PEERS, "held": rs.Subspace(prediction > 2).hold("x1"), "none": col("x0") > 9}
+    candidates = {
+        "peers": PEERS,
+        "held": rs.Subspace(prediction > 2).hold("x1"),
+        "none": col("x0") > 9,
+    }
     table = explainer.advise(rows, candidates, DECISION, value_function, k=2)
     assert table.index.equals(rows.index)
     assert table["candidate"].nunique() > 1
     for label, line in table[::3].iterrows():
         best = explainer.rank(rows.loc[[label]], candidates, DECISION, value_function).best
-        assert (line["candidate"], line["action"], line["reward"]) == (best.name, best.action, pytest.approx(best.reward))
-        assert list(line[["reason_1", "reason_2"]].dropna()) == list(best.explanation.reasons(2)["feature"])
+        assert (line["candidate"], line["action"], line["reward"]) == (
+            best.name,
+            best.action,
+            pytest.approx(best.reward),
+        )
+        assert list(line[["reason_1", "reason_2"]].dropna()) == list(
+            best.explanation.reasons(2)["feature"]
+        )
         assert "none" in line["empty"]
 
 
 def test_threads_and_copies_give_the_serial_values():
     explainer = rs.Explainer(MODEL, DATA)
-    questions = [(DATA[:count], PEERS, function) for count in (1, 40) for function in (rs.Marginal(), rs.Conditional())] + [(DATA, None)]
+    questions = [
+        (DATA[:count], PEERS, function)
+        for count in (1, 40)
+        for function in (rs.Marginal(), rs.Conditional())
+    ] + [(DATA, None)]
     with ThreadPoolExecutor(5) as pool:
-        together = list(pool.map(lambda question: explainer(*question, budget=400).values, questions * 2))
+        together = list(
+            pool.map(lambda question: explainer(*question, budget=400).values, questions * 2)
+        )
     for other in (rs.Explainer(MODEL, DATA, n_jobs=2), pickle.loads(pickle.dumps(explainer))):
         for question, values in zip(questions, together, strict=False):
             np.testing.assert_allclose(other(*question, budget=400).values, values, atol=1e-13)
@@ -104,7 +134,12 @@ def cluster():
     from dask.distributed import Client, LocalCluster
 
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local, Client(local):
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as local,
+        Client(local),
+    ):
         yield
 
 
@@ -117,7 +152,9 @@ def test_dask_gives_the_serial_values(tmp_path, kill):
     with joblib.parallel_config("dask"):
         shared = rs.Explainer(Logged(tmp_path), DATA, n_jobs=-1)(DATA[:80], DATA[:100]).values
     np.testing.assert_array_equal(shared, serial)
-    workers = [pid for pid in (tmp_path / "unpacked").read_text().split() if int(pid) != os.getpid()]
+    workers = [
+        pid for pid in (tmp_path / "unpacked").read_text().split() if int(pid) != os.getpid()
+    ]
     assert not (tmp_path / "kill").exists()
     assert kill or len(workers) == len(set(workers)) == 2
 
@@ -128,7 +165,9 @@ def test_trees_and_advice_on_dask():
     expected = serial(DATA).values, serial.advise(DATA[:300], {"peers": PEERS}, DECISION)
     with joblib.parallel_config("dask"):
         np.testing.assert_array_equal(shared(DATA).values, expected[0])
-        pd.testing.assert_frame_equal(shared.advise(DATA[:300], {"peers": PEERS}, DECISION), expected[1])
+        pd.testing.assert_frame_equal(
+            shared.advise(DATA[:300], {"peers": PEERS}, DECISION), expected[1]
+        )
 
 
 @pytest.mark.parametrize("jobs", [None, 2])
@@ -180,7 +219,9 @@ for attempt in [
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an address space limit")
 def test_past_the_limits_it_refuses_under_a_memory_cap():
-    lines = subprocess.run([sys.executable, "-c", _PAST_THE_LIMITS], capture_output=True, text=True, check=True).stdout.splitlines()
+    lines = subprocess.run(
+        [sys.executable, "-c", _PAST_THE_LIMITS], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
     assert len(lines) == 9
     assert all("the limit is" in line for line in lines)
 
@@ -193,6 +234,8 @@ def test_it_works_where_no_kernel_can_be_cached():
         "import rshap_widget as rs\n"
         "print(rs.Explainer(lambda x: x.sum(axis=1), np.eye(2))([1, 0]).values)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
     assert done.stdout.strip() == "[[ 0.5 -0.5]]"
     assert "compiling" in done.stderr

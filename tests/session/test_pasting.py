@@ -58,7 +58,18 @@ def test_what_is_ambiguous_is_said(text, message):
         read_block(text)
 
 
-@pytest.mark.parametrize(("text", "value"), [("1.234", 1.234), ("0,125", 0.125), ("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1e-3", 0.001), ("－２", -2), (".5", 0.5)])
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1.234", 1.234),
+        ("0,125", 0.125),
+        ("1,234.5", 1234.5),
+        ("1.234,5", 1234.5),
+        ("1e-3", 0.001),
+        ("－２", -2),
+        (".5", 0.5),
+    ],
+)
 def test_a_typed_number(text, value):
     assert read_number(text) == value
 

@@ -15,7 +15,7 @@ import rshap_widget as rs
 from rshap_widget import col, prediction
 from rshap_widget.session.expressions import parse, source
 
-NAMES = ["it's \"odd\"\n", "<b>年</b>", "plain"]
+NAMES = ['it\'s "odd"\n', "<b>年</b>", "plain"]
 RNG = np.random.default_rng(0)
 DATA = pd.DataFrame(
     {
@@ -24,7 +24,11 @@ DATA = pd.DataFrame(
         NAMES[2]: np.where(RNG.random(90) < 0.1, np.nan, RNG.normal(size=90)),
     }
 )
-EXPLAINER = rs.Explainer(lambda x: x[NAMES[0]] / 10 * (x[NAMES[1]] == "a") + x[NAMES[2]].fillna(0), DATA, context={"when": pd.date_range("2020", periods=90)})
+EXPLAINER = rs.Explainer(
+    lambda x: x[NAMES[0]] / 10 * (x[NAMES[1]] == "a") + x[NAMES[2]].fillna(0),
+    DATA,
+    context={"when": pd.date_range("2020", periods=90)},
+)
 
 
 def subspace_edit(name, **edit):
@@ -38,35 +42,94 @@ def bound(name, **ends):
 def some_command(workbench, draw):
     """Anything that the screen offers as it now stands."""
     workbench.wait()
-    view, one = workbench.children[1].children[0].view, lambda *options: draw(st.sampled_from(options))
-    name, feature, text = view["selected"], one(*NAMES), one("1", "0,5", "-2", "20", "p30", "", "2020-02-01", "x")
+    view, one = (
+        workbench.children[1].children[0].view,
+        lambda *options: draw(st.sampled_from(options)),
+    )
+    name, feature, text = (
+        view["selected"],
+        one(*NAMES),
+        one("1", "0,5", "-2", "20", "p30", "", "2020-02-01", "x"),
+    )
     decide = lambda **edit: {"do": "edit_decision", "edit": edit}  # noqa: E731
     options = [
         subspace_edit(name, do="add_condition", column=one(None, "when", *NAMES)),
         subspace_edit(name, do="write_condition", text="plain < 0 or not prediction.between(0, 1)"),
-        subspace_edit(name, do="change_sampling", **one({"shuffle": True}, {"cutoff": text}, {"uniform": True}, {"uniform": False})),
+        subspace_edit(
+            name,
+            do="change_sampling",
+            **one({"shuffle": True}, {"cutoff": text}, {"uniform": True}, {"uniform": False}),
+        ),
         {"do": "add_candidate", "copy_of": one(None, name)},
         {"do": "rename_candidate", "name": name, "new": feature},
-        one({"do": "remove_candidate", "name": name}, {"do": "undo"}, {"do": "redo"}, {"do": "use_cohort"}),
+        one(
+            {"do": "remove_candidate", "name": name},
+            {"do": "undo"},
+            {"do": "redo"},
+            {"do": "use_cohort"},
+        ),
         {"do": "pick_row", "position": one(1, 2, 3), "add": one(True, False)},
-        {"do": "edit_graph", "edit": {"do": "place_features", "features": [feature], "where": one("last", "apart", "out")}},
-        {"do": "set_value_function", "kind": one("marginal", "conditional", "causal"), "candidate": one(None, name)},
+        {
+            "do": "edit_graph",
+            "edit": {
+                "do": "place_features",
+                "features": [feature],
+                "where": one("last", "apart", "out"),
+            },
+        },
+        {
+            "do": "set_value_function",
+            "kind": one("marginal", "conditional", "causal"),
+            "candidate": one(None, name),
+        },
         {"do": "set_settings", **one({"asymmetric": True}, {"min_rows": text}, {"budget": "500"})},
-        {"do": "look", "attribution": one("waterfall", "classical", "functions", "cohort"), "reward": one("rewards", "belief")},
+        {
+            "do": "look",
+            "attribution": one("waterfall", "classical", "functions", "cohort"),
+            "reward": one("rewards", "belief"),
+        },
         decide(do="choose_decision", kind=one("recourse", "audit", "stated", "preference")),
         {"do": "comment", "author": feature, "text": feature, "on": {}},
     ]
     for card in (view["subspace"] or {"cards": []})["cards"]:
-        change = one({"mode": one(*card["modes"])}, {"low": text}, {"high": text}, {"brush": [0.2, 0.7]}, {"negated": True}, {"gaps": one("in", "only")}, {"low_strict": True}, {"choose": 0})
+        change = one(
+            {"mode": one(*card["modes"])},
+            {"low": text},
+            {"high": text},
+            {"brush": [0.2, 0.7]},
+            {"negated": True},
+            {"gaps": one("in", "only")},
+            {"low_strict": True},
+            {"choose": 0},
+        )
         options += [subspace_edit(name, do="change_condition", key=card["key"], **change)] * 2
     if table := view["decision"]["table"]:
         action, outcome = one(*table["actions"]), one(*table["outcomes"])
         options += [
             decide(do="set_utility", action=action, outcome=outcome, text=text),
-            decide(do="edit_label", axis=one("action", "outcome"), old=one(None, action, outcome), new=one(None, feature)),
-            decide(do="paste_utilities", action=action, outcome=outcome, text="go\t1\t2\nstay\t3\t0"),
-            decide(do="set_change", action=action, feature=feature, how=one("any", "up", "set"), amount=one(None, text)),
-            decide(do="set_probability", candidate=name, action=one(None, action), outcome=outcome, text="0.3"),
+            decide(
+                do="edit_label",
+                axis=one("action", "outcome"),
+                old=one(None, action, outcome),
+                new=one(None, feature),
+            ),
+            decide(
+                do="paste_utilities", action=action, outcome=outcome, text="go\t1\t2\nstay\t3\t0"
+            ),
+            decide(
+                do="set_change",
+                action=action,
+                feature=feature,
+                how=one("any", "up", "set"),
+                amount=one(None, text),
+            ),
+            decide(
+                do="set_probability",
+                candidate=name,
+                action=one(None, action),
+                outcome=outcome,
+                text="0.3",
+            ),
         ]
     return one(*options)
 
@@ -121,7 +184,9 @@ def test_the_last_edit_wins_and_work_is_off_the_main_thread():
 
     explainer = rs.Explainer(slow, data)
     workbench = rs.Workbench(explainer, data[:1], {"c": prediction >= -9})
-    workbench.observe(lambda change: seen.append((change.new, workbench.explanation)), "explanation")
+    workbench.observe(
+        lambda change: seen.append((change.new, workbench.explanation)), "explanation"
+    )
     workbench.wait()
     threads.clear()
     for low in np.linspace(-1, 0.5, 40):
@@ -139,7 +204,11 @@ def test_estimates_sharpen_and_end_at_the_apis(credit, lender):
     caption = workbench.children[1].children[1].children[0].children[0]
     caption.observe(lambda change: errors.append(float(change.new["lines"][1]["cells"][2])), "view")
     workbench.perform({"do": "set_value_function", "kind": "conditional"})
-    assert_close(workbench.explanation.values, lender(credit.rows, credit.candidates["approved"], rs.Conditional()).values, 1e-11)
+    assert_close(
+        workbench.explanation.values,
+        lender(credit.rows, credit.candidates["approved"], rs.Conditional()).values,
+        1e-11,
+    )
     assert errors[0] > 2 * errors[-1]
 
 
@@ -159,7 +228,10 @@ def test_closing_frees_threads_widgets_and_data():
 
     data, widgets = normal_table(3000, 12), set(_instances)
     explainer = rs.Explainer(lambda x: np.tanh(x.sum(axis=1)), data)
-    workbench, held = rs.Workbench(explainer, data[:200], None, None, rs.Conditional()), weakref.ref(explainer.engine.population.model)
+    workbench, held = (
+        rs.Workbench(explainer, data[:200], None, None, rs.Conditional()),
+        weakref.ref(explainer.engine.population.model),
+    )
     time.sleep(0.3)
     workbench.close()
     del explainer
@@ -186,7 +258,10 @@ def test_a_signature_lapses_on_an_edit_and_dropped_candidates_are_kept(tmp_path,
     rs.Review.load("a.rshap").comment("From elsewhere", "B").save("a.rshap")
     assert "were kept" in workbench.perform({"do": "save", "path": "a"})["notice"]
     saved = rs.Review.load("a.rshap")
-    assert ([d.candidate.name for d in saved.record.case.dropped], saved.comments[0].author) == (["candidate"], "B")
+    assert ([d.candidate.name for d in saved.record.case.dropped], saved.comments[0].author) == (
+        ["candidate"],
+        "B",
+    )
     with pytest.raises(ValueError, match="notebook's folder"):
         workbench.perform({"do": "save", "path": "../a"})
     with pytest.raises(FileExistsError):
@@ -200,14 +275,29 @@ def test_the_browser_gets_no_more_of_a_large_table_than_of_a_small_one():
     for rows in (1000, 100_000):
         workbench = rs.Workbench(rs.Explainer(lambda x: x["x0"], normal_table(rows, 3)))
         workbench.wait()
-        sizes.append(len(repr([workbench.children[1].children[0].view, workbench.perform({"do": "find_rows", "sort": "x1"})])))
+        sizes.append(
+            len(
+                repr(
+                    [
+                        workbench.children[1].children[0].view,
+                        workbench.perform({"do": "find_rows", "sort": "x1"}),
+                    ]
+                )
+            )
+        )
     assert sizes[1] < 1.2 * sizes[0]
 
 
 def test_expressions_are_parsed_and_never_run():
-    condition = (col(NAMES[0]).within(2) | ~(prediction > prediction.quantile(0.2))) & col("b").isin(["x", None]) & (col("c") != -1.5)
+    condition = (
+        (col(NAMES[0]).within(2) | ~(prediction > prediction.quantile(0.2)))
+        & col("b").isin(["x", None])
+        & (col("c") != -1.5)
+    )
     assert parse(source(condition)) == condition
-    assert parse("1 < a <= 2 and not b.same()") == (col("a") > 1) & (col("a") <= 2) & ~col("b").same()
+    assert (
+        parse("1 < a <= 2 and not b.same()") == (col("a") > 1) & (col("a") <= 2) & ~col("b").same()
+    )
     for text in ["print(1)", "a.__class__", "a", "a > b", "col('a').isin(x for x in [1])"]:
         with pytest.raises(ValueError, match="not a condition"):
             parse(text)

@@ -90,7 +90,9 @@ def status_view(answer: Answer, trouble: str, *, busy: bool) -> StatusView:
     if isinstance(ranking, Ranking) and ranking.best.action is not None:
         advice = ranking.summary()
         repeated = sentences[0].partition("), ")[0] + ")" if sentences else "."
-        sentences.append(advice.replace(repeated, "Against them", 1) if advice.startswith(repeated) else advice)
+        sentences.append(
+            advice.replace(repeated, "Against them", 1) if advice.startswith(repeated) else advice
+        )
         notes = list(dict.fromkeys(ranking.notes() + notes))
     elif isinstance(shown, Exception):
         sentences = [f"There is no answer for {answer.selected!r} as it stands."]

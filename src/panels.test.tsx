@@ -1,0 +1,82 @@
+// @vitest-environment happy-dom
+import { render } from "preact";
+import { act } from "preact/test-utils";
+import { expect, test, vi } from "vitest";
+import { widget } from "./bridge";
+import { Field } from "./controls/Field";
+import { throttled } from "./controls/throttle";
+import { implied, layOut } from "./graph/layout";
+import { dragged } from "./subspace/Brush";
+import { isBlock } from "./utility/Grid";
+
+test("a drag moves an end, moves the span, or draws a new one", () => {
+  expect(dragged([0.25, 0.5], 0.26, 0.125)).toEqual([0.125, 0.5]);
+  expect(dragged([0.25, 0.5], 0.26, 0.75)).toEqual([0.5, 0.75]);
+  expect(dragged([0.25, 0.5], 0.375, 2)).toEqual([0.75, 1]);
+  expect(dragged([0, 1], 0.75, 0.25)).toEqual([0.25, 0.75]);
+});
+
+test("a flood is thinned to its first and its last", () => {
+  vi.useFakeTimers();
+  const seen = [];
+  const offer = throttled((value) => seen.push(value));
+  for (let value = 1; value <= 50; value++) offer(value);
+  vi.runAllTimers();
+  vi.useRealTimers();
+  expect(seen).toEqual([1, 50]);
+});
+
+test("causes are laid out left of their effects", () => {
+  const components = ["c", "a", "b"].map((name) => ({ members: [name] }));
+  const edges = [
+    [1, 2],
+    [2, 0],
+    [1, 0],
+  ];
+  const [c, a, b] = layOut({ components, edges }).boxes;
+  expect(a.x + a.width).toBeLessThan(b.x);
+  expect(b.x + b.width).toBeLessThan(c.x);
+  expect(implied(edges)).toEqual([false, false, true]);
+});
+
+test("only several cells are pasted as a block", () => {
+  expect(["1\t2", "1\n2", "5 –1", "1,5\r\n"].map((text) => isBlock(text, false))).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
+  expect(isBlock("save more", true)).toBe(false);
+});
+
+test("refused text stays in its field, and is sent once", async () => {
+  const [root, commit] = [document.createElement("div"), vi.fn(async () => undefined)];
+  act(() => render(<Field label="bound" value="1" commit={commit} />, root));
+  const input = root.querySelector("input");
+  await act(async () => {
+    input.value = "abc";
+    input.dispatchEvent(new Event("input"));
+    input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    input.dispatchEvent(new Event("blur"));
+  });
+  expect(commit.mock.calls).toEqual([["abc"]]);
+  await vi.waitFor(() => expect(input.getAttribute("aria-invalid")).toBe("true"));
+  expect(input.value).toBe("abc");
+});
+
+test("a browser takes only the replies to its own requests", async () => {
+  const [handlers, sent] = [{}, []];
+  const model = {
+    get: () => ({ ready: true }),
+    on: (name, handler) => Object.assign(handlers, { [name]: handler }),
+    send: (message) => sent.push(message),
+  };
+  let reply;
+  widget(({ send }) => {
+    reply = send({ do: "undo" });
+    return null;
+  }).render({ model, el: document.createElement("div") });
+  handlers["msg:custom"]({ id: "another", error: "theirs" });
+  handlers["msg:custom"]({ id: sent[0].id, error: "mine" });
+  await expect(reply).rejects.toThrow("mine");
+});

@@ -1,0 +1,69 @@
+"""The examples, the docs' code and the demo, run as a reader would."""
+
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+import nbformat
+import pytest
+from matplotlib import pyplot
+from nbclient import NotebookClient
+from typer.testing import CliRunner
+
+from rshap_widget.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCKS = {
+    page.name: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    for page in PAGES
+}
+
+
+@pytest.mark.parametrize("page", [name for name, blocks in BLOCKS.items() if blocks])
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(BLOCKS[page]), scope := {})
+    pyplot.close("all")
+    assert "rs" in scope
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\(([^):]+)\)", page.read_text(encoding="utf-8"))
+    ]
+    assert [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.parametrize(
+    "example", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda path: path.stem
+)
+def test_an_example_runs_and_ends_in_a_workbench(example, request, tmp_path):
+    if "compas" in example.name:
+        request.getfixturevalue("compas")
+    notebook = NotebookClient(
+        nbformat.read(example, 4), resources={"metadata": {"path": tmp_path}}
+    ).execute()
+    assert "application/vnd.jupyter.widget-view+json" in notebook.cells[-1].outputs[-1].data
+
+
+@pytest.mark.parametrize("study", ["diabetes", "credit"])
+def test_the_papers_figures_are_current(study):
+    script = runpy.run_path(str(ROOT / "docs/paper_figures.py"))
+    assert script["table"](script[study]()) in (ROOT / "docs/paper.md").read_text(encoding="utf-8")
+
+
+def test_the_demo_advises_ruth_and_overwrites_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    opened = []
+    monkeypatch.setattr(subprocess, "call", lambda command: opened.append(command[-1]) or 0)
+    assert "'repay sooner'" in CliRunner().invoke(app, ["demo", "--no-lab"]).output
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "rshap-example.ipynb").write_text("mine")
+    for _ in range(2):
+        assert CliRunner().invoke(app, ["demo"]).exit_code == 0
+    assert opened == ["rshap-example-2.ipynb"] * 2
+    assert (tmp_path / "rshap-example.ipynb").read_text() == "mine"
