@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ from benchmarks import tables, timing, trees
 data, outcome = tables.generated(int(sys.argv[1]), 20)
 model = trees.booster().fit(data[:50_000], outcome[:50_000])
 rs.Explainer(model, data[:100])(data[:100])
-seconds, _ = timing.timed(lambda: rs.Explainer(model, data, n_jobs=timing.THREADS)(data, rs.col("x0") > 0))
+explain = lambda: rs.Explainer(model, data, n_jobs=timing.THREADS)(data, rs.col("x0") > 0)
+seconds, _ = timing.timed(explain)
 print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20]))
 """
 
@@ -89,6 +91,13 @@ def _calls(model: Any, data: pd.DataFrame, folder: Path) -> dict[str, Callable[[
     audit = rs.Decision(pd.DataFrame([[5, -1], [0, 0]]), rs.Audit("side", True, materiality=0.1))
     tenth, made = data[: len(data) // 10], {}
 
+    def conditional(sampler: str) -> Any:
+        # The empirical sampler weighs every reference row for each coalition, so it gets a budget.
+        suited = explainer if sampler in ("auto", "empirical") else plain
+        return suited(
+            row, low, rs.Conditional(sampler), budget=2000 if sampler == "empirical" else None
+        )
+
     def workbench() -> None:
         bench = rs.Workbench(rs.Explainer(model, data))
         bench.wait()
@@ -108,9 +117,7 @@ def _calls(model: Any, data: pd.DataFrame, folder: Path) -> dict[str, Callable[[
         "asymmetric": lambda: explainer(row, low, order=graph),
         "held": lambda: explainer(row, rs.Subspace(low).hold(names[0])),
         **{
-            f"conditional, {sampler}": lambda s=sampler: (
-                explainer if s in ("auto", "empirical") else plain
-            )(row, low, rs.Conditional(s))
+            f"conditional, {sampler}": partial(conditional, sampler)
             for sampler in ("auto", "gaussian", "copula", "empirical")
         },
         "causal, auto": lambda: explainer(row, low, rs.Causal(graph)),
@@ -120,7 +127,7 @@ def _calls(model: Any, data: pd.DataFrame, folder: Path) -> dict[str, Callable[[
         "suggest": lambda: explainer.suggest(row, decision),
         "advise a tenth of the rows": lambda: by_odds.advise(tenth, {"low": low}, decision),
         "reasons, 1 row": lambda: by_odds(row, low).reasons(),
-        "reasons, every row": lambda: made["every"].reasons(),
+        "reasons, every row": lambda: made["every"].reasons(4),
         "four plots of every row": lambda: [
             made["every"].plot(kind).figure.savefig(BytesIO())
             for kind in ("waterfall", "bar", "beeswarm", "dependence")

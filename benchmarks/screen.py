@@ -33,7 +33,8 @@ _EDIT = """async ([field, text, watched]) => {
     const [before, start] = [read(), performance.now()];
     input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
     input.dispatchEvent(new Event("change", { bubbles: true }));
-    do await frame(); while (read().some((now, i) => now === before[i]) && performance.now() - start < 20000);
+    const waiting = () => read().some((now, i) => now === before[i]);
+    do await frame(); while (waiting() && performance.now() - start < 20000);
     await new Promise((done) => setTimeout(done));
     return (performance.now() - start) / 1000;
 }"""
@@ -79,9 +80,8 @@ def edits() -> None:
         verdict("round trips", whole / empty, 3, at_most=True)
         notebook.python("wb.perform({'do': 'set_settings', 'tolerance': '0.0001'})")
         for names in (["x0", "x1"], ["x2", "x3", "x4"]):
-            notebook.python(
-                f"wb.perform({ {'do': 'edit_graph', 'edit': {'do': 'place_features', 'features': names, 'where': 'last'}}!r})"
-            )
+            edit = {"do": "place_features", "features": names, "where": "last"}
+            notebook.python(f"wb.perform(dict(do='edit_graph', edit={edit!r}))")
         lab.button(bench, "Causal").click()
         busy = _edits(page, bound, [".rs-count"], pause=1500)
         say("edit to count during a long causal estimate", busy)

@@ -65,7 +65,7 @@ class Explanation:
 
     @property
     def reference_errors(self) -> Floats | None:
-        """How much another sample of reference rows would change each value (``intervals=True``)."""
+        """What another sample of reference rows would change. Needs ``intervals=True``."""
         if self.deviations is None:
             return None
         return np.asarray(np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations)))
@@ -232,13 +232,17 @@ class Explanation:
         pull = self.values[done].mean(axis=0) * (-1 if own < base else 1)
         leaders = [self.players.names[j] for j in reasons.leading(pull, 2) if j >= 0]
         cause = (
-            f"; {joined(leaders)} {'lower' if own < base else 'raise'}{'s' * (len(leaders) == 1)} it most"
+            f"; {joined(leaders)} {'lower' if own < base else 'raise'}{'s' * (len(leaders) == 1)} "
+            "it most"
             if leaders
             else ""
         )
         digits = next((n for n in range(3, 9) if number(own, n) != number(base, n)), 3)
         unit = " in log-odds" if self.scale == "logit" else ""
-        return f"{opening}, {subject} {number(own, digits)}{unit}, and theirs {number(base, digits)}{cause}."
+        return (
+            f"{opening}, {subject} {number(own, digits)}{unit}, and theirs "
+            f"{number(base, digits)}{cause}."
+        )
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
         facts = [

@@ -169,7 +169,10 @@ class Ranking:
             return best.explanation.summary(repr(best.name))
         advice = f"the best action is {best.action!r}"
         if isinstance(decision.credence, Audit):
-            return f"The audit of {decision.credence.feature} is {self.finding}: against {against}, {best.audit}."
+            return (
+                f"The audit of {decision.credence.feature} is {self.finding}: against {against}, "
+                f"{best.audit}."
+            )
         if not isinstance(decision.credence, Recourse):
             return (
                 f"Against {against}, {advice}, with an expected utility of {number(best.reward)}."
@@ -178,7 +181,10 @@ class Ranking:
             return f"Against {against}, {advice}, but it never reaches the goal."
         change = best.median_change(best.action)
         typical = f" (median change: {change})" if change else ""
-        return f"Against {against}, {advice}, which reaches the goal {percent(best.chance)} of the time{typical}."
+        return (
+            f"Against {against}, {advice}, which reaches the goal {percent(best.chance)} of the "
+            f"time{typical}."
+        )
 
     def notes(self) -> list[str]:
         """What a careful reader should know before acting on the winner."""
@@ -192,7 +198,8 @@ class Ranking:
         if len({entry.audit.finding for entry in self.entries if entry.audit}) > 1:
             findings = [f"{e.audit.finding} against {e.name!r}" for e in self.entries if e.audit]
             notes.append(
-                f"The finding depends on the reference: {joined(findings)}. The highest reward is only the most incriminating."
+                f"The finding depends on the reference: {joined(findings)}. The highest reward is "
+                "only the most incriminating."
             )
         if best.audit and all(entry.audit and entry.audit.fixed for entry in self.entries):
             notes.append("No reference can change this gap.")
@@ -207,7 +214,8 @@ class Ranking:
                 notes.append(f"The candidates disagree on the action: {joined(advice)}.")
         if search:
             notes.append(
-                f"{counted(search.rules_tried, 'rule')} were tried on half of the rows, which set this order. The rewards are from the other half."
+                f"{counted(search.rules_tried, 'rule')} were tried on half of the rows, which set "
+                "this order. The rewards are from the other half."
             )
         for candidate in self.inquiry.candidates:
             if candidate.held_out_reward is not None:

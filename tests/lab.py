@@ -1,4 +1,4 @@
-"""A real Jupyter server on loopback, and Chromium to drive it. Benchmarks and screenshots use it too."""
+"""A real Jupyter server on loopback, and Chromium to drive it. Benchmarks use it too."""
 
 import json
 import os
@@ -174,7 +174,8 @@ class Notebook:
     def __init__(self, page, name):
         self.page, self.name = page, name
         page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'",
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "
+            "'idle'",
             timeout=60_000,
         )
 
@@ -200,7 +201,8 @@ class Notebook:
         result = self.page.evaluate(
             """async (value) => {
                 const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-                return (await kernel.requestExecute({ code: "", user_expressions: { value } }).done).content.user_expressions.value;
+                const request = kernel.requestExecute({ code: "", user_expressions: { value } });
+                return (await request.done).content.user_expressions.value;
             }""",
             code,
         )

@@ -8,7 +8,8 @@ import pytest
 
 from rshap_widget.datasets import compas, fetch_compas
 
-FILE = """name,sex,race,age,priors_count,c_charge_degree,days_b_screening_arrest,is_recid,score_text,v_decile_score,priors_count
+FILE = """name,sex,race,age,priors_count,c_charge_degree,\
+days_b_screening_arrest,is_recid,score_text,v_decile_score,priors_count
 NAME-1,Male,Caucasian,30,2,F,-1,0,Low,3,2
 NAME-2,Female,African-American,41,0,M,30,1,High,8,0
 NAME-3,Male,Other,30,2,F,0,0,Low,3,2

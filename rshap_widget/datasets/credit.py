@@ -11,7 +11,8 @@ _ATTRIBUTES: dict[str, tuple[int, str] | None] = {
     "history": (0, "no credits|all paid here|paid so far|past delays|critical"),
     "purpose": (
         0,
-        "new car|used car|furniture|radio or TV|appliances|repairs|education|vacation|retraining|business|other",
+        "new car|used car|furniture|radio or "
+        "TV|appliances|repairs|education|vacation|retraining|business|other",
     ),
     "amount": None,
     "savings": (1, "under 100 DM|100 to 500 DM|500 to 1000 DM|1000 DM or more|none known"),

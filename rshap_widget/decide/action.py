@@ -9,10 +9,8 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.credences import Change
 from rshap_widget.results.appraisal import Move
-from rshap_widget.table.column import Column
+from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.players import Players
-
-_MICROSECONDS_A_DAY = 86_400e6
 
 
 def _reach(change: Change, column: Column) -> tuple[float, float, float]:
@@ -86,7 +84,7 @@ class Action:
         )
 
     def size(self, place: int, difference: float) -> float:
-        return float(difference / (1 if self.columns[place].is_numeric else _MICROSECONDS_A_DAY))
+        return float(difference / (1 if self.columns[place].is_numeric else DAY))
 
     def typical_targets(self, targets: Floats) -> Floats:
         """Two lines: each column's two middle values, or its most common category twice."""

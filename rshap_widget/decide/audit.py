@@ -66,7 +66,8 @@ class Auditor:
         for side, name in zip(self._sides, self._audit.sides(), strict=True):
             if not (side & kept).any():
                 raise InputError(
-                    f"An audit compares two groups of rows, and no row with {self.name} = {name} is explained. Explain a cohort that has both."
+                    f"An audit compares two groups of rows, and no row with {self.name} = {name} "
+                    "is explained. Explain a cohort that has both."
                 )
         return self._sides[0] & kept, self._sides[1] & kept
 

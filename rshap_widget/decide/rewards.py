@@ -22,7 +22,7 @@ def first_best(rewards: Floats, margin: float) -> Any:
 
 
 def expected_of(chances: Floats, table: Utilities) -> Floats:
-    """Expected utilities where the last axis holds each action's chance of the first of two outcomes."""
+    """The last axis of ``chances`` holds each action's chance of the first of two outcomes."""
     if_so, if_not = np.array(table.values).T
     return np.asarray(if_not + chances * (if_so - if_not))
 

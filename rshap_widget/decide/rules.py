@@ -18,7 +18,7 @@ _MOST_OVERLAP = 0.5
 
 Rule = tuple[int, ...]
 Merit = Callable[[Bits, Bits, int], Floats]
-"""The merit of each set in the second argument, cut down to the first, for a rule of that length."""
+"""Takes a rule's rows, the sets that may narrow them, and the length of the new rule."""
 
 
 def packed(masks: Mask) -> Bits:

@@ -69,7 +69,7 @@ def smallest_change(trial: Trial, own: Facts, successes: Floats) -> SmallestChan
             failing, best[place] = line[max(step - 1, 0)], line[step]
             if step == 0 or len(line) < _GRID // 2:
                 break
-    changed = np.flatnonzero((best != start) & ~np.isnan(best))
+    changed = np.flatnonzero((best != start) & ~np.isnan(best)).tolist()
     return SmallestChange(
         found=True,
         moves=[action.describe(place, start[place], best[place]) for place in changed],

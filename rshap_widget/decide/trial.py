@@ -73,7 +73,7 @@ class Trial:
         if self._causes is None:
             return 1
         responding = np.flatnonzero(self._causes.descendants(self._changed) & ~self._changed)
-        return LUCKS if any(self.mechanisms.is_drawn(j) for j in responding) else 1
+        return LUCKS if any(self.mechanisms.is_drawn(j) for j in responding.tolist()) else 1
 
     def targets(self, rows: Scored) -> Targets:
         positions = self.action.positions
@@ -89,7 +89,7 @@ class Trial:
         return Targets(values[firsts], lucks[firsts], labels)
 
     def outcome(self, own: Facts, like: Table, moved: Floats, lucks: Ints) -> tuple[Mask, Floats]:
-        """Whether the goal is met, and the prediction, for rows by moves by the action's columns."""
+        """Whether the goal is met, and the prediction. ``moved`` is rows by moves by columns."""
         count, moves = moved.shape[:2]
         values = np.repeat(own.table.values[:, None], moves, axis=1)
         values[:, :, self.action.positions] = moved

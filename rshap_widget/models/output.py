@@ -49,7 +49,7 @@ class Output:
         if classes is None:
             if target is not None and not isinstance(target, int | np.integer):
                 raise ModelError(f"Unknown class {target!r}: the model has no classes.")
-            return cls(adapter, chosen, target)
+            return cls(adapter, chosen, None if target is None else int(target))
         if chosen == "raw" and not adapter.has_scores:
             raise ModelError(f"The {name} gives no decision score. Use scale='probability'.")
         if (

@@ -68,7 +68,7 @@ def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
             mixed[random.random(_PROBES) < 0.2, j] = np.nan
         if column.kind == "number":
             with_gaps[random.random(_PROBES) < 0.2, j] = np.nan
-    for line in structure.inputs.direct:
+    for line in structure.inputs.direct.tolist():
         j, edges = structure.inputs.owners[line], structure.core.edge_values(line)
         if len(edges) and data.columns[j].kind != "boolean":
             on_edges[:, j] = data.columns[j].rounded(random.choice(edges, _PROBES))

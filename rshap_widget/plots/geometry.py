@@ -34,10 +34,8 @@ def by_importance(explanation: Explanation, rows: Ints | None = None) -> Ints:
 
 
 def total_errors(explanation: Explanation) -> Floats:
-    return np.hypot(
-        explanation.standard_errors,
-        0 if explanation.deviations is None else explanation.reference_errors,
-    )  # type: ignore[arg-type]
+    spread = explanation.reference_errors
+    return np.hypot(explanation.standard_errors, 0 if spread is None else spread)
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,8 @@ class Review:
         """Take in the comments and signatures of another copy. The case stays this one's."""
         if not self.follows(other):
             raise storage.ConflictError(
-                "The other copy has other choices or results. See them with diff(), or save under a new name."
+                "The other copy has other choices or results. See them with diff(), or save "
+                "under a new name."
             )
         comments = {comment.id: comment for comment in self.comments}
         comments |= {c.id: c for c in other.comments if c.id not in comments or c.resolved}
@@ -205,7 +206,8 @@ class Review:
         if stored != self._version and stored not in self._earlier:
             raise storage.ConflictError(
                 f"{path.name} has changed since this review was opened, or never was its file, so "
-                "it was not overwritten. Use merge(Review.load(path)), another name, or overwrite=True."
+                "it was not overwritten. Use merge(Review.load(path)), another name, or "
+                "overwrite=True."
             )
 
     def verify(
@@ -213,7 +215,7 @@ class Review:
     ) -> Verification:
         """Compute again, and say whether the data, the model or the values differ.
 
-        ``references`` supplies, by candidate, any masks or tables: a file has only their fingerprints.
+        ``references`` supplies, by candidate, the masks and tables that a file does not hold.
         """
         return verify(self.record.case, explainer, references or {}, self._given)
 

@@ -45,7 +45,8 @@ def _parse(content: bytes) -> Record:
         raise InputError('It is not a review: it has no "format": "rshap".')
     if isinstance(version := stored.get("version"), int) and version > FORMAT_VERSION:
         raise InputError(
-            f"It has format {version}, newer than the {FORMAT_VERSION} that this release reads. Upgrade rshap-widget."
+            f"It has format {version}, newer than the {FORMAT_VERSION} that this release reads. "
+            "Upgrade rshap-widget."
         )
     try:
         return Record.model_validate(stored)

@@ -80,7 +80,10 @@ def model_differences(then: Setup, now: Setup) -> Iterator[str]:
 def _result_differences(then: Result, now: Result, case: Case, order: list[int]) -> Iterator[str]:
     name, rounding = repr(then.name), _ROUNDING * case.setup.prediction_size
     if then.n_reference != now.n_reference:
-        yield f"{name} has {max(now.n_reference):,} reference rows, and had {max(then.n_reference):,}."
+        yield (
+            f"{name} has {max(now.n_reference):,} reference rows, and had "
+            f"{max(then.n_reference):,}."
+        )
     old, new = np.array(then.values, dtype=float), np.array(now.values, dtype=float)[:, order]
     # Rounding can send a sampled estimate down another path, as far off as its noise.
     noise = (
@@ -93,9 +96,14 @@ def _result_differences(then: Result, now: Result, case: Case, order: list[int])
         row, j = np.unravel_index(
             np.nan_to_num(np.abs(old - new) * off, nan=np.inf).argmax(), off.shape
         )
-        yield f"against {name}, {case.features[j]} is {number(new[row, j], 5)}, and was {number(old[row, j], 5)}."
-    bases = (np.array([each.base_values, each.predictions], dtype=float) for each in (then, now))
-    if not np.allclose(*bases, 0, rounding, equal_nan=True):
+        yield (
+            f"against {name}, {case.features[j]} is {number(new.item(row, j), 5)}, and was "
+            f"{number(old.item(row, j), 5)}."
+        )
+    ends, new_ends = (
+        np.array([each.base_values, each.predictions], dtype=float) for each in (then, now)
+    )
+    if not np.allclose(ends, new_ends, 0, rounding, equal_nan=True):
         yield f"against {name}, a base value or a prediction differs."
     before, after, decision = then.appraisal, now.appraisal, case.inquiry.decision
     if before.action != after.action:
@@ -107,7 +115,10 @@ def _result_differences(then: Result, now: Result, case: Case, order: list[int])
         before.credences, after.credences, 0, slack
     )
     if not same_odds or not np.isclose(before.reward or 0, after.reward or 0, 1e-9, slack * span):
-        yield f"against {name}, the credences or the reward differ: it is {after.reward}, and was {before.reward}."
+        yield (
+            f"against {name}, the credences or the reward differ: it is {after.reward}, and was "
+            f"{before.reward}."
+        )
     if (
         before.audit
         and after.audit

@@ -1,6 +1,6 @@
 """The Gaussian, copula and default samplers: margins around mixtures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -14,9 +14,14 @@ from rshap_widget.samplers.margins import Margin, Observed, Ranked, Standardised
 from rshap_widget.samplers.mixture import Mixture, draw_component, empty_factors, residual_roots
 from rshap_widget.samplers.sampler import Sampler
 from rshap_widget.table.causes import Causes
+from rshap_widget.table.column import Column
 from rshap_widget.table.table import Table
 
-_MARGINS = {"gaussian": Standardised, "copula": Ranked, "auto": Observed}
+_MARGINS: dict[str, Callable[[Column, Floats], Margin]] = {
+    "gaussian": Standardised,
+    "copula": Ranked,
+    "auto": Observed,
+}
 
 
 def _require_numbers(name: str, table: Table, varying: Ints) -> None:
@@ -51,7 +56,7 @@ class LatentSampler(Sampler):
             _require_numbers(name, table, varying)
         self._constants = table.values[0].copy()
         self._margins: dict[int, Margin] = {
-            j: _MARGINS[name](table.columns[j], table.values[:, j]) for j in varying
+            j: _MARGINS[name](table.columns[j], table.values[:, j]) for j in varying.tolist()
         }
         scored = [j for j, margin in self._margins.items() if margin.has_score]
         levelled = [j for j, margin in self._margins.items() if margin.levels]
@@ -93,7 +98,8 @@ class LatentSampler(Sampler):
     def _draw_latent(
         self, rows: Floats, present: Mask, noise: Floats, causes: Causes
     ) -> dict[int, Floats]:
-        latent, drawn = self._to_latent(rows), {}
+        latent = self._to_latent(rows)
+        drawn: dict[int, Floats] = {}
         chooser = len(self._columns)
         for block, (own, mixture) in enumerate(self._blocks):
             state = np.repeat(latent[None, :, own], len(present), axis=0)

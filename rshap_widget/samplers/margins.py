@@ -41,7 +41,7 @@ class Standardised(Margin):
         return (values - self._mean) / self._spread, None
 
     def from_latent(self, score: Floats | None, _level: Floats | None) -> Floats:
-        return np.asarray(self._mean + self._spread * score)
+        return np.asarray(self._mean + self._spread * np.asarray(score))
 
 
 class Ranked(Margin):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.table import Table, same_value
@@ -77,7 +77,7 @@ def _learners(curved: list[int], *, classify: bool) -> list[Any]:
     ]
 
 
-def _losses(learner: Any, inputs: Floats, target: Floats) -> Floats:
+def _losses(learner: Any, inputs: Floats, target: Floats | Ints) -> Floats:
     if not hasattr(learner, "classes_"):
         return np.asarray((learner.predict(inputs) - target) ** 2)
     return np.asarray(
@@ -85,7 +85,7 @@ def _losses(learner: Any, inputs: Floats, target: Floats) -> Floats:
     )
 
 
-def _best_fit(learners: list[Any], inputs: Floats, target: Floats) -> Any:
+def _best_fit(learners: list[Any], inputs: Floats, target: Floats | Ints) -> Any:
     """Take a more flexible learner only where it is clearly better on held-out rows."""
     order = np.random.default_rng(0).permutation(len(target))[:_CHOOSING_ROWS]
     test, train = np.split(order, [len(order) // 3])
@@ -172,7 +172,7 @@ class Mechanisms:
         responding = causes.descendants(changed) & ~changed
         for members, parents in zip(causes.members, causes.parents, strict=True):
             touched = ~same_value(moved[:, parents], own[:, parents]).all(axis=1)
-            for j in np.flatnonzero(members & responding) if touched.any() else ():
+            for j in np.flatnonzero(members & responding).tolist() if touched.any() else ():
                 mechanism = self._fitted.get(
                     (j, parents.tobytes(), straight),
                     lambda: _Mechanism(self._data, parents, j, straight=straight),  # noqa: B023

@@ -10,7 +10,13 @@ from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.explanation import Explanation
 from rshap_widget.question.inquiry import Settings
-from rshap_widget.question.value_functions import MARGINAL, Causal, Conditional, Marginal
+from rshap_widget.question.value_functions import (
+    MARGINAL,
+    Causal,
+    Conditional,
+    Marginal,
+    ValueFunction,
+)
 from rshap_widget.ranking import Ranking
 from rshap_widget.session.board import Board
 from rshap_widget.shapley.comparison import Comparison
@@ -73,7 +79,7 @@ class Answers:
         settings = board.inquiry.settings_for(board.candidate(selected))
         own = settings.value_function
         sampler = "auto" if isinstance(own, Marginal) else own.samplers[-1]
-        functions = [
+        functions: list[ValueFunction] = [
             MARGINAL,
             Conditional(sampler),
             *[Causal(board.graph, sampler)] * bool(board.graph.components),
@@ -81,7 +87,7 @@ class Answers:
         return {
             f.kind: settings.replace(value_function=own if own.kind == f.kind else f)
             for f in functions
-        }  # type: ignore[attr-defined]
+        }
 
     def work_out(
         self, board: Board, subject: Subject, selected: str, *, every_function: bool

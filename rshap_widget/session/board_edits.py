@@ -61,7 +61,7 @@ def edit_goal(
 
 
 def _contrast(board: Board, scene: Scene) -> Condition:
-    """The selected candidate's condition on the prediction, or else the other side of this row's."""
+    """The selected candidate's condition on the prediction, or else this row's other side."""
     reference = board.candidate(scene.selected).reference
     conditions = reference.conditions if isinstance(reference, Subspace) else ()
     on_prediction = (c for c in conditions if isinstance(c, Compare) and c.column is None)

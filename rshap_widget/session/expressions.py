@@ -48,7 +48,8 @@ def source(condition: c.Condition) -> str:
         case c.IsIn():
             return f"{term}.isin({list(condition.values)!r})"
         case c.Relative():
-            return f"{term}.{condition.relation}({repr(condition.width) if condition.relation == 'within' else ''})"
+            width = repr(condition.width) if condition.relation == "within" else ""
+            return f"{term}.{condition.relation}({width})"
     return f"{term}.isna()"
 
 

@@ -133,7 +133,8 @@ class Minutes:
                 stored = Review.load(path)
                 if not review.follows(stored):
                     raise storage.ConflictError(
-                        f"{path.name} holds other choices than this workbench started from, so it was not overwritten. Save under a new name."
+                        f"{path.name} holds other choices than this workbench started from, so it "
+                        "was not overwritten. Save under a new name."
                     )
                 merged = review.merge(stored)
                 notice += " Others' remarks in the file were kept." * (merged != review)

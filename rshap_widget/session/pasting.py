@@ -103,10 +103,15 @@ def read_block(text: str, outcomes: tuple[str, ...] = ()) -> Block:
         if (header := _spaced_header(line, width, outcomes)) is None:
             if len(line.split()) < width or len(outcomes) != width:
                 raise InputError(
-                    f"Only spaces separate the pasted cells, and the header {line.strip()!r} does not "
-                    f"split into the {width} columns of numbers. Put a tab or a semicolon between cells."
+                    f"Only spaces separate the pasted cells, and the header {line.strip()!r} does "
+                    "not "
+                    f"split into the {width} columns of numbers. Put a tab or a semicolon between "
+                    "cells."
                 )
-            notice = f"The header {line.strip()!r} could be split in several ways, so the outcomes stay {quoted(outcomes)}."
+            notice = (
+                f"The header {line.strip()!r} could be split in several ways, so the outcomes "
+                f"stay {quoted(outcomes)}."
+            )
     elif first:
         if (
             any(map(is_number, rows[first - 1][1:]))
@@ -114,7 +119,8 @@ def read_block(text: str, outcomes: tuple[str, ...] = ()) -> Block:
             and rows[first - 1][0]
         ):
             raise InputError(
-                f"The pasted row {rows[first - 1][0]!r} has both numbers and other cells: {quoted(rows[first - 1][1:])}."
+                f"The pasted row {rows[first - 1][0]!r} has both numbers and other cells: "
+                f"{quoted(rows[first - 1][1:])}."
             )
         header = rows[first - 1][-width:]
         if len(header) < width or not all(header):

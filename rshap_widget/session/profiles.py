@@ -9,11 +9,10 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import Cache
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.shapley.population import Population
-from rshap_widget.table.column import Column
+from rshap_widget.table.column import DAY, Column
 
 _BINS = 32
 _FEW_VALUES = 12
-_DAY = 86_400e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ class Profile:
         if column.kind in ("number", "integer"):
             value = round(value, 2 - int(np.floor(np.log10(high - low))))
         elif column.kind in ("date", "duration"):
-            unit = _DAY if high - low > 20 * _DAY else 1e6
+            unit = DAY if high - low > 20 * DAY else 1e6
             value = round(value / unit) * unit
         elif len(self.levels):
             value = self.levels[np.abs(self.levels - value).argmin()]

@@ -222,6 +222,8 @@ class Session:
                 "A search needs a decision to judge by. Set up Recourse in the Decision tab."
             )
         within = board.candidate(command.within).reference if command.within else Subspace()
+        if not isinstance(within, Subspace):
+            raise InputError("A search can only narrow a candidate that is made of conditions.")
         self.suggestions = suggest(
             self.explainer.trials,
             self.subject(board),
@@ -229,7 +231,7 @@ class Session:
             within,
             command.vary or None,
             3,
-        )  # type: ignore[arg-type]
+        )
         return self.suggestions
 
     def _suggested(self, name: str) -> Candidate:

@@ -14,6 +14,7 @@ from rshap_widget.session.cards import Card, cards_of, with_cards
 from rshap_widget.session.expressions import parse
 from rshap_widget.session.profiles import Profile, Profiles
 from rshap_widget.session.typed_numbers import read_distance, read_number, read_value, read_whole
+from rshap_widget.table.column import DAY
 from rshap_widget.table.facts import Facts
 from rshap_widget.table.selection import Selector
 
@@ -37,7 +38,8 @@ def _as_uniform(subspace: Subspace, data: Facts, n: int) -> Uniform:
     for card in cards_of(subspace).values():
         if card.mode != "range" or card.negated or card.column not in data.table.names:
             raise InputError(
-                f"Uniform rows take only ranges of features. Remove the condition on {card.column or 'the prediction'}."
+                "Uniform rows take only ranges of features. Remove the condition on "
+                f"{card.column or 'the prediction'}."
             )
         column, values = data[card.column]
         ends = [
@@ -68,9 +70,8 @@ def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Facts | None)
         return replace(card, values=() if value is None else (value,))
     if mode == "within":
         low, high = profile.span
-        width = float(
-            f"{(high - low) / (10 if column.is_numeric or column.kind == 'category' else 864e9):.1g}"
-        )
+        unit = DAY if column.kind in ("date", "duration") else 1
+        width = float(f"{(high - low) / unit / 10:.1g}")
         return replace(card, width=max(1, int(width)) if column.is_whole else width)
     return replace(card, gaps="in" if mode == "range" and profile.gaps else "out")
 

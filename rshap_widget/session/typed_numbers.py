@@ -50,7 +50,8 @@ def read_number(text: str, mark: str | None = None) -> float:
     mark = _mark_in(bare) or mark
     if mark is None and "," in bare:
         raise InputError(
-            f"{bare!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}. Write one of those."
+            f"{bare!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}. Write one of "
+            "those."
         )
     group = "." if mark == "," else ","
     whole = re.split(r"[eE]", bare)[0].partition(mark or ".")[0].lstrip("+-")

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -157,13 +158,8 @@ class Resolver:
             for part in spans(len(values), 1 << 14):
                 noise = random.random((1, len(values[part]), max(1, sampler.noise_width(causes))))
                 values[part] = sampler.draw(values[part], kept[None], noise, causes)[0]
-        table, scores = own.table.holding(values), []
-
-        def predictions() -> Any:
-            if not scores:
-                scores.append(model.predict_auto(table))
-            return scores[0]
-
+        table = own.table.holding(values)
+        predictions = cache(partial(model.predict_auto, table))
         return Facts(table, predictions, data.context, data.context_names)
 
     def _shuffled(self, table: Table) -> Table:

@@ -43,7 +43,7 @@ def can_visit_every_coalition(game: Game, effort: Effort) -> bool:
 
 
 def _allotments(weights: Floats, most: int) -> list[Ints]:
-    """Growing numbers of points for each coalition: by its weight, in the powers of two that suit Sobol."""
+    """Growing numbers of points for each coalition: by its weight, in Sobol's powers of two."""
     needs = np.linalg.norm(weights, axis=1) ** 0.85
     stages: list[Ints] = []
     for quarter in range(8, 4 * most.bit_length() + 4):

@@ -86,10 +86,10 @@ def widened(variances: Floats, freedom: Floats | float) -> Floats:
     )
 
 
-def shares_of(size: int, seed: int) -> list[Ints]:
-    """Deal reference rows into at most ``RESAMPLES`` random shares."""
+def shares_of(size: int, seed: int, most: int) -> list[Ints]:
+    """Deal reference rows into at ``most`` so many random shares."""
     order = np.random.default_rng(seed).permutation(size)
-    return [np.sort(order[share::RESAMPLES]) for share in range(min(size, RESAMPLES))]
+    return [np.sort(order[share::most]) for share in range(min(size, most))]
 
 
 def from_shares(means: Floats, sizes: Floats) -> Estimate:

@@ -11,10 +11,11 @@ from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.shapley.game import Estimate, Game, from_shares, shares_of
+from rshap_widget.shapley.game import RESAMPLES, Estimate, Game, from_shares, shares_of
 from rshap_widget.work import spans
 
 _FEW_ROWS = 12
+_COSTLY_PASS = 1 << 26
 
 
 def _structure(game: Game) -> Structure:
@@ -110,6 +111,9 @@ def by_trees(game: Game, part: int = 0, parts: int = 1) -> Floats:
 def exactly(route: Callable[[Game], Floats], game: Game, *, intervals: bool) -> Estimate:
     if not intervals:
         return Estimate(route(game))
-    shares = shares_of(len(game.reference), game.seed)
+    core = game.structure.core if game.structure else None
+    # Each share costs a whole pass of the rows over the trees, so large forests get fewer.
+    costly = isinstance(core, Ensemble) and len(core.nodes.table) * len(game.rows) > _COSTLY_PASS
+    shares = shares_of(len(game.reference), game.seed, RESAMPLES // 4 if costly else RESAMPLES)
     means = [route(replace(game, reference=game.reference.take(share))) for share in shares]
     return from_shares(np.stack(means, axis=1), np.array([len(share) for share in shares], float))

@@ -105,7 +105,7 @@ class _Sampling:
         needs += needs.mean() / 8 or 1
         wanted = needs / needs.sum() * (tally.repeats.sum() + count)
         lacking = np.maximum(wanted - tally.repeats[:, 0], 0).cumsum()
-        return lacking.searchsorted((np.arange(count) + 0.5) / count * lacking[-1])
+        return np.asarray(lacking.searchsorted((np.arange(count) + 0.5) / count * lacking[-1]))
 
     def walk(self, rows: Ints, start: int, stop: int) -> None:
         game = self.game
@@ -215,7 +215,7 @@ def by_walks(game: Game, effort: Effort, most_pairs: int, *, intervals: bool) ->
             sampling.walk(pending, done, done := 2 * sampling.size)
         sampling.walk(pending, done, pairs)
         done = pairs
-        for row in pending:
+        for row in pending.tolist():
             values[row], errors[row], between = sampling.estimate(row, done)
             if deviations is not None:
                 deviations[row] = sampling.deviations(row, between)

@@ -54,7 +54,8 @@ class Orderings:
     @once
     def _chain(self) -> tuple[Ints, Floats, Ints]:
         """The states, the chance that each class comes next, and the state that follows."""
-        layers, links, total = [np.zeros((1, len(self._sizes)), np.int16)], [], 1
+        layers, total = [np.zeros((1, len(self._sizes)), np.int16)], 1
+        links: list[tuple[Ints, Ints, Ints]] = []
         for _ in range(self.count):
             open_classes = layers[-1] < self._sizes
             state, arriving = np.nonzero(open_classes & ~(open_classes @ self._waits_for.T))
@@ -65,7 +66,7 @@ class Orderings:
             links.append((total - len(layers[-1]) + state, arriving, total + target.ravel()))
             layers.append(layer)
             total += len(layer)
-        states = np.vstack(layers)
+        states = np.vstack(layers).astype(np.int64)
         chances, following = np.zeros(states.shape), np.zeros(states.shape, np.int64)
         log_ways = np.full(len(states), -np.inf)
         log_ways[-1] = 0

@@ -101,7 +101,7 @@ class Population:
         return hashes[order], order
 
     def locate(self, rows: Table, labels: pd.Index) -> Ints:
-        """Each row's position in the data: -1 if it is not there, -2 if it could be several people."""
+        """Each row's position in the data: -1 if it is not there, -2 if it is ambiguous."""
         hashes, order = self._by_content
         wanted = _content(rows)
         if (

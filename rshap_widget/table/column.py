@@ -20,6 +20,7 @@ from rshap_widget.wording import number
 
 Kind: TypeAlias = Literal["number", "integer", "boolean", "date", "duration", "category"]
 
+DAY = 86_400e6
 _EXACT_INTEGERS = 2**53
 _MICROSECOND = pd.Timedelta(1, "us")
 _FLAGS = {"true": 1.0, "false": 0.0}
@@ -204,7 +205,7 @@ class Column:
                 dtype = pd.CategoricalDtype(list(self.levels), dtype.ordered)
             return pd.Categorical.from_codes(codes, dtype=dtype)
         if types.is_object_dtype(self.dtype):
-            cells = np.append(self.levels.to_numpy(), None)
+            cells = np.append(self.levels.to_numpy(), np.nan)
             cells[-1] = self.gaps[0]
             return pd.Series(cells[codes], dtype=object)
         return self._typed_levels.take(codes, allow_fill=True)

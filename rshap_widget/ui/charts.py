@@ -43,7 +43,10 @@ def attribution(answer: Answer, tab: str) -> Shown:
         return (
             drawings.cohort(shown)
             if len(shown) > 1
-            else "This chart shows many rows at once. Open the row picker above, and choose a cohort."
+            else (
+                "This chart shows many rows at once. Open the row picker above, and choose a "
+                "cohort."
+            )
         )
     if tab == "functions":
         return _by_function(answer)
@@ -57,7 +60,10 @@ def attribution(answer: Answer, tab: str) -> Shown:
 def reward(answer: Answer, tab: str) -> Shown:
     ranking, decision = answer.ranking, answer.board.inquiry.decision
     if decision is None:
-        return "Which candidate helps this person most? Say what they could do in the Decision tab, and each one's reward shows here."
+        return (
+            "Which candidate helps this person most? Say what they could do in the Decision tab, "
+            "and each one's reward shows here."
+        )
     if ranking is None or isinstance(ranking, Exception):
         return ranking
     if tab == "rewards":

@@ -128,7 +128,10 @@ def waterfall(explanation: Explanation) -> Drawing:
 
 
 def _effect(explanation: Explanation) -> str:
-    return f"{'effect' if len(explanation) == 1 else 'mean effect'} on the {geometry.axis_name(explanation)}"
+    return (
+        f"{'effect' if len(explanation) == 1 else 'mean effect'} on the "
+        f"{geometry.axis_name(explanation)}"
+    )
 
 
 def side_by_side(series: dict[str, Explanation]) -> Drawing:

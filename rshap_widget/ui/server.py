@@ -42,8 +42,9 @@ class _FileHandler(APIHandler):
 
     async def _located(self, path: str, kind: str) -> tuple[Path, bool]:
         """The contents manager refuses what is hidden or outside the server's folder."""
-        model = await ensure_async(self.contents_manager.get(path, content=False, type=kind))
-        return Path(self.contents_manager.root_dir, model["path"]), model["writable"]  # type: ignore[attr-defined]
+        manager: Any = self.contents_manager
+        model = await ensure_async(manager.get(path, content=False, type=kind))
+        return Path(manager.root_dir, model["path"]), model["writable"]
 
     def _refuse(self, reason: str) -> None:
         self.set_status(400)

@@ -1,7 +1,8 @@
 import os
 
-import lab
 import pytest
+
+import lab
 
 
 @pytest.fixture(scope="session")

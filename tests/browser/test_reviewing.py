@@ -1,16 +1,17 @@
 import urllib.error
 import urllib.request
 
-import lab
 import pytest
-from lab import Notebook, button, field
 from playwright.sync_api import expect
 
+import lab
 import rshap_widget as rs
+from lab import Notebook, button, field
 
 CREDIT = (
     "import rshap_widget as rs\nstudy = rs.studies.credit()\n"
-    "wb = rs.Workbench(rs.Explainer(study.model, study.data), study.rows, study.candidates, study.decision)\nwb"
+    "wb = rs.Workbench(rs.Explainer(study.model, study.data), study.rows, study.candidates, "
+    "study.decision)\nwb"
 )
 MARKUP = "<script>parent.hit = 1</script><img src=x onerror='parent.hit = 1'>"
 

@@ -3,16 +3,17 @@
 import numpy as np
 import pytest
 from drawn_charts import assert_rewards, assert_waterfall
-from lab import button, drag, enter, field, paste
 from playwright.sync_api import expect
 
 import rshap_widget as rs
+from lab import button, drag, enter, field, paste
 from rshap_widget import col, prediction, studies
 
 
 def opened(server, study):
     notebook = server.run(
-        f"import rshap_widget as rs\nstudy = rs.studies.{study}()\nwb = rs.Workbench(rs.Explainer(study.model, study.data))\nwb"
+        f"import rshap_widget as rs\nstudy = rs.studies.{study}()\nwb = "
+        "rs.Workbench(rs.Explainer(study.model, study.data))\nwb"
     )
     return notebook, notebook.bench()
 
@@ -74,7 +75,8 @@ def test_recourse_for_ruth(server, credit, lender):
     bench.get_by_role("button", name="Recourse").click()
     paste(
         field(bench, "Utility of act if goal reached"),
-        "\tapproved\tdenied\r\nsave more\t1\t−2\r\nborrow less\t2\t–1\r\nrepay sooner\t2\t-1\r\n\t\t\r\n",
+        "\tapproved\tdenied\r\nsave more\t1\t−2\r\nborrow less\t2\t–1\r\nrepay "
+        "sooner\t2\t-1\r\n\t\t\r\n",
     )
     declare(bench, "save more", "up", "savings")
     declare(bench, "borrow less", "down", "amount")

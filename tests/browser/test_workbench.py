@@ -3,12 +3,14 @@ from pathlib import Path
 
 import pytest
 from drawn_charts import assert_waterfall
-from lab import Notebook, button, drag, enter, field, paste
 from playwright.sync_api import expect
+
+from lab import Notebook, button, drag, enter, field, paste
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 CREDIT = (
-    "import rshap_widget as rs\nstudy = rs.studies.credit()\nexplainer = rs.Explainer(study.model, study.data)\n"
+    "import rshap_widget as rs\nstudy = rs.studies.credit()\nexplainer = "
+    "rs.Explainer(study.model, study.data)\n"
     "wb = rs.Workbench(explainer, study.rows, study.candidates, study.decision)\nwb"
 )
 MARKUP = "<img src=x onerror=window.hit=1> $a$ \"' 年"
@@ -87,7 +89,8 @@ def test_axe_finds_nothing_serious(server, theme):
     expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
     bench = notebook.bench()
     notebook.python(
-        "wb.perform({'do': 'edit_graph', 'edit': {'do': 'place_features', 'features': ['age'], 'where': 'last'}})"
+        "wb.perform({'do': 'edit_graph', 'edit': {'do': 'place_features', 'features': ['age'], "
+        "'where': 'last'}})"
     )
     notebook.page.evaluate(AXE.read_text())
     bench.locator(".rs-subject").click()
@@ -106,9 +109,11 @@ def test_axe_finds_nothing_serious(server, theme):
 
 def test_names_stay_text_and_a_huge_category_is_searched(server):
     notebook = server.run(
-        f"import numpy as np, pandas as pd, rshap_widget as rs\nname = {MARKUP!r}\nn = np.arange(10_000)\n"
+        f"import numpy as np, pandas as pd, rshap_widget as rs\nname = {MARKUP!r}\nn = "
+        "np.arange(10_000)\n"
         "data = pd.DataFrame({name: [f'{name} {i % 5000}' for i in n], 'x' * 300: n % 97})\n"
-        "wb = rs.Workbench(rs.Explainer(lambda x: x[name].str.len() + x['x' * 300], data), data[:1], {name: rs.col(name).isin([name + ' 1'])})\nwb"
+        "wb = rs.Workbench(rs.Explainer(lambda x: x[name].str.len() + x['x' * 300], data), "
+        "data[:1], {name: rs.col(name).isin([name + ' 1'])})\nwb"
     )
     bench = notebook.bench()
     field(bench, f"Find a value of {MARKUP}").fill("4321")
@@ -125,8 +130,10 @@ def test_names_stay_text_and_a_huge_category_is_searched(server):
 def test_the_editors_work_alone(server):
     notebook = server.run(
         "import ipywidgets, rshap_widget as rs\nstudy = rs.studies.credit()\n"
-        "builder = rs.SubspaceBuilder(rs.Explainer(study.model, study.data), rs.Subspace(rs.col('age') >= 30))\n"
-        "graph, table = rs.GraphEditor(['a', 'b']), rs.UtilityTable()\nipywidgets.VBox([builder, graph, table])"
+        "builder = rs.SubspaceBuilder(rs.Explainer(study.model, study.data), "
+        "rs.Subspace(rs.col('age') >= 30))\n"
+        "graph, table = rs.GraphEditor(['a', 'b']), rs.UtilityTable()\nipywidgets.VBox([builder, "
+        "graph, table])"
     )
     page = notebook.page
     enter(page, "minimum of age", "70")

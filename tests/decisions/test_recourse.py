@@ -102,7 +102,7 @@ def test_causal_chances_match_the_true_intervention(sampler, curve):
         income = curve(study) + noise
         return pd.DataFrame({"study": study, "income": income, "hired": luck < expit(1.5 * income)})
 
-    model = lambda x: 0.6 * x["study"] + x["income"] + 0.8 * x["hired"]  # noqa: E731
+    model = lambda x: 0.6 * x["study"] + x["income"] + 0.8 * x["hired"]
     data, row = world(study, noise, luck), world(np.array([-1.0]), 0.2, 0.9)
     graph = rs.CausalGraph(["study", "income", "hired"], [(0, 1), (1, 2)])
     top = prediction >= prediction.quantile(0.75)

@@ -54,7 +54,7 @@ def test_sensitivity_an_unused_feature_gets_nothing(seed, budget):
 @given(seeds)
 def test_symmetry(seed):
     half, f = normal_table(15, 4, seed), wavy(seed)
-    swap = lambda x: x.rename(columns={"x0": "x1", "x1": "x0"})[x.columns]  # noqa: E731
+    swap = lambda x: x.rename(columns={"x0": "x1", "x1": "x0"})[x.columns]
     data = pd.concat([half, swap(half)])
     values = rs.Explainer(lambda x: f(x) + f(swap(x)), data)(
         {"x0": 1, "x1": 1, "x2": 0, "x3": 2}
@@ -87,7 +87,7 @@ def test_a_matched_feature_gets_exactly_zero(seed, value_function):
 @given(seeds, st.sets(st.sampled_from([(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (0, 3)])))
 def test_asymmetric_values_average_the_allowed_orders(seed, edges):
     data, f = normal_table(20, 5, seed), wavy(seed)
-    model = lambda x: f(x.iloc[:, :4]) * x["x4"]  # noqa: E731
+    model = lambda x: f(x.iloc[:, :4]) * x["x4"]
     members = [[0], [1, 4], [2], [3]]
     graph = rs.CausalGraph([[f"x{j}" for j in each] for each in members], edges)
     allowed = lambda order: all(

@@ -157,7 +157,7 @@ def test_two_classes_on_each_scale(name, target):
     from sklearn.base import clone
 
     model = clone(CLASSIFIERS[name]).fit(X, YES)
-    chance = lambda x: model.predict_proba(x)[:, target].astype(float)  # noqa: E731
+    chance = lambda x: model.predict_proba(x)[:, target].astype(float)
     check(model, X, chance, target=target)
     check(model, X, lambda x: logit(chance(x)), target=target, scale="logit")
     check(model, X, lambda x: logit(chance(x)), target=target, scale="raw")
@@ -172,7 +172,7 @@ def test_three_classes(name):
     first, last = (
         rs.Explainer(model, X, target=k, scale="logit")(X[:3], X[:30]).values for k in (0, 2)
     )
-    log_ratio = lambda x: np.log(model.predict_proba(x).astype(float)) @ [1, 0, -1]  # noqa: E731
+    log_ratio = lambda x: np.log(model.predict_proba(x).astype(float)) @ [1, 0, -1]
     assert_close(first - last, marginal(log_ratio, X[:3], X[:30]))
 
 

@@ -1,4 +1,4 @@
-"""Results from shapr 1.0.8.9003 on scikit-learn's diabetes data, and closed forms where they exist."""
+"""Results from shapr 1.0.8.9003 on the diabetes data, and closed forms where they exist."""
 
 import json
 from pathlib import Path

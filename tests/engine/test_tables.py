@@ -205,7 +205,10 @@ def test_the_credit_data():
 
 
 def test_importing_loads_no_widget_plotting_or_boosting_library():
-    heavy = "{'ipywidgets', 'bqplot', 'anywidget', 'matplotlib', 'xgboost', 'lightgbm', 'catboost', 'shap', 'sklearn', 'dask'}"
+    heavy = (
+        "{'ipywidgets', 'bqplot', 'anywidget', 'matplotlib', 'xgboost', 'lightgbm', 'catboost', "
+        "'shap', 'sklearn', 'dask'}"
+    )
     subprocess.run(
         [sys.executable, "-c", f"import sys, rshap_widget; assert not {heavy} & set(sys.modules)"],
         check=True,

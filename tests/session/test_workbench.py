@@ -51,7 +51,7 @@ def some_command(workbench, draw):
         one(*NAMES),
         one("1", "0,5", "-2", "20", "p30", "", "2020-02-01", "x"),
     )
-    decide = lambda **edit: {"do": "edit_decision", "edit": edit}  # noqa: E731
+    decide = lambda **edit: {"do": "edit_decision", "edit": edit}
     options = [
         subspace_edit(name, do="add_condition", column=one(None, "when", *NAMES)),
         subspace_edit(name, do="write_condition", text="plain < 0 or not prediction.between(0, 1)"),

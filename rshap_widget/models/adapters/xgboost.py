@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.arrays import Floats
 from rshap_widget.models.adapters.adapter import Adapter, Reading, category_columns, is_plain
 from rshap_widget.models.core import UnreadableError
 from rshap_widget.models.link import LinkKind, logit
@@ -115,8 +116,8 @@ class XGBoostAdapter(Adapter):
             for i in range(count)
             if forest["tree_info"][i] in outputs
         ]
-        base = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
-        base = np.resize(base.astype(float), max(outputs) + 1)[outputs]
+        stored_base = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
+        base: Floats = np.resize(stored_base.astype(float), max(outputs) + 1)[outputs]
         base = (
             logit(base) if self.link == "sigmoid" else np.log(base) if self.link == "exp" else base
         )

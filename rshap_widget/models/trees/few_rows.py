@@ -56,7 +56,14 @@ def _spread(
 
 @inner
 def _push(
-    stack: Ints, top: int, node: int, rows: int, count: int, length: int, present: int, link: int
+    stack: Ints,
+    top: int,
+    node: int | np.int64,
+    rows: int,
+    count: int,
+    length: int,
+    present: int,
+    link: int,
 ) -> int:
     stack[top, 0], stack[top, 1], stack[top, 2] = node, rows, count
     stack[top, 3], stack[top, 4], stack[top, 5] = length, present, link

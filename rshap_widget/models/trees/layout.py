@@ -88,5 +88,5 @@ def add_leaves(nodes: Nodes, bins: Bins, margins: Floats) -> None:
 def depth_of(table: Bins, roots: Ints) -> int:
     level, depth = roots[:-1], 0
     while len(level := level[table[level, LEFT] != level]):
-        level, depth = table[level, LEFT : RIGHT + 1].ravel(), depth + 1
+        level, depth = table[level, LEFT : RIGHT + 1].ravel().astype(np.int64), depth + 1
     return depth

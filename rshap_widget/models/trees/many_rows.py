@@ -168,7 +168,7 @@ def _credit(
     slots: int,
     leaf: float,
     answers: Floats,
-    place: int,
+    place: np.uint32,
 ) -> None:
     """Credit a leaf to one explained mask, eight slots at a time so that sums stay in registers."""
     absent, byte = np.uint64(count_bits(own)), np.uint64(255)

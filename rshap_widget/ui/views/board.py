@@ -177,7 +177,9 @@ def editors_view(session: Session, board: Board) -> EditorsView:
         selected=scene.selected,
         lit=session.gaze.feature,
         subspace=subspace,
-        description="Every row of the data, as SHAP compares. It always competes, and cannot be edited."
+        description=(
+            "Every row of the data, as SHAP compares. It always competes, and cannot be edited."
+        )
         if chosen.name == CLASSICAL
         else f"From Python: {chosen.reference}.",
         own_function=_function(chosen.value_function),

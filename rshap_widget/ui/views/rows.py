@@ -42,7 +42,7 @@ class RowFinder:
         return pd.Index(list(map(str, self._population.index))).str.casefold()
 
     def _matching(self, search: str, rows: Facts) -> tuple[Mask, Mask]:
-        """The rows with that label; and those with it, with such a value, or that meet it as a condition."""
+        """The rows with that label, and all that match: by label, by value or as a condition."""
         index = self._population.index
         if index.dtype.kind in "iu":
             named = (

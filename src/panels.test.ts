@@ -1,5 +1,5 @@
 // @vitest-environment happy-dom
-import { render } from "preact";
+import { h, render } from "preact";
 import { act } from "preact/test-utils";
 import { expect, test, vi } from "vitest";
 import { widget } from "./bridge";
@@ -51,7 +51,7 @@ test("only several cells are pasted as a block", () => {
 
 test("refused text stays in its field, and is sent once", async () => {
   const [root, commit] = [document.createElement("div"), vi.fn(async () => undefined)];
-  act(() => render(<Field label="bound" value="1" commit={commit} />, root));
+  act(() => render(h(Field, { label: "bound", value: "1", commit }), root));
   const input = root.querySelector("input");
   await act(async () => {
     input.value = "abc";
@@ -71,7 +71,7 @@ test("a browser takes only the replies to its own requests", async () => {
     on: (name, handler) => Object.assign(handlers, { [name]: handler }),
     send: (message) => sent.push(message),
   };
-  let reply;
+  let reply: unknown;
   widget(({ send }) => {
     reply = send({ do: "undo" });
     return null;
