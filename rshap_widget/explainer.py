@@ -40,6 +40,14 @@ def _decision(given: object) -> Decision | Preference:
     return given
 
 
+def _seed(random_state: object) -> int:
+    if random_state is None:
+        return int(np.random.default_rng().integers(1 << 31))
+    if not isinstance(random_state, int | np.integer) or random_state < 0:
+        raise InputError(f"random_state is a whole number from 0, not {random_state!r}.")
+    return int(random_state)
+
+
 class Explainer:
     """Explain a model's predictions against any subspace of its data.
 
@@ -67,12 +75,8 @@ class Explainer:
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        if random_state is None:
-            random_state = int(np.random.default_rng().integers(1 << 31))
-        if not isinstance(random_state, int | np.integer) or random_state < 0:
-            raise InputError(f"random_state is a whole number from 0, not {random_state!r}.")
         population = Population.read(model, data, target, scale, groups, context)
-        self.engine = Engine.on(population, int(random_state), n_jobs)
+        self.engine = Engine.on(population, _seed(random_state), n_jobs)
         self.trials = Trials(self.engine)
 
     @property
@@ -91,7 +95,7 @@ class Explainer:
     def select(self, subspace: Subspace) -> pd.DataFrame:
         """The rows of the data that meet a subspace's conditions."""
         population = self.engine.population
-        if isinstance(subspace, BaseCondition):
+        if not isinstance(subspace, Subspace):
             subspace = Subspace(checked_condition(subspace))
         positions = population.members(subspace)
         return population.model.data.take(positions).frame().set_axis(population.index[positions])
@@ -101,7 +105,7 @@ class Explainer:
         if random_state == self.engine.resolver.seed:
             return self
         twin = copy.copy(self)
-        twin.engine = Engine.on(self.engine.population, random_state, self.engine.n_jobs)
+        twin.engine = Engine.on(self.engine.population, _seed(random_state), self.engine.n_jobs)
         twin.trials = Trials(twin.engine)
         return twin
 

@@ -218,7 +218,7 @@ class Ranking:
                 "this order. The rewards are from the other half."
             )
         for candidate in self.inquiry.candidates:
-            if candidate.held_out_reward is not None:
+            if candidate.held_out_reward is not None and not search:
                 notes.append(
                     f"{candidate.name!r} was found by search, which flatters it here. "
                     f"On held-out rows its reward was {number(candidate.held_out_reward)}."

@@ -1,6 +1,7 @@
 """Long work: shared out through joblib, shown as progress, and stopped on request."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -73,7 +74,7 @@ def _in_parallel(
 ) -> Iterator[Result]:
     import joblib
 
-    if joblib.effective_n_jobs(n_jobs) == 1:
+    if len(tasks) == 1 or joblib.effective_n_jobs(n_jobs) == 1:
         yield from (work(shared, task) for task in tasks)
         return
     done, parcel = 0, _Parcel(shared)
@@ -101,6 +102,7 @@ class _Progress:
 
     def __init__(self, total: int, label: str) -> None:
         self._total, self._label, self._done = total, label, 0
+        self._started = time.time()
         self._bar: Any = None
         self._lock = threading.Lock()
         self._timer = threading.Timer(_QUIET_SECONDS, self._show)
@@ -116,6 +118,7 @@ class _Progress:
             if not self._timer.finished.is_set():
                 form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
                 self._bar = tqdm(total=self._total, desc=self._label, bar_format=form, leave=False)
+                self._bar.start_t = self._started
                 self._bar.update(self._done)
 
     def step(self) -> None:
@@ -139,9 +142,6 @@ def each(
     label: str,
 ) -> Iterator[Result]:
     """Yield ``work(shared, task)`` in order. A cluster gets ``shared`` once for each worker."""
-    if len(tasks) == 1:
-        yield work(shared, tasks[0])
-        return
     progress = _Progress(len(tasks), label)
     try:
         for result in _in_parallel(work, shared, tasks, n_jobs):

@@ -21,10 +21,15 @@ _PROBES = 512
 
 
 def _bootstrapped_means(values: Floats, random: np.random.Generator) -> Floats:
-    """The Bayesian bootstrap of a mean, which for many rows is normal."""
-    if len(values) > _MANY_ROWS:
-        return random.normal(values.mean(), values.std() / np.sqrt(len(values) + 1), _DRAWS)
-    return np.asarray(random.dirichlet(np.ones(len(values)), _DRAWS) @ values)
+    """The Bayesian bootstrap of a mean, which for many rows is normal.
+
+    With few rows it would be too sure, so it is widened as a normal is to Student's t.
+    """
+    count, mean = len(values), values.mean()
+    if count > _MANY_ROWS:
+        return random.normal(mean, values.std() / np.sqrt(count + 1), _DRAWS)
+    spread = random.dirichlet(np.ones(count), _DRAWS) @ (values - mean)
+    return np.asarray(mean + spread * np.sqrt((count + 1) / random.chisquare(count - 1, _DRAWS)))
 
 
 def _is_additive_in(model: Model, column: int) -> bool:
@@ -64,10 +69,10 @@ class Auditor:
 
     def _require_both(self, kept: Mask) -> tuple[Mask, Mask]:
         for side, name in zip(self._sides, self._audit.sides(), strict=True):
-            if not (side & kept).any():
+            if (count := (side & kept).sum()) < 2:
                 raise InputError(
-                    f"An audit compares two groups of rows, and no row with {self.name} = {name} "
-                    "is explained. Explain a cohort that has both."
+                    f"An audit compares two groups of rows, and {'only one' if count else 'no'} "
+                    f"row with {self.name} = {name} is explained. Explain a cohort that has both."
                 )
         return self._sides[0] & kept, self._sides[1] & kept
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.arrays import Bits, Floats, Ints
-from rshap_widget.decide.rank import by_opinion
+from rshap_widget.decide.rank import Explain, Given, by_opinion, rank
 from rshap_widget.decide.recourse import Trials
 from rshap_widget.decide.rewards import expected_of, tie_margin
 from rshap_widget.decide.rules import Beam, Merit, overlaps, packed
@@ -161,6 +161,15 @@ def _columns_to_vary(
     return tuple(free)
 
 
+def answer(
+    trials: Trials, subject: Subject, inquiry: Inquiry, given: Given, explain: Explain | None = None
+) -> Ranking:
+    """Answer a stored question in the way that it was asked. Any candidate may fail alone."""
+    if search := inquiry.search:
+        return suggest(trials, subject, inquiry, search.within, search.vary, search.k)
+    return rank(trials, subject, inquiry, given, explain, InputError)
+
+
 def suggest(
     trials: Trials,
     subject: Subject,
@@ -211,5 +220,7 @@ def suggest(
         entries.append(
             Entry(candidate.name, explanation, scorer.appraise(candidate.name, held_out), decision)
         )
+    rewards = {entry.name: entry.appraisal.reward for entry in entries}
+    candidates = tuple(each.replace(held_out_reward=rewards.get(each.name)) for each in candidates)
     search = Search(within=within, vary=names, k=k, rules_tried=beam.tried)
     return Ranking(tuple(entries), failed, inquiry.replace(candidates=candidates, search=search))

@@ -7,7 +7,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats
 
-LinkKind: TypeAlias = Literal["identity", "sigmoid", "softmax", "exp", "square", "logit"]
+LinkKind: TypeAlias = Literal[
+    "identity", "sigmoid", "softmax", "contrast", "exp", "square", "logit"
+]
 
 
 def logit(probabilities: Floats) -> Floats:
@@ -17,7 +19,9 @@ def logit(probabilities: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Link:
-    """``kind(slope * margin + offset)``. A softmax gives the share of output ``index``."""
+    """``kind(slope * margin + offset)``. A softmax gives the share of output ``index``, and a
+    contrast its lead over the one other output.
+    """
 
     kind: LinkKind = "identity"
     slope: float = 1.0
@@ -29,6 +33,8 @@ class Link:
         with np.errstate(over="ignore"):
             if self.kind == "softmax":
                 return np.asarray(1 / np.exp(margins - margins[self.index]).sum(axis=0))
+            if self.kind == "contrast":
+                return np.asarray(margins[self.index] - margins[1 - self.index])
             if self.kind == "sigmoid":
                 odds: Floats = margins[0] * -self.slope
                 odds -= self.offset

@@ -39,6 +39,13 @@ class Output:
         name, classes = type(adapter.model).__name__, adapter.classes
         if scale not in ("auto", *get_args(Scale)):
             raise unknown("scale", scale, ["auto", *get_args(Scale)])
+        if not (adapter.has_probabilities or adapter.has_scores) and (
+            classes is not None or hasattr(adapter.model, "labels_")
+        ):
+            raise ModelError(
+                f"The {name} gives only labels, and no number to explain. Pass a model with "
+                "probabilities, or a function such as lambda rows: model.predict(rows) == label."
+            )
         chosen: Any = (
             scale if scale != "auto" else "probability" if adapter.has_probabilities else "raw"
         )

@@ -182,7 +182,7 @@ def checked(condition: object) -> Condition:
     """Refuse what people pass for a condition by mistake, such as a pandas mask."""
     if not isinstance(condition, BaseCondition):
         given = type(condition).__name__
-        hint = "" if isinstance(condition, Frozen) else " Pass a mask as the reference itself."
+        hint = "" if isinstance(condition, Frozen) else " A mask can be a reference by itself."
         raise InputError(f"Expected a condition such as col('age') >= 30, not a {given}.{hint}")
     return cast(Condition, condition)
 

@@ -89,7 +89,7 @@ class Recourse(Typed):
 
 
 def _side(values: Any) -> tuple[Scalar, ...]:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
+    several = isinstance(values, Iterable) and not isinstance(values, str | Frozen)
     return tuple(map(scalar, values if several else [values]))
 
 

@@ -61,12 +61,9 @@ class Subspace(Typed):
     def tests(self) -> Iterator[Test]:
         return (test for condition in self.conditions for test in condition.tests())
 
-    def own_columns(self, *, alike: bool = False) -> tuple[str | None, ...]:
-        """The explained row's values that decide which rows belong; or only those to resemble."""
-        relative = [test for test in self.tests() if isinstance(test, Relative)]
-        matched = [
-            test.column for test in relative if not alike or test.relation in ("same", "within")
-        ]
+    def own_columns(self) -> tuple[str | None, ...]:
+        """The explained row's values that decide which rows belong."""
+        matched = [test.column for test in self.tests() if isinstance(test, Relative)]
         return tuple(dict.fromkeys([*matched, *self.held]))
 
     def __str__(self) -> str:

@@ -20,6 +20,8 @@ from rshap_widget.question.frozen import scalar
 
 
 def _bound(value: object) -> Bound:
+    if isinstance(value, Term):
+        raise InputError("Two columns cannot be compared. Use a mask, or add a context column.")
     return value if isinstance(value, Quantile) else scalar(value)
 
 

@@ -217,10 +217,14 @@ class Review:
 
         ``references`` supplies, by candidate, the masks and tables that a file does not hold.
         """
+        if not isinstance(explainer, Explainer):
+            raise InputError("verify takes an Explainer: rs.Explainer(model, data).")
         return verify(self.record.case, explainer, references or {}, self._given)
 
     def diff(self, other: "Review") -> Difference:
         """What changes from this review to ``other``."""
+        if not isinstance(other, Review):
+            raise InputError("diff takes a Review: Review.load(path).")
         return difference(self.record.case, other.record.case)
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:

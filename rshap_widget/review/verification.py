@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rshap_widget.decide.rank import Given, comparison_for, rank, read_candidates
-from rshap_widget.decide.suggest import suggest
+from rshap_widget.decide.rank import Given, comparison_for, read_candidates
+from rshap_widget.decide.suggest import answer
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.credences import Chances, Computed, Stated
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.inquiry import Inquiry, Setup
-from rshap_widget.ranking import Ranking
 from rshap_widget.review.record import Case, Result
 from rshap_widget.review.recording import as_ranking, case_of, frame_of
 from rshap_widget.shapley.subject import Subject
@@ -165,7 +164,7 @@ def runnable(case: Case) -> Inquiry:
     stated = Stated(
         {c.name: Chances(rows=gave.get(c.name) or even) for c in case.inquiry.contenders()}
     )
-    return case.inquiry.replace(decision=decision.replace(credence=stated))
+    return case.inquiry.replace(decision=decision.replace(credence=stated), search=None)
 
 
 def _again(case: Case, explainer: Explainer, subject: Subject, given: Given) -> Case:
@@ -173,15 +172,9 @@ def _again(case: Case, explainer: Explainer, subject: Subject, given: Given) -> 
     if case.form == "explanation":
         comparison = comparison_for(inquiry.contenders()[0], given)
         return case_of(as_ranking(explainer.engine.explain(subject, comparison, inquiry.settings)))
-    search = inquiry.search
-    if search and inquiry is case.inquiry:
-        ranking: Ranking = suggest(
-            explainer.trials, subject, inquiry, search.within, search.vary, search.k
-        )
-        return case_of(ranking)
-    found = case_of(rank(explainer.trials, subject, inquiry, given, fails_alone=InputError))
+    found = case_of(answer(explainer.trials, subject, inquiry, given))
     # The order of a search came from a function that is not here to ask.
-    names = [result.name for result in case.results] if search else []
+    names = [result.name for result in case.results if case.inquiry.search != inquiry.search]
     return found.model_copy(
         update={
             "results": sorted(

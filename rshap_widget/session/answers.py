@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from rshap_widget.cache import Cache
-from rshap_widget.decide.rank import Given, comparison_for, rank
+from rshap_widget.decide import suggest
+from rshap_widget.decide.rank import Given, comparison_for
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.explanation import Explanation
@@ -103,9 +104,8 @@ class Answers:
             explain = _Estimates(self, budget)
             shown = _attempt(explain, subject, comparison, board.inquiry.settings_for(candidate))
             yield (answer := replace(answer, explanation=shown))
-            ranking = _attempt(
-                rank, self.explainer.trials, subject, board.inquiry, self.given, explain, InputError
-            )
+            trials = self.explainer.trials
+            ranking = _attempt(suggest.answer, trials, subject, board.inquiry, self.given, explain)
             if isinstance(ranking, Ranking) and selected in ranking:
                 shown = ranking[selected].explanation
             wanted = self._by_function(board, selected) if every_function else {}

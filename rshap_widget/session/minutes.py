@@ -19,20 +19,10 @@ from rshap_widget.session.discussion import remark_on
 
 def _still_holds(stored: Case, fresh: Case) -> bool:
     """Whether computing again changed nothing but rounding."""
-    if stored.form == "explanation" or stored.inquiry.search:
-        # Those results are not a plain ranking's, so only what they share with one is compared.
-        kept = [r for r in fresh.results if r.name in {each.name for each in stored.results}]
-        ordered = {r.name: r for r in kept}
-        fresh = fresh.model_copy(
-            update={
-                "results": [
-                    ordered[r.name].replace(appraisal=r.appraisal)
-                    for r in stored.results
-                    if r.name in ordered
-                ]
-                or fresh.results
-            }
-        )
+    if stored.form == "explanation":
+        # A workbench adds the classical reference, which a lone explanation does not have.
+        alone = [result for result in fresh.results if result.name == stored.results[0].name]
+        fresh = fresh.model_copy(update={"results": alone or fresh.results})
     given = frozenset(
         c.name
         for c in stored.inquiry.candidates

@@ -39,4 +39,6 @@ def other_side(population: Population, own: float) -> tuple[str, Compare]:
     middle = float(np.median(scores))
     rounded = round(middle, 2 - int(np.floor(np.log10(scores.std() or 1))))
     cut = rounded if scores.min() <= rounded <= scores.max() else middle
-    return ("lower half", prediction <= cut) if own > middle else ("upper half", prediction >= cut)
+    if own > middle or own == scores.max() > scores.min():
+        return "lower half", prediction <= cut if cut < own else prediction < own
+    return "upper half", prediction >= cut if cut > own or own == scores.max() else prediction > own

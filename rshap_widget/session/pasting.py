@@ -53,11 +53,53 @@ def _cells(text: str) -> tuple[list[list[str]], bool]:
     return [[row[j] for j in used if j < len(row)] for row in rows], False
 
 
-def _spaced_header(line: str, width: int, known: tuple[str, ...]) -> list[str] | None:
+def _first_of_body(rows: list[list[str]], *, spaced: bool) -> int:
+    """The first row of numbers, below any title and header."""
+    first = next((i for i, row in enumerate(rows) if is_number(row[-1])), None)
+    if first is None:
+        raise InputError("The pasted text has no row that ends in a number. Names go on the left.")
+    if spaced:
+        return first
+    top, bottom = rows[0], rows[-1]
+    # A blank corner, or a row one cell short, marks a header even if its names are numbers.
+    cornered = not top[0] or (is_number(top[0]) and len(top) < len(bottom))
+    if first == 0 and rows[1:] and cornered and not is_number(bottom[0]):
+        return 1
+    # A row with numbers in it belongs to the body even if its last cell is broken.
+    return next(i for i, row in enumerate(rows) if i == first or any(map(is_number, row[1:])))
+
+
+def _numbers(body: list[list[str]], *, named: bool) -> list[list[float]]:
+    lines = [row[named:] for row in body]
+    width, values = max(1, *map(len, lines)), []
+    mark = decimal_mark(cell for line in lines for cell in line)
+    for place, line in enumerate(lines):
+        where = f"the pasted row {body[place][0]!r}" if named else f"pasted row {place + 1}"
+        if len(line) < width or not all(line):
+            raise InputError(f"There is a gap in {where}: each row needs {width} numbers.")
+        try:
+            values.append([read_number(cell, mark) for cell in line])
+        except InputError as error:
+            raise InputError(f"In {where}: {error}") from None
+    return values
+
+
+def _spaced_header(line: str, width: int, known: tuple[str, ...]) -> tuple[list[str] | None, str]:
+    """The names in a header that only spaces divide, and a notice if they stay unsure."""
     if len(known) == width and " ".join(line.split()).endswith(" ".join(known)):
-        return list(known)
-    splits = (re.split(gap, line.strip()) for gap in (r"\s{2,}", r"\s+(?=\w+ ?:)", r"\s+"))
-    return next((names for names in splits if len(names) == width), None)
+        return list(known), ""
+    for gap in (r"\s{2,}", r"\s+(?=\w+ ?:)", r"\s+"):
+        if len(names := re.split(gap, line)) == width:
+            return names, ""
+    if len(line.split()) < width or len(known) != width:
+        raise InputError(
+            f"Only spaces separate the pasted cells, and the header {line!r} does not split into "
+            f"the {width} columns of numbers. Put a tab or a semicolon between cells."
+        )
+    return (
+        None,
+        f"The header {line!r} splits in several ways, so the outcomes stay {quoted(known)}.",
+    )
 
 
 def read_block(text: str, outcomes: tuple[str, ...] = ()) -> Block:
@@ -65,64 +107,20 @@ def read_block(text: str, outcomes: tuple[str, ...] = ()) -> Block:
     text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
     rows, spaced = _cells(text)
     limits.ACTIONS.check(len(rows) - 1)
-    first = next((i for i, row in enumerate(rows) if is_number(row[-1])), None)
-    if first is None:
-        raise InputError("The pasted text has no row that ends in a number.")
-    # A blank corner, or a row one cell short, marks a header even if its names are numbers.
-    if (
-        not spaced
-        and rows[first + 1 :]
-        and not is_number(rows[-1][0])
-        and (not rows[first][0] or len(rows[first]) < len(rows[-1]))
-        and first == 0
-        and (not rows[0][0] or is_number(rows[0][0]))
-    ):
-        first += 1
-    if not spaced and first > 1 and any(map(is_number, rows[first - 1][1:])):
-        first = next(i for i, row in enumerate(rows) if any(map(is_number, row[1:])))
+    first = _first_of_body(rows, spaced=spaced)
     body = rows[first:]
     named = not all(is_number(row[0]) for row in body) or (first > 0 and not rows[first - 1][0])
     if spaced and named and len({len(row) for row in body}) > 1:
         # A name can end in a number, as in "plan 2". The shortest row has none of those.
-        width = min(len(row) for row in body) - 1
-        body = [[" ".join(row[: len(row) - width]), *row[len(row) - width :]] for row in body]
-    numbers = [row[named:] for row in body]
-    width, mark = max(map(len, numbers)), decimal_mark(cell for row in numbers for cell in row)
-    values: list[list[float]] = []
-    for place, row in enumerate(numbers):
-        where = f"the pasted row {body[place][0]!r}" if named else f"pasted row {place + 1}"
-        if len(row) < max(1, width) or not all(row):
-            raise InputError(f"There is a gap in {where}: each row needs {max(1, width)} numbers.")
-        try:
-            values.append([read_number(cell, mark) for cell in row])
-        except InputError as error:
-            raise InputError(f"In {where}: {error}") from None
-    header, notice = None, ""
+        cuts = [len(row) - min(map(len, body)) + 1 for row in body]
+        body = [[" ".join(row[:cut]), *row[cut:]] for row, cut in zip(body, cuts, strict=True)]
+    values = _numbers(body, named=named)
+    if named and re.fullmatch(r"(grand )?totals?:?|sum", body[-1][0], re.IGNORECASE):
+        raise InputError(f"The pasted row {body[-1][0]!r} is no action. Copy the rows above it.")
+    header, notice, width = None, "", len(values[0])
     if first and spaced:
-        line = [line for line in text.splitlines() if line.strip()][first - 1]
-        if (header := _spaced_header(line, width, outcomes)) is None:
-            if len(line.split()) < width or len(outcomes) != width:
-                raise InputError(
-                    f"Only spaces separate the pasted cells, and the header {line.strip()!r} does "
-                    "not "
-                    f"split into the {width} columns of numbers. Put a tab or a semicolon between "
-                    "cells."
-                )
-            notice = (
-                f"The header {line.strip()!r} could be split in several ways, so the outcomes "
-                f"stay {quoted(outcomes)}."
-            )
-    elif first:
-        if (
-            any(map(is_number, rows[first - 1][1:]))
-            and not all(map(is_number, rows[first - 1][-width:]))
-            and rows[first - 1][0]
-        ):
-            raise InputError(
-                f"The pasted row {rows[first - 1][0]!r} has both numbers and other cells: "
-                f"{quoted(rows[first - 1][1:])}."
-            )
-        header = rows[first - 1][-width:]
-        if len(header) < width or not all(header):
-            header = None
+        line = [line.strip() for line in text.splitlines() if line.strip()][first - 1]
+        header, notice = _spaced_header(line, width, outcomes)
+    elif first and len(names := rows[first - 1][-width:]) == width and all(names):
+        header = names
     return Block(values, [row[0] for row in body] if named else None, header, notice)

@@ -195,13 +195,20 @@ def script(board: Board, subject: Subject, selected: str) -> str:
         *_settings(inquiry.settings),
         *_options(dict(Inquiry()), min_rows=inquiry.min_rows),
     ]
-    return "\n".join(
-        [
-            *lines,
-            _call("candidates = {", map(_candidate, inquiry.candidates), "}"),
-            f"decision = {_decision(inquiry.decision)}",
-            _call("ranking = explainer.rank(", arguments),
-            f"explanation = ranking[{selected!r}].explanation if {selected!r} in ranking else None",
-            "",
+    asking = [
+        _call("candidates = {", map(_candidate, inquiry.candidates), "}"),
+        _call("ranking = explainer.rank(", arguments),
+    ]
+    if search := inquiry.search:
+        options = [
+            f"within={_reference(search.within)}",
+            f"vary={list(search.vary)}",
+            f"k={search.k}",
         ]
-    )
+        options += [
+            f"value_function={_function(inquiry.settings.value_function)}",
+            f"min_rows={inquiry.min_rows}",
+        ]
+        asking = [_call("ranking = explainer.suggest(", ["rows", "decision", *options])]
+    chosen = f"explanation = ranking[{selected!r}].explanation if {selected!r} in ranking else None"
+    return "\n".join([*lines, f"decision = {_decision(inquiry.decision)}", *asking, chosen, ""])

@@ -65,7 +65,7 @@ class Session:
         self.profiles, self.answers = Profiles(self.population), Answers(explainer, given)
         board = Board(
             rows=self._positions_of(subject),
-            inquiry=inquiry.replace(search=None),
+            inquiry=inquiry,
             graph=next(iter(graphs_in(inquiry)), EMPTY),
         )
         self.history, self.gaze = (
@@ -186,15 +186,20 @@ class Session:
             elif isinstance(command, do.Travel):
                 self.history.travel(command.do)
             elif isinstance(command, do.Adopt):
-                self.history.record(with_new_candidate(before, self._suggested(command.name)))
+                self._record(with_new_candidate(before, self._suggested(command.name)))
             else:
                 board, notice = apply(before, command, self.scene(before))
-                self.history.record(board, gesture)
+                self._record(board, gesture)
             if self.board is not before:
                 self._follow(before)
             if self.board is not before or self.gaze != gaze:
                 self.refresh()
             return notice
+
+    def _record(self, board: Board, gesture: str | None = None) -> None:
+        """Once edited, the rules of a search are candidates like any other."""
+        if board != self.board:
+            self.history.record(board.asking(search=None), gesture)
 
     def _follow(self, before: Board) -> None:
         """Look at what an edit has brought in, and note what it has taken out."""

@@ -97,11 +97,11 @@ class Comparison:
         facts = subject.facts
         return split_by(distinct_rows(np.column_stack([facts[name][1] for name in names]))[1])
 
-    def own_columns(self, population: Population, *, alike: bool = False) -> list[str | None]:
+    def own_columns(self, population: Population) -> list[str | None]:
         if not isinstance(self.asked, Subspace):
             return []
         players, held = population.model.players, self.asked.held
-        matched = [name for name in self.asked.own_columns(alike=alike) if name not in held]
+        matched = [name for name in self.asked.own_columns() if name not in held]
         return [*matched, *players.column_names(players.columns(held))]
 
 

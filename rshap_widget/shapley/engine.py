@@ -122,12 +122,6 @@ class Engine:
                 for part in spans(len(subject), 1 << 14)
             ]
         )
-        own = [
-            model.data.find(name)
-            for name in comparison.own_columns(self.population, alike=True)
-            if name
-        ]
-        totals.matched[:, players.of_column[[j for j in own if j is not None]]] = True
         same_rows = replace(comparison, responding=comparison.responding or settings.value_function)
         return Explanation(
             values=totals.values,

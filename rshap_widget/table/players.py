@@ -22,6 +22,8 @@ class Players:
 
     @classmethod
     def of(cls, table: Table, groups: Mapping[Any, Iterable[Any]] | None) -> "Players":
+        if not isinstance(groups, Mapping | None):
+            raise InputError("groups maps a name to its columns: {'loan': ['amount', 'term']}.")
         members = {}
         for name, listed in (groups or {}).items():
             given = [listed] if isinstance(listed, str | int) else list(listed)

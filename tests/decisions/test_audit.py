@@ -87,6 +87,8 @@ def test_the_guards():
     assert all("would hide any gap" in ranking.failed[name] for name in ("matched", "held"))
     with pytest.raises(ValueError, match="no row with group = 1"):
         explainer.rank(data[data["group"] == 0], {}, audit())
+    with pytest.raises(ValueError, match="only one row"):
+        explainer.rank(data.groupby("group").head(1), {}, audit())
     with pytest.raises(ValueError, match="fishing"):
         explainer.suggest(data, audit())
     assert (

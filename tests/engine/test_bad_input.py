@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import normal_table
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -59,7 +59,7 @@ CASES = {
     "Relax 'age > 9'": lambda: EXPLAIN(X[:1], rs.Subspace(col("income") > 0, col("age") > 9)),
     "mask has 3 rows": lambda: EXPLAIN(X[:1], np.ones(3, bool)),
     "must hold True and False": lambda: EXPLAIN(X[:1], np.ones(60, int)),
-    "Pass a mask as the reference": lambda: rs.Subspace(X["age"] > 0),
+    "A mask can be a reference": lambda: rs.Subspace(X["age"] > 0),
     "cycle: a → b → c → a": lambda: rs.CausalGraph(["a", "b", "c"], [(0, 1), (1, 2), (2, 0)]),
     "feature 'a' is named twice": lambda: GRAPH([["a"], ["b", "a"]]),
     "Unknown feature 'agee'": lambda: EXPLAIN(X[:1], None, rs.Causal(GRAPH(["agee"]))),
@@ -69,6 +69,9 @@ CASES = {
     "grouped column 'age' is named twice": lambda: rs.Explainer(
         LINE, X, groups={"a": ["age"], "b": ["age"]}
     ),
+    "gives only labels": lambda: rs.Explainer(VotingClassifier([("a", THREE)]).fit(X, LABELS), X),
+    "groups maps a name": lambda: rs.Explainer(LINE, X, groups=[["age"]]),
+    "Two columns cannot be compared": lambda: col("age") > col("income"),
     "context has 3 rows": lambda: rs.Explainer(LINE, X, context={"y": [1, 2, 3]}),
     "name of all the data": lambda: EXPLAIN.rank(
         X[:1], {"classical": None}, rs.Preference(["classical"])

@@ -307,3 +307,20 @@ def test_deep_trees_on_wide_tables_agree_between_kernels(columns):
         data[:1], data[100:400], budget=100_000, tolerance=0
     )
     assert (np.abs(sampled.values - many.values[:1]) <= 5 * sampled.standard_errors + 1e-3).all()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lightgbm.LGBMClassifier(objective="multiclass", num_class=2, **LGB),
+        catboost.CatBoostClassifier(loss_function="MultiClass", **CAT),
+    ],
+)
+def test_two_classes_under_a_softmax_are_explained_in_log_odds(model):
+    model.fit(X, YES)
+    check(model, X, lambda x: logit(model.predict_proba(x)[:, 1]), scale="logit")
+
+
+def test_an_outlier_detector_is_explained_by_its_score():
+    model = ensemble.IsolationForest(n_estimators=3, random_state=0).fit(X)
+    check(model, X, model.decision_function, fast=False)

@@ -49,6 +49,7 @@ def test_other_shapes(text, expected):
         ("a\t1\t\nb\t3\t4", "pasted row 'a'"),
         ("a\t1\tn/a\nb\t3\t4", "pasted row 'a'"),
         ("a\t1\t2\nb\t5%\t4", "not as 25%"),
+        ("a\t1\nb\t2\nTotal\t3", "'Total' is no action"),
         ("just\twords", "no row that ends in a number"),
         ("goal reached not reached\na 1 2", "does not split"),
     ],

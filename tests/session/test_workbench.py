@@ -309,3 +309,21 @@ def test_an_editor_alone_is_an_ordinary_value_widget():
     editor.value = rs.CausalGraph.from_order(["b", "a"])
     assert isinstance(editor, ipywidgets.ValueWidget)
     assert (editor.view["edges"], seen) == ([[0, 1]], [editor.value])
+
+
+def test_a_reopened_search_keeps_its_order_and_held_out_rewards(tmp_path, credit, lender):
+    found = lender.suggest(credit.rows, credit.decision)
+    rs.Review(found).sign("A").save(tmp_path / "a.rshap")
+    workbench = rs.Workbench.open(tmp_path / "a.rshap", lender)
+    exec(workbench.to_code(), scope := {"explainer": lender})
+    assert repr(workbench.ranking) == repr(scope["ranking"]) == repr(found)
+    assert workbench.review.signatures[0].current
+    workbench.perform({"do": "add_candidate"})
+    assert "found by search, which flatters it" in repr(workbench.ranking)
+    assert not workbench.review.signatures[0].current
+
+
+@pytest.mark.parametrize("cut", [-1.5, 1.5])
+def test_it_opens_on_a_contrast_when_most_predictions_tie(cut):
+    shown = rs.Workbench(rs.Explainer(lambda x: x["x0"] > cut, normal_table(200, 2))).explanation
+    assert abs(shown.values[0, 0]) == 1

@@ -73,7 +73,9 @@ class Adapter:
 
     def logits(self, inputs: Any) -> Any:
         if self.link in ("sigmoid", "softmax"):
-            return self.slope * np.asarray(self.scores(inputs), dtype=float)
+            scores = self.slope * np.asarray(self.scores(inputs), dtype=float)
+            # With a score for each of two classes, the log-odds are their difference.
+            return scores - scores[:, ::-1] if scores.shape[1:] == (2,) else scores
         return logit(np.asarray(self.probabilities(inputs), dtype=float))
 
     def reader(self) -> tuple[list[Any], "Adapter"]:
@@ -91,6 +93,8 @@ class Adapter:
         if len(self.classes) > 2 or self.link == "softmax":
             if scale == "probability":
                 return Link("softmax", index=index), list(range(len(self.classes)))
+            if scale == "logit" and len(self.classes) == 2:
+                return Link("contrast", index=index), [0, 1]
             return Link(), [index]
         sign = 1.0 if index else -1.0
         if scale == "raw":

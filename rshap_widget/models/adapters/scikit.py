@@ -30,6 +30,8 @@ class ScikitAdapter(Adapter):
             self.slope = 2.0
 
     def _find_link(self) -> LinkKind | None:
+        if self.classes is None and self.has_scores:  # An outlier detector predicts only a flag.
+            return None
         if self.classes is None:
             loss = getattr(self.model, "_loss", None) or getattr(self.model, "_base_loss", None)
             return "exp" if type(getattr(loss, "link", None)).__name__ == "LogLink" else "identity"

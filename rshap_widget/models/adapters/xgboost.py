@@ -67,6 +67,9 @@ class XGBoostAdapter(Adapter):
         self._objective = learner["objective"]["name"]
         self.link = _LINKS.get(self._objective, "identity")
         self.has_scores = True
+        self.has_probabilities &= self.link != "identity" or not self._objective.startswith(
+            "binary"
+        )
         if self._native and (self._objective == "binary:logistic" or self.link == "softmax"):
             self.classes = list(range(max(2, int(learner["learner_model_param"]["num_class"]))))
             self.has_probabilities = True
