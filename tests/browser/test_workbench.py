@@ -16,14 +16,20 @@ CREDIT = (
 MARKUP = "<img src=x onerror=window.hit=1> $a$ \"' 年"
 
 
+def click_lane(bench, part, lane):
+    """Wait until the chart has stopped moving, and the pointer is over the lane."""
+    bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane).click()
+
+
 def test_links_reload_and_two_workbenches(server):
     notebook = server.run(CREDIT, "other = rs.Workbench(explainer)\nother")
     first, second = notebook.bench(), notebook.bench(1)
     before = second.locator(".rs-answer").inner_text()
-    first.locator(".rs-reward .rs-chart text", has_text="peers").click(force=True)
+    click_lane(first, "reward", 1)
     expect(field(first, "Name of the candidate")).to_have_value("peers")
     assert notebook.python("wb.selected") == "peers"
-    first.locator(".rs-attribution .rs-chart text", has_text="age = 26").click(force=True)
+    expect(first.locator(".rs-attribution .rs-chart")).to_contain_text("mean of 121 rows")
+    click_lane(first, "attribution", 1)
     expect(first.locator(".rs-card.rs-lit")).to_contain_text("age")
     expect(first.locator(".rs-tray .rs-lit")).to_have_text("age")
     enter(first, "minimum of prediction", "2")
