@@ -170,6 +170,15 @@ def test_trees_and_advice_on_dask():
         )
 
 
+@pytest.fixture
+def interruptible():
+    """A process that was started in the background ignores Ctrl+C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("jobs", [None, 2])
 def test_long_work_shows_progress_and_can_be_interrupted(jobs, capsys, monkeypatch):
     monkeypatch.setattr("rshap_widget.work._QUIET_SECONDS", 0.05)
