@@ -53,6 +53,11 @@ def _kind(series: pd.Series) -> Kind:
     return kind
 
 
+def _index(*cells: Any) -> pd.Index:
+    """Each cell keeps its type. ``Index.append`` would infer a common one."""
+    return pd.Index(list(cells), dtype=object, tupleize_cols=False)
+
+
 def _levels(series: pd.Series) -> pd.Index:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.dtype.categories.astype(object)
@@ -64,7 +69,7 @@ def _levels(series: pd.Series) -> pd.Index:
         distinct.sort()
     except TypeError:
         distinct.sort(key=repr)
-    return pd.Index(distinct, dtype=object, tupleize_cols=False)
+    return _index(*distinct)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +77,7 @@ class Column:
     name: str
     kind: Kind
     dtype: Any = field(default_factory=lambda: np.dtype(float))
-    levels: pd.Index = field(default_factory=lambda: pd.Index([], dtype=object))
+    levels: pd.Index = field(default_factory=_index)
     # An object column's own gap markers. Encoders tell None from NaN, so a second is a level.
     gaps: tuple[Any, ...] = (np.nan,)
     example: Any = None
@@ -84,8 +89,7 @@ class Column:
             gaps = tuple({type(gap): gap for gap in series[series.isna()]}.values()) or (np.nan,)
             column = replace(column, gaps=gaps, example=next(iter(series.dropna()), None))
         if column.kind == "category":
-            levels = _levels(series).append(pd.Index(column.gaps[1:], dtype=object))
-            column = replace(column, levels=levels)
+            column = replace(column, levels=_index(*_levels(series), *column.gaps[1:]))
         return column
 
     @property
@@ -134,8 +138,7 @@ class Column:
         new, column = np.flatnonzero(codes == -1), self
         if len(new):
             codes[new] = len(self.levels) + np.arange(len(new))
-            added = pd.Index([distinct[i] for i in new], dtype=object, tupleize_cols=False)
-            column = replace(self, levels=self.levels.append(added))
+            column = replace(self, levels=_index(*self.levels, *(distinct[i] for i in new)))
         values: Floats = codes[places]
         for gap in self.gaps[1:]:
             code = next(i for i, level in enumerate(self.levels) if type(level) is type(gap))
@@ -205,7 +208,7 @@ class Column:
                 dtype = pd.CategoricalDtype(list(self.levels), dtype.ordered)
             return pd.Categorical.from_codes(codes, dtype=dtype)
         if types.is_object_dtype(self.dtype):
-            cells = np.append(self.levels.to_numpy(), np.nan)
+            cells = np.append(self.levels.to_numpy(dtype=object), np.nan)
             cells[-1] = self.gaps[0]
             return pd.Series(cells[codes], dtype=object)
         return self._typed_levels.take(codes, allow_fill=True)
