@@ -133,7 +133,7 @@ class Column:
             raise InputError(f"Column {self.name!r} holds {holds}: {cause}.") from None
 
     def _encode_levels(self, series: pd.Series) -> tuple["Column", Floats]:
-        places, distinct = pd.factorize(series.array)
+        places, distinct = series.array.factorize()
         codes = np.array([*map(self._code, distinct), np.nan], dtype=float)
         new, column = np.flatnonzero(codes == -1), self
         if len(new):
