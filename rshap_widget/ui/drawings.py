@@ -196,11 +196,9 @@ def cohort(explanation: Explanation) -> Drawing:
         legend=legend,
         lane_height=34,
     )
+    explained = geometry.explained(explanation)
     for j in features:
-        name, values = (
-            explanation.players.names[j],
-            explanation.values[geometry.explained(explanation), j],
-        )
+        name, values = explanation.players.names[j], explanation.values[explained, j]
         drawing.lines.append(
             Line(
                 shortened(name, _NAME_WIDTH),

@@ -28,9 +28,9 @@ from rshap_widget.ui.views.subspace import find_levels, subspace_view
 class _Editor(Panel, ipywidgets.ValueWidget):  # type: ignore[misc]
     def __init__(self, module: str, value: Any) -> None:
         super().__init__(module, self._respond, styled=True)
-        self.observe(lambda _: self.publish(view=self._snapshot()), "value")
         self.value = value
         self.publish(view=self._snapshot())
+        self.observe(lambda _: self.publish(view=self._snapshot()), "value")
 
     def _snapshot(self) -> Frozen:
         raise NotImplementedError
