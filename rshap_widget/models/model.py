@@ -170,6 +170,10 @@ class Model:
         self._state = self.predictor.state()
         return values[:-1]
 
+    def require_unchanged(self) -> None:
+        """Raise ``ModelError`` if the model is no longer the one that the explainer was given."""
+        self._predict_with_witness(self.data.take(slice(1)))
+
     def score(self, rows: Table) -> Scored:
         """Score rows that a user brought."""
         structure = self.structure

@@ -79,6 +79,14 @@ class Output:
         label = self.index if classes is None or self.index is None else classes[self.index]
         return None if label is None else scalar(label)
 
+    @property
+    def is_before_softmax(self) -> bool:
+        """Whether ``"logit"`` is one class's score among several, and so no log-odds."""
+        adapter = self.adapter
+        if self.scale != "logit" or len(adapter.classes or ()) <= 2:
+            return False
+        return adapter.link == "softmax" or type(adapter.model).__name__ == "MLPClassifier"
+
     def call(self, inputs: Any) -> Any:
         adapter = self.adapter
         if self.scale != "raw":
