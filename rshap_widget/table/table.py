@@ -46,6 +46,18 @@ class Table:
         """The columns that hold more than one value."""
         return ~np.asarray(same_value(self.values, self.values[:1]).all(axis=0))
 
+    @cached_property
+    def whole_columns(self) -> Mask:
+        """The columns that hold only whole numbers, whatever their dtype.
+
+        Gaps and infinities do not count. Flags, codes and dates' microseconds are whole.
+        """
+        whole = np.array([column.is_whole for column in self.columns], dtype=bool)
+        for j in np.flatnonzero(~whole):
+            finite = self.values[np.isfinite(self.values[:, j]), j]
+            whole[j] = len(finite) > 0 and np.array_equal(finite, np.rint(finite))
+        return whole
+
     def frame(self, labels: Any = None) -> pd.DataFrame:
         """Decode into a new DataFrame."""
         if all(column.dtype == np.dtype(float) for column in self.columns):
