@@ -10,6 +10,7 @@ import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, quoted, unknown
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.inquiry import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
@@ -41,6 +42,8 @@ class Explanation:
     n_reference: Ints
     method: str
     scale: Scale
+    before_softmax: bool | None
+    """Whether "logit" is a score before the softmax; ``None`` where a file does not say."""
     index: pd.Index
     rows: Table
     players: Players
@@ -53,8 +56,13 @@ class Explanation:
     failed: dict[int, str]
     """The position of each row whose reference is empty, and why. Its values are NaN."""
     notes: tuple[str, ...]
+    reference_errors: Floats | None
+    """What another sample of reference rows would change. Needs ``intervals=True``."""
     deviations: Floats | None
+    """The independent parts of ``reference_errors``. A review does not hold them."""
     origin: Origin
+    goal: Condition | None = None
+    """The goal of the decision that this explanation was computed for."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -62,13 +70,6 @@ class Explanation:
     @property
     def feature_names(self) -> list[str]:
         return list(self.players.names)
-
-    @property
-    def reference_errors(self) -> Floats | None:
-        """What another sample of reference rows would change. Needs ``intervals=True``."""
-        if self.deviations is None:
-            return None
-        return np.asarray(np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations)))
 
     @property
     def replicates(self) -> Floats | None:

@@ -6,7 +6,9 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
-from rshap_widget.question.decision import Choice
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.credences import Recourse
+from rshap_widget.question.decision import Choice, Decision
 from rshap_widget.question.frozen import Frozen, Scalar, Typed
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Reference, Subspace
@@ -59,6 +61,13 @@ class Inquiry(Typed):
         refuse_repeats("candidate", names)
         return self
 
+    @property
+    def goal(self) -> Condition | None:
+        """What the person hopes to meet, where the decision says."""
+        if isinstance(self.decision, Decision) and isinstance(self.decision.credence, Recourse):
+            return self.decision.credence.goal
+        return None
+
     def contenders(self) -> tuple[Candidate, ...]:
         """The candidates, then the classical reference."""
         return (*self.candidates, Candidate(name=CLASSICAL, reference=Subspace()))
@@ -74,6 +83,8 @@ class Setup(Frozen):
     model: str
     target: Scalar | None
     scale: Scale
+    before_softmax: bool | None
+    """Whether "logit" is a score before the softmax; ``None`` where a file does not say."""
     groups: dict[str, tuple[str, ...]]
     seed: int
     n_rows: int

@@ -1,19 +1,22 @@
-"""Format 1 of a ``.rshap`` file. docs/review.schema.json is made from these classes."""
+"""The current format of a ``.rshap`` file. docs/review.schema.json is made from these classes."""
 
 import hashlib
 import json
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
 from pydantic import Field, model_validator
 
 from rshap_widget.errors import InputError
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.frozen import Frozen, Scalar, Typed
 from rshap_widget.question.inquiry import Candidate, Inquiry, Setup
 from rshap_widget.results.appraisal import Appraisal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 2
 Line = tuple[float | None, ...]
+Marks = dict[str, tuple[int, ...]]
+"""For each feature that is marked in any row, the positions of those rows."""
 
 
 class Rows(Frozen):
@@ -36,7 +39,8 @@ class Result(Frozen):
     standard_errors: tuple[Line, ...] | None
     reference_errors: tuple[Line, ...] | None
     converged: tuple[bool, ...]
-    matched: tuple[str, ...]
+    matched: Marks
+    extrapolated: Marks
     failed: dict[int, str]
     notes: tuple[str, ...]
     appraisal: Appraisal
@@ -56,6 +60,8 @@ class Case(Frozen):
     form: Literal["ranking", "explanation"]
     rows: Rows
     inquiry: Inquiry
+    goal: Condition | None
+    """Where a lone explanation was taken from a ranking: the goal of its decision."""
     features: tuple[str, ...]
     results: tuple[Result, ...] = Field(min_length=1)
     failed: dict[str, str]
@@ -76,34 +82,31 @@ class Case(Frozen):
         ):
             raise InputError("Its features are not the columns of its rows.")
         for result in self.results:
-            tables = [
-                t
-                for t in (result.values, result.standard_errors, result.reference_errors)
-                if t is not None
-            ]
-            lists = [
-                *tables,
-                result.predictions,
-                result.base_values,
-                result.n_reference,
-                result.converged,
-            ]
-            appraisal = result.appraisal
-            by_action = appraisal.credences, appraisal.expected, appraisal.chance_intervals
-            if (
-                any(len(each) != count for each in lists)
-                or any(len(line) != len(self.features) for table in tables for line in table)
-                or not any(result.n_reference)
-                or any(len(each) not in (0, len(actions)) for each in by_action)
-                or appraisal.action not in ((*actions,) if appraisal.credences else (None,))
-            ):
+            fits = _values_fit(result, count, self.features)
+            if not fits or not _appraisal_fits(result.appraisal, actions):
                 raise InputError(f"The result of {result.name!r} does not fit its question.")
         return self
 
-    def digest(self) -> str:
-        """The same whatever the layout of the file, the order of its keys, or 1 written as 1.0."""
-        plain = json.loads(self.model_dump_json(), parse_int=float)
-        return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:
+    optional = (result.values, result.standard_errors, result.reference_errors)
+    tables = [table for table in optional if table is not None]
+    by_row = [*tables, result.predictions, result.base_values, result.n_reference, result.converged]
+    marks = [*result.matched.items(), *result.extrapolated.items()]
+    return (
+        all(len(each) == count for each in by_row)
+        and all(len(line) == len(features) for table in tables for line in table)
+        and max(result.n_reference) > 0
+        and all(name in features for name, _ in marks)
+        and all(0 <= row < count for _, rows in marks for row in rows)
+    )
+
+
+def _appraisal_fits(appraisal: Appraisal, actions: tuple[str, ...]) -> bool:
+    by_action = (appraisal.credences, appraisal.expected, appraisal.chance_intervals)
+    if any(len(each) not in (0, len(actions)) for each in by_action):
+        return False
+    return appraisal.action in actions if appraisal.credences else appraisal.action is None
 
 
 class Anchor(Frozen):
@@ -148,8 +151,10 @@ class Seal(Typed):
 
 
 class Record(Frozen):
+    """A whole file. One of an earlier format is migrated to this as it is read."""
+
     format: Literal["rshap"] = "rshap"
-    version: Literal[1] = 1
+    version: Literal[2]
     case: Case
     comments: tuple[Comment, ...] = ()
     signatures: tuple[Seal, ...] = ()

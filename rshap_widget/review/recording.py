@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget import limits
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Recourse
@@ -20,7 +20,7 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.origin import Origin
-from rshap_widget.review.record import Case, Dropped, Result, Rows
+from rshap_widget.review.record import Case, Dropped, Marks, Result, Rows
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
 from rshap_widget.table.table import Table
@@ -65,6 +65,20 @@ def _nulled(numbers: Floats | None) -> Any:
     return None if numbers is None else np.where(np.isnan(numbers), None, numbers + 0.0).tolist()  # type: ignore[call-overload]
 
 
+def _marks(marked: Mask, names: tuple[str, ...]) -> Marks:
+    return {
+        names[feature]: tuple(np.flatnonzero(marked[:, feature]).tolist())
+        for feature in np.flatnonzero(marked.any(axis=0))
+    }
+
+
+def _marked(marks: Marks, count: int, names: tuple[str, ...]) -> Mask:
+    marked = np.zeros((count, len(names)), dtype=bool)
+    for name, rows in marks.items():
+        marked[list(rows), names.index(name)] = True
+    return marked
+
+
 def _own_columns(inquiry: Inquiry) -> set[str | None]:
     """The columns in which the explained rows' own values matter."""
     subspaces = [c.reference for c in inquiry.candidates if isinstance(c.reference, Subspace)]
@@ -102,10 +116,8 @@ def _result(entry: Entry) -> Result:
         else None,
         reference_errors=_nulled(found.reference_errors),
         converged=found.converged.tolist(),
-        matched=[
-            found.players.names[j]
-            for j in np.flatnonzero(found.matched[found.n_reference > 0].all(axis=0))
-        ],
+        matched=_marks(found.matched, found.players.names),
+        extrapolated=_marks(found.extrapolated, found.players.names),
         failed=found.failed,
         notes=found.notes,
         appraisal=entry.appraisal,
@@ -133,6 +145,7 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
         form="ranking" if result is ranking else "explanation",
         rows=rows_of(first, ranking.inquiry),
         inquiry=ranking.inquiry,
+        goal=None if result is ranking else first.goal,
         features=first.feature_names,
         results=[_result(entry) for entry in ranking],
         failed=ranking.failed,
@@ -173,17 +186,20 @@ def ranking_of(case: Case) -> Ranking:
             n_reference=np.array(result.n_reference),
             method=result.method,
             scale=case.setup.scale,
+            before_softmax=case.setup.before_softmax,
             index=frame.index,
             rows=table,
             players=players,
             reference=candidate.reference,
             settings=case.inquiry.settings_for(candidate),
-            matched=np.tile(np.isin(players.names, result.matched), (len(table), 1)),
-            extrapolated=np.zeros(values.shape, dtype=bool),
+            matched=_marked(result.matched, len(table), players.names),
+            extrapolated=_marked(result.extrapolated, len(table), players.names),
             failed=result.failed,
             notes=result.notes,
-            deviations=None if spread is None else spread[:, None],
+            reference_errors=spread,
+            deviations=None,
             origin=Origin.remembered(case.setup, None),
+            goal=case.goal or case.inquiry.goal,
         )
         entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
     return Ranking(tuple(entries), case.failed, case.inquiry)

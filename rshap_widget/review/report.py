@@ -61,13 +61,13 @@ def _feature_lines(explanation: Explanation) -> list[dict[str, Any]]:
             "own": explanation.shown(rows, j)[0] if len(explanation) == 1 else "",
             "value": values[j],
             "margin": geometry.INTERVAL * errors[j],
-            "matched": explanation.matched[0, j],
+            "matched": explanation.matched[rows, j].all(),
         }
         for j in np.argsort(-np.abs(values), kind="stable")
     ]
 
 
-def report(record: Record, signatures: Sequence[Any]) -> str:
+def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
     case = record.case
     ranking, lines = ranking_of(case), min(len(case.features), _FEATURES_DRAWN) + 2
     bars, decision = geometry.reward_bars(ranking), case.inquiry.decision
@@ -93,5 +93,5 @@ def report(record: Record, signatures: Sequence[Any]) -> str:
         comments=record.comments,
         anchors=set(anchors(case.inquiry)),
         signatures=signatures,
-        digest=case.digest(),
+        digest=digest,
     )

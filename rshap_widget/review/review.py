@@ -16,8 +16,9 @@ from rshap_widget.ranking import Ranking
 from rshap_widget.review import storage
 from rshap_widget.review.anchors import anchor_for, anchors
 from rshap_widget.review.difference import Difference, difference
-from rshap_widget.review.record import Anchor, Case, Comment, Record, Seal
+from rshap_widget.review.record import FORMAT_VERSION, Anchor, Case, Comment, Record, Seal
 from rshap_widget.review.recording import case_of, ranking_of
+from rshap_widget.review.stored import StoredCase
 from rshap_widget.review.verification import Verification, verify
 from rshap_widget.wording import counted
 
@@ -48,8 +49,9 @@ class Review:
     """A ranking or an explanation with every choice behind it. Each change returns a new review."""
 
     record: Record
+    stored: StoredCase
     digest: str
-    """Of the case: what a signature is over."""
+    """Of the stored case: what a signature is over."""
     _earlier: frozenset[Version]
     _given: Mapping[str, Any]
 
@@ -61,20 +63,25 @@ class Review:
             for e in explanations
             if e.reference.kind == "given" and e.origin.given
         }
-        vars(self).update(vars(self.of(Record(case=case))), _given=brought)
+        vars(self).update(vars(self.of(case)), _given=brought)
 
     @classmethod
-    def of(cls, record: Record) -> "Review":
+    def of(cls, case: Case) -> "Review":
+        """A new case, with no comments or signatures."""
+        return cls._holding(Record(version=FORMAT_VERSION, case=case), StoredCase.of(case))
+
+    @classmethod
+    def _holding(cls, record: Record, stored: StoredCase) -> "Review":
         review = cls.__new__(cls)
         vars(review).update(
-            record=record, digest=record.case.digest(), _earlier=frozenset(), _given={}
+            record=record, stored=stored, digest=stored.digest(), _earlier=frozenset(), _given={}
         )
         return review
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Review":
         """Open a file. It needs no model, and nothing in it is run."""
-        return cls.of(storage.read(Path(path)))
+        return cls._holding(*storage.read(Path(path)))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A review is immutable. Its methods return a new one.")
@@ -93,13 +100,12 @@ class Review:
         return self.digest, self.record.comments, self.record.signatures
 
     def _then(self, *also_after: "Review", **changes: Any) -> "Review":
-        review, earlier = Review.__new__(Review), [self, *also_after]
-        record = self.record.model_copy(update=changes)
+        earlier = [self, *also_after]
+        review = Review.__new__(Review)
         vars(review).update(
-            record=record,
-            digest=record.case.digest() if "case" in changes else self.digest,
+            vars(self),
+            record=self.record.model_copy(update=changes),
             _earlier=frozenset().union(*({each._version, *each._earlier} for each in earlier)),
-            _given=self._given,
         )
         return review
 
@@ -163,9 +169,13 @@ class Review:
             signatures=(*self.record.signatures, Seal.over(self.digest, _name(author), _now()))
         )
 
-    def about(self, case: Case) -> "Review":
-        """The same discussion over other choices or results."""
-        return self if case is self.record.case else self._then(case=case)
+    def about(self, other: "Review") -> "Review":
+        """The same discussion over the choices and results of ``other``."""
+        if other.stored is self.stored:
+            return self
+        review = self._then(case=other.record.case)
+        vars(review).update(stored=other.stored, digest=other.digest)
+        return review
 
     def follows(self, other: "Review") -> bool:
         """Whether ``other`` has this review's case, or one that this review grew from."""
@@ -186,7 +196,7 @@ class Review:
         )
 
     def to_json(self) -> str:
-        return storage.as_json(self.record)
+        return storage.as_json(self.record, self.stored)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> "Review":
         """Write the file, unless it holds something that this review did not grow from."""
@@ -231,7 +241,7 @@ class Review:
         """One offline, printable page for a reader who has never heard of Shapley values."""
         from rshap_widget.review.report import report
 
-        page = report(self.record, self.signatures)
+        page = report(self.record, self.signatures, self.digest)
         if path is not None:
             if Path(path).suffix == ".rshap":
                 raise InputError(

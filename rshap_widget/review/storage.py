@@ -8,6 +8,7 @@ import secrets
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock
 from pydantic import ValidationError
@@ -16,6 +17,7 @@ from rshap_widget import limits
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import first_cause
 from rshap_widget.review.record import FORMAT_VERSION, Record
+from rshap_widget.review.stored import StoredCase
 
 
 class ReviewFileError(InputError):
@@ -26,7 +28,7 @@ class ConflictError(InputError, FileExistsError):
     """Saving would overwrite somebody's work."""
 
 
-def _parse(content: bytes) -> Record:
+def _parse(content: bytes) -> dict[str, Any]:
     try:
         stored = json.loads(content)
     except json.JSONDecodeError as error:
@@ -43,29 +45,43 @@ def _parse(content: bytes) -> Record:
         ) from None
     if not isinstance(stored, dict) or stored.get("format") != "rshap":
         raise InputError('It is not a review: it has no "format": "rshap".')
-    if isinstance(version := stored.get("version"), int) and version > FORMAT_VERSION:
+    return stored
+
+
+def _interpret(file: dict[str, Any]) -> tuple[Record, StoredCase]:
+    version = file.get("version", 1)
+    if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
             f"It has format {version}, newer than the {FORMAT_VERSION} that this release reads. "
             "Upgrade rshap-widget."
         )
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"It is damaged: {version!r:.60} is no version of the format.")
     try:
-        return Record.model_validate(stored)
+        stored = StoredCase.read(int(version), file["case"])
+        current = file | {"version": FORMAT_VERSION, "case": stored.in_current_format()}
+        return Record.model_validate(current), stored
     except ValidationError as error:
         raise InputError(f"It is damaged. {first_cause(error)}") from None
-    except (TypeError, RecursionError) as error:
+    except KeyError as error:
+        raise InputError(f"It is damaged: the key {error} is missing.") from None
+    except (TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"It is damaged: {error}.") from None
 
 
-def read(path: Path) -> Record:
+def read(path: Path) -> tuple[Record, StoredCase]:
+    """What a file says, and its case as it was written."""
     try:
         limits.REVIEW_BYTES.check(path.stat().st_size)
-        return _parse(path.read_bytes())
+        return _interpret(_parse(path.read_bytes()))
     except InputError as error:
         raise ReviewFileError(f"Cannot open {path.name}. {error}") from None
 
 
-def as_json(record: Record) -> str:
-    return json.dumps(record.model_dump(mode="json"), indent=2, ensure_ascii=False) + "\n"
+def as_json(record: Record, stored: StoredCase) -> str:
+    remarks = record.model_dump(mode="json", include={"comments", "signatures"})
+    file = {"format": record.format, "version": stored.version, "case": stored.content, **remarks}
+    return json.dumps(file, indent=2, ensure_ascii=False) + "\n"
 
 
 def lock(path: Path) -> BaseFileLock:

@@ -7,7 +7,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.ranking import Ranking
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.review import storage
-from rshap_widget.review.record import Case, Dropped, Record
+from rshap_widget.review.record import Case, Dropped
 from rshap_widget.review.recording import case_of
 from rshap_widget.review.review import Review
 from rshap_widget.review.verification import data_differences, model_differences, value_differences
@@ -41,7 +41,7 @@ class Minutes:
         self.path: Path | None = None
         self.saved: Review | None = None
         self._review: Review | None = None
-        self._opened: tuple[Board, Case] | None = None
+        self._opened: tuple[Board, Review] | None = None
         self._dropped: list[Dropped] = []
         self._answer: Answer | None = None
         self._lock = threading.RLock()
@@ -50,10 +50,8 @@ class Minutes:
     def resumed(cls, review: Review, path: Path, board: Board) -> "Minutes":
         minutes = cls()
         minutes.path, minutes.saved, minutes._review = path, review, review
-        minutes._opened, minutes._dropped = (
-            (board, review.record.case),
-            list(review.record.case.dropped),
-        )
+        minutes._opened = (board, review)
+        minutes._dropped = list(review.record.case.dropped)
         return minutes
 
     @property
@@ -92,18 +90,19 @@ class Minutes:
             if not isinstance(answer.ranking, Ranking):
                 raise answer.ranking or InputError("There is no result to review yet.")
             if answer is not self._answer or self._review is None:
-                case = case_of(answer.ranking, self._dropped)
-                if (
-                    self._opened
-                    and self._opened[0] == answer.board
-                    and _still_holds(self._opened[1], case)
-                ):
-                    case = self._opened[1]
-                self._review = (
-                    self._review.about(case) if self._review else Review.of(Record(case=case))
-                )
+                found = self._review_of(answer.board, answer.ranking)
+                self._review = self._review.about(found) if self._review else found
                 self._answer = answer
             return self._review
+
+    def _review_of(self, board: Board, ranking: Ranking) -> Review:
+        """The review that was opened, for as long as its question and its results stand."""
+        case = case_of(ranking, self._dropped)
+        if self._opened is not None:
+            first_board, opened = self._opened
+            if first_board == board and _still_holds(opened.record.case, case):
+                return opened
+        return Review.of(case)
 
     def remark(self, remark: do.Remark, answer: Answer, *, busy: bool) -> None:
         """A comment need not wait for a result, but a signature must."""

@@ -68,6 +68,11 @@ class _Totals:
         if self.deviations is not None:
             self.deviations[failed] = np.nan
 
+    def reference_errors(self) -> Floats | None:
+        if self.deviations is None:
+            return None
+        return np.asarray(np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations)))
+
 
 @dataclass(frozen=True, eq=False)
 class Engine:
@@ -90,6 +95,7 @@ class Engine:
             model=model.predictor.name,
             target=model.predictor.output.target,
             scale=model.predictor.output.scale,
+            before_softmax=model.predictor.output.is_before_softmax,
             groups=model.players.groups,
             seed=self.resolver.seed,
             n_rows=len(model.data),
@@ -132,6 +138,7 @@ class Engine:
             n_reference=totals.n_reference,
             method="; ".join(totals.methods) or "exact (the reference equals the row)",
             scale=model.predictor.output.scale,
+            before_softmax=model.predictor.output.is_before_softmax,
             index=subject.labels,
             rows=subject.scored.table,
             players=players,
@@ -141,6 +148,7 @@ class Engine:
             extrapolated=totals.extrapolated,
             failed=dict(sorted(totals.failures.items())),
             notes=tuple(_notes(job, totals, converged)),
+            reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
             origin=Origin(self, subject, partial(self.explain, subject, same_rows), comparison),
         )

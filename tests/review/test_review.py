@@ -98,7 +98,7 @@ def test_a_file_follows_the_schema_and_saves_again_the_same(path, signed):
         (lambda text: "a,b\n1,2", "not a review"),
         (lambda text: '{"cells": []}', "not a review"),
         (lambda text: "[" * 100_000, "not a review"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
         (lambda text: text.replace('"min_rows": 30', '"min_rows": "few"'), "min_rows"),
         (lambda text: text.replace('"converged": [', '"converged": [true,'), "does not fit"),
         (lambda text: text.replace('\n  "case"', '\n<<<<<<< HEAD\n  "case"'), "git conflict"),
