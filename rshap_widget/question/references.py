@@ -93,6 +93,9 @@ class Uniform(Typed):
             raise InputError("Uniform takes bounds as {column: (low, high)}.") from None
         super().__init__(bounds=ranges, **fields)
 
+    def __hash__(self) -> int:
+        return hash((frozenset(self.bounds.items()), self.n))
+
     def __str__(self) -> str:
         ranges = [f"{name} from {low} to {high}" for name, (low, high) in self.bounds.items()]
         return f"uniform over {joined(ranges) or 'the range of the data'}"
