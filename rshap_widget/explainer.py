@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -48,6 +49,15 @@ def _seed(random_state: object) -> int:
     return int(random_state)
 
 
+def read_subject(population: Population, rows: Any, budget: int | None = None) -> Subject:
+    """The rows to explain, once the model has shown that it is the same and predicts them so."""
+    model, frugal = population.model, budget is not None
+    model.require_same_state(frugal=frugal)
+    subject = Subject.read(population, rows)
+    scored = model.confirm(subject.scored, frugal=frugal)
+    return subject if scored is subject.scored else replace(subject, scored=scored)
+
+
 class Explainer:
     """Explain a model's predictions against any subspace of its data.
 
@@ -90,13 +100,17 @@ class Explainer:
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the data."""
-        return self.select(Subspace())
+        return self._rows_in(Subspace())
 
     def select(self, subspace: Subspace) -> pd.DataFrame:
         """The rows of the data that meet a subspace's conditions."""
-        population = self.engine.population
         if not isinstance(subspace, Subspace):
             subspace = Subspace(checked_condition(subspace))
+        self.engine.population.model.require_unchanged()
+        return self._rows_in(subspace)
+
+    def _rows_in(self, subspace: Subspace) -> pd.DataFrame:
+        population = self.engine.population
         positions = population.members(subspace)
         return population.model.data.take(positions).frame().set_axis(population.index[positions])
 
@@ -114,8 +128,8 @@ class Explainer:
         size = f"{len(model.data):,} rows, {len(model.players)} features"
         return f"Explainer({model.predictor.name}, {size}, scale={self.scale!r})"
 
-    def _subject(self, rows: Any) -> Subject:
-        return Subject.read(self.engine.population, rows)
+    def _subject(self, rows: Any, budget: int | None = None) -> Subject:
+        return read_subject(self.engine.population, rows, budget)
 
     def __call__(
         self,
@@ -148,8 +162,11 @@ class Explainer:
             budget=budget,
             intervals=intervals,
         )
-        subject = self._subject(rows)
-        return self.engine.explain(subject, Comparison.read(reference, subject), settings)
+        subject = self._subject(rows, budget)
+        comparison = Comparison.read(reference, subject)
+        if comparison.rows is not None and budget is None:
+            self.engine.population.model.require_repeatable(subject.scored, comparison.rows.table)
+        return self.engine.explain(subject, comparison, settings)
 
     def rank(
         self,
@@ -176,7 +193,7 @@ class Explainer:
             budget=budget,
             intervals=intervals,
         )
-        subject = self._subject(rows)
+        subject = self._subject(rows, budget)
         listed, given = read_candidates(candidates, subject)
         inquiry = Inquiry(
             candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
@@ -250,9 +267,11 @@ class Explainer:
         A reference that is relative to an explained row needs that ``row``.
         """
         population, resolver = self.engine.population, self.engine.resolver
-        subject = (
-            Subject.at(population, np.zeros(1, np.int64)) if row is None else self._subject(row)
-        )
+        if row is None:
+            population.model.require_unchanged()
+            subject = Subject.at(population, np.zeros(1, np.int64))
+        else:
+            subject = self._subject(row)
         comparison = Comparison.read(reference, subject)
         if row is None and comparison.own_columns(population):
             raise InputError("This reference is relative to an explained row. Pass that as row=.")

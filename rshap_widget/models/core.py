@@ -34,6 +34,10 @@ class Core(ABC):
         return inputs
 
     @abstractmethod
+    def parameters(self) -> list[Any]:
+        """The numbers and arrays that were read from the model."""
+
+    @abstractmethod
     def margins(self, features: Features) -> Floats:
         """Outputs by rows."""
 

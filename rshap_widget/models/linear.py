@@ -1,6 +1,7 @@
 """Linear models. A feature here is all that one table column adds to one output."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,9 @@ class Linear(Core):
     def encode(self, inputs: Floats) -> Features:
         terms = [np.einsum("ki,in->kn", self._weights[:, own], inputs[own]) for own in self._inputs]
         return np.concatenate(terms)
+
+    def parameters(self) -> list[Any]:
+        return [self._weights, self._intercepts]
 
     def _by_column(self, features: Features) -> Floats:
         return features.reshape(-1, len(self._intercepts), features.shape[1])

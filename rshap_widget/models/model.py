@@ -8,18 +8,28 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import once
 from rshap_widget.errors import ModelError
+from rshap_widget.models.boundary import find_boundary
 from rshap_widget.models.core import Features
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.output import Output
 from rshap_widget.models.predictor import Predictor
+from rshap_widget.models.state import state_checksum
 from rshap_widget.models.structure import Structure, read_structure
 from rshap_widget.models.trees import many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
+from rshap_widget.models.witnesses import Witnesses, try_predicting
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
+from rshap_widget.work import StoppedError
 
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
+_WITNESSES_A_CALL = 32
+_MOST_ROWS_REPEATED = 512
+_CHANGED = (
+    "The model no longer gives the predictions that it gave: it was fitted again, trained further "
+    "or edited, or it is random. Make a new Explainer."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +77,35 @@ class Scored:
         return features if self.positions is None else features.take(self.positions, axis=1)
 
 
+def _checksum_of(reading: Structure | str) -> int | None:
+    return None if isinstance(reading, str) else reading.checksum()
+
+
 class Model:
+    """Everything kept here is about one model, so a model that has changed is refused.
+
+    A checksum of the user's object says when to look. Its predictions decide, so that a change
+    which leaves them alone, such as a number of threads, does no harm.
+    """
+
     def __init__(self, predictor: Predictor, data: Table, players: Players) -> None:
         self.predictor, self.data, self.players = predictor, data, players
-        self._state = predictor.state()
-        self._witness = predictor(data.take(slice(2)))[0]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Identities mean nothing in a copy, which asks the model once instead."""
-        return {**vars(self), "_state": []}
+        predictor.check_link(data)
+        self._witnesses = Witnesses.take(predictor, data, players)
+        self._checksum = state_checksum(predictor.model)
+        self._witnesses.require_repeatable(predictor)
+        # A model that counts or caches its calls has a checksum that says nothing.
+        self._checksum_tells = self._checksum is not None and (
+            self._checksum == state_checksum(predictor.model)
+        )
+        self._structure_checksum: int | None = None
+        self._refused = False
 
     @once
     def _reading(self) -> Structure | str:
-        return read_structure(self.predictor, self.data)
+        reading = read_structure(self.predictor, self.data)
+        self._structure_checksum = _checksum_of(reading)
+        return reading
 
     @property
     def structure(self) -> Structure | None:
@@ -115,6 +141,7 @@ class Model:
 
     @once
     def scored_data(self) -> Scored:
+        self.require_same_state(frugal=True)
         features = self.structure.features(self.data) if self.structure else None
         return Scored(self.data, self.predictor(self.data), features)
 
@@ -123,7 +150,16 @@ class Model:
         """The data's predictions on the scale that conditions use."""
         if self.predictor.auto_output == self.predictor.output:
             return self.scored_data.predictions
+        self.require_same_state(frugal=True)
         return self.predictor(self.data, self.predictor.auto_output)
+
+    @once
+    def boundary(self) -> float | None:
+        """The prediction, on the auto scale, at which a classifier turns to the explained class.
+
+        It is the model's own threshold where there is one, and ``None`` for a regressor.
+        """
+        return find_boundary(self.predictor, self.data, self.auto_predictions)
 
     @once
     def _seen(self) -> tuple[Any, dict[int, Floats]]:
@@ -145,46 +181,126 @@ class Model:
             for j, known in levels.items()
         )
 
-    def _is_unchanged(self) -> bool:
-        state = self.predictor.state()
-        return len(state) == len(self._state) and all(
-            a is b for a, b in zip(state, self._state, strict=True)
-        )
+    def _is_same_model(self, fresh: Predictor, *, on_all_data: bool) -> bool:
+        """Whether the model as it now is would give everything that has been kept."""
+        witnesses, known = self._witnesses, self.predictor
+        if fresh.output.target != known.output.target:
+            return False
+        if fresh.adapter.threshold != known.adapter.threshold:
+            return False
+        if not witnesses.are_same(witnesses.predictions, try_predicting(fresh, witnesses.rows)):
+            return False
+        if on_all_data and "scored_data" in vars(self):
+            kept = self.scored_data.predictions
+            if not witnesses.are_same(kept, try_predicting(fresh, self.data)):
+                return False
+        if on_all_data and "auto_predictions" in vars(self) and fresh.auto_output != fresh.output:
+            found = fresh.unchecked(self.data, fresh.auto_output)
+            if not witnesses.are_same(self.auto_predictions, found):
+                return False
+        if self._structure_checksum is None:
+            return True
+        # A leaf that no row of the data reaches can still be reached by a hybrid.
+        return self._structure_checksum == _checksum_of(read_structure(fresh, self.data))
 
-    def _predict_with_witness(self, rows: Table) -> Floats:
-        """Ask the model itself. A row of the data goes along, to show that it is the same model."""
-        if len(rows) > 1 << 12:
-            return np.concatenate(
-                [
-                    self._predict_with_witness(rows.take(slice(1))),
-                    self.predictor(rows.take(slice(1, None))),
-                ]
-            )
-        values = self.predictor(rows.holding(np.vstack([rows.values, self.data.values[:1]])))
-        if abs(values[-1] - self._witness) > 1e-4 * max(np.abs(values).max(), 1e-3):
-            raise ModelError(
-                "The model no longer gives the prediction that it gave for the same row: it was "
-                "fitted again, is random, or looks at other rows. Make a new Explainer from a "
-                "model that scores each row on its own."
-            )
-        self._state = self.predictor.state()
-        return values[:-1]
+    def require_same_state(self, *, frugal: bool = False) -> None:
+        """Refuse a model whose state has changed, unless it still predicts as it did.
+
+        A model whose checksum says nothing is asked every time, except under ``frugal``.
+        """
+        checksum = None
+        if self._checksum_tells:
+            checksum = state_checksum(self.predictor.model)
+            trusted = checksum is not None and checksum == self._checksum
+        else:
+            trusted = frugal and self.predictor.has_same_parts()
+        if trusted and not self._refused:
+            return
+        try:
+            fresh = self.predictor.renewed(self.data)
+            on_all_data = self._checksum_tells or len(self.data) <= 8 * len(self._witnesses)
+            self._refused = not self._is_same_model(fresh, on_all_data=on_all_data)
+        except StoppedError:
+            raise
+        except Exception as error:  # It may now be unfitted, or take other columns.
+            raise ModelError(_CHANGED) from error
+        if self._refused:
+            raise ModelError(_CHANGED)
+        self.predictor = fresh
+        self._checksum = checksum
+
+    def _predict_with_witnesses(self, rows: Table, count: int) -> Floats:
+        """Ask the model itself. Witnesses go along, for changes that no checksum sees."""
+        witnesses = self._witnesses
+        positions = witnesses.next_positions(count)
+        found = self.predictor.unchecked(
+            rows.holding(np.vstack([rows.values, witnesses.rows.values[positions]]))
+        )
+        if witnesses.beyond_rounding(witnesses.predictions[positions], found[len(rows) :]).any():
+            self._refused = True
+            raise ModelError(_CHANGED)
+        return self.predictor.finite(found[: len(rows)], rows)
+
+    def _ask_witnesses(self, count: int) -> None:
+        self._predict_with_witnesses(self.data.take(slice(0)), count)
 
     def require_unchanged(self) -> None:
         """Raise ``ModelError`` if the model is no longer the one that the explainer was given."""
-        self._predict_with_witness(self.data.take(slice(1)))
+        self.require_same_state()
+        self._ask_witnesses(max(_WITNESSES_A_CALL, len(self._witnesses) // 8))
+
+    def require_repeatable(self, rows: Scored, reference: Table) -> None:
+        """Refuse a model that is random on these rows, or on their hybrids with a reference."""
+        if rows.all_features is not None:  # A structure that reproduces the model is not random.
+            return
+        rng = np.random.default_rng(0)
+        count = min(_MOST_ROWS_REPEATED, len(self._witnesses) // 2, 16 * len(reference))
+        own = np.resize(rng.permutation(len(rows)), count)
+        other = np.resize(rng.permutation(len(reference)), count)
+        # Each hybrid has its own mix, so that the two rows themselves are among them.
+        present = rng.random((count, len(self.players))) < rng.uniform(-0.1, 1.1, (count, 1))
+        values = np.where(
+            present[:, self.players.of_column], rows.table.values[own], reference.values[other]
+        )
+        widest = max(rows.table, reference, key=lambda t: sum(len(c.levels) for c in t.columns))
+        twice = try_predicting(self.predictor, widest.holding(np.vstack([values, values])))
+        if twice is not None:
+            self._witnesses.require_repeated(widest.holding(values), twice[:count], twice[count:])
+
+    def confirm(self, rows: Scored, *, frugal: bool) -> Scored:
+        """Hold the rows to explain against the model itself, which has the last word.
+
+        Under ``frugal``, that takes one evaluation beyond those of the rows.
+        """
+        if rows.all_features is None:  # The model itself has just scored them.
+            if frugal:
+                self._ask_witnesses(1)
+            else:
+                self._ask_witnesses(max(_WITNESSES_A_CALL, len(self._witnesses) // 8))
+                self.require_repeatable(rows, self.data)
+            return rows
+        assert self.structure is not None
+        own = self._predict_with_witnesses(rows.table, 1 if frugal else _WITNESSES_A_CALL)
+        if self.structure.is_close(rows.predictions, own, self._size):
+            return rows
+        return Scored(rows.table, own, None)
+
+    @property
+    def _size(self) -> float:
+        """A usual size of the predictions, for judging the rounding of one that is near zero."""
+        return max(self._witnesses.spread, abs(float(self._witnesses.predictions[0])))
 
     def score(self, rows: Table) -> Scored:
         """Score rows that a user brought."""
         structure = self.structure
         if structure is None:
-            return Scored(rows, self._predict_with_witness(rows), None)
-        if self._is_unchanged() and self._is_familiar(rows):
+            return Scored(rows, self.predictor(rows), None)
+        if self._is_familiar(rows):
             features = structure.features(rows)
             return Scored(rows, self.predictor.finite(structure.predict(features), rows), features)
-        predictions = self._predict_with_witness(rows)
+        predictions = self.predictor(rows)
         features = structure.features(rows)
-        agreed = structure.agrees(features, predictions, abs(self._witness))
+        agreed = structure.agrees(features, predictions, self._size)
         return Scored(rows, predictions, features if agreed else None)
 
     def predict(

@@ -8,17 +8,22 @@ import numpy as np
 from rshap_widget.arrays import Floats
 from rshap_widget.errors import ModelError, quoted, unknown
 from rshap_widget.models.adapters.adapter import Adapter, FunctionAdapter
+from rshap_widget.models.link import Link
 from rshap_widget.question.frozen import scalar
 from rshap_widget.question.inquiry import Scale
 
 
-def _class_index(classes: list[Any], target: Any) -> int:
+def _class_index(classes: list[Any], target: Any, *, multi_label: bool) -> int:
     if np.ndim(classes[0]):
         raise ModelError("The model predicts several labels. Wrap one of them in a function.")
     labels = [scalar(label) for label in classes]
     if len(labels) == 1:
         raise ModelError(f"The model was fitted on one class only, {labels[0]!r}.")
     if target is None:
+        if multi_label:
+            raise ModelError(
+                f"The model predicts several labels. Choose one with target=: {quoted(labels)}."
+            )
         if len(labels) > 2:
             raise ModelError(f"Choose the class to explain with target=: {quoted(labels)}.")
         return 1
@@ -46,9 +51,9 @@ class Output:
                 f"The {name} gives only labels, and no number to explain. Pass a model with "
                 "probabilities, or a function such as lambda rows: model.predict(rows) == label."
             )
-        chosen: Any = (
-            scale if scale != "auto" else "probability" if adapter.has_probabilities else "raw"
-        )
+        chosen: Any = scale
+        if scale == "auto":
+            chosen = "probability" if adapter.has_probabilities else "raw"
         if chosen != "raw" and not (
             adapter.has_probabilities or isinstance(adapter, FunctionAdapter)
         ):
@@ -67,7 +72,7 @@ class Output:
             raise ModelError(
                 "Scores of pairs belong to no class. Set decision_function_shape='ovr'."
             )
-        return cls(adapter, chosen, _class_index(classes, target))
+        return cls(adapter, chosen, _class_index(classes, target, multi_label=adapter.multi_label))
 
     def on_auto_scale(self) -> "Output":
         probable = self.adapter.has_probabilities or self.scale != "raw"
@@ -85,14 +90,32 @@ class Output:
         adapter = self.adapter
         if self.scale != "logit" or len(adapter.classes or ()) <= 2:
             return False
-        return adapter.link == "softmax" or type(adapter.model).__name__ == "MLPClassifier"
+        return adapter.ends_in_softmax
+
+    def stated_boundary(self) -> float | None:
+        """Where the model says that its decision turns, as a probability or a raw score."""
+        adapter, threshold = self.adapter, self.adapter.threshold
+        if self.scale == "raw" and adapter.classes is None:
+            return None
+        usual = 0.0 if self.scale == "raw" else 0.5
+        if threshold is None:
+            return usual
+        if threshold.scale == self.scale:
+            cut = threshold.value
+        elif threshold.scale == "raw" and adapter.link == "sigmoid":
+            link = Link("sigmoid", adapter.slope, adapter.offset)
+            cut = float(link(np.array([[threshold.value]]))[0])
+        else:
+            return usual
+        # The first class's output mirrors the second's. Rounding keeps 1 - 0.7 at 0.3.
+        return cut if self.index else round(2 * usual - cut, 15)
 
     def call(self, inputs: Any) -> Any:
         adapter = self.adapter
-        if self.scale != "raw":
-            return (adapter.probabilities if self.scale == "probability" else adapter.logits)(
-                inputs
-            )
+        if self.scale == "probability":
+            return adapter.probabilities(inputs)
+        if self.scale == "logit":
+            return adapter.logits(inputs)
         scored = adapter.classes is not None or (adapter.has_scores and adapter.link is None)
         return adapter.scores(inputs) if scored else adapter.predict(inputs)
 
@@ -115,10 +138,21 @@ class Output:
 
     def _column(self, table: Floats) -> Floats:
         width, index = table.shape[1], self.index
-        if width == 1 and self.adapter.classes is not None and index == 0:
+        classes = self.adapter.classes
+        if classes is None:
+            two_classes = self.adapter.has_probabilities and self.scale != "raw"
+        else:
+            two_classes = len(classes) == 2
+        if width == 1 and two_classes and index in (0, 1):  # The column is the second class's.
+            if index == 1:
+                return table[:, 0]
             return 1 - table[:, 0] if self.scale == "probability" else -table[:, 0]
-        if width == 1 and (self.adapter.classes is not None or not index):
+        if width == 1 and classes is None and not index:
             return table[:, 0]
+        if classes is not None and width != len(classes):
+            raise ModelError(
+                f"The model returned the wrong shape: {table.shape} for {len(classes)} classes."
+            )
         if index is None and width == 2:
             # A bare predict_proba: two columns that say the same thing.
             with np.errstate(invalid="ignore"):

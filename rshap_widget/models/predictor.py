@@ -1,24 +1,27 @@
 """Call the user's model on encoded rows, in the form that it was trained on."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import ModelError, quoted
 from rshap_widget.models.adapters.adapter import Adapter
 from rshap_widget.models.adapters.recognition import recognise
 from rshap_widget.models.output import Output
 from rshap_widget.table.reading import Form
 from rshap_widget.table.table import Table
-from rshap_widget.work import spans
+from rshap_widget.work import StoppedError, spans
 
 _CELLS_AT_ONCE = 1 << 21
 _ROWS_AT_ONCE = 1 << 15
+_ROWS_TO_CHECK_LINK = 256
 
 
-def _describe(table: Table, row: int) -> str:
+def describe_row(table: Table, row: int) -> str:
     cells = zip(table.columns[:20], table.values[row], strict=False)
     return ", ".join(f"{column.name}={column.show(value)}" for column, value in cells)
 
@@ -28,11 +31,13 @@ class Predictor:
 
     def __init__(self, model: Any, target: Any, scale: str) -> None:
         self.model = model
+        self._target = target
         self.steps, self.adapter = recognise(model)
         self.output = Output.of(self.adapter, target, scale)
         self.auto_output = self.output.on_auto_scale()
         self._entrance = Adapter(self.steps[0]) if self.steps else self.adapter
         self.form: Form
+        self._data_form: Form
 
     @property
     def name(self) -> str:
@@ -44,6 +49,11 @@ class Predictor:
 
     def accept(self, form: Form) -> None:
         """Settle the form that the model gets, from the form that the data came in."""
+        self._data_form = form
+        by_position = form.library == "numpy" or isinstance(form.labels, pd.RangeIndex)
+        self._entrance.expect([str(label) for label in form.labels], by_position=by_position)
+        if self._entrance.needs_pandas:
+            form = replace(form, library="pandas")
         trained, width = self.trained_names(), self._entrance.width()
         names = [self._entrance.stored_name(str(label)) for label in form.labels]
         if trained is None:
@@ -73,6 +83,30 @@ class Predictor:
         library = "pandas" if form.library == "numpy" else form.library
         self.form = Form(library, pd.Index(form.labels)[list(order)], order, form.dtype)
 
+    def check_link(self, data: Table) -> None:
+        """Hold a classifier's scores against its public probabilities, on rows of the data."""
+        if self.adapter.classes is None or not self.adapter.has_probabilities:
+            return
+        spread = data.take(slice(None, None, len(data) // _ROWS_TO_CHECK_LINK + 1))
+        for rows in (spread, data.take(slice(2))):
+            # A model that refuses rows says so when it is asked to explain them.
+            with suppress(ValueError, TypeError):
+                self.adapter.check_link(self.prepare(rows))
+                return
+
+    def has_same_parts(self) -> bool:
+        """Whether the user's object still wraps the very steps and model that are called here."""
+        steps, adapter = recognise(self.model)
+        parts, known = [*steps, adapter.model], [*self.steps, self.adapter.model]
+        return list(map(id, parts)) == list(map(id, known))
+
+    def renewed(self, data: Table) -> "Predictor":
+        """The same output of the user's object as it now is, with its wrappers opened afresh."""
+        fresh = Predictor(self.model, self._target, self.output.scale)
+        fresh.accept(self._data_form)
+        fresh.check_link(data)
+        return fresh
+
     def _wants_arrays(self) -> bool:
         """scikit-learn warns about names that it was not fitted with."""
         return type(self._entrance.model).__module__.startswith(("sklearn", "xgboost", "lightgbm"))
@@ -85,6 +119,10 @@ class Predictor:
         return inputs
 
     def __call__(self, table: Table, output: Output | None = None) -> Floats:
+        return self.finite(self.unchecked(table, output), table, output)
+
+    def unchecked(self, table: Table, output: Output | None = None) -> Floats:
+        """Predictions that may not be finite."""
         output = output or self.output
         values = np.empty(len(table))
         for part in spans(len(table), min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(table.columns))):
@@ -94,11 +132,11 @@ class Predictor:
             except Exception as error:
                 error.add_note(
                     f"rshap-widget asked the model for its {output.scale} output on "
-                    f"{len(rows):,} rows, the first of them: {_describe(rows, 0)}."
+                    f"{len(rows):,} rows, the first of them: {describe_row(rows, 0)}."
                 )
                 raise
             values[part] = output.pick(returned, len(rows))
-        return self.finite(values, table, output)
+        return values
 
     def finite(self, values: Floats, table: Table, output: Output | None = None) -> Floats:
         if np.isfinite(values).all():
@@ -107,12 +145,25 @@ class Predictor:
         if (output or self.output).scale == "logit" and np.isinf(values[row]):
             raise ModelError(
                 "The model gives a probability of exactly 0 or 1, whose log-odds are infinite, "
-                f"for the row {_describe(table, row)}. Use scale='probability'."
+                f"for the row {describe_row(table, row)}. Use scale='probability'."
             )
         kind = "NaN" if np.isnan(values[row]) else "an infinite value"
-        raise ModelError(f"The model returned {kind} for the row {_describe(table, row)}.")
+        raise ModelError(f"The model returned {kind} for the row {describe_row(table, row)}.")
 
-    def state(self) -> list[Any]:
-        """The objects that fitting made. Fitting again replaces them."""
-        parts = [self.model, *self.steps, self.adapter.model]
-        return [value for part in parts for value in getattr(part, "__dict__", {}).values()]
+    def chooses_target(self, table: Table) -> Mask | None:
+        """Where ``predict`` gives the explained class, if it gives one of two classes."""
+        classes = self.adapter.classes
+        if classes is None or len(classes) != 2 or self.adapter.multi_label:
+            return None
+        try:
+            parts = spans(len(table), _ROWS_AT_ONCE)
+            labels = np.concatenate(
+                [np.ravel(self.model.predict(self.form.build(table.take(part)))) for part in parts]
+            )
+        except StoppedError:
+            raise
+        except Exception:  # noqa: BLE001
+            return None  # Explanations never need predict(), so it may be absent or want more.
+        if len(labels) != len(table) or not np.isin(labels, classes).all():
+            return None
+        return np.asarray(labels == self.output.target)

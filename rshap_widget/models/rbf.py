@@ -1,6 +1,7 @@
 """Machines with a radial basis kernel, which is a product with one factor for each player."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,9 @@ class Rbf(Core):
 
     def encode(self, inputs: Floats) -> Features:
         return np.ascontiguousarray((inputs - self._centre) * self._stretch)
+
+    def parameters(self) -> list[Any]:
+        return [self._vectors, self._stretch, self._weights, self._intercept]
 
     @staticmethod
     def _nearness(vectors: Floats, points: Floats) -> Floats:

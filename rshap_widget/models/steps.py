@@ -9,6 +9,7 @@ import numpy as np
 
 from rshap_widget.models.adapters.adapter import is_plain
 from rshap_widget.models.core import UnreadableError
+from rshap_widget.models.design import Design
 
 UNTOUCHED, AFFINE, BENT = range(3)
 _SCALERS = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"}
@@ -63,6 +64,11 @@ def _is_row_wise(step: Any) -> bool:
 def _through(step: Any, sources: list[Source]) -> list[Source]:
     if step is None or step == "passthrough":
         return sources
+    if isinstance(step, Design):
+        return [
+            sources[position] if is_copy else Source(sources[position].column, BENT)
+            for position, is_copy in step.columns
+        ]
     name = type(step).__name__ if is_plain(step, "sklearn") else ""
     if name == "Pipeline":
         return trace([part for _, part in step.steps], sources)

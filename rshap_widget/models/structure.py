@@ -1,6 +1,7 @@
 """Read a model's structure, and believe it only if it reproduces the model's predictions."""
 
 import warnings
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,13 @@ class Structure:
         """Whether the output is the core's sum, so that values can be added up term by term."""
         return self.link.kind == "identity"
 
+    def checksum(self) -> int:
+        """The same for two readings of one model."""
+        checksum = 0
+        for numbers in (self.core.used, *self.core.parameters()):
+            checksum = zlib.crc32(np.ascontiguousarray(numbers).data, checksum)
+        return checksum
+
     def features(self, rows: Table) -> Features:
         features = None
         for part in spans(len(rows), self.inputs.rows_at_once):
@@ -47,8 +55,11 @@ class Structure:
         return self.link(self.core.margins(features))
 
     def agrees(self, features: Features, expected: Floats, size: float = 0.0) -> bool:
+        return self.is_close(self.predict(features), expected, size)
+
+    def is_close(self, found: Floats, expected: Floats, size: float) -> bool:
         allowed = self.tolerance * max(size, np.abs(expected).max())
-        return bool((np.abs(self.predict(features) - expected) <= allowed).all())
+        return bool((np.abs(found - expected) <= allowed).all())
 
 
 def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
@@ -89,7 +100,7 @@ def _check(structure: Structure, predictor: Predictor, data: Table) -> None:
 
 
 def _read(predictor: Predictor, data: Table) -> Structure:
-    further, reader = predictor.adapter.reader()
+    further, reader = predictor.adapter.reader(predictor.prepare(data.take(slice(2))))
     if type(reader) in (Adapter, FunctionAdapter):
         raise UnreadableError("")
     link, outputs = predictor.adapter.link_to(predictor.output.scale, predictor.output.index or 0)

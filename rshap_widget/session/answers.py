@@ -90,11 +90,21 @@ class Answers:
             for f in functions
         }
 
+    def _require_same_model(self, subject: Subject) -> None:
+        """Finished answers are about the model as it was."""
+        model = self.explainer.engine.population.model
+        model.require_unchanged()
+        model.require_repeatable(subject.scored, model.data)
+
     def work_out(
         self, board: Board, subject: Subject, selected: str, *, every_function: bool
     ) -> Iterator[Answer]:
         """Yield ever better answers. The selected candidate comes first each time."""
         candidate, answer = board.candidate(selected), Answer(board, selected)
+        refusal = _attempt(self._require_same_model, subject)
+        if refusal is not None:
+            yield Answer(board, selected, refusal, refusal, {"marginal": refusal}, final=True)
+            return
         comparison = comparison_for(candidate, self.given)
         first = 2 * _FIRST_PAIRS * len(self.explainer.feature_names)
         close_enough = False

@@ -11,16 +11,21 @@ _FEWEST_ON_A_SIDE = 30
 
 def _boundary(population: Population) -> float | None:
     """A classifier's decision boundary, if both sides of it have rows enough."""
-    output, scores = population.model.predictor.auto_output, population.facts.predictions()
-    if output.scale == "raw" and output.adapter.classes is None:
+    cut, scores = population.model.boundary, population.facts.predictions()
+    if cut is None:
         return None
-    cut = 0.5 if output.scale == "probability" else 0.0
-    return (
-        cut
-        if min((scores < cut).sum(), (scores >= cut).sum())
-        >= min(_FEWEST_ON_A_SIDE, len(scores) // 5 + 1)
-        else None
-    )
+    smaller_side = min((scores < cut).sum(), (scores >= cut).sum())
+    return cut if smaller_side >= min(_FEWEST_ON_A_SIDE, len(scores) // 5 + 1) else None
+
+
+def _ties_fall_below(population: Population, cut: float) -> bool:
+    """Whether the model's own threshold gives the rows that lie right on it to the other class."""
+    model = population.model
+    tied = np.flatnonzero(population.facts.predictions() == cut)
+    if model.predictor.adapter.threshold is None or not len(tied):
+        return False
+    chosen = model.predictor.chooses_target(model.data.take(tied))
+    return chosen is not None and not chosen.any()
 
 
 def first_row(population: Population) -> int:
@@ -34,6 +39,8 @@ def first_row(population: Population) -> int:
 def other_side(population: Population, own: float) -> tuple[str, Compare]:
     """A name and a condition for the rows whose prediction contrasts with ``own``."""
     if (cut := _boundary(population)) is not None:
+        if _ties_fall_below(population, cut):
+            return "other side", prediction > cut if own <= cut else prediction <= cut
         return "other side", prediction >= cut if own < cut else prediction < cut
     scores = population.facts.predictions()
     middle = float(np.median(scores))

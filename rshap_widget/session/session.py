@@ -13,7 +13,7 @@ from rshap_widget.cache import Cache
 from rshap_widget.decide.rank import Given, check_names, read_candidates
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import EmptyReferenceError, InputError
-from rshap_widget.explainer import Explainer
+from rshap_widget.explainer import Explainer, read_subject
 from rshap_widget.question.inquiry import Candidate, Inquiry, Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import MARGINAL, checked
@@ -95,11 +95,11 @@ class Session:
                 "A workbench takes an Explainer: rs.Workbench(rs.Explainer(model, data))."
             )
         population = explainer.engine.population
-        subject = (
-            Subject.at(population, np.array([first_row(population)]))
-            if rows is None
-            else Subject.read(population, rows)
-        )
+        if rows is None:
+            population.model.require_unchanged()
+            subject = Subject.at(population, np.array([first_row(population)]))
+        else:
+            subject = read_subject(population, rows)
         if candidates is None:
             name, contrast = other_side(population, subject.auto_predictions.mean())
             goal = getattr(getattr(decision, "credence", None), "goal", None)
@@ -118,7 +118,7 @@ class Session:
         review = Review.load(path)
         case = review.record.case
         explainer = explainer.seeded(case.setup.seed)
-        subject = Subject.read(
+        subject = read_subject(
             explainer.engine.population,
             frame_of(case.rows, explainer.engine.population.context.names),
         )
@@ -229,6 +229,7 @@ class Session:
         within = board.candidate(command.within).reference if command.within else Subspace()
         if not isinstance(within, Subspace):
             raise InputError("A search can only narrow a candidate that is made of conditions.")
+        self.population.model.require_unchanged()
         self.suggestions = suggest(
             self.explainer.trials,
             self.subject(board),

@@ -1,8 +1,9 @@
 """What every library's model is made to look like."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pandas as pd
 from rshap_widget.models.core import Core, UnreadableError
 from rshap_widget.models.link import Link, LinkKind, logit
 from rshap_widget.question.inquiry import Scale
+
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-5, 1e-8
 
 
 @dataclass
@@ -23,6 +26,13 @@ class Reading:
     """Whether the absent entries of a sparse matrix count as gaps."""
     single: bool = False
     """Whether the library adds up in float32."""
+
+
+class Threshold(NamedTuple):
+    """Where a classifier of two classes turns, as the second class's probability or score."""
+
+    value: float
+    scale: Scale
 
 
 def category_columns(sample: Any) -> dict[int, Any]:
@@ -43,6 +53,10 @@ class Adapter:
     """How scores become predictions or probabilities, where that is known."""
     slope = 1.0
     offset = 0.0
+    multi_label = False
+    """Whether ``classes`` are labels that can hold together, each with a probability of its own."""
+    threshold: Threshold | None = None
+    needs_pandas = False
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -50,6 +64,43 @@ class Adapter:
         self.classes: list[Any] | None = None if classes is None else list(classes)
         self.has_probabilities = hasattr(model, "predict_proba")
         self.has_scores = hasattr(model, "decision_function")
+        if self.classes and all(np.shape(own) == (2,) for own in self.classes):
+            self.predict_labels(len(self.classes))
+
+    def predict_labels(self, count: int) -> None:
+        """Note that the model predicts several labels, which ``target`` names by position."""
+        self.classes, self.multi_label = list(range(count)), True
+
+    @property
+    def ends_in_softmax(self) -> bool:
+        return self.link == "softmax"
+
+    def expect(self, names: list[str], *, by_position: bool) -> None:
+        """Learn the data's columns, for a model that can do without one of its own."""
+
+    def check_link(self, inputs: Any) -> None:
+        """Keep a classifier's link only if it turns its scores into its public probabilities."""
+        if self.link not in ("sigmoid", "softmax") or self._link_holds(inputs):
+            return
+        # A softmax over a score and its negative is a sigmoid of twice the score.
+        self.slope *= 2
+        if self.link == "softmax" or not self._link_holds(inputs):
+            self.link, self.slope = None, 1.0
+
+    def _link_holds(self, inputs: Any) -> bool:
+        from scipy.special import expit, softmax
+
+        public = np.asarray(self.probabilities(copy(inputs)))
+        allowed = _SINGLE_ROUNDING if public.dtype == np.float32 else _DOUBLE_ROUNDING
+        public = public.reshape(len(public), -1)
+        logits = np.reshape(self.logits(copy(inputs)), (len(public), -1))
+        if self.link == "softmax" and logits.shape[1] > 2:
+            implied = softmax(logits, axis=1)
+        else:
+            implied = expit(logits)
+        if implied.shape[1] == 1:
+            public = public[:, -1:]
+        return implied.shape == public.shape and np.allclose(implied, public, 0, allowed, True)
 
     def feature_names(self) -> list[str] | None:
         names = getattr(self.model, "feature_names_in_", None)
@@ -66,7 +117,10 @@ class Adapter:
         return self.model.predict(inputs)
 
     def probabilities(self, inputs: Any) -> Any:
-        return self.model.predict_proba(inputs)
+        found = self.model.predict_proba(inputs)
+        if self.multi_label and isinstance(found, list):  # A table of two classes for each label.
+            return np.column_stack([table[:, 1] for table in found])
+        return found
 
     def scores(self, inputs: Any) -> Any:
         return self.model.decision_function(inputs)
@@ -75,10 +129,11 @@ class Adapter:
         if self.link in ("sigmoid", "softmax"):
             scores = self.slope * np.asarray(self.scores(inputs), dtype=float)
             # With a score for each of two classes, the log-odds are their difference.
-            return scores - scores[:, ::-1] if scores.shape[1:] == (2,) else scores
+            two_classes = scores.shape[1:] == (2,) and not self.multi_label
+            return scores - scores[:, ::-1] if two_classes else scores
         return logit(np.asarray(self.probabilities(inputs), dtype=float))
 
-    def reader(self) -> tuple[list[Any], "Adapter"]:
+    def reader(self, _sample: Any) -> tuple[list[Any], "Adapter"]:
         """Further steps inside the model, and the adapter of the core behind them."""
         return [], self
 
@@ -90,6 +145,8 @@ class Adapter:
             return Link(self.link), [index]
         if scale != "raw" and self.link not in ("sigmoid", "softmax"):
             raise UnreadableError("its probabilities are not a known function of its score")
+        if self.multi_label:
+            return Link("sigmoid" if scale == "probability" else "identity"), [index]
         if len(self.classes) > 2 or self.link == "softmax":
             if scale == "probability":
                 return Link("softmax", index=index), list(range(len(self.classes)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rshap_widget.models.adapters.adapter import Adapter, Reading, is_plain
+from rshap_widget.models.adapters.adapter import Adapter, Reading, Threshold, is_plain
 from rshap_widget.models.adapters.nested_trees import Split, flatten
 from rshap_widget.models.core import UnreadableError
 from rshap_widget.models.link import LinkKind
@@ -17,6 +17,8 @@ from rshap_widget.models.trees.ensemble import Ensemble, Rounding
 _LINKS: dict[str, LinkKind] = {
     "Logloss": "sigmoid",
     "CrossEntropy": "sigmoid",
+    "MultiLogloss": "sigmoid",
+    "MultiCrossEntropy": "sigmoid",
     "MultiClass": "softmax",
     "Poisson": "exp",
     "Tweedie": "exp",
@@ -34,12 +36,27 @@ def _nested(tree: dict[str, Any], outputs: int) -> dict[str, Any]:
     return level[0]
 
 
+def _loss(model: Any) -> str:
+    """A sum of models has no parameters, and names its loss apart if its members share one."""
+    metadata = model.get_metadata()
+    if "params" in metadata:
+        return str(model.get_all_params().get("loss_function", "")).partition(":")[0]
+    return str(json.loads(metadata.get("loss_function", "{}")).get("type", ""))
+
+
 class CatBoostAdapter(Adapter):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
-        loss = str(model.get_all_params().get("loss_function", "")).partition(":")[0]
+        loss = _loss(model)
         self.link = _LINKS.get(loss, "identity")
-        self.classes = self.classes or ([0, 1] if self.link == "sigmoid" else None)
+        if loss in ("MultiLogloss", "MultiCrossEntropy"):
+            self.classes = self.classes or list(range(len(model.get_scale_and_bias()[1])))
+            self.multi_label = True
+        elif self.link == "sigmoid":
+            self.classes = self.classes or [0, 1]
+            if hasattr(model, "get_probability_threshold"):
+                self.threshold = Threshold(model.get_probability_threshold(), "probability")
+        self.classes = self.classes or None
         self.has_probabilities, self.has_scores = self.classes is not None, True
         if self.link == "exp" and type(model).__name__ == "CatBoost":
             self.link = "identity"

@@ -36,6 +36,8 @@ class LightGBMAdapter(Adapter):
             self._iterations = self._booster.current_iteration()
         self._share = 1 / self._iterations if header["average_output"] else 1.0
         self.has_scores = True
+        if objective == "custom":  # predict_proba then returns raw scores.
+            self.has_probabilities = False
         if self._native and objective in ("binary", "multiclass", "multiclassova"):
             self.classes = list(range(max(2, header["num_class"])))
             self.has_probabilities = True

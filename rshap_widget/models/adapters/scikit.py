@@ -26,8 +26,15 @@ class ScikitAdapter(Adapter):
         super().__init__(model)
         self._name = type(model).__name__
         self.link = self._find_link()
+        sigmoids = getattr(model, "out_activation_", None) == "logistic" and model.n_outputs_ > 1
+        if self.classes and (sigmoids or getattr(model, "multilabel_", False)):
+            self.multi_label = True
         if getattr(model, "loss", None) == "exponential":
             self.slope = 2.0
+
+    @property
+    def ends_in_softmax(self) -> bool:
+        return super().ends_in_softmax or getattr(self.model, "out_activation_", "") == "softmax"
 
     def _find_link(self) -> LinkKind | None:
         if self.classes is None and self.has_scores:  # An outlier detector predicts only a flag.

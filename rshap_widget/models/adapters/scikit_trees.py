@@ -42,7 +42,12 @@ def _categories(model: Any, encoder: str) -> dict[int, Any]:
 
 def read_forest(model: Any, output: int) -> Reading:
     members = getattr(model, "estimators_", [model])
-    place = (0, output) if hasattr(model, "classes_") else (output, 0)
+    if not hasattr(model, "classes_"):
+        place = (output, 0)
+    elif model.n_outputs_ > 1:  # The second class of one label.
+        place = (output, 1)
+    else:
+        place = (0, output)
     trees = [_tree(m.tree_, m.tree_.value[:, *place] / len(members)) for m in members]
     return Reading(
         Ensemble(trees, np.zeros(1), Rounding(single=True)), _categories(model, "categorical")

@@ -67,12 +67,14 @@ class XGBoostAdapter(Adapter):
         self._objective = learner["objective"]["name"]
         self.link = _LINKS.get(self._objective, "identity")
         self.has_scores = True
-        self.has_probabilities &= self.link != "identity" or not self._objective.startswith(
-            "binary"
-        )
+        if self._objective in ("binary:logitraw", "binary:hinge"):
+            self.has_probabilities = False
+        sizes = learner["learner_model_param"]
         if self._native and (self._objective == "binary:logistic" or self.link == "softmax"):
-            self.classes = list(range(max(2, int(learner["learner_model_param"]["num_class"]))))
+            self.classes = list(range(max(2, int(sizes["num_class"]))))
             self.has_probabilities = True
+        if self.classes is not None and int(sizes["num_target"]) > 1:
+            self.predict_labels(int(sizes["num_target"]))
 
     def feature_names(self) -> list[str] | None:
         return self._booster.feature_names  # type: ignore[no-any-return]
@@ -121,9 +123,10 @@ class XGBoostAdapter(Adapter):
         ]
         stored_base = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
         base: Floats = np.resize(stored_base.astype(float), max(outputs) + 1)[outputs]
-        base = (
-            logit(base) if self.link == "sigmoid" else np.log(base) if self.link == "exp" else base
-        )
+        if self.link == "sigmoid":
+            base = logit(base)
+        elif self.link == "exp":
+            base = np.log(base)
         categories = category_columns(sample)
         if trained := forest.get("cats", {}).get("enc"):
             categories = {j: _trained_categories(trained[j]) for j in categories}

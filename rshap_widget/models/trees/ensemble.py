@@ -127,6 +127,9 @@ class Ensemble(Core):
             bins[line, np.isnan(values)] = 0
         return bins
 
+    def parameters(self) -> list[Any]:
+        return [self._base, *self.nodes, *self._cuts]
+
     def margins(self, features: Features) -> Floats:
         parts = []
         for part in spans(features.shape[1], _TREE_ROWS_AT_ONCE // len(self.nodes.outputs)):

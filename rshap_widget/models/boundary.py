@@ -1,0 +1,36 @@
+"""The prediction at which a classifier's own decision turns."""
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Mask
+from rshap_widget.models.predictor import Predictor
+from rshap_widget.table.table import Table
+
+_ROWS_CHECKED = 4096
+_TIE = 1e-7
+
+
+def _separates(cut: float, predictions: Floats, chosen: Mask) -> bool:
+    return bool(((predictions > cut) == chosen)[np.abs(predictions - cut) > _TIE].all())
+
+
+def _roundest_between(low: float, high: float) -> float:
+    middle = (low + high) / 2
+    rounded = (round(middle, digits) for digits in range(16))
+    return next((cut for cut in rounded if low < cut < high), middle)
+
+
+def find_boundary(predictor: Predictor, data: Table, predictions: Floats) -> float | None:
+    """The threshold that the model states, unless its labels for the data turn somewhere else."""
+    stated = predictor.auto_output.stated_boundary()
+    if stated is None:
+        return None
+    sample = slice(None, None, len(data) // _ROWS_CHECKED + 1)
+    chosen = predictor.chooses_target(data.take(sample))
+    if chosen is None or _separates(stated, predictions[sample], chosen):
+        return stated
+    chosen = predictor.chooses_target(data)
+    if chosen is None or chosen.all() or not chosen.any():
+        return stated
+    low, high = float(predictions[~chosen].max()), float(predictions[chosen].min())
+    return _roundest_between(low, high) if low < high else stated
