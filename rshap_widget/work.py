@@ -1,11 +1,13 @@
 """Long work: shared out through joblib, shown as progress, and stopped on request."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 
 _QUIET_SECONDS = 2.0
 _ATTEMPTS = 4
+_TASKS_A_WORKER_IN_A_ROUND = 4
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
 
 
@@ -46,24 +49,80 @@ class _Stops(tuple[threading.Event, ...]):
         return _Stops, ()
 
 
-class _Parcel:
-    """joblib sends an argument to a Dask worker only once if it is large, so this claims to be."""
+@dataclass(frozen=True)
+class CallerSettings:
+    """scikit-learn's settings. They change what a model predicts, and each thread has its own."""
 
-    def __init__(self, content: Any) -> None:
-        self.content = content
+    sklearn_config: dict[str, Any] | None
 
-    def __sizeof__(self) -> int:
-        return 1 << 14
+    @classmethod
+    def of_this_thread(cls) -> "CallerSettings":
+        if "sklearn" not in sys.modules:
+            return cls(None)
+        import sklearn
+
+        return cls(sklearn.get_config())
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        if self.sklearn_config is None:
+            yield
+            return
+        import sklearn
+
+        with sklearn.config_context(**self.sklearn_config):
+            yield
 
 
-def _perform(work: Callable[[Any, Any], Any], shared: _Parcel, task: Any, stops: _Stops) -> Any:
-    with stoppable(*stops):
+def _perform(
+    work: Callable[[Any, Any], Any], shared: Any, task: Any, stops: _Stops, settings: CallerSettings
+) -> Any:
+    with stoppable(*stops), settings.applied():
         checkpoint()
-        return work(shared.content, task)
+        return work(shared, task)
 
 
 def _lost_with_worker(error: BaseException) -> bool:
     return isinstance(error, CancelledError) or type(error).__name__ == "KilledWorker"
+
+
+def _count_workers(n_jobs: int | None) -> int:
+    """``None`` leaves the number to ``joblib.parallel_config``."""
+    import joblib
+
+    # Under a hint for threads, joblib forgets the number that was configured.
+    with joblib.parallel_config(prefer=None, require=None):
+        return int(joblib.effective_n_jobs(n_jobs))
+
+
+def _share_out(
+    work: Callable[[Shared, Task], Result],
+    shared: Shared,
+    tasks: Sequence[Task],
+    workers: int,
+    stops: _Stops,
+) -> Iterator[Result]:
+    """Run the tasks on joblib's configured backend, or else on threads."""
+    import joblib
+
+    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
+    settings = CallerSettings.of_this_thread()
+
+    def calls(sent: Any, some: Sequence[Task]) -> Iterator[Any]:
+        return (joblib.delayed(_perform)(work, sent, task, stops, settings) for task in some)
+
+    if not backend.supports_return_generator:
+        # multiprocessing answers only when all is done, and by itself cannot pickle a lambda.
+        wrapped = joblib.wrap_non_picklable_objects(shared, keep_wrapper=False)
+        with joblib.Parallel(workers) as parallel:
+            for part in spans(len(tasks), _TASKS_A_WORKER_IN_A_ROUND * workers):
+                yield from parallel(calls(wrapped, tasks[part]))
+        return
+    if hasattr(getattr(backend, "client", None), "scatter"):
+        # Dask's tasks then carry only a handle. They run where the content is, so all get it.
+        [shared] = backend.client.scatter([shared], broadcast=True, hash=False)
+    parallel = joblib.Parallel(workers, prefer="threads", return_as="generator")
+    yield from parallel(calls(shared, tasks))
 
 
 def _in_parallel(
@@ -72,19 +131,16 @@ def _in_parallel(
     tasks: Sequence[Task],
     n_jobs: int | None,
 ) -> Iterator[Result]:
-    import joblib
-
-    if len(tasks) == 1 or joblib.effective_n_jobs(n_jobs) == 1:
+    workers = _count_workers(n_jobs) if len(tasks) > 1 else 1
+    if workers == 1:
         yield from (work(shared, task) for task in tasks)
         return
-    done, parcel = 0, _Parcel(shared)
+    done = 0
     for attempt in range(1, _ATTEMPTS + 1):
         abandoned = threading.Event()
         stops = _Stops((*_stops.get(), abandoned))
-        parallel = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
-        calls = (joblib.delayed(_perform)(work, parcel, task, stops) for task in tasks[done:])
         try:
-            for result in parallel(calls):
+            for result in _share_out(work, shared, tasks[done:], workers, stops):
                 done += 1
                 yield result
         except (Exception, CancelledError) as error:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from rshap_widget.work import StoppedError, checkpoint, stoppable
+from rshap_widget.work import CallerSettings, StoppedError, checkpoint, stoppable
 
 # Jupyter drops messages that come much faster than this, and would leave a stale picture.
 _SECONDS_BETWEEN_STARTS = 1 / 16
@@ -13,7 +13,10 @@ _running = threading.local()
 
 
 class Latest:
-    """Threads exist only while there is work. A newer request stops the older ones."""
+    """Threads exist only while there is work. A newer request stops the older ones.
+
+    The work runs under the settings of the thread that made this, whichever thread requests it.
+    """
 
     def __init__(self, work: Callable[[], None]) -> None:
         self._work: Callable[[], None] | None = work
@@ -21,6 +24,7 @@ class Latest:
         self._stop = threading.Event()
         self._wanted, self._threads, self._started = False, 0, 0.0
         self._pending = False
+        self._settings = CallerSettings.of_this_thread()
 
     def request(self) -> None:
         with self._lock:
@@ -49,7 +53,7 @@ class Latest:
         while job := self._next():
             work, stop = job
             try:
-                with stoppable(stop):
+                with stoppable(stop), self._settings.applied():
                     checkpoint()
                     work()
             except StoppedError:

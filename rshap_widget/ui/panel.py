@@ -13,7 +13,7 @@ from rshap_widget.question.frozen import Frozen, first_cause
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import message
 from rshap_widget.ui.views.results import Reply
-from rshap_widget.work import stoppable
+from rshap_widget.work import CallerSettings, stoppable
 
 _STATIC = Path(__file__).parent / "static"
 # These may take seconds, and edits must not wait behind them.
@@ -33,6 +33,8 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
         super().__init__()
         self._handler: Handler | None = handler
         self._closing = threading.Event()
+        # Requests come later, and on other threads.
+        self._settings = CallerSettings.of_this_thread()
         self.on_msg(self._received)
 
     def publish(self, **snapshots: Frozen) -> None:
@@ -56,7 +58,7 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
         if self._handler is None:
             return
         try:
-            with stoppable(self._closing):
+            with stoppable(self._closing), self._settings.applied():
                 reply = Reply(id=request.id, **self._handler(request))
         except Exception as error:  # noqa: BLE001
             # An exception in a widget's handler would never reach the page.

@@ -13,11 +13,13 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from oracles import assert_close, normal_table
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
+from rshap_widget.work import each
 
 DATA = normal_table(3000, 5).assign(x4=lambda x: x["x4"].round())
 MODEL = HistGradientBoostingRegressor(max_iter=40).fit(
@@ -168,6 +170,17 @@ def test_trees_and_advice_on_dask():
         pd.testing.assert_frame_equal(
             shared.advise(DATA[:300], {"peers": PEERS}, DECISION), expected[1]
         )
+
+
+@pytest.mark.usefixtures("cluster")
+def test_scikit_learn_settings_reach_dask():
+    def setting(*_):
+        return sklearn.get_config()["transform_output"], os.getpid()
+
+    with joblib.parallel_config("dask"), sklearn.config_context(transform_output="pandas"):
+        outputs, processes = zip(*each(setting, DATA, range(4), None, ""), strict=True)
+    assert set(outputs) == {"pandas"}
+    assert os.getpid() not in processes
 
 
 @pytest.fixture
