@@ -10,9 +10,11 @@ class Limit(NamedTuple):
     most: int
     advice: str = ""
 
-    def check(self, count: int) -> None:
+    def check(self, count: int, *, or_more: bool = False) -> None:
+        """``or_more`` says that counting stopped early."""
         if count > self.most:
-            message = f"Too many {self.what}: {count:,}, and the limit is {self.most:,}."
+            counted = f"{count:,} or more" if or_more else f"{count:,}"
+            message = f"Too many {self.what}: {counted}, and the limit is {self.most:,}."
             raise InputError(f"{message} {self.advice}".strip())
 
 

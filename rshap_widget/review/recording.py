@@ -21,6 +21,7 @@ from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.origin import Origin
 from rshap_widget.review.record import Case, Dropped, Marks, Result, Rows
+from rshap_widget.table.gaps import restored
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
 from rshap_widget.table.table import Table
@@ -155,10 +156,11 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
     )
 
 
-def frame_of(rows: Rows, context_names: Iterable[str] = ()) -> pd.DataFrame:
-    """The rows as an explainer takes them. Context that the question never used is left blank."""
-    blank = {name: [None] * len(rows.labels) for name in context_names if rows.context}
-    return pd.DataFrame(rows.features | blank | rows.context, index=list(rows.labels), dtype=object)
+def frame_of(rows: Rows, _context_names: Iterable[str] = ()) -> pd.DataFrame:
+    """The rows as an explainer takes them, with the context that the question used."""
+    stored = rows.features | rows.context
+    columns = {name: [restored(cell) for cell in column] for name, column in stored.items()}
+    return pd.DataFrame(columns, index=list(rows.labels), dtype=object)
 
 
 def ranking_of(case: Case) -> Ranking:

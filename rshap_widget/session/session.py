@@ -136,16 +136,13 @@ class Session:
 
     def _positions_of(self, subject: Subject) -> tuple[int, ...] | None:
         """Where the rows are in the data, if they are there under the same labels and context."""
-        positions = self.population.locate(subject.scored.table, subject.labels)
-        if (positions < 0).any() or list(map(str, self.population.index[positions])) != list(
-            map(str, subject.labels)
-        ):
+        positions = subject.positions_in_data()
+        if positions is None:
             return None
-        known, brought = self.population.context.take(positions), subject.brought_context
-        alike = (
-            brought is None or (np.isnan(brought.values) | (brought.values == known.values)).all()
+        same_labels = list(map(str, self.population.index[positions])) == list(
+            map(str, subject.labels)
         )
-        return tuple(positions.tolist()) if alike else None
+        return tuple(positions.tolist()) if same_labels else None
 
     @property
     def board(self) -> Board:

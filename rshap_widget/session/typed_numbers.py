@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+import numpy as np
+
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import Column
@@ -75,13 +77,28 @@ def read_whole(text: str) -> int:
     return int(value)
 
 
+def _read_exactly(text: str) -> int | float:
+    """A number that keeps every digit if it is whole, however large."""
+    if re.fullmatch(r"[+-]?(\d+|\d{1,3}(,\d{3}){2,})", bare := _bare(text)):
+        return int(bare.replace(",", ""))
+    return read_number(text)
+
+
 def read_value(text: str, column: Column) -> Scalar:
     """A value of a column, checked against it."""
     if column.kind in ("number", "integer"):
         whole = column.kind == "integer" and _EITHER_WAY.fullmatch(_bare(text))
         value = read_whole(text) if whole else read_number(text)
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
-    plain = column.plain(column.literal(text if text in column.levels else text.strip()))
+    if column.order_ruler is not None:
+        typed = _read_exactly(text) if column.unit == "number" else text.strip()
+        rank = column.place(typed)
+        if rank % 1:  # A bound need not be a level.
+            return typed
+        encoded = column.order_ruler.codes(np.array([rank], dtype=float))[0]
+    else:
+        encoded = column.literal(text if text in column.levels else text.strip())
+    plain = column.cell(encoded)
     if plain is None:
         raise InputError(f"Type a value of {column.name!r}.")
     return plain
@@ -89,14 +106,14 @@ def read_value(text: str, column: Column) -> Scalar:
 
 def read_distance(text: str, column: Column) -> Scalar:
     """A width or a cap: a number, or for dates also a duration such as ``30 days``."""
-    width = (
-        read_value(text, column)
-        if column.kind in ("number", "integer")
-        else read_number(text)
-        if is_number(text)
-        else text.strip()
-    )
-    column.distance(width)
+    width: Scalar
+    if column.kind in ("number", "integer"):
+        width = read_value(text, column)
+    elif is_number(text):
+        width = read_number(text)
+    else:
+        width = text.strip()
+    (column.ruler or column).distance(width)
     return width
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from rshap_widget.arrays import Ints
 from rshap_widget.cache import Cache
@@ -21,7 +22,15 @@ from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.facts import Facts
-from rshap_widget.table.reading import aligned, as_frame, is_polars, read_like
+from rshap_widget.table.labels import aligned
+from rshap_widget.table.reading import (
+    as_column,
+    as_frame,
+    is_arrow,
+    is_polars,
+    read_like,
+    refuse_dask,
+)
 from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table, split_by
 from rshap_widget.work import spans
@@ -29,12 +38,12 @@ from rshap_widget.work import spans
 
 def _as_mask(given: Any, population: Population) -> Any:
     """The mask that ``given`` is, or ``None`` if it is a table or a row."""
-    if is_polars(given) and not hasattr(given, "lazy"):
-        given = given.fill_null(value=False).to_numpy() if given.dtype == bool else given.to_numpy()
-    if isinstance(given, list):
-        given = np.array(
-            given, dtype=None if all(isinstance(g, bool | np.bool_) for g in given) else object
-        )
+    refuse_dask(given, "The reference")
+    if (is_polars(given) or is_arrow(given)) and not hasattr(given, "select"):
+        given = as_column(given)
+    if isinstance(given, list | tuple):
+        flags = all(isinstance(each, bool | np.bool_) for each in given)
+        given = np.array(given, dtype=bool if flags else object)
     if getattr(given, "ndim", 0) != 1:
         return None
     index, names = population.index, population.model.data.names
@@ -44,16 +53,14 @@ def _as_mask(given: Any, population: Population) -> Any:
         and set(names) <= set(map(str, given.index))
     ):
         return None
-    if pd.api.types.infer_dtype(given) != "boolean":
+    if given.dtype.kind != "b" and infer_dtype(np.asarray(given, dtype=object)) != "boolean":
         if len(given) == len(index) != len(names):
             raise InputError("A mask must hold True and False. Convert it with .astype(bool).")
         return None
-    given = aligned(given, index, "The mask")
-    return (
-        given
-        if isinstance(given, np.ndarray) and given.dtype == bool
-        else pd.Series(given).to_numpy(bool, na_value=False)
-    )
+    given = aligned(given, index, "The mask", labelled=population.labelled)
+    if isinstance(given, np.ndarray) and given.dtype == bool:
+        return given
+    return pd.Series(given).astype("boolean").to_numpy(bool, na_value=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,9 +193,7 @@ class Resolver:
                 levels = np.unique(known) if len(known) else np.array([np.nan])
                 points[:, j] = levels[(points[:, j] * len(levels)).astype(int)]
                 continue
-            low, high = (
-                map(column.literal, bounds[j]) if j in bounds else (known.min(), known.max())
-            )
+            low, high = map(column.place, bounds[j]) if j in bounds else (known.min(), known.max())
             if column.is_whole:
                 low, high = np.ceil(low) - 0.5, np.floor(high) + 0.5
             if low > high or (column.is_whole and low == high):

@@ -1,37 +1,74 @@
 """The explainer's data: what references are drawn from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Ints
+from rshap_widget.arrays import Bits, Ints, Mask
 from rshap_widget.cache import Cache, once
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.models.model import Model
 from rshap_widget.models.predictor import Predictor
 from rshap_widget.question.references import Subspace
-from rshap_widget.table.distinct import row_hashes
 from rshap_widget.table.facts import Facts
+from rshap_widget.table.labels import aligned
+from rshap_widget.table.lookup import LabelCodes, Match, Twins, combined, content_keys
 from rshap_widget.table.players import Players
-from rshap_widget.table.reading import Form, aligned, as_frame, is_polars, read_table
+from rshap_widget.table.reading import (
+    Form,
+    as_column,
+    as_frame,
+    has_labels,
+    is_polars,
+    read_table,
+    refuse_dask,
+)
+from rshap_widget.table.ruler import Exact
 from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table
 
 
-def _context(given: Any, index: pd.Index, data: Table) -> Table:
-    if given is None:
-        return Table((), np.empty((len(index), 0)))
-    if hasattr(given, "to_frame") and getattr(given, "name", None) not in (None, ""):
-        given = given.to_frame()
+def _is_series(given: Any) -> bool:
+    return isinstance(given, pd.Series) or (is_polars(given) and hasattr(given, "to_frame"))
+
+
+def _context_columns(given: Any) -> list[tuple[Any, Any]]:
+    """Each column's name and cells. The cells are a Series only if they came with labels."""
+    refuse_dask(given, "context")
+    if _is_series(given) and given.name not in (None, ""):
+        return [(given.name, as_column(given))]
+    # The Series of a dict need not share their labels, so each is lined up on its own.
+    if isinstance(given, Mapping) and any(isinstance(c, pd.Series) for c in given.values()):
+        return [
+            column
+            for name, cells in given.items()
+            for column in _context_columns(
+                cells.to_frame(name) if isinstance(cells, pd.Series) else {name: cells}
+            )
+        ]
     frame, named = as_frame(given, "context")
-    if not named or isinstance(given, pd.Series):
+    if not named or _is_series(given):
         raise InputError("context needs column names: pass a DataFrame, a named Series or a dict.")
-    names = [str(label) for label in frame.columns]
+    if has_labels(given):
+        return list(frame.items())
+    return [(name, cells.array) for name, cells in frame.items()]
+
+
+def _context(given: Any, index: pd.Index, data: Table, *, labelled: bool) -> Table:
+    columns = [] if given is None else _context_columns(given)
+    if not columns:
+        return Table((), np.empty((len(index), 0)))
+    names = [str(name) for name, _ in columns]
     if shared := [name for name in names if name in data.names]:
         raise InputError(f"{quoted(shared)} is in both the data and the context.")
-    return read_table(aligned(frame, index, "context"), names)
+    lined_up = []
+    for _, cells in columns:
+        in_order = aligned(cells, index, "context", labelled=labelled)
+        lined_up.append(pd.Series(in_order, dtype=in_order.dtype).reset_index(drop=True))
+    return read_table(pd.concat(lined_up, axis=1), names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +78,22 @@ class Population:
     model: Model
     index: pd.Index
     context: Table
-    _quantiles: Cache[float] = field(default_factory=lambda: Cache(256))
+    labelled: bool = True
+    """Whether ``index`` came with the data. If not, it counts the rows."""
+    _quantiles: Cache[Exact | None] = field(default_factory=lambda: Cache(256))
+    _twins: Cache[Twins] = field(default_factory=lambda: Cache(2))
+    _disagreements: Cache[Mask] = field(default_factory=lambda: Cache(16))
 
     @classmethod
     def read(
         cls, model: Any, data: Any, target: Any, scale: str, groups: Any, context: Any
     ) -> "Population":
         predictor = Predictor(model, target, scale)
+        if _is_series(data):
+            raise InputError(
+                "data is a Series, and must be a table. Pass .to_frame() for one column, "
+                "or a table of one row."
+            )
         frame, named = as_frame(data, "data")
         if frame.empty:
             raise InputError("data has no rows or no columns.")
@@ -70,10 +116,12 @@ class Population:
                     getattr(data, "dtype", None),
                 )
             )
+        labelled = has_labels(data)
         return cls(
             Model(predictor, table, Players.of(table, groups)),
             frame.index,
-            _context(context, frame.index, table),
+            _context(context, frame.index, table, labelled=labelled),
+            labelled,
         )
 
     @property
@@ -81,7 +129,7 @@ class Population:
         return Facts(
             self.model.data,
             lambda: self.model.auto_predictions,
-            lambda: self.context,
+            self.context.column,
             tuple(self.context.names),
             self._quantiles,
         )
@@ -95,30 +143,34 @@ class Population:
         return np.asarray(Selector(self.facts, self.facts).members(subspace))
 
     @once
-    def _by_content(self) -> tuple[Any, Ints]:
-        hashes = _content(self.model.data)
-        order = np.argsort(hashes, kind="stable")
-        return hashes[order], order
+    def _content(self) -> Bits:
+        return content_keys(self.model.data)
 
-    def locate(self, rows: Table, labels: pd.Index) -> Ints:
-        """Each row's position in the data: -1 if it is not there, -2 if it is ambiguous."""
-        hashes, order = self._by_content
-        wanted = _content(rows)
-        if (
-            len(rows) == len(order)
-            and np.array_equal(wanted[order], hashes)
-            and labels.equals(self.index)
-        ):
-            return np.arange(len(rows))
-        first, last = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
-        positions = np.where(last > first, order[np.minimum(first, len(order) - 1)], -1)
-        for i in np.flatnonzero(last - first > 1):
-            twins = order[first[i] : last[i]]
-            labelled = twins[self.index[twins].isin([labels[i]])]
-            twins = labelled if len(labelled) else twins
-            positions[i] = -2 if self.context.take(twins).varying().any() else twins[0]
-        return positions
+    @once
+    def _labels(self) -> LabelCodes:
+        return LabelCodes(self.index)
 
+    @once
+    def _labelled_twins(self) -> Twins:
+        return Twins.of(combined(self._content, self._labels.of_data))
 
-def _content(table: Table) -> Any:
-    return row_hashes(np.where(np.isnan(table.values), np.nan, table.values + 0.0))
+    def match_labelled(self, rows: Table, labels: pd.Index) -> Match:
+        """Find the rows of the data with the same label and the same features."""
+        return self._labelled_twins.match(combined(content_keys(rows), self._labels.of(labels)))
+
+    def match_values(self, rows: Table, context: Table) -> Match:
+        """Find the rows of the data with the same features and the same ``context`` columns."""
+
+        def twins() -> Twins:
+            shared = self.context.select(context.names)
+            return Twins.of(combined(self._content, content_keys(shared)))
+
+        wanted = combined(content_keys(rows), content_keys(context))
+        return self._twins.get(tuple(context.names), twins).match(wanted)
+
+    def twins_disagree(self, twins: Twins, name: str) -> Mask:
+        """For each row of the data, whether a twin of it differs in a context column."""
+        column, values = self.context.column(name)
+        return self._disagreements.get(
+            (twins, name), lambda: twins.disagree(column.with_one_gap(values))
+        )

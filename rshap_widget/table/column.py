@@ -16,12 +16,14 @@ from pandas.api import types
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
 from rshap_widget.question.frozen import Scalar, scalar
+from rshap_widget.table.gaps import marker_text, restored
+from rshap_widget.table.ruler import Ruler, Unit, unit_of
 from rshap_widget.wording import number
 
 Kind: TypeAlias = Literal["number", "integer", "boolean", "date", "duration", "category"]
 
 DAY = 86_400e6
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _MICROSECOND = pd.Timedelta(1, "us")
 _FLAGS = {"true": 1.0, "false": 0.0}
 _OBJECT_KINDS: dict[str, Kind] = {
@@ -33,6 +35,19 @@ _OBJECT_KINDS: dict[str, Kind] = {
 }
 
 
+def _dense(series: pd.Series) -> pd.Series:
+    return series.sparse.to_dense() if isinstance(series.dtype, pd.SparseDtype) else series
+
+
+def _numpy_times(series: pd.Series) -> pd.Series:
+    """Arrow's dates and durations as NumPy's, for which pandas has all of its methods."""
+    if not isinstance(series.dtype, pd.ArrowDtype) or series.dtype.kind not in "Mm":
+        return series
+    import pyarrow
+
+    return pyarrow.array(series).to_pandas(date_as_object=False)
+
+
 def _kind(series: pd.Series) -> Kind:
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
@@ -41,14 +56,17 @@ def _kind(series: pd.Series) -> Kind:
         kind = _OBJECT_KINDS.get(types.infer_dtype(series), "category")
     elif dtype.kind in "Mm":
         # Floats cannot hold nanoseconds since 1970, but codes can.
-        fine = series.dt.nanosecond if dtype.kind == "M" else series.dt.nanoseconds
-        return "category" if (fine > 0).any() else "date" if dtype.kind == "M" else "duration"
+        times = _numpy_times(series).dt
+        fine = times.nanosecond if dtype.kind == "M" else times.nanoseconds
+        if (fine > 0).any():
+            return "category"
+        return "date" if dtype.kind == "M" else "duration"
     else:
         kinds: dict[str, Kind] = {"b": "boolean", "i": "integer", "u": "integer", "f": "number"}
         kind = kinds.get(dtype.kind, "category")
     if kind == "integer" and series.notna().any():
         present = series.dropna()
-        if max(-int(present.min()), int(present.max())) > _EXACT_INTEGERS:
+        if max(-int(present.min()), int(present.max())) > EXACT_INTEGERS:
             return "category"
     return kind
 
@@ -81,15 +99,22 @@ class Column:
     # An object column's own gap markers. Encoders tell None from NaN, so a second is a level.
     gaps: tuple[Any, ...] = (np.nan,)
     example: Any = None
+    unit: Unit | None = None
+    """For a category of numbers or dates, which of them it holds."""
+    sparse: pd.SparseDtype | None = None
+    """The dtype that a sparse column came in. ``dtype`` is that of its values."""
 
     @classmethod
     def of(cls, name: str, series: pd.Series) -> "Column":
-        column = cls(name, _kind(series), series.dtype)
+        sparse = series.dtype if isinstance(series.dtype, pd.SparseDtype) else None
+        series = _dense(series)
+        column = cls(name, _kind(series), series.dtype, sparse=sparse)
         if types.is_object_dtype(series.dtype):
             gaps = tuple({type(gap): gap for gap in series[series.isna()]}.values()) or (np.nan,)
             column = replace(column, gaps=gaps, example=next(iter(series.dropna()), None))
         if column.kind == "category":
-            column = replace(column, levels=_index(*_levels(series), *column.gaps[1:]))
+            levels = _levels(series)
+            column = replace(column, levels=_index(*levels, *column.gaps[1:]), unit=unit_of(levels))
         return column
 
     @property
@@ -98,7 +123,46 @@ class Column:
 
     @property
     def is_ordered(self) -> bool:
-        return self.kind != "category" or bool(getattr(self.dtype, "ordered", False))
+        """Whether the encoded values themselves are in order."""
+        if self.kind != "category" or isinstance(self.dtype, pd.IntervalDtype):
+            return True
+        return bool(getattr(self.dtype, "ordered", False))
+
+    @cached_property
+    def ruler(self) -> Ruler | None:
+        """For a category of numbers or dates, where its levels lie."""
+        if self.unit is None:
+            return None
+        single = getattr(self.dtype, "categories", self.levels).dtype == np.float32
+        return Ruler(self.name, self.unit, self.levels.tolist(), single=single)
+
+    @cached_property
+    def order_ruler(self) -> Ruler | None:
+        """The ruler, unless the category declares another order than that of its values."""
+        if self.unit and self.is_ordered and not self.dtype.categories.is_monotonic_increasing:
+            return None
+        return self.ruler
+
+    @property
+    def has_order(self) -> bool:
+        return self.is_ordered or self.unit is not None
+
+    def in_order(self, values: Floats) -> Floats:
+        """Encoded values as numbers that sort as the column does, with NaN for every gap."""
+        if self.order_ruler is None:
+            return self.with_one_gap(values)
+        return self.order_ruler.ranks(values)
+
+    def place(self, value: Scalar) -> float:
+        """Where a typed value lies among ``in_order``'s numbers. It need not be in the data."""
+        if self.order_ruler is None:
+            return self.literal(value)
+        return self.order_ruler.rank_of(self.order_ruler.measure(value))
+
+    @property
+    def may_hold_flags(self) -> bool:
+        """Whether an encoded 0 and 1 stand for off and on."""
+        return self.is_numeric or (len(self.levels) == 2 and self.levels.tolist() == [0, 1])
 
     @property
     def is_whole(self) -> bool:
@@ -123,16 +187,19 @@ class Column:
 
     def encode(self, series: pd.Series) -> tuple["Column", Floats]:
         """Encode values. The column comes back with any new categories added at the end."""
+        series = _dense(series)
         if self.kind == "category":
             return self._encode_levels(series)
         try:
-            return self, self._encode_measures(series)
+            return self, self._encode_measures(_numpy_times(series))
         except (TypeError, ValueError) as error:
             holds = "numbers" if self.is_numeric else f"{self.kind}s"
             cause = str(error).split(" at position")[0].split(". You might")[0]
             raise InputError(f"Column {self.name!r} holds {holds}: {cause}.") from None
 
     def _encode_levels(self, series: pd.Series) -> tuple["Column", Floats]:
+        if len(self.gaps) > 1:
+            series = pd.Series([restored(cell) for cell in series], dtype=object)
         places, distinct = series.array.factorize()
         codes = np.array([*map(self._code, distinct), np.nan], dtype=float)
         new, column = np.flatnonzero(codes == -1), self
@@ -158,6 +225,10 @@ class Column:
             series = pd.to_numeric(cells)
         return self.rounded(series.to_numpy(dtype=float, na_value=np.nan), to_whole=False)
 
+    @property
+    def _zone(self) -> Any:
+        return getattr(getattr(self.dtype, "pyarrow_dtype", self.dtype), "tz", None)
+
     def _instants(self, series: pd.Series) -> pd.Series:
         """Dates without a zone: UTC where the column has one."""
         if series.dtype.kind != "M":
@@ -170,9 +241,8 @@ class Column:
                 series = pd.to_datetime(series, format="ISO8601", utc=bool(zoned))
             except ValueError:
                 raise ValueError("write them as year-month-day, such as 2024-03-31") from None
-        zone = getattr(self.dtype, "tz", None)
-        if series.dt.tz is None and zone is not None:
-            series = series.dt.tz_localize(zone)
+        if series.dt.tz is None and self._zone is not None:
+            series = series.dt.tz_localize(self._zone)
         return (series if series.dt.tz is None else series.dt.tz_convert(None)).dt.as_unit("us")
 
     def rounded(self, values: Floats, *, to_whole: bool = True) -> Floats:
@@ -184,6 +254,12 @@ class Column:
 
     def decode(self, values: Floats) -> Any:
         """A new array in the original dtype, or of floats where that cannot hold the values."""
+        cells = self._decode_dense(values)
+        if self.sparse is None:
+            return cells
+        return pd.arrays.SparseArray(cells, fill_value=self.sparse.fill_value, dtype=cells.dtype)
+
+    def _decode_dense(self, values: Floats) -> Any:
         if self.kind == "category":
             return self._decode_levels(np.where(np.isnan(values), -1, values).astype(np.int64))
         if not self.is_numeric:
@@ -222,8 +298,11 @@ class Column:
         times = pd.Series(ticks.view("M8[us]" if self.kind == "date" else "m8[us]"))
         if type(self.example) is date:
             return times.dt.date.astype(object).where(times.notna(), self.gaps[0])
-        if (zone := getattr(self.dtype, "tz", None)) is not None:
-            times = times.dt.tz_localize("UTC").dt.tz_convert(zone)
+        if self._zone is not None:
+            times = times.dt.tz_localize("UTC").dt.tz_convert(self._zone)
+        if isinstance(self.dtype, pd.ArrowDtype):
+            # Arrow refuses to drop the part of a second that its unit cannot hold.
+            times = times.dt.as_unit(getattr(self.dtype.pyarrow_dtype, "unit", "s"))
         return times.astype(self.dtype)
 
     def is_gap(self, values: Floats) -> Mask:
@@ -232,15 +311,31 @@ class Column:
             gaps |= np.isin(values, np.flatnonzero(self.levels.isna()))
         return gaps
 
+    def with_one_gap(self, values: Floats) -> Floats:
+        """The values, with NaN for every marker of a gap."""
+        return np.where(self.is_gap(values), np.nan, values) if len(self.gaps) > 1 else values
+
     def literal(self, value: Scalar) -> float:
         """Encode a value typed in a question."""
         if self.kind == "category":
             if (code := self._code(value)) < 0:
                 raise EmptyReferenceError(str(unknown(f"{self.name!r} value", value, self.levels)))
             return float(code)
+        if self.kind == "integer" and isinstance(value, int) and abs(value) == EXACT_INTEGERS + 1:
+            # The nearest float is a value that the column may hold, so round away from it.
+            value += 1 if value > 0 else -1
         if self.is_numeric and not isinstance(value, str):
             return float(self.rounded(np.array([float(value)]), to_whole=False)[0])
-        return float(self.encode(pd.Series([value]))[1][0])
+        encoded = float(self.encode(pd.Series([value]))[1][0])
+        if self.is_numeric or np.isnan(encoded):
+            return encoded
+        finer = (
+            pd.Timestamp(value).nanosecond
+            if self.kind == "date"
+            else pd.Timedelta(value).nanoseconds
+        )
+        # Any time between two microseconds compares as their middle does.
+        return encoded + 0.5 if finer else encoded
 
     def members(self, values: tuple[Scalar, ...]) -> list[float]:
         """Encode a list. It may name categories that the data lacks, but not misspell any."""
@@ -266,7 +361,15 @@ class Column:
         return size
 
     def plain(self, value: float) -> Scalar | None:
-        """One value as JSON holds it."""
+        """One value as JSON holds it, such that the model gets it back as it was."""
+        if self.kind == "category" and len(self.gaps) > 1:
+            cell = self.gaps[0] if np.isnan(value) else self.levels[int(value)]
+            if pd.isna(cell) is True:
+                return marker_text(cell)
+        return self.cell(value)
+
+    def cell(self, value: float) -> Scalar | None:
+        """One value as JSON holds it, with None for every marker of a gap."""
         if np.isnan(value):
             return None
         if self.kind == "number":
@@ -278,12 +381,12 @@ class Column:
         elif self.is_numeric:
             cell = bool(value) if self.kind == "boolean" else int(value)
         else:
-            cell = self.decode(np.array([value]))[0]
+            cell = self._decode_times(np.array([value]))[0]
         return None if pd.isna(cell) is True else scalar(cell)
 
     def show(self, value: float) -> str:
         """One value as people read it."""
-        cell = self.plain(value)
+        cell = self.cell(value)
         if isinstance(cell, bool | str) or self.kind == "category":
             return "missing" if cell is None else str(cell)
         return "missing" if cell is None else number(cell, 4)

@@ -8,6 +8,7 @@ from rshap_widget.arrays import Floats
 from rshap_widget.cache import Cache
 from rshap_widget.errors import unknown
 from rshap_widget.table.column import Column
+from rshap_widget.table.ruler import Exact
 from rshap_widget.table.table import Table
 
 PREDICTION = Column("prediction", "number")
@@ -19,9 +20,10 @@ class Facts:
 
     table: Table
     predictions: Callable[[], Floats]
-    context: Callable[[], Table]
+    context: Callable[[str], tuple[Column, Floats]]
+    """Fetches one context column."""
     context_names: tuple[str, ...]
-    quantiles: Cache[float] = field(default_factory=lambda: Cache(256))
+    quantiles: Cache[Exact | None] = field(default_factory=lambda: Cache(256))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -29,15 +31,17 @@ class Facts:
     def __getitem__(self, name: str | None) -> tuple[Column, Floats]:
         if name is None:
             return PREDICTION, self.predictions()
-        table = self.context() if name in self.context_names else self.table
-        if (position := table.find(name)) is None:
+        if name in self.context_names:
+            return self.context(name)
+        if self.table.find(name) is None:
             raise unknown("column", name, [*self.table.names, *self.context_names])
-        return table.columns[position], table.values[:, position]
+        return self.table.column(name)
 
     def take(self, rows: Any) -> "Facts":
+        def context(name: str) -> tuple[Column, Floats]:
+            column, values = self.context(name)
+            return column, values[rows]
+
         return Facts(
-            self.table.take(rows),
-            lambda: self.predictions()[rows],
-            lambda: self.context().take(rows),
-            self.context_names,
+            self.table.take(rows), lambda: self.predictions()[rows], context, self.context_names
         )

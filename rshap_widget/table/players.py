@@ -8,6 +8,7 @@ import numpy as np
 
 from rshap_widget.arrays import Ints, Mask
 from rshap_widget.errors import InputError, refuse_repeats, unknown
+from rshap_widget.table.one_hot import OneHot
 from rshap_widget.table.table import Table
 
 
@@ -19,6 +20,10 @@ class Players:
     of_column: Ints
     groups: dict[str, tuple[str, ...]]
     header: Table
+    whole_columns: Mask
+    """The columns in which the data holds only whole numbers."""
+    one_hot: dict[str, OneHot]
+    """The groups that stand for one category each."""
 
     @classmethod
     def of(cls, table: Table, groups: Mapping[Any, Iterable[Any]] | None) -> "Players":
@@ -38,7 +43,12 @@ class Players:
         owners = [owner.get(name, name) for name in table.names]
         place = {name: i for i, name in enumerate(dict.fromkeys(owners))}
         of_column = np.array([place[name] for name in owners], dtype=np.int64)
-        return cls(tuple(place), of_column, members, table.holding(table.values[:0].copy()))
+        one_hot = {}
+        for name in members:
+            if group := OneHot.find(table, np.flatnonzero(of_column == place[name])):
+                one_hot[name] = group
+        header = table.holding(table.values[:0].copy())
+        return cls(tuple(place), of_column, members, header, table.whole_columns, one_hot)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,16 +1,17 @@
-"""The door: pandas, Polars and NumPy in, and the same form back out for the model."""
+"""The door: pandas, Polars, Arrow and NumPy in, and the same form back out for the model."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, quoted, refuse_repeats
-from rshap_widget.table.column import Column
+from rshap_widget.table.column import EXACT_INTEGERS, Column
 from rshap_widget.table.table import Table
 
 
@@ -18,67 +19,117 @@ def is_polars(value: object) -> bool:
     return type(value).__module__.startswith("polars.")
 
 
-def _from_polars(frame: Any) -> pd.DataFrame:
-    """Convert column by column, since Polars' own conversion needs pyarrow."""
+def is_arrow(value: object) -> bool:
+    return type(value).__module__.startswith("pyarrow.")
+
+
+def has_labels(given: Any) -> bool:
+    """Whether the rows came with labels. ``as_frame`` numbers those that did not."""
+    if isinstance(given, pd.Series):
+        return given.name is not None
+    if isinstance(given, Mapping):
+        return any(isinstance(cells, pd.Series) for cells in given.values())
+    if isinstance(given, list | tuple):
+        return all(isinstance(row, pd.Series) and row.name is not None for row in given)
+    return isinstance(given, pd.DataFrame)
+
+
+def refuse_dask(given: Any, what: str) -> None:
+    if type(given).__module__.startswith(("dask.dataframe", "dask_expr")):
+        raise InputError(
+            f"{what} is a Dask {type(given).__name__}, and rows must be in memory. "
+            "Call .compute() on it, or on a part of it."
+        )
+
+
+def _check_size(rows: int, columns: int) -> None:
+    limits.ROWS.check(rows)
+    limits.COLUMNS.check(columns)
+    limits.CELLS.check(rows * columns)
+
+
+def _collected(lazy: Any) -> Any:
+    """A LazyFrame's rows, which are counted first, and only as far as the limits."""
+    width = len(lazy.collect_schema())
+    limits.COLUMNS.check(width)
+    too_many = min(limits.ROWS.most, limits.CELLS.most // max(1, width)) + 1
+    count = lazy.head(too_many).select(sys.modules["polars"].len()).collect().item()
+    limits.ROWS.check(count, or_more=True)
+    limits.CELLS.check(count * width, or_more=True)
+    return lazy.collect()
+
+
+def _from_polars(series: Any) -> pd.Series:
+    """Polars' own conversion needs pyarrow, and turns integers with gaps into floats."""
     polars = sys.modules["polars"]
-    frame = frame.lazy().collect()
-    columns = {}
-    for series in frame:
-        cells = pd.Series(series.to_numpy())
-        if isinstance(series.dtype, polars.Enum):
-            cells = cells.astype(pd.CategoricalDtype(series.dtype.categories.to_list(), True))
-        elif series.null_count() and (series.dtype.is_integer() or series.dtype == polars.Boolean):
-            cells = pd.Series(pd.array(series.to_list()))
-        elif zone := getattr(series.dtype, "time_zone", None):
-            cells = cells.dt.tz_localize("UTC").dt.tz_convert(zone)
-        columns[series.name] = cells
-    return pd.DataFrame(columns)
+    if series.null_count() and (series.dtype.is_integer() or series.dtype == polars.Boolean):
+        filled = series.fill_null(strategy="zero").to_numpy()
+        return pd.Series(pd.array(filled)).mask(series.is_null().to_numpy())
+    cells = pd.Series(series.to_numpy())
+    if isinstance(series.dtype, polars.Enum):
+        return cells.astype(pd.CategoricalDtype(series.dtype.categories.to_list(), True))
+    if zone := getattr(series.dtype, "time_zone", None):
+        return cells.dt.tz_localize("UTC").dt.tz_convert(zone)
+    return cells
 
 
-def _check_size(shape: tuple[int, ...]) -> None:
-    limits.ROWS.check(shape[0])
-    limits.COLUMNS.check(shape[1])
-    limits.CELLS.check(shape[0] * shape[1])
+def as_column(cells: Any) -> Any:
+    """One column, from any library, as pandas takes it. Only a pandas Series keeps labels."""
+    if is_polars(cells):
+        return _from_polars(cells).array
+    if is_arrow(cells):
+        if cells.null_count and sys.modules["pyarrow"].types.is_integer(cells.type):
+            return as_column(cells.to_pylist())
+        return cells.to_pandas().array
+    if isinstance(cells, list | tuple) and any(
+        isinstance(cell, int) and abs(cell) > EXACT_INTEGERS for cell in cells
+    ):
+        # Beside a gap, pandas would round them to floats.
+        return np.array(cells, dtype=object) if pd.isna(list(cells)).any() else cells
+    return cells
+
+
+def _from_mapping(given: Mapping[Any, Any], what: str) -> pd.DataFrame:
+    for cells in given.values():
+        refuse_dask(cells, f"A column of {what.lower()}")
+    columns = [c for c in given.values() if types.is_list_like(c) and isinstance(c, Sized)]
+    _check_size(max(map(len, columns), default=1), len(given))
+    if not columns:
+        return pd.DataFrame([given])
+    try:
+        return pd.DataFrame({name: as_column(cells) for name, cells in given.items()})
+    except ValueError as error:
+        raise InputError(f"The columns of {what.lower()} do not line up: {error}.") from None
 
 
 def as_frame(given: Any, what: str) -> tuple[pd.DataFrame, bool]:
     """Read a table or one row, and say whether its columns have names."""
+    refuse_dask(given, what)
+    if is_polars(given) and hasattr(given, "collect"):
+        given = _collected(given)
     if len(getattr(given, "shape", ())) == 2:
-        _check_size(given.shape)
+        _check_size(*given.shape)
     if isinstance(given, pd.DataFrame):
         return given, True
-    if is_polars(given):
-        if hasattr(given, "lazy"):
-            return _from_polars(given), True
-        given = given.to_numpy()
+    if is_polars(given) and hasattr(given, "columns"):
+        return pd.DataFrame({series.name: _from_polars(series) for series in given}), True
+    if is_arrow(given) and hasattr(given, "columns"):
+        refuse_repeats("column", given.column_names)
+        return _from_mapping(dict(zip(given.column_names, given.columns, strict=True)), what), True
     if isinstance(given, pd.Series):
         return given.to_frame(0 if given.name is None else given.name).T, True
     if isinstance(given, Mapping):
-        one_row = all(np.ndim(cell) == 0 for cell in given.values())
-        return pd.DataFrame([given] if one_row else given), True
-    if isinstance(given, list | tuple) and given and isinstance(given[0], Mapping | pd.Series):
-        return pd.DataFrame(list(given)), True
+        return _from_mapping(given, what), True
+    if isinstance(given, list | tuple) and given and isinstance(given[0], Sized):
+        _check_size(len(given), 1 if isinstance(given[0], str) else len(given[0]))
+        if isinstance(given[0], Mapping | pd.Series):
+            return pd.DataFrame(list(given)), True
     if hasattr(given, "toarray"):
         raise InputError(f"{what} is a sparse matrix. Pass the table from before it was encoded.")
     array = np.asarray(given, dtype=object if isinstance(given, list | tuple) else None)
     if array.ndim not in (1, 2):
         raise InputError(f"{what} must be a table or one row, not {given!r:.60}.")
     return pd.DataFrame(np.atleast_2d(array), copy=False).infer_objects(), False
-
-
-def aligned(given: Any, index: pd.Index, what: str) -> Any:
-    """One entry for each row of the data: by label where there are labels, else by position."""
-    if len(given) != len(index):
-        raise InputError(f"{what} has {len(given):,} rows, but the data has {len(index):,}.")
-    if not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(index):
-        return given
-    if index.is_unique and index.isin(given.index).all():
-        return given.reindex(index)
-    if not given.index.equals(pd.RangeIndex(len(index))):
-        raise InputError(
-            f"{what} has other row labels than the data. Reset its index to go by position."
-        )
-    return given
 
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column], places: Sequence[int]) -> Table:

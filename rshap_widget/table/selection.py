@@ -2,17 +2,19 @@
 
 import operator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.question import conditions as c
+from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
 from rshap_widget.table.facts import Facts
+from rshap_widget.table.ruler import ROUNDING, Exact
 from rshap_widget.table.table import same_value
 from rshap_widget.wording import counted
 
@@ -24,23 +26,57 @@ _OPERATORS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-# 0.8 - 0.7 is a little over 0.1 in floating point, and still within 0.1 for people.
-_ROUNDING = 4 * np.finfo(float).eps
+# A condition holds an infinite bound as this, since JSON has no infinity.
+_LARGEST = float(np.finfo(float).max)
+_NANOSECONDS_A_MICROSECOND = 1000
 
 
-def _measured(column: Column, values: Floats) -> tuple[Column, Floats]:
-    """Values on a scale with an order. Categories that are numbers or dates are read as such."""
-    if column.is_ordered:
-        return column, values
-    levels = pd.Series(list(column.levels))
-    if levels.dtype.kind not in "iufMm":
+def _in_order(column: Column, values: Floats) -> Floats:
+    if not column.has_order:
         raise InputError(
             f"Column {column.name!r} holds categories with no order. Use ==, isin() or same()."
         )
-    kinds: dict[str, Any] = {"M": "date", "m": "duration"}
-    scale = Column(column.name, kinds.get(levels.dtype.kind, "number"), levels.dtype)
-    measures = np.append(scale.encode(levels)[1], np.nan)
-    return scale, measures[np.where(np.isnan(values), -1, values).astype(int)]
+    return column.in_order(values)
+
+
+def _compare(values: Floats, sign: str, bound: float) -> Any:
+    if abs(bound) == _LARGEST:
+        values = np.clip(values, -_LARGEST, _LARGEST)
+    return _OPERATORS[sign](values, bound)
+
+
+def _is_in(column: Column, values: Floats, listed: tuple[Scalar, ...]) -> Any:
+    if column.order_ruler is not None:
+        return np.isin(column.in_order(values), [column.place(value) for value in listed])
+    members = column.members(listed)
+    infinities = [np.sign(member) * np.inf for member in members if abs(member) == _LARGEST]
+    return np.isin(values, members + infinities)
+
+
+def _within(column: Column, values: Floats, own: Floats, width: float) -> Any:
+    if not column.is_whole:
+        rounding = np.finfo(np.float32).eps if column.dtype == np.float32 else ROUNDING
+        width = width + rounding * np.where(np.isinf(own), 0, np.abs(own) + width)  # type: ignore[assignment]
+    with np.errstate(invalid="ignore"):
+        return (np.abs(values - own) <= width) | (values == own)
+
+
+def _quantile(column: Column, values: Floats, q: float) -> Exact | None:
+    """In the units of a ruler, so that one column's quantile can bound another."""
+    if column.order_ruler is not None:
+        return column.order_ruler.quantile(values, q)
+    values = _in_order(column, values)
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return None
+    with np.errstate(invalid="ignore"):
+        quantile = float(np.quantile(present, q))
+    if not np.isfinite(quantile):  # NumPy cannot interpolate beside an infinity.
+        low = float(np.quantile(present, q, method="lower"))
+        quantile = low if np.isinf(low) else float(np.quantile(present, q, method="higher"))
+    if column.kind in ("date", "duration"):
+        return Fraction(quantile) * _NANOSECONDS_A_MICROSECOND
+    return quantile
 
 
 @dataclass(frozen=True)
@@ -65,41 +101,51 @@ class Selector:
         if isinstance(test, c.Relative):
             return self._near_own(test, column, values)
         if isinstance(test, c.IsIn):
-            return np.isin(values, column.members(test.values))
+            return _is_in(column, values, test.values)
         if isinstance(test, c.Compare):
-            if test.operator not in ("==", "!="):
-                column, values = _measured(column, values)
-            return _OPERATORS[test.operator](values, self.bound(column, test.value))
+            by_equality = test.operator in ("==", "!=")
+            values = column.in_order(values) if by_equality else _in_order(column, values)
+            return _compare(values, test.operator, self.bound(column, test.value))
         if isinstance(test, c.Between):
-            column, values = _measured(column, values)
-            return (values >= self.bound(column, test.low)) & (
-                values <= self.bound(column, test.high)
-            )
+            values = _in_order(column, values)
+            low, high = self.bound(column, test.low), self.bound(column, test.high)
+            return _compare(values, ">=", low) & _compare(values, "<=", high)
         return column.is_gap(values)
 
     def bound(self, column: Column, bound: c.Bound) -> float:
+        """Where a bound lies among the numbers of ``column.in_order``."""
         if not isinstance(bound, c.Quantile):
-            return column.literal(bound)
-        return self.data.quantiles.get(bound, lambda: self._quantile(bound))
-
-    def _quantile(self, bound: c.Quantile) -> float:
-        values = _measured(*self.data[bound.column])[1]
-        present = values[~np.isnan(values)]
-        return float(np.quantile(present, bound.q)) if len(present) else np.nan
+            return column.place(bound)
+        quantile = self.data.quantiles.get(
+            bound, lambda: _quantile(*self.data[bound.column], bound.q)
+        )
+        if quantile is None:
+            return np.nan
+        if column.order_ruler is not None:
+            return column.order_ruler.rank_of(quantile)
+        if column.kind in ("date", "duration"):
+            return float(quantile / _NANOSECONDS_A_MICROSECOND)
+        return float(quantile)
 
     def _near_own(self, test: c.Relative, column: Column, values: Floats) -> Any:
         if self.own is None:
             raise InputError(f"'{test}' needs an explained row, and there is none here.")
+        # The row's column also has any levels that the row brought.
+        own_column, own = self.own[test.column]
         if test.relation == "same":
-            return same_value(values, self.own[test.column][1])
-        own = _measured(*self.own[test.column])[1]
-        column, values = _measured(column, values)
+            return same_value(column.with_one_gap(values), own_column.with_one_gap(own))
+        if test.relation == "within" and column.ruler and own_column.ruler:
+            width = column.ruler.distance(test.width)
+            low, high = own_column.ruler.window(own, width, column.ruler)
+            ranks = column.ruler.ranks(values)
+            return (ranks >= low) & (ranks <= high)
+        values = _in_order(column, values)
         if test.relation == "within":
-            rounding = np.finfo(np.float32).eps if column.dtype == np.float32 else _ROUNDING
-            width = column.distance(test.width)
-            slack = 0 if column.is_whole else rounding * (np.abs(own) + width)
-            return np.abs(values - own) <= width + slack
-        return values >= own if test.relation == "at_least_own" else values <= own
+            return _within(column, values, own, column.distance(test.width))
+        low = high = own
+        if column.order_ruler and own_column.order_ruler:
+            low, high = own_column.order_ruler.window(own, 0, column.order_ruler)
+        return values >= low if test.relation == "at_least_own" else values <= high
 
     def masks(self, subspace: Subspace) -> list[Mask]:
         """One mask for each condition, and one for the passing side of a cut-off."""

@@ -1,6 +1,7 @@
 """Encoded rows, with the columns that give them meaning."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,6 +36,14 @@ class Table:
             raise unknown("column", name, self.names)
         return position
 
+    def column(self, name: str) -> tuple[Column, Floats]:
+        position = self.position(name)
+        return self.columns[position], self.values[:, position]
+
+    def select(self, names: Sequence[str]) -> "Table":
+        positions = [self.position(name) for name in names]
+        return Table(tuple(self.columns[j] for j in positions), self.values[:, positions])
+
     def take(self, rows: Any) -> "Table":
         return Table(self.columns, self.values[rows])
 
@@ -54,13 +63,14 @@ class Table:
         """
         whole = np.array([column.is_whole for column in self.columns], dtype=bool)
         for j in np.flatnonzero(~whole):
-            finite = self.values[np.isfinite(self.values[:, j]), j]
-            whole[j] = len(finite) > 0 and np.array_equal(finite, np.rint(finite))
+            # The first rows rule out most columns.
+            whole[j] = _all_whole(self.values[:64, j]) and _all_whole(self.values[:, j])
+            whole[j] = whole[j] and np.isfinite(self.values[:, j]).any()
         return whole
 
     def frame(self, labels: Any = None) -> pd.DataFrame:
         """Decode into a new DataFrame."""
-        if all(column.dtype == np.dtype(float) for column in self.columns):
+        if all(column.dtype == np.dtype(float) and not column.sparse for column in self.columns):
             frame = pd.DataFrame(self.values.copy(order="K"), copy=False)
         else:
             arrays = {j: column.decode(self.values[:, j]) for j, column in enumerate(self.columns)}
@@ -85,13 +95,17 @@ class Table:
             digest, numbers = hashlib.sha256(), values
             if column.kind == "category":
                 numbers, seen = pd.factorize(values)
-                digest.update(repr([column.plain(code) for code in seen]).encode())
+                digest.update(repr([column.cell(code) for code in seen]).encode())
             digest.update(np.where(np.isnan(values), np.nan, numbers + 0.0).astype("<f8").data)
             hashes[column.name] = digest.hexdigest()[:32]
         return hashes
 
     def fingerprint(self) -> str:
         return hashlib.sha256(repr(sorted(self.fingerprints().items())).encode()).hexdigest()[:32]
+
+
+def _all_whole(values: Floats) -> bool:
+    return np.array_equal(values, np.rint(values), equal_nan=True)
 
 
 def same_value(left: Floats, right: Floats) -> Any:

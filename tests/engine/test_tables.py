@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from oracles import assert_close, marginal, normal_table, premium
 from sklearn.compose import make_column_transformer
@@ -37,6 +38,16 @@ ODD_COLUMNS = {
     "period": pd.period_range("2020", periods=3, freq="M"),
     "bins": pd.cut([1, 5, 9], [0, 3, 6, 10]),
     "number levels": pd.Categorical([10, 2, None]),
+    "intervals": pd.interval_range(0, 3),
+    "sparse flags": pd.arrays.SparseArray([True, False, False]),
+    "sparse counts": pd.arrays.SparseArray(np.array([0, 3, 0], np.uint8)),
+    "sparse text": pd.arrays.SparseArray(["a", np.nan, "b"]),
+    "arrow flags": pd.array([True, None, False], "bool[pyarrow]"),
+    "arrow text": pd.array(["a", None, "b"], pd.ArrowDtype(pa.string())),
+    "arrow levels": pd.array(
+        ["a", None, "b"], pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))
+    ),
+    "arrow date": pd.array([date(2020, 1, 1), None, date(1900, 5, 5)], "date32[pyarrow]"),
     "all gaps": [np.nan] * 3,
 }
 
@@ -55,9 +66,8 @@ def test_the_model_sees_each_dtype_as_it_was(name, tmp_path):
     assert_close(result.values, marginal(model, data, data), 1e-12)
     assert explainer(data[:1], col("odd").same()).values[0, 0] == 0
     assert "odd" in repr(result.reasons()) + repr(explainer(data[1:2]))
-    if name != "two gaps":
-        rs.Review(result).save(tmp_path / "a.rshap")
-        assert rs.Review.load(tmp_path / "a.rshap").verify(explainer).ok
+    rs.Review(result).save(tmp_path / "a.rshap")
+    assert rs.Review.load(tmp_path / "a.rshap").verify(explainer).ok
 
 
 def test_one_row_in_any_form(people):

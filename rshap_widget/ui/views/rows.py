@@ -80,7 +80,8 @@ class RowFinder:
         """``rows`` is the data, or the data with some features held."""
         order = np.arange(len(rows))
         if query.sort is not None:
-            values = rows[query.sort or None][1]
+            column, encoded = rows[query.sort or None]
+            values = column.in_order(encoded)
             key = query.sort, query.descending, rows.table
             order = self._orders.get(
                 key, lambda: np.argsort(-values if query.descending else values, kind="stable")

@@ -134,15 +134,17 @@ def _histogram(
     card: Card, profile: Profile, own: float, members: Ints, selector: Selector
 ) -> Histogram:
     column, ends = profile.column, [0.0, 1.0]
-    for side, bound in enumerate((card.low, card.high)):
-        if bound is not None:
+    for side, (bound, strict) in enumerate(
+        [(card.low, card.low_strict), (card.high, card.high_strict)]
+    ):
+        if bound is None:
+            continue
+        edge = selector.bound(column, bound)
+        if column.is_whole:
             # Whole values fill a bin from half below to half above.
-            outward = (
-                (side - 0.5)
-                * (-1 if (card.low_strict, card.high_strict)[side] else 1)
-                * column.is_whole
-            )
-            ends[side] = profile.share(selector.bound(column, bound) + outward) or 0.0
+            cuts_above = strict if side == 0 else not strict
+            edge = np.floor(edge) + 0.5 if cuts_above else np.ceil(edge) - 0.5
+        ends[side] = profile.share(edge) or 0.0
     low, high = profile.span
     labels = [np.ceil(low), np.floor(high)] if column.is_whole else [low, high]
     return Histogram(
