@@ -1,37 +1,97 @@
 """An action's changes, laid over a table's columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.decide.switch import Switch, member_changes, settled_flags
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.credences import Change
 from rshap_widget.results.appraisal import Move
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.players import Players
+from rshap_widget.table.ruler import Exact
+from rshap_widget.table.table import Table
 
 
-def _reach(change: Change, column: Column) -> tuple[float, float, float]:
+class _Reach(NamedTuple):
     """The largest moves down and up, and the value to set."""
+
+    down: float = np.inf
+    up: float = np.inf
+    to: float = np.nan
+    level_cap: Exact | None = None
+    """For a category of numbers or dates, the cap in their own units."""
+
+
+def _value_to_set(change: Change, column: Column, *, whole: bool) -> float:
+    assert change.to is not None
+    try:
+        value = column.literal(change.to)
+    except InputError as error:
+        raise InputError(str(error)) from None
+    if whole and np.rint(value) != value:
+        raise InputError(
+            f"{column.name!r} holds whole numbers, so it cannot be set to {change.to}."
+        )
+    return value
+
+
+def _reach(change: Change, column: Column, *, whole: bool) -> _Reach:
     if change.to is not None:
-        try:
-            value = column.literal(change.to)
-        except InputError as error:
-            raise InputError(str(error)) from None
-        if column.rounded(np.array([value]))[0] != value:
-            raise InputError(
-                f"{column.name!r} holds whole numbers, so it cannot be set to {change.to}."
-            )
-        return np.inf, np.inf, value
-    if not column.is_ordered and (change.direction or change.at_most is not None):
+        return _Reach(to=_value_to_set(change, column, whole=whole))
+    if not column.has_order and (change.direction or change.at_most is not None):
         raise InputError(
             f"{column.name!r} holds categories with no order: its change takes no direction or cap."
         )
-    cap = np.inf if change.at_most is None else column.distance(change.at_most)
-    cap = np.floor(cap) if column.is_whole else cap
-    return cap if change.direction != "up" else 0, cap if change.direction != "down" else 0, np.nan
+    cap, level_cap = np.inf, None
+    if change.at_most is not None and column.ruler is not None:
+        level_cap = column.ruler.distance(change.at_most)
+    elif change.at_most is not None:
+        cap = column.distance(change.at_most)
+    return _Reach(
+        down=0 if change.direction == "up" else cap,
+        up=0 if change.direction == "down" else cap,
+        level_cap=level_cap,
+    )
+
+
+def _along_ruler(column: Column, own: Floats, targets: Floats, reach: _Reach) -> Floats:
+    """The level nearest each target that a direction and a cap allow, or NaN for no move."""
+    ruler = column.ruler
+    assert ruler is not None
+    if any((codes >= len(column.levels)).any() for codes in (own, targets)):
+        raise InputError(f"A row has a {column.name!r} that the data lacks, so it cannot be moved.")
+    if reach.level_cap is not None:
+        low, high = ruler.window(own, reach.level_cap, ruler)
+        targets = ruler.codes(np.clip(ruler.ranks(targets), low, high))
+    steps = column.in_order(targets) - column.in_order(own)
+    return np.where((steps >= -reach.down) & (steps <= reach.up), targets, np.nan)
+
+
+def _by_column(changes: Sequence[Change], players: Players) -> dict[int, Change]:
+    """The change of each column that is named, itself or through its group."""
+    names, spelt_out = players.header.names, []
+    for change in changes:
+        if group := players.one_hot.get(change.feature):
+            members = member_changes(change, [names[j] for j in group.positions])
+            spelt_out += [(names.index(each.feature), each) for each in members]
+        else:
+            positions = np.flatnonzero(players.columns([change.feature])).tolist()
+            spelt_out += [(j, change) for j in positions]
+    refuse_repeats("changed feature", (names[j] for j, _ in spelt_out))
+    return dict(spelt_out)
+
+
+def _middle_values(known: Floats, *, whole: bool) -> tuple[float, float]:
+    """The two whose mean is the median, or the lower twice where no value lies between them."""
+    # One pivot at a time is several times quicker than two at once.
+    parted = np.partition(known, len(known) // 2)
+    low, high = parted[: (len(known) + 1) // 2].max(), parted[len(known) // 2]
+    return (low, low) if whole or np.isinf(low) or np.isinf(high) else (low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +99,44 @@ class Action:
     changes: tuple[Change, ...]
     positions: Ints
     columns: list[Column]
+    whole: Mask
     down: Floats
     up: Floats
     to: Floats
+    level_caps: tuple[Exact | None, ...]
+    switches: tuple[Switch, ...]
 
     @classmethod
     def of(cls, changes: Sequence[Change], players: Players) -> "Action":
-        moved = [
-            (change, j)
-            for change in changes
-            for j in np.flatnonzero(players.columns([change.feature]))
-        ]
-        columns = [players.header.columns[j] for _, j in moved]
-        refuse_repeats("changed feature", (column.name for column in columns))
-        reaches = [
-            _reach(change, column) for (change, _), column in zip(moved, columns, strict=True)
-        ]
-        down, up, to = np.array(reaches, dtype=float).reshape(-1, 3).T
+        columns, whole = players.header.columns, players.whole_columns
+        named = _by_column(changes, players)
+        reaches = {j: _reach(change, columns[j], whole=whole[j]) for j, change in named.items()}
+        switches = []
+        for name, group in players.one_hot.items():
+            members = group.positions.tolist()
+            given = {j: reaches[j].to for j in members if j in named}
+            if not given:
+                continue
+            for j, flag in zip(members, settled_flags(name, group, given), strict=True):
+                reaches[j] = reaches.get(j, _Reach())._replace(to=flag)
+            places = np.array([list(reaches).index(j) for j in members])
+            switches.append(Switch(group, places, np.isin(members, list(given))))
+        positions = np.array(list(reaches), dtype=np.int64)
         return cls(
-            tuple(changes), np.array([j for _, j in moved], dtype=np.int64), columns, down, up, to
+            changes=tuple(changes),
+            positions=positions,
+            columns=[columns[j] for j in positions],
+            whole=whole[positions],
+            down=np.array([reach.down for reach in reaches.values()], dtype=float),
+            up=np.array([reach.up for reach in reaches.values()], dtype=float),
+            to=np.array([reach.to for reach in reaches.values()], dtype=float),
+            level_caps=tuple(reach.level_cap for reach in reaches.values()),
+            switches=tuple(switches),
         )
+
+    def over(self, rows: Table) -> "Action":
+        """The same action for rows that may have brought levels which the data lacks."""
+        return replace(self, columns=[rows.columns[j] for j in self.positions])
 
     @property
     def follows_reference(self) -> bool:
@@ -69,17 +147,51 @@ class Action:
 
         A gap is no target, and from a gap only an unbounded change can start.
         """
+        if self.whole.any():
+            targets = np.where(self.whole, np.rint(targets), targets)
+        reached = self._within_reach(own, targets)
+        for place, column in enumerate(self.columns):
+            if column.kind == "category":
+                reached[..., place] = self._level(place, own[..., place], targets[..., place])
+        reached = np.where(np.isnan(self.to), reached, self.to)
+        for switch in self.switches:
+            reached[..., switch.places] = switch.moved(own, targets, reached, self.to)
+        return reached
+
+    def _within_reach(self, own: Floats, targets: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            low = np.where(np.isinf(self.down), -np.inf, own - self.down)
+            high = np.where(np.isinf(self.up), np.inf, own + self.up)
+        low = np.where(self.whole, np.minimum(np.ceil(low), own), low)
+        high = np.where(self.whole, np.maximum(np.floor(high), own), high)
         free = np.isinf(self.down) & np.isinf(self.up)
-        reached = np.where(free, targets, np.clip(targets, own - self.down, own + self.up))
-        return np.where(np.isnan(self.to), np.where(np.isnan(targets), own, reached), self.to)
+        reached = np.where(free, targets, np.clip(targets, low, high))
+        return np.where(np.isnan(targets), own, reached)
+
+    def _level(self, place: int, own: Floats, targets: Floats) -> Floats:
+        """The move in a category."""
+        column, cap = self.columns[place], self.level_caps[place]
+        down, up = self.down[place], self.up[place]
+        reached = column.with_one_gap(targets)
+        if cap is not None or np.isfinite(down) or np.isfinite(up):
+            if column.ruler is None:
+                reached = np.clip(reached, own - np.floor(down), own + np.floor(up))
+            else:
+                reached = _along_ruler(column, own, reached, _Reach(down, up, level_cap=cap))
+        return np.where(np.isnan(reached), own, reached)
+
+    def is_measured(self, place: int) -> bool:
+        """Whether a move in this column has a size."""
+        switched = any(place in switch.places for switch in self.switches)
+        return not switched and self.columns[place].kind not in ("category", "boolean")
 
     def describe(self, place: int, before: float, after: float) -> Move:
         column = self.columns[place]
-        measured = column.kind not in ("category", "boolean") and np.isfinite(after - before)
+        measured = self.is_measured(place) and np.isfinite([before, after]).all()
         return Move(
             feature=column.name,
-            before=column.plain(before),
-            after=column.plain(after),
+            before=column.cell(before),
+            after=column.cell(after),
             size=self.size(place, after - before) if measured else None,
         )
 
@@ -90,14 +202,20 @@ class Action:
         """Two lines: each column's two middle values, or its most common category twice."""
         typical = np.full((2, len(self.columns)), np.nan)
         for place, column in enumerate(self.columns):
-            known = targets[~np.isnan(targets[:, place]), place]
+            known = targets[~column.is_gap(targets[:, place]), place]
             if len(known) and column.kind in ("category", "boolean"):
                 typical[:, place] = np.bincount(known.astype(np.int64)).argmax()
             elif len(known):
-                # One pivot at a time is several times quicker than two at once.
-                parted = np.partition(known, len(known) // 2)
-                typical[:, place] = parted[: (len(known) + 1) // 2].max(), parted[len(known) // 2]
+                typical[:, place] = _middle_values(known, whole=self.whole[place])
+        for switch in self.switches:
+            typical[:, switch.places] = switch.group.commonest(targets[:, switch.places])
         return typical
+
+    def median_sizes(self, own: Floats, typical: Floats) -> Floats:
+        """Each row's median move. ``typical`` is rows by two by the action's columns."""
+        after = self.moved(own[:, None], typical).mean(axis=1)
+        # A row that stays at infinity has moved by 0.
+        return np.subtract(after, own, out=np.zeros_like(after), where=after != own)
 
     def median_moves(self, own: Floats, typical: Floats) -> tuple[Move, ...]:
         """``own`` is rows by the action's columns, and ``typical`` rows by two by those."""
@@ -107,18 +225,15 @@ class Action:
                 self.describe(place, own[0, place], after[0, place])
                 for place in range(len(self.columns))
             )
+        sizes, commonest = self.median_sizes(own, typical), self.typical_targets(after)[0]
         moves = []
         for place, column in enumerate(self.columns):
-            sizes = (after - own)[:, place]
-            if column.kind in ("category", "boolean"):
-                moves.append(self.describe(place, np.nan, self.typical_targets(after)[0, place]))
-            elif np.isfinite(sizes).any():
-                moves.append(
-                    Move(
-                        feature=column.name,
-                        before=None,
-                        after=None,
-                        size=self.size(place, np.nanmedian(sizes)),
-                    )
-                )
+            known = sizes[~np.isnan(sizes[:, place]), place]
+            if not self.is_measured(place):
+                moves.append(self.describe(place, np.nan, commonest[place]))
+            elif len(known):
+                median = float(np.mean(_middle_values(known, whole=self.whole[place])))
+                if np.isfinite(median):
+                    size = self.size(place, median)
+                    moves.append(Move(feature=column.name, before=None, after=None, size=size))
         return tuple(moves)

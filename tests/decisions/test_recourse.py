@@ -56,10 +56,9 @@ def test_each_kind_of_change_against_the_models_own_scores(people):
             (premium(copies.assign(**cells)) > cutoff).mean()
         ), name
         assert (table.loc[name, "low"] == table.loc[name, "high"]) == (name in ("set", "nothing"))
-    assert (
-        entry.appraisal.median_changes["both"][1].after
-        == people["age"].clip(upper=own["age"]).median()
-    )
+    assert entry.appraisal.median_changes["both"][1].after == people["age"].clip(
+        upper=own["age"]
+    ).quantile(0.5, "lower")
 
 
 def test_a_tree_models_chances_for_several_rows_each_with_its_own_reference():
