@@ -215,7 +215,7 @@ class Action:
         """Each row's median move. ``typical`` is rows by two by the action's columns."""
         after = self.moved(own[:, None], typical).mean(axis=1)
         # A row that stays at infinity has moved by 0.
-        return np.subtract(after, own, out=np.zeros_like(after), where=after != own)
+        return np.asarray(np.subtract(after, own, out=np.zeros_like(after), where=after != own))
 
     def median_moves(self, own: Floats, typical: Floats) -> tuple[Move, ...]:
         """``own`` is rows by the action's columns, and ``typical`` rows by two by those."""

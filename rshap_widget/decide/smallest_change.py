@@ -24,11 +24,13 @@ def _between(column: Column, start: float, end: float, known: Floats, *, whole: 
     if not column.has_order or np.isnan(ranks).any() or start == end:
         return ends
     if column.order_ruler is not None:
-        points = column.order_ruler.codes(np.rint(np.linspace(*ranks, _GRID)))
+        points = column.order_ruler.codes(np.rint(np.linspace(ranks[0], ranks[1], _GRID)))
         return np.array(list(dict.fromkeys([start, *points, end])))
-    points = np.linspace(*np.where(np.isinf(ends), np.clip(ends, *known[:2]), ends), _GRID)
+    lowest, highest, spread = known
+    first, last = np.where(np.isinf(ends), np.clip(ends, lowest, highest), ends)
+    points = np.linspace(first, last, _GRID)
     if column.is_numeric:
-        points = np.round(points, 3 - int(np.floor(np.log10(known[2]))))
+        points = np.round(points, 3 - int(np.floor(np.log10(spread))))
     elif column.kind != "category" and not (ends % DAY).any():
         points = np.rint(points / DAY) * DAY
     inside = np.clip(np.rint(points) if whole else column.rounded(points), ends.min(), ends.max())
@@ -97,7 +99,7 @@ def smallest_change(trial: Trial, own: Facts, successes: Floats) -> SmallestChan
     if (found := first_success(moves)) is None:
         return SmallestChange(found=False)
     best, prediction = moves[found[0]], found[1]
-    for place in np.flatnonzero(np.isnan(action.to)):
+    for place in np.flatnonzero(np.isnan(action.to)).tolist():
         failing = start[place]
         for _ in range(3):
             values = line(place, failing, best[place])

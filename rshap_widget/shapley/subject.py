@@ -113,7 +113,8 @@ class Subject:
 
         if (match.positions < 0).any():
             evidence = "label and features" if by_label else "values"
-            raise refusal(int(match.positions.argmin()), f"no row of the data has its {evidence}")
+            row = int(match.positions.argmin())
+            raise refusal(row, f"it is not in the data, going by its {evidence}")
         if match.twins is not None:
             disagree = self.population.twins_disagree(match.twins, name)
             if (doubtful := disagree[match.positions]).any():

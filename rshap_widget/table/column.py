@@ -3,6 +3,7 @@
 Numbers are themselves, flags 0 and 1, dates and durations microseconds, categories codes.
 """
 
+import sys
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -43,9 +44,8 @@ def _numpy_times(series: pd.Series) -> pd.Series:
     """Arrow's dates and durations as NumPy's, for which pandas has all of its methods."""
     if not isinstance(series.dtype, pd.ArrowDtype) or series.dtype.kind not in "Mm":
         return series
-    import pyarrow
-
-    return pyarrow.array(series).to_pandas(date_as_object=False)
+    arrow = sys.modules["pyarrow"].array(series)
+    return arrow.to_pandas(date_as_object=False)
 
 
 def _kind(series: pd.Series) -> Kind:

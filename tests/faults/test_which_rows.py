@@ -18,6 +18,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import rshap_widget as rs
 from rshap_widget import col
+from rshap_widget.session.typed_numbers import read_distance, read_value
+from rshap_widget.table.column import Column
 
 
 def test_a_width_on_ordered_numbers_is_in_their_own_units(rng):
@@ -221,3 +223,16 @@ def test_what_is_no_table_in_memory_is_refused():
     ]:
         with pytest.raises(rs.InputError, match=cause):
             rs.Explainer(total, data)
+
+
+def test_typed_bounds_and_widths_need_not_be_levels():
+    terms, ids = Column.of("term", ordered([12, 24])), Column.of("id", pd.Series([2**60, 5]))
+    days = Column.of("day", ordered([START, START + HOUR]))
+    assert [read_value(text, terms) for text in ("12", " 18", "18,5")] == [12, 18, 18.5]
+    assert read_value(str(2**60 + 1), ids) == 2**60 + 1
+    assert (read_value("2024-01-01", days), read_distance("2 hours", days)) == (
+        "2024-01-01",
+        "2 hours",
+    )
+    with pytest.raises(rs.InputError, match="holds dates"):
+        read_value("soon", days)
