@@ -63,8 +63,7 @@ def _from_polars(series: Any) -> pd.Series:
     """Polars' own conversion needs pyarrow, and turns integers with gaps into floats."""
     polars = sys.modules["polars"]
     if series.null_count() and (series.dtype.is_integer() or series.dtype == polars.Boolean):
-        filled = series.fill_null(strategy="zero").to_numpy()
-        return pd.Series(pd.array(filled)).mask(series.is_null().to_numpy())
+        return pd.Series(pd.array(series.to_list()))
     cells = pd.Series(series.to_numpy())
     if isinstance(series.dtype, polars.Enum):
         return cells.astype(pd.CategoricalDtype(series.dtype.categories.to_list(), True))

@@ -40,7 +40,7 @@ ODD_COLUMNS = {
     "number levels": pd.Categorical([10, 2, None]),
     "intervals": pd.interval_range(0, 3),
     "sparse flags": pd.arrays.SparseArray([True, False, False]),
-    "sparse counts": pd.arrays.SparseArray(np.array([0, 3, 0], np.uint8)),
+    "sparse counts": pd.arrays.SparseArray([0, 3, 0]),
     "sparse text": pd.arrays.SparseArray(["a", np.nan, "b"]),
     "arrow flags": pd.array([True, None, False], "bool[pyarrow]"),
     "arrow text": pd.array(["a", None, "b"], pd.ArrowDtype(pa.string())),

@@ -8,6 +8,7 @@ from fault_cases import advised, chance, normal, one_action
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 
 import rshap_widget as rs
 from rshap_widget import prediction
@@ -161,3 +162,18 @@ def test_what_is_printed_is_what_was_scored(size, rng):
         printed = {m.feature: float(str(m).split(" to ")[1].replace(",", "")) for m in found.moves}
         assert sum((dict(own) | printed).values()) == found.prediction
         assert abs(printed.get("a", own.a) - own.a) <= cap
+
+
+def test_advise_switches_a_named_level_under_trees(rng):
+    homes = rng.choice(["family", "own", "rent", "shared"], 300)
+    X = pd.get_dummies(normal(rng, 300, "a").assign(home=homes), dtype=int)
+    levels = list(X.columns[1:])
+    model = DecisionTreeRegressor(max_depth=3).fit(X, X.a - 3 * X.home_rent)
+    advice = rs.Explainer(model, X, groups={"home": levels}).advise(
+        X[:12], {}, one_action(prediction >= -1, rs.Change("home_own")), higher_is_better=True
+    )
+    for i in range(12):
+        moved = X.assign(a=X.a[i])
+        if homes[i] != "own":
+            moved.loc[homes != "own", levels] = X.loc[i, levels].to_numpy()
+        assert advice.chance[i] == pytest.approx((model.predict(moved) >= -1).mean())
