@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,10 +11,11 @@ import pandas as pd
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.question.conditions import Condition
+from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.inquiry import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import display, reasons
+from rshap_widget.results import display, leaders, reasons
 from rshap_widget.results.origin import Origin
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -25,6 +26,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_RESAMPLED_UNASKED = 100
+_LEAST_SHARE_OF_THE_SPREAD = 0.1
+NO_DIRECTION = (
+    "Reasons need to know which way is adverse, and neither a goal nor the reference favours one "
+    "side of the prediction. Pass higher_is_better=True or False."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +69,7 @@ class Explanation:
     origin: Origin
     goal: Condition | None = None
     """The goal of the decision that this explanation was computed for."""
+    _by_goal: dict[Condition, Explanation] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -70,6 +77,27 @@ class Explanation:
     @property
     def feature_names(self) -> list[str]:
         return list(self.players.names)
+
+    @property
+    def output_name(self) -> str:
+        """What the predictions and the values are measured in."""
+        if self.scale != "logit":
+            return "probability" if self.scale == "probability" else "prediction"
+        if self.before_softmax is None:
+            return "score"
+        return "score before the softmax" if self.before_softmax else "log-odds"
+
+    @property
+    def always_matched(self) -> Mask:
+        """By feature: whether the reference matches every row that has values."""
+        return np.asarray(self.matched[self.n_reference > 0].all(axis=0))
+
+    def toward(self, goal: Condition) -> Explanation:
+        """The same values, for a person with this goal."""
+        if goal == self.goal:
+            return self
+        # The same object each time, since observers take a new one for a change.
+        return self._by_goal.setdefault(goal, replace(self, goal=goal))
 
     @property
     def replicates(self) -> Floats | None:
@@ -135,29 +163,32 @@ class Explanation:
             )
         return self
 
-    def leading_reasons(self, k: int, *, higher_is_better: bool | None) -> tuple[Ints, Floats]:
-        """Rows by ``k`` features (-1 for none), and the sign of an adverse value for each row."""
-        if not isinstance(k, int | np.integer) or k < 1:
-            raise InputError(f"k is the number of reasons, at least 1, not {k!r}.")
-        signs = np.sign(self.predictions - self.base_values)
-        if higher_is_better is not None:
-            signs = np.full(len(self), -1.0 if higher_is_better else 1.0)
+    def leading_reasons(self, k: int, *, higher_is_better: bool) -> Ints:
+        """Rows by ``k`` features, with -1 for none."""
+        sign = reasons.adverse_sign(higher_is_better=higher_is_better)
+        negligible = leaders.FLOAT64_ROUNDING * np.abs(self.predictions)[:, None]
         chosen = [
-            reasons.leading(self.values[part] * signs[part, None], k)
+            reasons.leading(sign * self.values[part], k, negligible[part])
             for part in spans(len(self), 1 << 14)
         ]
-        return np.concatenate(chosen), signs
+        return np.concatenate(chosen)
 
     def reasons(self, k: int = 4, *, higher_is_better: bool | None = None) -> pd.DataFrame:
         """Each row's ``k`` largest adverse marginal values, and never a favourable one.
 
-        Adverse is the way that the prediction differs from the base value, unless
-        ``higher_is_better`` says. ``stability`` is the share of resampled references that list
-        the reason too; past 100 rows it needs ``intervals=True``. ``hidden`` names the features
-        that the reference matches, which it keeps from showing as reasons.
+        Which way is adverse comes from ``higher_is_better``, else from the decision's goal, else
+        from a one-sided condition on the prediction in the reference. With none of these it is
+        an error. ``stability`` is the share of resampled references that list the reason too;
+        past 100 rows it needs ``intervals=True``, and from a review it is NaN. ``hidden`` names
+        the features that the reference matches, which it keeps from showing as reasons.
         """
+        reasons.check_count(k)
+        if higher_is_better is None:
+            higher_is_better = implied_direction(self.goal, self.reference)
+        if higher_is_better is None:
+            raise InputError(NO_DIRECTION)
         source = self._for_reasons(resampled=len(self) <= _ROWS_RESAMPLED_UNASKED)
-        chosen, signs = source.leading_reasons(k, higher_is_better=higher_is_better)
+        chosen = source.leading_reasons(k, higher_is_better=higher_is_better)
         row, rank = np.nonzero(chosen >= 0)
         feature, names = chosen[row, rank], np.array(self.feature_names, dtype=object)
         own = np.full(len(row), np.nan, dtype=object)
@@ -174,9 +205,9 @@ class Explanation:
             index=self.index[row],
         )
         if source.deviations is not None:
-            table["stability"] = reasons.stability(source.values, source.deviations, signs, chosen)[
-                row, rank
-            ]
+            sign = reasons.adverse_sign(higher_is_better=higher_is_better)
+            shares = reasons.stability(source.values, source.deviations, sign, chosen)
+            table["stability"] = shares[row, rank]
         table.attrs["hidden"] = list(names[source.matched.any(axis=0)])
         if table.attrs["hidden"]:
             table["hidden"] = source.hidden()[row]
@@ -216,60 +247,77 @@ class Explanation:
 
         return draw(self, kind, row, feature, max_features, ax)
 
+    def reference_size(self) -> str:
+        """How many rows the reference has, in words. Rows with no reference are left out."""
+        sizes = self.n_reference[self.n_reference > 0]
+        fewest, most = int(sizes.min()), int(sizes.max())
+        return counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
+
     def summary(self, against: str = "") -> str:
         """What was found, in one sentence."""
-        done = self.n_reference > 0
-        sizes = np.unique(self.n_reference[done])
-        size = (
-            counted(int(sizes[0]), "row")
-            if len(sizes) == 1
-            else f"{sizes[0]:,} to {sizes[-1]:,} rows"
-        )
+        size = self.reference_size()
         opening = f"Against {against} ({size})" if against else f"Against {size}"
+        done = self.n_reference > 0
+        values, errors = self.values[done], self.standard_errors[done].mean(axis=0)
         own, base = self.predictions[done].mean(), self.base_values[done].mean()
-        subject = (
-            "this row's prediction is" if len(self) == 1 else f"these {done.sum():,} rows average"
-        )
-        pull = self.values[done].mean(axis=0) * (-1 if own < base else 1)
-        leaders = [self.players.names[j] for j in reasons.leading(pull, 2) if j >= 0]
-        cause = (
-            f"; {joined(leaders)} {'lower' if own < base else 'raise'}{'s' * (len(leaders) == 1)} "
-            "it most"
-            if leaders
-            else ""
-        )
-        digits = next((n for n in range(3, 9) if number(own, n) != number(base, n)), 3)
-        unit = " in log-odds" if self.scale == "logit" else ""
-        return (
-            f"{opening}, {subject} {number(own, digits)}{unit}, and theirs "
-            f"{number(base, digits)}{cause}."
-        )
+        rounding = leaders.rounding(self.predictions[done], values)
+        if abs(own - base) <= rounding:
+            # The mean values cancel, so their signs say nothing.
+            sizes = np.abs(values).mean(axis=0)
+            named = leaders.leaders(sizes, errors, rounding)
+            named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
+            level = self._level(number(0 if abs(own) <= rounding else own))
+            what = "it most, but the values cancel" if len(self) == 1 else "single predictions most"
+            return f"{opening}, {level}, the same as theirs{self._clause(named, 'move', what)}."
+        named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
+        cause = self._clause(named, "lower" if own < base else "raise", "it most")
+        digits = next((n for n in range(3, 16) if number(own, n) != number(base, n)), 3)
+        level = self._level(number(own, digits))
+        return f"{opening}, {level}, and theirs {number(base, digits)}{cause}."
+
+    def _level(self, figure: str) -> str:
+        """Say that the explained rows' mean prediction is ``figure``."""
+        if self.output_name == "log-odds":
+            figure += " in log-odds"
+        elif self.scale == "logit":
+            figure += f" as a {self.output_name}"
+        count = len(self) - len(self.failed)
+        if len(self) == 1:
+            return f"this row's prediction is {figure}"
+        if count == 1:
+            return f"the prediction of the one row with values is {figure}"
+        if self.failed:
+            return f"the {count:,} rows with values average {figure}"
+        return f"these {count:,} rows average {figure}"
+
+    def _clause(self, features: Ints, verb: str, rest: str) -> str:
+        names = [self.players.names[j] for j in features]
+        if not names:
+            return ""
+        ending = "s" if len(names) == 1 else ""
+        return f"; {joined(names)} {verb}{ending} {rest}"
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
         facts = [
             f"Reference: {self.reference}.",
             f"Values: {self.settings.value_function}, {self.method}.",
         ]
-        if hidden := [self.players.names[j] for j in np.flatnonzero(self.matched.all(axis=0))]:
+        if hidden := [self.players.names[j] for j in np.flatnonzero(self.always_matched)]:
             facts.append(f"Matched by the reference: {quoted(hidden)}.")
+        facts += self.notes
+        if len(self) > 10:
+            facts.append("First 10 rows.")
         if len(self) > 1:
             head = pd.DataFrame(self.values[:10], index=self.index[:10], columns=self.feature_names)
-            return (
-                self.summary(),
-                head,
-                [*facts, *self.notes, *["First 10 rows."] * (len(self) > 10)],
-            )
+            return self.summary(), head, facts
         own = [self.shown([0], j)[0] for j in range(len(self.players))]
         table = pd.DataFrame({"this row": own, "value": self.values[0]}, index=self.feature_names)
         if self.standard_errors.any():
             table["standard error"] = self.standard_errors[0]
-        if (errors := self.reference_errors) is not None:
-            table["reference error"] = errors[0]
-        return (
-            self.summary(),
-            table.iloc[np.argsort(-np.abs(self.values[0]), kind="stable")],
-            [*facts, *self.notes],
-        )
+        if self.reference_errors is not None:
+            table["reference error"] = self.reference_errors[0]
+        largest_first = np.argsort(-np.abs(self.values[0]), kind="stable")
+        return self.summary(), table.iloc[largest_first], facts
 
     def __repr__(self) -> str:
         return display.as_text(*self._display())

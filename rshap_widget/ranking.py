@@ -12,7 +12,7 @@ import pandas as pd
 from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Recourse
-from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.decision import Decision, Preference, goal_of
 from rshap_widget.question.inquiry import Inquiry
 from rshap_widget.results import display
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding, SmallestChange
@@ -35,6 +35,11 @@ class Entry:
     explanation: Explanation
     appraisal: Appraisal
     decision: Decision | Preference | None
+
+    def __post_init__(self) -> None:
+        # The goal tells the explanation's reasons which way is adverse.
+        if (goal := goal_of(self.decision)) is not None:
+            object.__setattr__(self, "explanation", self.explanation.toward(goal))
 
     @property
     def credences(self) -> pd.DataFrame | None:
@@ -164,68 +169,94 @@ class Ranking:
     def summary(self) -> str:
         """What was found, in one sentence."""
         best, decision = self.best, self.inquiry.decision
-        against = f"{best.name!r} ({counted(best.n_reference, 'row')})"
         if not isinstance(decision, Decision) or best.action is None:
             return best.explanation.summary(repr(best.name))
-        advice = f"the best action is {best.action!r}"
+        against = f"{best.name!r} ({best.explanation.reference_size()})"
         if isinstance(decision.credence, Audit):
             return (
                 f"The audit of {decision.credence.feature} is {self.finding}: against {against}, "
                 f"{best.audit}."
             )
+        advice = f"Against {against}, the best action is {best.action!r}"
         if not isinstance(decision.credence, Recourse):
-            return (
-                f"Against {against}, {advice}, with an expected utility of {number(best.reward)}."
-            )
+            return f"{advice}, with an expected utility of {number(best.reward)}."
         if best.chance == 0:
-            return f"Against {against}, {advice}, but it never reaches the goal."
+            # Values that these rows lack may still be enough.
+            changes = decision.credence.actions[best.action]
+            limit = " with their values" if any(change.to is None for change in changes) else ""
+            return f"{advice}, but it never reaches the goal{limit}."
         change = best.median_change(best.action)
         typical = f" (median change: {change})" if change else ""
-        return (
-            f"Against {against}, {advice}, which reaches the goal {percent(best.chance)} of the "
-            f"time{typical}."
-        )
+        return f"{advice}, which reaches the goal {percent(best.chance)} of the time{typical}."
 
     def notes(self) -> list[str]:
         """What a careful reader should know before acting on the winner."""
-        best, notes, search = self.best, [], self.inquiry.search
+        best, notes = self.best, []
         if not best.eligible and self.inquiry.decision is not None:
             notes.append(
                 f"No candidate can win, so {best.name!r} is shown: {best.appraisal.barred}."
             )
         if best.smallest_change:
             notes.append(f"For {best.action!r}, {best.smallest_change}.")
-        if len({entry.audit.finding for entry in self.entries if entry.audit}) > 1:
-            findings = [f"{e.audit.finding} against {e.name!r}" for e in self.entries if e.audit]
-            notes.append(
-                f"The finding depends on the reference: {joined(findings)}. The highest reward is "
-                "only the most incriminating."
-            )
-        if best.audit and all(entry.audit and entry.audit.fixed for entry in self.entries):
-            notes.append("No reference can change this gap.")
-        if isinstance(self.inquiry.decision, Decision):
-            if not self.is_clear:
-                notes.append(
-                    f"{best.name!r} is not clear of the runner-up, {self._contenders[1].name!r}."
-                )
-            if self.disagree:
-                leaders = {entry.action: entry.name for entry in reversed(self._contenders)}
-                advice = [f"{name!r} favours {action!r}" for action, name in leaders.items()]
-                notes.append(f"The candidates disagree on the action: {joined(advice)}.")
-        if search:
-            notes.append(
-                f"{counted(search.rules_tried, 'rule')} were tried on half of the rows, which set "
-                "this order. The rewards are from the other half."
-            )
-        for candidate in self.inquiry.candidates:
-            if candidate.held_out_reward is not None and not search:
-                notes.append(
-                    f"{candidate.name!r} was found by search, which flatters it here. "
-                    f"On held-out rows its reward was {number(candidate.held_out_reward)}."
-                )
+        notes += [*self._audit_notes(), *self._rivalry_notes(), *self._search_notes()]
         if self.failed:
             notes.append(f"Tried and failed: {quoted(self.failed)}.")
         return notes + list(best.explanation.notes)
+
+    def _audit_notes(self) -> Iterator[str]:
+        audits = {entry.name: entry.audit for entry in self.entries if entry.audit}
+        credence = getattr(self.inquiry.decision, "credence", None)
+        if not audits or not isinstance(credence, Audit):
+            return
+        if len({audit.finding for audit in audits.values()}) > 1:
+            findings = [f"{audit.finding} against {name!r}" for name, audit in audits.items()]
+            yield (
+                f"The finding depends on the reference: {joined(findings)}. The highest reward is "
+                "only the most incriminating."
+            )
+        # A reference that is empty for some rows takes them out of the gap.
+        rows_left_out = any(entry.explanation.failed for entry in self.entries)
+        if rows_left_out or not all(audit.fixed for audit in audits.values()):
+            return
+        if credence.feature in self.best.explanation.rows.names:
+            yield "No reference can change this gap, unless it is relative to the explained row."
+        else:
+            yield "No reference can change this gap."
+
+    def _rivalry_notes(self) -> Iterator[str]:
+        best, decision = self.best, self.inquiry.decision
+        if not isinstance(decision, Decision):
+            return
+        margin = decision.table.tie_margin
+        expected = dict(zip(decision.table.actions, best.appraisal.expected, strict=False))
+        tied = [repr(action) for action, each in expected.items() if each >= best.reward - margin]
+        if len(tied) > 1:
+            yield f"The actions {joined(tied)} are tied, and the first listed is shown."
+        if not self.is_clear:
+            yield f"{best.name!r} is not clear of the runner-up, {self._contenders[1].name!r}."
+        if self.disagree:
+            leaders = {entry.action: entry.name for entry in reversed(self._contenders)}
+            advice = [f"{name!r} favours {action!r}" for action, name in leaders.items()]
+            yield f"The candidates disagree on the action: {joined(advice)}."
+
+    def _search_notes(self) -> Iterator[str]:
+        if search := self.inquiry.search:
+            verb = "was" if search.rules_tried == 1 else "were"
+            yield (
+                f"{counted(search.rules_tried, 'rule')} {verb} tried on half of the rows, which "
+                "set this order. The rewards are from the other half."
+            )
+            return
+        for candidate in self.inquiry.candidates:
+            name, held_out = candidate.name, candidate.held_out_reward
+            if held_out is None:
+                continue
+            flattered = name in self and self[name].reward > held_out
+            effect = ", which flatters it here" if flattered else ""
+            yield (
+                f"{name!r} was found by search{effect}. "
+                f"On held-out rows its reward was {number(held_out)}."
+            )
 
     def to_frame(self) -> pd.DataFrame:
         """Every candidate tried, best first and the failed last."""

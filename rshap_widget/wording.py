@@ -39,14 +39,14 @@ def joined(parts: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-def names_where(marks: Mask, names: Any) -> Any:
+def names_where(marks: Mask, names: Any, separator: str = ", ") -> Any:
     """For each line of ``marks``, the marked names as one text."""
     words = np.ascontiguousarray(np.packbits(marks, axis=1))
     places, patterns = pd.factorize(words.view(f"V{words.shape[1]}").ravel().astype(object))
     chosen = [
         np.unpackbits(np.frombuffer(each, np.uint8), count=len(names)) > 0 for each in patterns
     ]
-    texts = [", ".join(np.array(names, dtype=object)[each]) for each in chosen]
+    texts = [separator.join(np.array(names, dtype=object)[each]) for each in chosen]
     return np.array(texts, dtype=object)[places]
 
 

@@ -1,21 +1,30 @@
 """Algorithm 1 for each row on its own: its best candidate, its action and its reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.decide.rank import Given, by_opinion, check_names, comparison_for
 from rshap_widget.decide.recourse import Trials
 from rshap_widget.decide.rewards import expected_of, first_best, tie_margin
-from rshap_widget.errors import InputError
+from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.explanation import NO_DIRECTION, Explanation
+from rshap_widget.question.conditions import Relative
 from rshap_widget.question.credences import Audit, Computed, Recourse
-from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import Candidate, Inquiry
+from rshap_widget.question.decision import Decision, goal_of
+from rshap_widget.question.direction import implied_direction
+from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry
+from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results.reasons import check_count
+from rshap_widget.shapley import notes
 from rshap_widget.shapley.subject import Subject
+from rshap_widget.table.selection import Selector
 from rshap_widget.wording import names_where
 
 
@@ -28,6 +37,38 @@ class _Offers:
     rewards: Floats
     chances: Floats
     changes: dict[str, Floats]
+    failure: str = ""
+    """Why its reference is empty, if it is so for every row."""
+
+    @classmethod
+    def blank(cls, sizes: Ints) -> "_Offers":
+        count = len(sizes)
+        return cls(sizes, np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), {})
+
+    def take_from(self, other: "_Offers", rows: Ints) -> None:
+        self.sizes[rows] = other.sizes[rows]
+        self.actions[rows] = other.actions[rows]
+        self.rewards[rows] = other.rewards[rows]
+        self.chances[rows] = other.chances[rows]
+        for name, change in other.changes.items():
+            self.changes.setdefault(name, np.full(len(change), np.nan))[rows] = change[rows]
+
+
+def _refuse_mistakes(candidate: Candidate, subject: Subject, failure: str) -> None:
+    """Raise if a reference is empty because it names a level that no table has."""
+    reference, data = candidate.reference, subject.population.facts
+    if isinstance(reference, Uniform):
+        raise InputError(f"The candidate {candidate.name!r} cannot be used. {failure}")
+    if not isinstance(reference, Subspace):
+        return
+    # The explained rows' columns know the data's levels and their own.
+    one_row = replace(data.take(slice(1)), table=subject.scored.table.take(slice(1)))
+    try:
+        for test in reference.tests():
+            if not isinstance(test, Relative):
+                Selector(one_row, data).meets(test)  # type: ignore[arg-type]
+    except EmptyReferenceError as error:
+        raise InputError(f"The candidate {candidate.name!r} cannot be used. {error}") from None
 
 
 def _offers(
@@ -40,6 +81,9 @@ def _offers(
     if isinstance(decision, Decision) and isinstance(credence, Recourse):
         moves = trials.of(credence, decision.table, settings.value_function)
     found = trials.chances(moves, subject, comparison, settings.value_function)
+    if not found.sizes.any():
+        _refuse_mistakes(candidate, subject, found.failures[0])
+        return replace(_Offers.blank(found.sizes), failure=found.failures[0])
     if isinstance(decision, Decision) and moves:
         expected = expected_of(np.nan_to_num(found.shares), decision.table)
         actions, every = first_best(expected, tie_margin(decision.table)), np.arange(count)
@@ -54,9 +98,7 @@ def _offers(
         return _Offers(
             found.sizes, actions, expected[every, actions], found.shares[every, actions], changes
         )
-    offers = _Offers(
-        found.sizes, np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), {}
-    )
+    offers = _Offers.blank(found.sizes)
     each_alone = (
         np.flatnonzero(found.sizes)[:, None]
         if isinstance(credence, Computed)
@@ -72,6 +114,74 @@ def _offers(
     return offers
 
 
+class _Notes:
+    """Sentences, each with the rows that it is about."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self.rows_by_text: dict[str, Mask] = {}
+
+    def add(self, text: str, rows: Ints | Mask | slice) -> None:
+        marked = self.rows_by_text.get(text, np.zeros(self._count, dtype=bool))
+        marked[rows] = True
+        if marked.any():
+            self.rows_by_text[text] = marked
+
+    def by_row(self) -> Any:
+        if not self.rows_by_text:
+            return np.full(self._count, "", dtype=object)
+        marks = np.column_stack(list(self.rows_by_text.values()))
+        return names_where(marks, list(self.rows_by_text), " ")
+
+
+class _Reasons:
+    """Each row's reasons against its best candidate."""
+
+    def __init__(self, count: int, k: int) -> None:
+        self.features = np.full((count, k), -1)
+        self.values = np.full((count, k), np.nan)
+
+    def fill(self, rows: Ints, explanation: Explanation, *, higher_is_better: bool) -> None:
+        k = self.features.shape[1]
+        chosen = explanation.leading_reasons(k, higher_is_better=higher_is_better)
+        values = np.take_along_axis(explanation.values, chosen, 1)
+        self.features[rows, : chosen.shape[1]] = chosen
+        self.values[rows, : chosen.shape[1]] = np.where(chosen >= 0, values, np.nan)
+
+    def columns(self, names: Sequence[str]) -> dict[str, Any]:
+        columns: dict[str, Any] = {}
+        for rank, features in enumerate(self.features.T):
+            columns[f"reason_{rank + 1}"] = pd.Categorical.from_codes(features, pd.Index(names))
+            columns[f"value_{rank + 1}"] = self.values[:, rank]
+        return columns
+
+
+def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
+    """Each row's best candidate, or classical where none can win."""
+    decision = inquiry.decision
+    sizes = np.column_stack([offer.sizes for offer in offers])
+    rewards = np.column_stack([offer.rewards for offer in offers])
+    eligible = (sizes >= max(1, inquiry.min_rows)) & ~np.isnan(rewards)
+    margin = tie_margin(decision.table) if isinstance(decision, Decision) else 0.0
+    best = first_best(np.where(eligible, rewards, -np.inf), margin)
+    has_winner = eligible.any(axis=1)
+    remarks.add(f"No candidate can win, so {CLASSICAL!r} is shown.", ~has_winner)
+    actions = np.column_stack([offer.actions for offer in offers])
+    dissent = eligible & (actions != np.take_along_axis(actions, best[:, None], 1))
+    remarks.add("The candidates disagree on the action.", dissent.any(axis=1))
+    return np.where(has_winner, best, len(offers) - 1)
+
+
+def _marginal_values(
+    trials: Trials, subject: Subject, inquiry: Inquiry, candidate: Candidate, given: Given
+) -> Explanation:
+    comparison = replace(
+        comparison_for(candidate, given), responding=inquiry.settings_for(candidate).value_function
+    )
+    settings = inquiry.settings.replace(value_function=MARGINAL)
+    return trials.engine.explain(subject, comparison, settings)
+
+
 def advise(
     trials: Trials,
     subject: Subject,
@@ -84,58 +194,58 @@ def advise(
     decision, contenders, count = inquiry.decision, inquiry.contenders(), len(subject)
     if isinstance(decision, Decision) and isinstance(decision.credence, Audit):
         raise InputError("An audit is about groups of rows, not each row. Use rank.")
+    check_count(k)
     check_names(inquiry)
+    model = subject.population.model
     offers = [_offers(trials, subject, inquiry, candidate, given) for candidate in contenders]
-    sizes = np.column_stack([offer.sizes for offer in offers])
-    rewards = np.column_stack([offer.rewards for offer in offers])
-    rewards[(sizes < max(1, inquiry.min_rows)) | np.isnan(rewards)] = -np.inf
-    margin = tie_margin(decision.table) if isinstance(decision, Decision) else 0.0
-    winners = np.where(np.isinf(rewards).all(axis=1), len(offers) - 1, first_best(rewards, margin))
-    players = subject.population.model.players
-    reasons, values, base = (
-        np.full((count, k), -1),
-        np.full((count, k), np.nan),
-        np.full(count, np.nan),
-    )
-    best = _Offers(np.zeros(count, np.int64), np.full(count, -1), base.copy(), base.copy(), {})
+    remarks = _Notes(count)
+    winners = _winners(offers, inquiry, remarks)
+    for text, unseen in notes.unseen_levels(model.data, subject.scored.table).items():
+        remarks.add(text, unseen)
+
+    best = _Offers.blank(np.zeros(count, np.int64))
+    reasons = _Reasons(count, k)
+    base = np.full(count, np.nan)
     hidden = np.full(count, "", dtype=object)
     for i, (candidate, offer) in enumerate(zip(contenders, offers, strict=True)):
-        if not len(rows := np.flatnonzero(winners == i)):
+        if offer.failure:
+            remarks.add(f"The candidate {candidate.name!r} failed. {offer.failure}", slice(None))
+        rows = np.flatnonzero(winners == i)
+        if not len(rows):
             continue
-        best.sizes[rows], best.actions[rows] = offer.sizes[rows], offer.actions[rows]
-        best.rewards[rows], best.chances[rows] = offer.rewards[rows], offer.chances[rows]
-        for name, change in offer.changes.items():
-            best.changes.setdefault(name, np.full(count, np.nan))[rows] = change[rows]
-        comparison = replace(
-            comparison_for(candidate, given),
-            responding=inquiry.settings_for(candidate).value_function,
-        )
-        explanation = trials.engine.explain(
-            subject.take(rows), comparison, inquiry.settings.replace(value_function=MARGINAL)
-        )
-        chosen = explanation.leading_reasons(k, higher_is_better=higher_is_better)[0]
-        reasons[rows, : chosen.shape[1]], base[rows] = chosen, explanation.base_values
-        values[rows, : chosen.shape[1]] = np.where(
-            chosen >= 0, np.take_along_axis(explanation.values, chosen, 1), np.nan
-        )
+        best.take_from(offer, rows)
+        explanation = _marginal_values(trials, subject.take(rows), inquiry, candidate, given)
+        base[rows] = explanation.base_values
         hidden[rows] = explanation.hidden()
+        remarks.add(notes.budget_ran_out("this row"), rows[~explanation.converged])
+        for text in notes.features_left_out(inquiry.settings_for(candidate), model.players):
+            remarks.add(text, rows)
+        direction = higher_is_better
+        if direction is None:
+            direction = implied_direction(goal_of(decision), candidate.reference)
+        if direction is None:
+            remarks.add(NO_DIRECTION, rows)
+        else:
+            reasons.fill(rows, explanation, higher_is_better=direction)
+
     names = np.array([candidate.name for candidate in contenders], dtype=object)
-    table = {
+    actions = decision.table.actions if isinstance(decision, Decision) else ()
+    sizes = np.column_stack([offer.sizes for offer in offers])
+    columns = {
         "prediction": subject.scored.predictions,
         "candidate": pd.Categorical.from_codes(winners, names),
         "n_reference": best.sizes,
         "base_value": base,
-        "action": pd.Categorical.from_codes(
-            best.actions, decision.table.actions if isinstance(decision, Decision) else ()
-        ),
+        "action": pd.Categorical.from_codes(best.actions, actions),
         "chance": best.chances,
         "reward": best.rewards,
         **{f"median_change_{name}": change for name, change in best.changes.items()},
+        **reasons.columns(model.players.names),
+        "hidden": hidden,
+        "empty": names_where(sizes == 0, names),
+        "too_small": names_where((sizes > 0) & (sizes < inquiry.min_rows), names),
+        "notes": remarks.by_row(),
     }
-    for rank in range(k):
-        table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(reasons[:, rank], players.names)
-        table[f"value_{rank + 1}"] = values[:, rank]
-    table["hidden"] = hidden
-    table["empty"] = names_where(sizes == 0, names)
-    table["too_small"] = names_where((sizes > 0) & (sizes < inquiry.min_rows), names)
-    return pd.DataFrame(table, index=subject.labels)
+    table = pd.DataFrame(columns, index=subject.labels)
+    table.attrs["notes"] = list(remarks.rows_by_text)
+    return table

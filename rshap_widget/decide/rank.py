@@ -112,6 +112,15 @@ def in_order(entries: list[Entry], decision: Decision | Preference | None) -> tu
     )
 
 
+def _too_few(explanation: Explanation, min_rows: int) -> str:
+    """Why the reference is too small to win, if it is."""
+    size = int(explanation.n_reference.min())
+    whose = " for one of the explained rows" if np.ptp(explanation.n_reference) else ""
+    if size < min_rows:
+        return f"it has {counted(size, 'row')}{whose}, fewer than min_rows={min_rows}"
+    return "" if size else f"it has no rows{whose}"
+
+
 def rank(
     trials: Trials,
     subject: Subject,
@@ -150,10 +159,7 @@ def rank(
             appraisal = auditor.appraise(decision.table, explanation, comparison)
         else:
             appraisal = by_opinion(decision, candidate.name, lambda: explanation)  # noqa: B023
-        size = int(explanation.n_reference.min())
-        if decision is not None and size < max(1, inquiry.min_rows):
-            whose = " for one of the explained rows" if np.ptp(explanation.n_reference) else ""
-            barred = f"it has {counted(size, 'row')}{whose}, fewer than min_rows={inquiry.min_rows}"
+        if decision is not None and (barred := _too_few(explanation, inquiry.min_rows)):
             appraisal = appraisal.model_copy(update={"barred": barred})
         entries.append(Entry(candidate.name, explanation, appraisal, decision))
     return Ranking(in_order(entries, decision), failed, inquiry)

@@ -21,7 +21,7 @@ _SHADES = LinearSegmentedColormap.from_list("own value", geometry.LOW_TO_HIGH).w
 
 
 def _effect(explanation: Explanation) -> str:
-    return f"effect on the {geometry.axis_name(explanation)}"
+    return f"effect on the {explanation.output_name}"
 
 
 def waterfall(explanation: Explanation, row: int | None, most: int, ax: Axes | None) -> Axes:
@@ -52,7 +52,7 @@ def waterfall(explanation: Explanation, row: int | None, most: int, ax: Axes | N
     low = min(min(step.start, step.end - step.margin) for step in steps)
     high = max(max(step.start, step.end + step.margin) for step in steps)
     ax.set_xlim(geometry.padded(low, high)[0], geometry.padded(low, high, 0.2)[1])
-    ax.set_xlabel(geometry.axis_name(explanation))
+    ax.set_xlabel(explanation.output_name)
     return ax
 
 

@@ -18,12 +18,6 @@ MOST_POINTS = 2000
 INTERVAL = 1.96
 
 
-def axis_name(explanation: Explanation) -> str:
-    return {"probability": "probability", "logit": "log-odds", "raw": "prediction"}[
-        explanation.scale
-    ]
-
-
 def explained(explanation: Explanation) -> Ints:
     return np.flatnonzero(explanation.n_reference)
 

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Audit, Computed, Credence, Recourse, Stated
 from rshap_widget.question.frozen import Typed
 
@@ -57,6 +59,12 @@ class Utilities(Typed):
             for row, action in zip(table.to_numpy(dtype=object), actions, strict=True)
         ]
         return cls(actions=actions, outcomes=outcomes, values=values)
+
+    @property
+    def tie_margin(self) -> float:
+        """Rewards this close are tied, so that rescaling the utilities changes no choice."""
+        utilities = np.array(self.values)
+        return float(1e-9 * np.ptp(utilities) + 8 * np.finfo(float).eps * np.abs(utilities).max())
 
     def frame(self, values: Any = None) -> pd.DataFrame:
         """The utilities, or other ``values`` under the same labels."""
@@ -118,6 +126,13 @@ class Preference(Typed):
     def __init__(self, names: Iterable[str], **fields: Any) -> None:
         super().__init__(names=(names,) if isinstance(names, str) else tuple(names), **fields)
         refuse_repeats("candidate", self.names)
+
+
+def goal_of(decision: Decision | Preference | None) -> Condition | None:
+    """What the person hopes to meet, where the decision says."""
+    if isinstance(decision, Decision) and isinstance(decision.credence, Recourse):
+        return decision.credence.goal
+    return None
 
 
 Choice: TypeAlias = Annotated[Decision | Preference, Field(discriminator="kind")]

@@ -6,9 +6,7 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
-from rshap_widget.question.conditions import Condition
-from rshap_widget.question.credences import Recourse
-from rshap_widget.question.decision import Choice, Decision
+from rshap_widget.question.decision import Choice
 from rshap_widget.question.frozen import Frozen, Scalar, Typed
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Reference, Subspace
@@ -60,13 +58,6 @@ class Inquiry(Typed):
             raise InputError(f"{CLASSICAL!r} is the name of all the data. Choose another name.")
         refuse_repeats("candidate", names)
         return self
-
-    @property
-    def goal(self) -> Condition | None:
-        """What the person hopes to meet, where the decision says."""
-        if isinstance(self.decision, Decision) and isinstance(self.decision.credence, Recourse):
-            return self.decision.credence.goal
-        return None
 
     def contenders(self) -> tuple[Candidate, ...]:
         """The candidates, then the classical reference."""

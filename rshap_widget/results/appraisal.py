@@ -21,10 +21,10 @@ class Move(Frozen):
         def written(value: Scalar | None) -> str:
             return number(value, 7) if type(value) in (int, float) else str(value)  # type: ignore[arg-type]
 
-        if self.size == 0 or (self.before is not None and self.before == self.after):
+        if self.after is None and self.size:
+            return f"{self.feature} {number(self.size, signed=True)}"
+        if self.after is None or self.size == 0 or self.before == self.after:
             return f"{self.feature} unchanged"
-        if self.after is None:
-            return f"{self.feature} {number(self.size or 0, signed=True)}"
         start = "" if self.before is None else f" from {written(self.before)}"
         return f"{self.feature}{start} to {written(self.after)}"
 

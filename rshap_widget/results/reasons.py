@@ -3,9 +3,19 @@
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.errors import InputError
 from rshap_widget.work import spans
 
 _REPLICATES = 400
+
+
+def adverse_sign(*, higher_is_better: bool) -> float:
+    return -1.0 if higher_is_better else 1.0
+
+
+def check_count(k: object) -> None:
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise InputError(f"k is the number of reasons, at least 1, not {k!r}.")
 
 
 def replicates(values: Floats, deviations: Floats) -> Floats:
@@ -17,19 +27,18 @@ def replicates(values: Floats, deviations: Floats) -> Floats:
     )
 
 
-def leading(adverse: Floats, k: int) -> Ints:
+def leading(adverse: Floats, k: int, negligible: Floats) -> Ints:
     """The places of the ``k`` largest values along the last axis, -1 where none is adverse."""
     order = np.argsort(-adverse, axis=-1, kind="stable")[..., :k]
-    rounding = 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
+    rounding = negligible + 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
     return np.where(np.take_along_axis(adverse, order, axis=-1) > rounding, order, -1)
 
 
-def stability(values: Floats, deviations: Floats, signs: Floats, chosen: Ints) -> Floats:
+def stability(values: Floats, deviations: Floats, sign: float, chosen: Ints) -> Floats:
     """For each chosen reason, the share of replicates that list it too."""
     shares = np.empty(chosen.shape)
     for part in spans(len(values), 4096 // values.shape[1]):
-        listed = leading(
-            replicates(values[part], deviations[part]) * signs[part, None, None], chosen.shape[1]
-        )
+        adverse = sign * replicates(values[part], deviations[part])
+        listed = leading(adverse, chosen.shape[1], negligible=np.zeros(1))
         shares[part] = (listed[..., None] == chosen[part, None, None]).any(axis=2).mean(axis=1)
     return shares

@@ -54,6 +54,8 @@ def choices(case: Case) -> dict[str, str]:
         listed[label] = (
             f"{listed[label] + '; ' if label in listed else ''}{each.candidate.reference}{result}"
         )
+    if case.goal is not None:
+        listed["Goal"] = str(case.goal)
     listed["Value function"] = _function(settings.value_function)
     if settings.order:
         listed["Order of credit"] = str(settings.order)

@@ -201,7 +201,7 @@ def ranking_of(case: Case) -> Ranking:
             reference_errors=spread,
             deviations=None,
             origin=Origin.remembered(case.setup, None),
-            goal=case.goal or case.inquiry.goal,
+            goal=case.goal,
         )
         entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
     return Ranking(tuple(entries), case.failed, case.inquiry)

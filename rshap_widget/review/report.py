@@ -50,7 +50,7 @@ def _picture(draw: Callable[[Axes], Any], lines: int) -> str:
 
 
 def _feature_lines(explanation: Explanation) -> list[dict[str, Any]]:
-    rows = geometry.explained(explanation)
+    rows, matched = geometry.explained(explanation), explanation.always_matched
     values, errors = (
         explanation.values[rows].mean(axis=0),
         geometry.total_errors(explanation)[rows].mean(axis=0),
@@ -61,7 +61,7 @@ def _feature_lines(explanation: Explanation) -> list[dict[str, Any]]:
             "own": explanation.shown(rows, j)[0] if len(explanation) == 1 else "",
             "value": values[j],
             "margin": geometry.INTERVAL * errors[j],
-            "matched": explanation.matched[rows, j].all(),
+            "matched": matched[j],
         }
         for j in np.argsort(-np.abs(values), kind="stable")
     ]
@@ -85,7 +85,7 @@ def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
         case=case,
         ranking=ranking,
         first=ranking.best.explanation,
-        output=geometry.axis_name(ranking.best.explanation),
+        output=ranking.best.explanation.output_name,
         table=decision.table if isinstance(decision, Decision) else None,
         reward_picture=_picture(partial(rewards.draw, ranking), len(bars)) if bars else None,
         sections=sections,

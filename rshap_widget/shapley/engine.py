@@ -13,9 +13,9 @@ from rshap_widget.cache import once
 from rshap_widget.errors import EmptyReferenceError, quoted
 from rshap_widget.explanation import Explanation
 from rshap_widget.question.inquiry import Settings, Setup
-from rshap_widget.question.value_functions import Causal
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
+from rshap_widget.shapley import notes
 from rshap_widget.shapley.comparison import Comparison, Resolver
 from rshap_widget.shapley.game import RESAMPLES, Effort
 from rshap_widget.shapley.job import Job, Piece
@@ -160,14 +160,8 @@ def _notes(job: Job, totals: _Totals, converged: Mask) -> Iterable[str]:
         first = next(iter(totals.failures.values()))
         yield f"No values for {counted(len(totals.failures), 'row')}; see .failed. {first}"
     if short := int((~converged).sum()) - len(totals.failures):
-        yield f"The budget ran out before the tolerance was met for {counted(short, 'row')}."
-    for known, seen in zip(job.model.data.columns, job.subject.scored.source.columns, strict=True):
-        if len(seen.levels) > len(known.levels):
-            yield f"The data has no {known.name!r} of {quoted(seen.levels[len(known.levels) :])}."
-    if isinstance(settings.value_function, Causal) and job.causes.left_out.any():
-        names = quoted(players.column_names(job.causes.left_out))
-        yield f"Not in the causal graph, and so taken as background causes of the rest: {names}."
-    if settings.order and (free := players.column_names(~players.columns(settings.order.features))):
-        yield f"Not in the order, and so free to come anywhere: {quoted(free)}."
+        yield notes.budget_ran_out(counted(short, "row"))
+    yield from notes.unseen_levels(job.model.data, job.subject.scored.table)
+    yield from notes.features_left_out(settings, players)
     if far := [players.names[j] for j in np.flatnonzero(totals.extrapolated.any(axis=0))]:
         yield f"The sampler has to extrapolate: {quoted(far)} lies far outside the reference."

@@ -86,7 +86,7 @@ def waterfall(explanation: Explanation) -> Drawing:
         len(explanation) == 1,
     )
     drawing = Drawing(
-        geometry.axis_name(explanation),
+        explanation.output_name,
         ["feature", "value", "± (95%)"],
         legend={"lowers": LOWERS, "raises": RAISES},
     )
@@ -109,7 +109,7 @@ def waterfall(explanation: Explanation) -> Drawing:
         matched = (
             step.feature is not None
             and step.value == 0
-            and explanation.matched[0, explanation.position_of(step.feature)]
+            and explanation.always_matched[explanation.position_of(step.feature)]
         )
         drawing.texts.append(
             (
@@ -118,7 +118,7 @@ def waterfall(explanation: Explanation) -> Drawing:
                 "matched" if matched else number(step.value, signed=True),
             )
         )
-    finish = "this row" if alone else f"mean of these {len(explanation):,}"
+    finish = "this row" if alone else f"mean of these {np.count_nonzero(sizes):,}"
     drawing.lines.append(Line(finish, cells=(finish, number(end, 5), "")))
     drawing.strokes.append(Stroke((end, end), (last - 1, last)))
     for level, line in ((base, 0), (end, last)):
@@ -129,8 +129,7 @@ def waterfall(explanation: Explanation) -> Drawing:
 
 def _effect(explanation: Explanation) -> str:
     return (
-        f"{'effect' if len(explanation) == 1 else 'mean effect'} on the "
-        f"{geometry.axis_name(explanation)}"
+        f"{'effect' if len(explanation) == 1 else 'mean effect'} on the {explanation.output_name}"
     )
 
 
@@ -190,7 +189,7 @@ def cohort(explanation: Explanation) -> Drawing:
         {"no order": NEUTRAL} if np.isnan(swarm.shade).any() else {}
     )
     drawing = Drawing(
-        f"effect on the {geometry.axis_name(explanation)}",
+        f"effect on the {explanation.output_name}",
         ["feature", "mean", "mean size"],
         swarm=swarm,
         legend=legend,

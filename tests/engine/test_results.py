@@ -24,12 +24,14 @@ def test_reasons_are_adverse_and_never_padded():
         {"x0": -1, "x1": -3, "x2": 2, "x3": 0},
     )
     result = explainer(row, col("x3").same())
-    assert list(result.reasons()["feature"]) == ["x1", "x0"]
+    assert list(result.reasons(higher_is_better=True)["feature"]) == ["x1", "x0"]
     assert list(result.reasons(higher_is_better=False)["feature"]) == ["x2"]
-    assert list(result.reasons(1)["stability"]) == [1]
-    assert list(result.reasons()["hidden"]) == ["x3", "x3"]
+    assert list(result.reasons(1, higher_is_better=True)["stability"]) == [1]
+    assert list(result.reasons(higher_is_better=True)["hidden"]) == ["x3", "x3"]
     drawn = explainer(row, col("x3").same(), rs.Conditional())
-    np.testing.assert_allclose(drawn.reasons()["value"], result.reasons()["value"])
+    np.testing.assert_allclose(
+        *(each.reasons(higher_is_better=True)["value"] for each in (drawn, result))
+    )
 
 
 def test_stability_matches_resampling_by_hand():
@@ -37,7 +39,7 @@ def test_stability_matches_resampling_by_hand():
     row = data.mean() - [1.0, 0.9]
     stability = (
         rs.Explainer(lambda x: x.sum(axis=1), data)(row, intervals=True)
-        .reasons(1)["stability"]
+        .reasons(1, higher_is_better=True)["stability"]
         .iloc[0]
     )
     means = data.to_numpy()[np.random.default_rng(0).integers(40, size=(4000, 40))].mean(axis=1)

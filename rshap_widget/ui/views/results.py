@@ -89,10 +89,11 @@ def status_view(answer: Answer, trouble: str, *, busy: bool) -> StatusView:
         sentences, notes = [shown.summary(repr(answer.selected))], list(shown.notes)
     if isinstance(ranking, Ranking) and ranking.best.action is not None:
         advice = ranking.summary()
-        repeated = sentences[0].partition("), ")[0] + ")" if sentences else "."
-        sentences.append(
-            advice.replace(repeated, "Against them", 1) if advice.startswith(repeated) else advice
-        )
+        if isinstance(shown, Explanation):
+            repeated = f"Against {answer.selected!r} ({shown.reference_size()})"
+            if advice.startswith(repeated):
+                advice = advice.replace(repeated, "Against them", 1)
+        sentences.append(advice)
         notes = list(dict.fromkeys(ranking.notes() + notes))
     elif isinstance(shown, Exception):
         sentences = [f"There is no answer for {answer.selected!r} as it stands."]
