@@ -229,7 +229,9 @@ class Review:
         """
         if not isinstance(explainer, Explainer):
             raise InputError("verify takes an Explainer: rs.Explainer(model, data).")
-        return verify(self.record.case, explainer, references or {}, self._given)
+        return verify(
+            self.record.case, self.stored.version, explainer, references or {}, self._given
+        )
 
     def diff(self, other: "Review") -> Difference:
         """What changes from this review to ``other``."""

@@ -1,25 +1,31 @@
 """Compute a case again, and say what differs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rshap_widget.decide.rank import Given, comparison_for, read_candidates
 from rshap_widget.decide.suggest import answer
-from rshap_widget.errors import InputError, quoted
+from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.credences import Chances, Computed, Stated
 from rshap_widget.question.decision import Decision
+from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.inquiry import Inquiry, Setup
-from rshap_widget.review.record import Case, Result
-from rshap_widget.review.recording import as_ranking, case_of, frame_of
+from rshap_widget.review.improvements import Improvements, as_format_1_holds
+from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
+from rshap_widget.review.record import Case
+from rshap_widget.review.recording import case_of, frame_of
 from rshap_widget.shapley.subject import Subject
-from rshap_widget.wording import number
+from rshap_widget.table.column import Column
 
-# Float32 libraries differ between machines in about the seventh digit.
-_ROUNDING = 1e-5
+_OF_THE_DATA = {"n_rows", "data", "context"}
+_OF_THE_PREDICTIONS = {"predictions", "prediction_size"}
+# A model is known by its predictions, whatever it is called. The seed is taken from the file.
+_NOT_COMPARED = {"model", "seed"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,10 +37,15 @@ class Verification:
     values: tuple[str, ...]
     unchecked: tuple[str, ...] = ()
     """What could not be computed again."""
+    improved: tuple[str, ...] = ()
+    """What this release computes by a better method, or words otherwise, than the file's did.
+
+    Whatever of it could not be confirmed in another way is named under ``unchecked`` too.
+    """
 
     @property
     def ok(self) -> bool:
-        """Whether everything was computed again, and came out the same."""
+        """Whether everything was checked, and holds."""
         return not (self.data or self.model or self.values or self.unchecked)
 
     def __bool__(self) -> bool:
@@ -45,10 +56,13 @@ class Verification:
             "Data": self.data,
             "Model": self.model,
             "Values": self.values,
+            "By this release's better method": self.improved,
             "Not checked": self.unchecked,
         }
         lines = [f"{kind}: {line}" for kind, found in kinds.items() for line in found]
-        return "\n".join(lines) or "Verified: the data, the model and the values match the review."
+        if self.ok:
+            lines.insert(0, "Verified: the data, the model and the values match the review.")
+        return "\n".join(lines)
 
 
 def data_differences(then: Setup, now: Setup) -> Iterator[str]:
@@ -66,88 +80,19 @@ def data_differences(then: Setup, now: Setup) -> Iterator[str]:
 
 
 def model_differences(then: Setup, now: Setup) -> Iterator[str]:
-    for field in ("target", "scale", "groups"):
-        if getattr(then, field) != getattr(now, field):
-            yield f"its {field} is {getattr(now, field)!r}, and was {getattr(then, field)!r}."
-    comparable = then.data == now.data and len(then.predictions) == len(now.predictions)
-    if comparable and not np.allclose(
-        then.predictions, now.predictions, 0, _ROUNDING * then.prediction_size
-    ):
+    left_out = _OF_THE_DATA | _OF_THE_PREDICTIONS | _NOT_COMPARED
+    if then.before_softmax is None or now.before_softmax is None or then.scale != now.scale:
+        left_out |= {"before_softmax"}
+    for field, old in then.model_dump(exclude=left_out).items():
+        if old != getattr(now, field):
+            yield f"its {field} is {getattr(now, field)!r}, and was {old!r}."
+    before, after = ((*setup.predictions, setup.prediction_size) for setup in (then, now))
+    if then.data == now.data and not _same_predictions(before, after, now):
         yield "its predictions on the same rows have changed."
 
 
-def _result_differences(then: Result, now: Result, case: Case, order: list[int]) -> Iterator[str]:
-    name, rounding = repr(then.name), _ROUNDING * case.setup.prediction_size
-    if then.n_reference != now.n_reference:
-        yield (
-            f"{name} has {max(now.n_reference):,} reference rows, and had "
-            f"{max(then.n_reference):,}."
-        )
-    old, new = np.array(then.values, dtype=float), np.array(now.values, dtype=float)[:, order]
-    # Rounding can send a sampled estimate down another path, as far off as its noise.
-    noise = (
-        0
-        if now.standard_errors is None
-        else 5 * np.array(now.standard_errors, dtype=float)[:, order]
-    )
-    off = ~np.isclose(old, new, 0, rounding + np.nan_to_num(noise), equal_nan=True)
-    if off.any():
-        row, j = np.unravel_index(
-            np.nan_to_num(np.abs(old - new) * off, nan=np.inf).argmax(), off.shape
-        )
-        yield (
-            f"against {name}, {case.features[j]} is {number(new.item(row, j), 5)}, and was "
-            f"{number(old.item(row, j), 5)}."
-        )
-    ends, new_ends = (
-        np.array([each.base_values, each.predictions], dtype=float) for each in (then, now)
-    )
-    if not np.allclose(ends, new_ends, 0, rounding, equal_nan=True):
-        yield f"against {name}, a base value or a prediction differs."
-    before, after, decision = then.appraisal, now.appraisal, case.inquiry.decision
-    if before.action != after.action:
-        yield f"against {name}, the best action is {after.action!r}, and was {before.action!r}."
-    # A belief from a bootstrap can move by a few draws.
-    slack = 0.02 if after.audit and now.standard_errors else 2e-3 if after.audit else 1e-9
-    span = np.ptp(decision.table.values) if isinstance(decision, Decision) else 0
-    same_odds = np.shape(before.credences) == np.shape(after.credences) and np.allclose(
-        before.credences, after.credences, 0, slack
-    )
-    if not same_odds or not np.isclose(before.reward or 0, after.reward or 0, 1e-9, slack * span):
-        yield (
-            f"against {name}, the credences or the reward differ: it is {after.reward}, and was "
-            f"{before.reward}."
-        )
-    if (
-        before.audit
-        and after.audit
-        and (
-            before.audit.finding != after.audit.finding
-            or abs(before.audit.gap - after.audit.gap) > rounding + np.nanmax(noise)
-        )
-    ):
-        yield f"against {name}, the audit is {after.audit.finding}: {after.audit}."
-
-
-def value_differences(
-    then: Case, now: Case, skipped: frozenset[str] = frozenset()
-) -> Iterator[str]:
-    if set(then.features) != set(now.features):
-        yield "they are for other features."
-        return
-    fresh, order = (
-        {result.name: result for result in now.results},
-        [now.features.index(name) for name in then.features],
-    )
-    for result in then.results:
-        if result.name in fresh:
-            yield from _result_differences(result, fresh.pop(result.name), then, order)
-        elif result.name not in skipped:
-            yield f"{result.name!r} gives no result now. {now.failed.get(result.name, '')}".strip()
-    for name in fresh:
-        yield f"{name!r} gives a result now, and had none."
-    if not skipped and then.results[0].name != now.results[0].name:
-        yield f"the winner is {now.results[0].name!r}, and was {then.results[0].name!r}."
+def _same_predictions(then: Any, now: Any, setup: Setup) -> bool:
+    return len(then) == len(now) and np.allclose(then, now, 0, ROUNDING * setup.prediction_size)
 
 
 def runnable(case: Case) -> Inquiry:
@@ -167,70 +112,136 @@ def runnable(case: Case) -> Inquiry:
     return case.inquiry.replace(decision=decision.replace(credence=stated), search=None)
 
 
+def _without(case: Case, names: set[str]) -> Case:
+    results = tuple(result for result in case.results if result.name not in names)
+    failed = {name: reason for name, reason in case.failed.items() if name not in names}
+    return case.model_copy(update={"results": results, "failed": failed})
+
+
+def _with_the_function_taken_as_given(stored: Case, fresh: Case) -> Case:
+    """Put back what ``runnable`` took out. A search was led by the function, so it stands too."""
+    inquiry = stored.inquiry
+    if inquiry.search is None:
+        return fresh.model_copy(update={"inquiry": inquiry})
+    places = {result.name: place for place, result in enumerate(stored.results)}
+    found = [result for result in fresh.results if result.name not in stored.failed]
+    found.sort(key=lambda result: places.get(result.name, len(places)))
+    rewards = {result.name: result.appraisal.reward for result in found}
+    candidates = [c.replace(held_out_reward=rewards.get(c.name)) for c in inquiry.candidates]
+    return fresh.model_copy(
+        update={
+            "inquiry": inquiry.replace(candidates=candidates),
+            "results": tuple(found),
+            "failed": stored.failed,
+        }
+    )
+
+
+def compare(
+    stored: Case, version: int, fresh: Case, columns: Iterable[Column], skipped: set[str]
+) -> tuple[list[Mismatch], list[Mismatch]]:
+    """The mismatches that nothing accounts for, and those that a better method does."""
+    if runnable(stored) is not stored.inquiry:
+        fresh = _with_the_function_taken_as_given(stored, fresh)
+    stored, fresh = _without(stored, skipped), _without(fresh, skipped)
+    if version != 1:
+        return list(mismatches(stored, fresh)), []
+    improvements = Improvements(stored, columns)
+    found = list(mismatches(stored, as_format_1_holds(fresh)))
+    improved = [each for each in found if improvements.explain(each)]
+    return [each for each in found if each not in improved], improved
+
+
 def _again(case: Case, explainer: Explainer, subject: Subject, given: Given) -> Case:
     inquiry = runnable(case)
     if case.form == "explanation":
         comparison = comparison_for(inquiry.contenders()[0], given)
-        return case_of(as_ranking(explainer.engine.explain(subject, comparison, inquiry.settings)))
-    found = case_of(answer(explainer.trials, subject, inquiry, given))
-    # The order of a search came from a function that is not here to ask.
-    names = [result.name for result in case.results if case.inquiry.search != inquiry.search]
-    return found.model_copy(
-        update={
-            "results": sorted(
-                found.results, key=lambda r: names.index(r.name) if r.name in names else len(names)
+        return case_of(explainer.engine.explain(subject, comparison, inquiry.settings))
+    return case_of(answer(explainer.trials, subject, inquiry, given))
+
+
+def _given(subject: Subject, references: Mapping[str, Any], known: Given) -> Given:
+    """The masks and tables to hand. A table is read again, for this explainer's model to score."""
+    masks = {name: each for name, each in known.items() if each.rows is None}
+    tables = {
+        name: each.rows.table.frame() for name, each in known.items() if each.rows is not None
+    }
+    return masks | read_candidates(tables | dict(references), subject)[1]
+
+
+def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[str, str]:
+    """Each candidate whose mask or table is not to hand, and what to do about it."""
+    lacking = {}
+    for candidate in case.inquiry.candidates:
+        name, reference = candidate.name, candidate.reference
+        if reference.kind != "given" or not reference.n or reference.fingerprint in given:
+            continue
+        if name in references:
+            lacking[name] = f"{name!r} was {reference}, and the one passed is another."
+        else:
+            lacking[name] = (
+                f"{name!r} was {reference}, which a review does not hold. "
+                f"Pass references={{{name!r}: ...}}."
             )
-        }
+    return lacking
+
+
+def _score(case: Case, explainer: Explainer, changes: Mapping[str, Scalar | None]) -> float:
+    """The prediction for a case's first row after some changes; NaN if they cannot be made."""
+    row = {name: cells[0] for name, cells in case.rows.features.items()} | dict(changes)
+    try:
+        return float(Subject.read(explainer.engine.population, row).auto_predictions[0])
+    except InputError:
+        return np.nan
+
+
+def _check_results(
+    case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
+) -> Verification:
+    population, setup = explainer.engine.population, explainer.engine.setup
+    data = tuple(data_differences(case.setup, setup))
+    model = tuple(model_differences(case.setup, setup))
+    try:
+        subject = Subject.read(population, frame_of(case.rows, setup.context))
+        predictions = subject.scored.predictions
+        if not model and not _same_predictions(case.results[0].predictions, predictions, setup):
+            model = ("its predictions for the explained rows have changed.",)
+        given = _given(subject, references, known)
+        lacking = _lacking(case, given, references)
+        if case.form == "explanation" and lacking:
+            return Verification(data, model, (), tuple(lacking.values()))
+        fresh = _again(case, explainer, subject, given)
+    except ModelError as error:
+        return Verification(data, (*model, str(error)), (), ("nothing was computed again.",))
+    except InputError as error:
+        reason = f"the question cannot be asked of this explainer. {error}"
+        return Verification(data, model, (), (reason,))
+
+    columns = (*population.model.data.columns, *population.context.columns)
+    values, improved = compare(case, version, fresh, columns, set(lacking))
+    if data or model:
+        # Other data or another model is cause enough, so no method gets the credit.
+        values, improved = values + improved, []
+    unchecked = list(lacking.values())
+    if improved:
+        improvements, score = Improvements(case, columns), partial(_score, case, explainer)
+        doubtful = [each.field for each in improved if not improvements.confirm(each, fresh, score)]
+        if doubtful:
+            unchecked.append(
+                f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only "
+                "by the release that wrote it."
+            )
+    return Verification(
+        data, model, tuple(map(str, values)), tuple(unchecked), tuple(map(str, improved))
     )
 
 
 def verify(
-    case: Case, explainer: Explainer, references: Mapping[str, Any], known: Given
+    case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
 ) -> Verification:
-    setup = explainer.engine.setup
-    data, model = (
-        list(data_differences(case.setup, setup)),
-        list(model_differences(case.setup, setup)),
-    )
-    explainer = explainer.seeded(case.setup.seed)
     try:
-        subject = Subject.read(explainer.engine.population, frame_of(case.rows, setup.context))
-        if not model and not np.allclose(
-            subject.scored.predictions,
-            case.results[0].predictions,
-            0,
-            _ROUNDING * case.setup.prediction_size,
-        ):
-            model.append("its predictions for the explained rows have changed.")
-        brought = {name: rows for name, rows in known.items() if rows.rows is None}
-        tables = {
-            name: rows.rows.table.frame() for name, rows in known.items() if rows.rows is not None
-        }
-        given = brought | read_candidates(tables | dict(references), subject)[1]
-        lacking = {
-            c.name: c.reference
-            for c in case.inquiry.candidates
-            if c.reference.kind == "given"
-            and c.reference.n
-            and c.reference.fingerprint not in given
-        }
-        unchecked = [
-            f"{name!r} was {rows}, "
-            + (
-                "and the one passed is another."
-                if name in references
-                else f"which a review does not hold. Pass references={{{name!r}: ...}}."
-            )
-            for name, rows in lacking.items()
-        ]
-        nothing_left = case.form == "explanation" and lacking
-        values = (
-            []
-            if nothing_left
-            else list(
-                value_differences(case, _again(case, explainer, subject, given), frozenset(lacking))
-            )
-        )
-    except InputError as error:
-        values, unchecked = [], [f"the question cannot be asked of this explainer. {error}"]
-    return Verification(tuple(data), tuple(model), tuple(values), tuple(unchecked))
+        # An explainer remembers predictions, and would vouch for a model that is no longer there.
+        explainer.engine.population.model.require_unchanged()
+    except ModelError as error:
+        return Verification((), (str(error),), (), ("nothing was computed again.",))
+    return _check_results(case, version, explainer.seeded(case.setup.seed), references, known)

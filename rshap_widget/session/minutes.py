@@ -4,36 +4,39 @@ import threading
 from pathlib import Path
 
 from rshap_widget.errors import InputError
+from rshap_widget.question.inquiry import CLASSICAL
 from rshap_widget.ranking import Ranking
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.review import storage
-from rshap_widget.review.record import Case, Dropped
+from rshap_widget.review.record import FORMAT_VERSION, Case, Dropped
 from rshap_widget.review.recording import case_of
 from rshap_widget.review.review import Review
-from rshap_widget.review.verification import data_differences, model_differences, value_differences
+from rshap_widget.review.verification import compare, data_differences, model_differences
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer
 from rshap_widget.session.board import Board
 from rshap_widget.session.discussion import remark_on
 
 
-def _still_holds(stored: Case, fresh: Case) -> bool:
-    """Whether computing again changed nothing but rounding."""
-    if stored.form == "explanation":
+def _still_holds(review: Review, fresh: Case, ranking: Ranking) -> bool:
+    """Whether computing again changed nothing, but for rounding and this release's methods."""
+    stored = review.record.case
+    if (
+        stored.dropped != fresh.dropped
+        or any(data_differences(stored.setup, fresh.setup))
+        or any(model_differences(stored.setup, fresh.setup))
+    ):
+        return False
+    candidates = stored.inquiry.candidates
+    skipped = {c.name for c in candidates if c.reference.kind == "given" and c.name in fresh.failed}
+    if stored.form == "explanation" and candidates:
         # A workbench adds the classical reference, which a lone explanation does not have.
-        alone = [result for result in fresh.results if result.name == stored.results[0].name]
-        fresh = fresh.model_copy(update={"results": alone or fresh.results})
-    given = frozenset(
-        c.name
-        for c in stored.inquiry.candidates
-        if c.reference.kind == "given" and c.name in fresh.failed
-    )
-    differences = (
-        data_differences(stored.setup, fresh.setup),
-        model_differences(stored.setup, fresh.setup),
-        value_differences(stored, fresh, given),
-    )
-    return stored.dropped == fresh.dropped and not any(any(each) for each in differences)
+        skipped.add(CLASSICAL)
+    explanation = ranking.best.explanation
+    context = explanation.origin.subject.context_if_known()
+    columns = explanation.rows.columns + (() if context is None else context.columns)
+    unaccounted, _ = compare(stored, review.stored.version, fresh, columns, skipped)
+    return not unaccounted
 
 
 class Minutes:
@@ -100,7 +103,7 @@ class Minutes:
         case = case_of(ranking, self._dropped)
         if self._opened is not None:
             first_board, opened = self._opened
-            if first_board == board and _still_holds(opened.record.case, case):
+            if first_board == board and _still_holds(opened, case, ranking):
                 return opened
         return Review.of(case)
 
@@ -126,8 +129,14 @@ class Minutes:
                         "was not overwritten. Save under a new name."
                     )
                 merged = review.merge(stored)
-                notice += " Others' remarks in the file were kept." * (merged != review)
+                if merged != review:
+                    notice += " Others' remarks in the file were kept."
                 review = merged
+            if review.stored.version != FORMAT_VERSION:
+                notice += (
+                    " It keeps the figures of the release that wrote it. Verify lists any that "
+                    "differ from those on screen."
+                )
             self._review = self.saved = review.save(path)
             self.path = path
             return notice

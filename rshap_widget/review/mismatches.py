@@ -1,0 +1,202 @@
+"""Where a stored case and a fresh one differ. A field is compared unless it is named here."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.question.decision import Decision
+from rshap_widget.review.record import Case, Result
+from rshap_widget.wording import number, shortened
+
+Place = tuple[str | int, ...]
+Slacks = Mapping[Place, float | Floats]
+
+# Float32 libraries differ between machines in about the seventh digit.
+ROUNDING = 1e-5
+_ARITHMETIC = 1e-9
+_STANDARD_ERRORS = 5
+# An audit's belief is a share of draws. Rounding moves a few of them, and noise many more.
+_BELIEF_BY_ROUNDING = 1e-3
+_BELIEF_BY_NOISE = 0.05
+
+_QUESTION = {"form", "rows", "goal"}
+_HISTORY = {"dropped", "versions"}
+_COMPARED_APART = {"setup", "features", "results"}
+_TABLES = {
+    "values": "value",
+    "standard_errors": "standard error",
+    "reference_errors": "reference error",
+}
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    place: Place
+    """The keys that lead to it from its result, or from the case."""
+    then: Any
+    now: Any
+    candidate: str | None = None
+    label: str = ""
+
+    @property
+    def field(self) -> str:
+        """The field of the case, the result or its appraisal."""
+        return str(self.place[1] if self.place[0] == "appraisal" else self.place[0])
+
+    def __str__(self) -> str:
+        steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place]
+        label = self.label or "".join(steps).removeprefix(".appraisal").removeprefix(".")
+        against = "" if self.candidate is None else f"against {self.candidate!r}, "
+        return f"{against}{label} is {_written(self.now)}, and was {_written(self.then)}."
+
+
+def _written(value: Any) -> str:
+    if value is None:
+        return "absent"
+    return number(value, 7) if isinstance(value, float) else shortened(repr(value), 200)
+
+
+def _is_close(then: Any, now: Any, slack: float) -> bool:
+    kinds = {type(then), type(now)}
+    if float not in kinds or not kinds <= {int, float}:
+        return False
+    return bool(abs(then - now) <= slack + _ARITHMETIC * abs(now))
+
+
+def walk(then: Any, now: Any, slacks: Slacks, place: Place = ()) -> Iterator[Mismatch]:
+    """Compare two trees of plain data. A place's slack holds for every number below it."""
+    if isinstance(now, np.ndarray) and isinstance(then, np.ndarray):
+        yield from _worst_cell(then, now, slacks[place], place)
+    elif isinstance(now, np.ndarray) or isinstance(then, np.ndarray):
+        yield Mismatch(place, *(None if each is None else "a table" for each in (then, now)))
+    elif isinstance(then, dict) and isinstance(now, dict):
+        for key in then | now:
+            yield from walk(then.get(key), now.get(key), slacks, (*place, key))
+    elif then == now:
+        return
+    elif isinstance(then, tuple) and isinstance(now, tuple) and len(then) == len(now):
+        for i, (old, new) in enumerate(zip(then, now, strict=True)):
+            yield from walk(old, new, slacks, (*place, i))
+    else:
+        slack = next((slacks[above] for above in slacks if place[: len(above)] == above), 0.0)
+        if not _is_close(then, now, float(slack)):
+            yield Mismatch(place, then, now)
+
+
+def _worst_cell(
+    then: Floats, now: Floats, slack: float | Floats, place: Place
+) -> Iterator[Mismatch]:
+    off = ~np.isclose(then, now, 0, slack, equal_nan=True)
+    if off.any():
+        distances = np.where(off, np.nan_to_num(np.abs(then - now), nan=np.inf), -1)
+        row, feature = map(int, np.unravel_index(distances.argmax(), off.shape))
+        yield Mismatch((*place, row, feature), then.item(row, feature), now.item(row, feature))
+
+
+def _plain(result: Result, order: list[int]) -> dict[str, Any]:
+    """A result as plain data, with its tables as arrays whose features are in ``order``."""
+    plain = result.model_dump(exclude=set(_TABLES))
+    for field in _TABLES:
+        table = getattr(result, field)
+        plain[field] = None if table is None else np.array(table, dtype=float)[:, order]
+    if plain["standard_errors"] is None:
+        plain["standard_errors"] = 0 * plain["values"]
+    return plain
+
+
+def _noise(then: dict[str, Any], now: dict[str, Any], rounding: float) -> Floats:
+    """Rows by features: how far sampling may have moved a value.
+
+    The seed is the same, so as a rule not at all. But rounding can send an estimate down
+    another path, and then both its values and its errors change, and the values still add up.
+    """
+    old, new = (np.nan_to_num(each["standard_errors"]) for each in (then, now))
+    other_errors = ~np.isclose(old, new, 1e-4, 0).all(axis=1)
+    other_values = (np.abs(then["values"] - now["values"]) > rounding).any(axis=1)
+    adds_up = np.abs((then["values"] - now["values"]).sum(axis=1)) <= 2 * rounding
+    both = np.hypot(new, np.minimum(old, new.max(axis=1, keepdims=True)))
+    return np.where((other_errors & other_values & adds_up)[:, None], _STANDARD_ERRORS * both, 0)
+
+
+def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
+    """What rounding and noise allow. Every other number must agree to nine digits."""
+    rounding = ROUNDING * case.setup.prediction_size
+    row_noise = noise.max(axis=1, keepdims=True)
+    # A smallest change is scored on the "auto" scale: a probability, where the values are logits.
+    score_rounding = ROUNDING if case.setup.scale == "logit" else rounding
+    slacks: dict[Place, float | Floats] = {
+        ("predictions",): rounding,
+        ("base_values",): rounding,
+        ("values",): rounding + noise,
+        ("standard_errors",): rounding + row_noise,
+        ("reference_errors",): rounding + row_noise,
+        ("appraisal", "smallest_change", "prediction"): max(rounding, score_rounding),
+    }
+    decision = case.inquiry.decision
+    if not isinstance(decision, Decision):
+        return slacks
+    belief = 0.0
+    if now["appraisal"]["audit"] is not None:
+        belief = _BELIEF_BY_NOISE if noise.any() else _BELIEF_BY_ROUNDING
+    for field in ("gap", "gap_interval", "split"):
+        slacks["appraisal", "audit", field] = 2 * rounding + noise.max()
+    slacks["appraisal", "audit", "credence"] = slacks["appraisal", "credences"] = belief
+    utility = belief * np.ptp(decision.table.values) + decision.table.tie_margin
+    for field in ("expected", "reward", "reward_interval"):
+        slacks["appraisal", field] = float(utility)
+    return slacks
+
+
+def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator[Mismatch]:
+    """The first mismatch in each field."""
+    old = _plain(then, list(range(len(stored.features))))
+    new = _plain(now, [fresh.features.index(name) for name in stored.features])
+    noise = _noise(old, new, ROUNDING * fresh.setup.prediction_size)
+    converged_otherwise = np.not_equal(then.converged, now.converged)
+    if converged_otherwise.any() and noise[converged_otherwise].any(axis=1).all():
+        # The other path met the tolerance where this one did not, or the reverse.
+        new |= {"converged": old["converged"], "notes": old["notes"]}
+    seen = set()
+    for found in walk(old, new, _slacks(new, noise, fresh)):
+        if found.field not in seen:
+            seen.add(found.field)
+            yield replace(found, candidate=then.name, label=_cell_label(found.place, stored))
+
+
+def _cell_label(place: Place, case: Case) -> str:
+    match place:
+        case (str(field), int(row), int(feature)) if field in _TABLES:
+            where = f"in row {case.rows.labels[row]}, " if len(case.rows.labels) > 1 else ""
+            return f"{where}the {_TABLES[field]} of {case.features[feature]}"
+    return ""
+
+
+def _order_stands(stored: Case, fresh: dict[str, Result]) -> bool:
+    """Whether the order is the same, or follows beliefs that are off by a few draws."""
+    if [result.name for result in stored.results] == list(fresh):
+        return True
+    if sorted(result.name for result in stored.results) != sorted(fresh):
+        return False
+    pairs = [(result.appraisal, fresh[result.name].appraisal) for result in stored.results]
+    moved = any(old.audit and old.reward != new.reward for old, new in pairs)
+    standing = [(not old.barred, 0 if old.barred else old.reward or 0) for old, _ in pairs]
+    return moved and standing == sorted(standing, reverse=True)
+
+
+def mismatches(stored: Case, fresh: Case) -> Iterator[Mismatch]:
+    """Everything that was computed and differs, apart from the set-up."""
+    if sorted(stored.features) != sorted(fresh.features):
+        yield Mismatch(("features",), stored.features, fresh.features, label="the list of features")
+        return
+    by_name = {result.name: result for result in fresh.results}
+    for result in stored.results:
+        if result.name in by_name:
+            yield from _in_result(result, by_name[result.name], stored, fresh)
+    if not _order_stands(stored, by_name):
+        names = [result.name for result in stored.results]
+        yield Mismatch(("results",), names, list(by_name), label="the order of the results")
+    left_out = _QUESTION | _HISTORY | _COMPARED_APART
+    yield from walk(stored.model_dump(exclude=left_out), fresh.model_dump(exclude=left_out), {})
