@@ -17,7 +17,7 @@ from rshap_widget.review.record import Case, Result
 from rshap_widget.table.column import Column
 
 Score = Callable[[Mapping[str, Scalar | None]], float]
-"""The model's prediction for the one explained row, with some of its values changed."""
+"""The prediction for the one explained row after some changes; NaN if they miss the goal."""
 
 _MOST_LEVELS_IN_FORMAT_1 = 64
 _ESTIMATES = {"values", "standard_errors", "reference_errors", "converged"}
@@ -135,6 +135,8 @@ class Improvements:
     def _still_works(self, change: SmallestChange | None, score: Score) -> bool:
         if change is None or not change.found or change.prediction is None:
             return False
+        if len(self._case.rows.labels) > 1:
+            return False
         own = {name: cells[0] for name, cells in self._case.rows.features.items()}
         for move in change.moves:
             if move.feature not in own or move.before != own[move.feature] or not _adds_up(move):
@@ -151,18 +153,21 @@ def _adds_up(move: Move) -> bool:
 
 
 def _only_rounded(then: Appraisal, now: Appraisal) -> bool:
-    """Whether the median changes differ only where format 1 gave the mean of two whole numbers."""
-    old, new = (
-        {(action, move.feature): move for action, moves in each.items() for move in moves}
-        for each in (then.median_changes, now.median_changes)
-    )
-    if old.keys() != new.keys():
+    """Whether the median changes differ only where format 1 gave a fraction of a whole unit."""
+    if then.median_changes.keys() != now.median_changes.keys():
         return False
-    for key, move in old.items():
-        if move == new[key]:
-            continue
-        if move.size is None or new[key].size is None or move.before != new[key].before:
-            return False
-        if not _adds_up(move) or abs(move.size - (new[key].size or 0)) > 0.5:
+    for action, old in then.median_changes.items():
+        new = now.median_changes[action]
+        if len(old) != len(new) or not all(map(_rounds_to, old, new)):
             return False
     return True
+
+
+def _rounds_to(old: Move, new: Move) -> bool:
+    if old == new:
+        return True
+    if (old.feature, old.before) != (new.feature, new.before) or not _adds_up(old):
+        return False
+    if old.size is None or new.size is None:
+        return False
+    return new.size.is_integer() and 0 < abs(old.size - new.size) < 1

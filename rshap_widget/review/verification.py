@@ -12,7 +12,7 @@ from rshap_widget.decide.suggest import answer
 from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.credences import Chances, Computed, Stated
-from rshap_widget.question.decision import Decision
+from rshap_widget.question.decision import Decision, goal_of
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.inquiry import Inquiry, Setup
 from rshap_widget.review.improvements import Improvements, as_format_1_holds
@@ -21,6 +21,7 @@ from rshap_widget.review.record import Case
 from rshap_widget.review.recording import case_of, frame_of
 from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.column import Column
+from rshap_widget.table.selection import Selector
 
 _OF_THE_DATA = {"n_rows", "data", "context"}
 _OF_THE_PREDICTIONS = {"predictions", "prediction_size"}
@@ -186,13 +187,18 @@ def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[st
     return lacking
 
 
-def _score(case: Case, explainer: Explainer, changes: Mapping[str, Scalar | None]) -> float:
-    """The prediction for a case's first row after some changes; NaN if they cannot be made."""
-    row = {name: cells[0] for name, cells in case.rows.features.items()} | dict(changes)
+def _score(case: Case, subject: Subject, changes: Mapping[str, Scalar | None]) -> float:
+    """The prediction for a case's one row after some changes; NaN if they miss the goal."""
+    population, goal = subject.population, goal_of(case.inquiry.decision)
+    features = case.rows.features | {name: (value,) for name, value in changes.items()}
     try:
-        return float(Subject.read(explainer.engine.population, row).auto_predictions[0])
+        rows = frame_of(case.rows.replace(features=features), population.context.names)
+        changed = Subject.read(population, rows).facts
+        if goal is None or not Selector(changed, population.facts, subject.facts).meets(goal)[0]:
+            return np.nan
     except InputError:
         return np.nan
+    return float(changed.predictions()[0])
 
 
 def _check_results(
@@ -224,7 +230,7 @@ def _check_results(
         values, improved = values + improved, []
     unchecked = list(lacking.values())
     if improved:
-        improvements, score = Improvements(case, columns), partial(_score, case, explainer)
+        improvements, score = Improvements(case, columns), partial(_score, case, subject)
         doubtful = [each.field for each in improved if not improvements.confirm(each, fresh, score)]
         if doubtful:
             unchecked.append(

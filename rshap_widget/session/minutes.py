@@ -35,8 +35,10 @@ def _still_holds(review: Review, fresh: Case, ranking: Ranking) -> bool:
     explanation = ranking.best.explanation
     context = explanation.origin.subject.context_if_known()
     columns = explanation.rows.columns + (() if context is None else context.columns)
-    unaccounted, _ = compare(stored, review.stored.version, fresh, columns, skipped)
-    return not unaccounted
+    unaccounted, improved = compare(stored, review.stored.version, fresh, columns, skipped)
+    # Earlier figures are kept for a signature's sake. With none, what is on screen is the case.
+    signed = any(signature.current for signature in review.signatures)
+    return not unaccounted and (signed or not improved)
 
 
 class Minutes:

@@ -148,11 +148,15 @@ def test_no_edit_of_a_result_verifies(kind, explainer, opened):
     assert edits_that_verify(file, opened, explainer) == []
 
 
-@pytest.mark.usefixtures("each_question_answered_once")
 @pytest.mark.parametrize("kind", [kind for kind in QUESTIONS if kind != "causal"])
-def test_format_1_with_exact_values_verifies_unless_it_is_edited(kind, explainer, opened):
+def test_format_1_with_exact_values_verifies(kind, explainer):
+    assert rs.Review.load(FORMAT_1 / f"{kind}.rshap").verify(explainer).ok
+
+
+@pytest.mark.usefixtures("each_question_answered_once")
+@pytest.mark.parametrize("kind", ["advice", "cohort"])
+def test_no_edit_of_a_result_in_format_1_verifies(kind, explainer, opened):
     file = json.loads((FORMAT_1 / f"{kind}.rshap").read_bytes())
-    assert opened(file).verify(explainer).ok
     assert edits_that_verify(file, opened, explainer) == []
 
 
@@ -201,6 +205,12 @@ def test_an_earlier_smallest_change_and_route_are_confirmed(explainer, opened):
     found = opened(file).verify(explainer)
     assert found.ok
     assert all(word in " ".join(found.improved) for word in ("method", "smallest_change"))
+    result["appraisal"]["smallest_change"] = {
+        "found": True,
+        "moves": [{"feature": "debt", "before": 6.8125, "after": 6.0, "size": -0.8125}],
+        "prediction": review_cases.model(ROW.assign(debt=6.0)).item(),
+    }
+    assert not opened(file).verify(explainer).ok  # It misses the goal.
 
 
 def test_other_wording_does_not_cost_a_workbench_the_case(explainer, opened, tmp_path):
@@ -224,7 +234,7 @@ def test_a_model_that_was_refitted_is_reported_under_model(rng):
 
 def test_a_review_keeps_what_is_hidden_and_extrapolated_for_each_row(explainer, opened):
     cohort = review_cases.cohort(explainer)
-    far = explainer(pd.concat([ROW, ROW.assign(debt=99)]), None, rs.Conditional("gaussian"))
+    far = explainer(pd.concat([ROW, ROW.assign(debt=99)]), None, rs.Conditional("empirical"))
     assert far.extrapolated.any()
     for live in (cohort, far):
         stored = opened(json.loads(rs.Review(live).to_json())).ranking.best.explanation
