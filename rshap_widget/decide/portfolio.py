@@ -168,7 +168,7 @@ def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
     remarks.add(f"No candidate can win, so {CLASSICAL!r} is shown.", ~has_winner)
     actions = np.column_stack([offer.actions for offer in offers])
     dissent = eligible & (actions != np.take_along_axis(actions, best[:, None], 1))
-    remarks.add("The candidates disagree on the action.", dissent.any(axis=1))
+    remarks.add("The candidates disagree on the action.", np.flatnonzero(dissent.any(axis=1)))
     return np.where(has_winner, best, len(offers) - 1)
 
 

@@ -71,7 +71,8 @@ def walk(then: Any, now: Any, slacks: Slacks, place: Place = ()) -> Iterator[Mis
     if isinstance(now, np.ndarray) and isinstance(then, np.ndarray):
         yield from _worst_cell(then, now, slacks[place], place)
     elif isinstance(now, np.ndarray) or isinstance(then, np.ndarray):
-        yield Mismatch(place, *(None if each is None else "a table" for each in (then, now)))
+        old, new = (None if each is None else "a table" for each in (then, now))
+        yield Mismatch(place, old, new)
     elif isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
             yield from walk(then.get(key), now.get(key), slacks, (*place, key))
