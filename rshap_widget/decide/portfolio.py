@@ -165,7 +165,7 @@ def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
     margin = tie_margin(decision.table) if isinstance(decision, Decision) else 0.0
     best = first_best(np.where(eligible, rewards, -np.inf), margin)
     has_winner = eligible.any(axis=1)
-    remarks.add(f"No candidate can win, so {CLASSICAL!r} is shown.", ~has_winner)
+    remarks.add(f"No candidate can win, so {CLASSICAL!r} is shown.", np.flatnonzero(~has_winner))
     actions = np.column_stack([offer.actions for offer in offers])
     dissent = eligible & (actions != np.take_along_axis(actions, best[:, None], 1))
     remarks.add("The candidates disagree on the action.", np.flatnonzero(dissent.any(axis=1)))
