@@ -90,9 +90,9 @@ def _offers(
         changes: dict[str, Floats] = {}
         for i, (trial, typical) in enumerate(zip(moves, found.typical, strict=True)):
             own = subject.scored.table.values[:, trial.action.positions]
-            sizes = trial.action.moved(own[:, None], typical).mean(axis=1) - own
+            sizes = trial.action.over(subject.scored.table).median_sizes(own, typical)
             for place, column in enumerate(trial.action.columns):
-                if column.kind not in ("category", "boolean"):
+                if trial.action.is_measured(place):
                     into = changes.setdefault(column.name, np.full(count, np.nan))
                     into[actions == i] = sizes[actions == i, place] * trial.action.size(place, 1)
         return _Offers(

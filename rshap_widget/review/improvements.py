@@ -1,34 +1,24 @@
 """What this release computes by a better method than the one that wrote format 1."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 
 import pandas as pd
 
 from rshap_widget.question.conditions import Test
 from rshap_widget.question.credences import Audit, Recourse
-from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.inquiry import Candidate
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
-from rshap_widget.results.appraisal import Appraisal, Move, SmallestChange
-from rshap_widget.review.mismatches import ROUNDING, Mismatch
+from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.review.mismatches import Mismatch
 from rshap_widget.review.record import Case, Result
 from rshap_widget.table.column import Column
-
-Score = Callable[[Mapping[str, Scalar | None]], float]
-"""The prediction for the one explained row after some changes; NaN if they miss the goal."""
 
 _MOST_LEVELS_IN_FORMAT_1 = 64
 _ESTIMATES = {"values", "standard_errors", "reference_errors", "converged"}
 _APPRAISAL = set(Appraisal.model_fields)
 _MOVES = {"median_changes", "smallest_change"}
 _EVERYTHING = set(Result.model_fields) | _APPRAISAL
-_EXACT_ROUTE = (
-    r"exact \((trees|linear terms|RBF products|enumeration|the reference equals the row"
-    r"|((linear|RBF|trees), )?every coalition)\)"
-)
-_EXACT_METHOD = re.compile(rf"{_EXACT_ROUTE}(; {_EXACT_ROUTE})*(; no fast route, as .*)?")
 
 
 def as_format_1_holds(case: Case) -> Case:
@@ -116,58 +106,3 @@ class Improvements:
         searches_codes = search is not None and not self._coded.isdisjoint(search.vary)
         other_rewards = any("reward" in fields for fields in self._fields.values())
         return found.field != "features" and (searches_codes or other_rewards)
-
-    def confirm(self, found: Mismatch, fresh: Case, score: Score) -> bool:
-        """Whether what was stored is still true, though this release would say otherwise."""
-        if found.candidate is None:
-            return False
-        then = self._results[found.candidate]
-        now = next(result for result in fresh.results if result.name == found.candidate)
-        if found.field == "method":
-            both_exact = then.standard_errors is None and now.standard_errors is None
-            return both_exact and _EXACT_METHOD.fullmatch(then.method) is not None
-        if found.field == "median_changes":
-            return _only_rounded(then.appraisal, now.appraisal)
-        if found.field == "smallest_change":
-            return self._still_works(then.appraisal.smallest_change, score)
-        return False
-
-    def _still_works(self, change: SmallestChange | None, score: Score) -> bool:
-        if change is None or not change.found or change.prediction is None:
-            return False
-        if len(self._case.rows.labels) > 1:
-            return False
-        own = {name: cells[0] for name, cells in self._case.rows.features.items()}
-        for move in change.moves:
-            if move.feature not in own or move.before != own[move.feature] or not _adds_up(move):
-                return False
-        prediction = score({move.feature: move.after for move in change.moves})
-        return abs(prediction - change.prediction) <= ROUNDING * self._case.setup.prediction_size
-
-
-def _adds_up(move: Move) -> bool:
-    """Whether a move between two numbers states its own size."""
-    if not isinstance(move.before, int | float) or not isinstance(move.after, int | float):
-        return move.size is None
-    return move.size is None or abs(move.after - move.before - move.size) <= 1e-9 * abs(move.size)
-
-
-def _only_rounded(then: Appraisal, now: Appraisal) -> bool:
-    """Whether the median changes differ only where format 1 gave a fraction of a whole unit."""
-    if then.median_changes.keys() != now.median_changes.keys():
-        return False
-    for action, old in then.median_changes.items():
-        new = now.median_changes[action]
-        if len(old) != len(new) or not all(map(_rounds_to, old, new)):
-            return False
-    return True
-
-
-def _rounds_to(old: Move, new: Move) -> bool:
-    if old == new:
-        return True
-    if (old.feature, old.before) != (new.feature, new.before) or not _adds_up(old):
-        return False
-    if old.size is None or new.size is None:
-        return False
-    return new.size.is_integer() and 0 < abs(old.size - new.size) < 1

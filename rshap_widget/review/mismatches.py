@@ -50,13 +50,15 @@ class Mismatch:
         steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place]
         label = self.label or "".join(steps).removeprefix(".appraisal").removeprefix(".")
         against = "" if self.candidate is None else f"against {self.candidate!r}, "
-        return f"{against}{label} is {_written(self.now)}, and was {_written(self.then)}."
+        digits = 7 if _written(self.now, 7) != _written(self.then, 7) else 15
+        now, then = _written(self.now, digits), _written(self.then, digits)
+        return f"{against}{label} is {now}, and was {then}."
 
 
-def _written(value: Any) -> str:
+def _written(value: Any, digits: int) -> str:
     if value is None:
         return "absent"
-    return number(value, 7) if isinstance(value, float) else shortened(repr(value), 200)
+    return number(value, digits) if isinstance(value, float) else shortened(repr(value), 200)
 
 
 def _is_close(then: Any, now: Any, slack: float) -> bool:
@@ -139,6 +141,12 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
     decision = case.inquiry.decision
     if not isinstance(decision, Decision):
         return slacks
+    smallest = now["appraisal"]["smallest_change"] or {"moves": ()}
+    for i, move in enumerate(smallest["moves"]):
+        # It ends on the model's boundary, which rounding shifts.
+        if isinstance(move["after"], float) and not move["after"].is_integer():
+            extent = abs(move["after"]) + abs(move["size"] or 0)
+            slacks["appraisal", "smallest_change", "moves", i] = ROUNDING * extent
     belief = 0.0
     if now["appraisal"]["audit"] is not None:
         belief = _BELIEF_BY_NOISE if noise.any() else _BELIEF_BY_ROUNDING

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,15 @@ from rshap_widget.decide.suggest import answer
 from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.credences import Chances, Computed, Stated
-from rshap_widget.question.decision import Decision, goal_of
-from rshap_widget.question.frozen import Scalar
+from rshap_widget.question.decision import Decision
 from rshap_widget.question.inquiry import Inquiry, Setup
+from rshap_widget.review.confirmation import Confirmer
 from rshap_widget.review.improvements import Improvements, as_format_1_holds
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import case_of, frame_of
 from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.column import Column
-from rshap_widget.table.selection import Selector
 
 _OF_THE_DATA = {"n_rows", "data", "context"}
 _OF_THE_PREDICTIONS = {"predictions", "prediction_size"}
@@ -187,20 +185,6 @@ def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[st
     return lacking
 
 
-def _score(case: Case, subject: Subject, changes: Mapping[str, Scalar | None]) -> float:
-    """The prediction for a case's one row after some changes; NaN if they miss the goal."""
-    population, goal = subject.population, goal_of(case.inquiry.decision)
-    features = case.rows.features | {name: (value,) for name, value in changes.items()}
-    try:
-        rows = frame_of(case.rows.replace(features=features), population.context.names)
-        changed = Subject.read(population, rows).facts
-        if goal is None or not Selector(changed, population.facts, subject.facts).meets(goal)[0]:
-            return np.nan
-    except InputError:
-        return np.nan
-    return float(changed.predictions()[0])
-
-
 def _check_results(
     case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
 ) -> Verification:
@@ -229,14 +213,12 @@ def _check_results(
         # Other data or another model is cause enough, so no method gets the credit.
         values, improved = values + improved, []
     unchecked = list(lacking.values())
-    if improved:
-        improvements, score = Improvements(case, columns), partial(_score, case, subject)
-        doubtful = [each.field for each in improved if not improvements.confirm(each, fresh, score)]
-        if doubtful:
-            unchecked.append(
-                f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only "
-                "by the release that wrote it."
-            )
+    confirmer = Confirmer(case, fresh, explainer.engine.resolver, subject, given)
+    if doubtful := [each.field for each in improved if not confirmer.confirms(each)]:
+        unchecked.append(
+            f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only by "
+            "the release that wrote it."
+        )
     return Verification(
         data, model, tuple(map(str, values)), tuple(unchecked), tuple(map(str, improved))
     )

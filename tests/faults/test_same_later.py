@@ -211,6 +211,13 @@ def test_an_earlier_smallest_change_and_route_are_confirmed(explainer, opened):
         "prediction": review_cases.model(ROW.assign(debt=6.0)).item(),
     }
     assert not opened(file).verify(explainer).ok  # It misses the goal.
+    result["appraisal"]["smallest_change"] = {
+        "found": True,
+        "moves": [{"feature": "age", "before": 33, "after": 133, "size": 100}],
+        "prediction": review_cases.model(ROW.assign(age=133)).item(),
+    }
+    assert result["appraisal"]["smallest_change"]["prediction"] > 0
+    assert not opened(file).verify(explainer).ok  # The action does not allow it.
 
 
 def test_other_wording_does_not_cost_a_workbench_the_case(explainer, opened, tmp_path):
