@@ -1,34 +1,47 @@
 """How kernels are compiled: cached, free of the GIL, and announced on first use."""
 
+import hashlib
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_IMPORT = re.compile(r"^from (rshap_widget\S*) import (.*)", re.MULTILINE)
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads machine code without first importing the whole compiler, which takes 0.2 s."""
+def _sources_digest() -> str:
+    """A hash of each module that holds a kernel, and of each that one of those imports."""
+    package = Path(__file__).parent
+    sources = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts): path.read_bytes()
+        for path in package.rglob("*.py")
+    }
+    names = {name for name, text in sources.items() if f"from {__name__} ".encode() in text}
+    for name in list(names):
+        for module, members in _IMPORT.findall(sources[name].decode()):
+            names.update([module, *(f"{module}.{member}" for member in members.split(", "))])
+    digest = hashlib.sha256(b"".join(sources.get(name, b"") for name in sorted(names)))
+    return digest.hexdigest()[:12]
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+
+_SOURCES_DIGEST = _sources_digest()
 
 
 def _compile(function: Function, **options: Any) -> Function:
+    # A kernel's machine code holds the functions and constants that it uses from other files, but
+    # numba watches only its own. The cache goes by this name, so any change makes a new entry.
+    function.__qualname__ += f"_{_SOURCES_DIGEST}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    # Where no folder is writable, each process compiles for itself.
-    with suppress(RuntimeError):
-        dispatcher._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
+        dispatcher.enable_caching()
     return cast(Function, dispatcher)
 
 
