@@ -1,5 +1,7 @@
 """The ``rshap-widget`` command."""
 
+import codecs
+import io
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -22,6 +24,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _REPORT_MARK = "<title>Explanation of"
+_ASCII_SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->", "⟶": "->", "±": "+/-"})
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_ASCII_SIGNS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+@app.callback()
+def _write_in_any_encoding() -> None:
+    # A pipe on Windows takes cp1252, which has none of our signs.
+    codecs.register_error("rshap-widget", _spell_out)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="rshap-widget")
 
 
 @contextmanager
