@@ -36,6 +36,9 @@ ORDER_STEPS = Limit(
 ACTIONS = Limit("actions", 1_000)
 OUTCOMES = Limit("outcomes", 1_000)
 SAMPLER_COLUMNS = Limit("varying columns for a conditional or causal value function", 500)
+SAMPLER_LEVELS = Limit(
+    "repeated category levels for the default sampler", 50_000, "Use a smaller reference."
+)
 REVIEW_VALUES = Limit("values in a review", 1_000_000, "Review fewer rows.")
 COHORT_ROWS = Limit("rows in a workbench's cohort", 20_000, "Narrow it, or use Explainer.advise.")
 WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)

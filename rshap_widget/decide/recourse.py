@@ -46,7 +46,7 @@ class Trials:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self._mechanisms = Mechanisms(engine.population.model.data)
+        self._mechanisms = Mechanisms(engine.population.model.data, engine.population.model.players)
         self._trials: Cache[Trial] = Cache(32)
         self._targets: Cache[Targets] = Cache(16)
         self._reached: Cache[Mask] = Cache(32)
@@ -154,8 +154,9 @@ class Trials:
             for trial, share in zip(trials, shares.tolist(), strict=True)
         ]
         appraisal = appraise(table, np.column_stack([shares, 1 - shares]), np.array(intervals))
+        like = comparison.widest(own.table)
         medians = {
-            name: trial.action.median_moves(
+            name: trial.action.over(like).median_moves(
                 own.table.values[done][:, trial.action.positions], typical[done]
             )
             for name, trial, typical in zip(table.actions, trials, chances.typical, strict=True)

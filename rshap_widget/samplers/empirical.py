@@ -14,7 +14,7 @@ from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import Table, same_value, split_by
 from rshap_widget.work import checkpoint, spans
 
-_MOST_LEVELS = 64
+_MOST_FLAGS = 64
 _CELLS = 1 << 20
 
 
@@ -79,6 +79,28 @@ def _drop_the_lightest(weights: Floats, eta: float) -> None:
         line[:] = line / line.sum()
 
 
+class _Rarity:
+    """The levels of a wide category that have no flag, and so no place in the covariance.
+
+    Two levels with shares p and q lie 1/p + 1/q apart, as their flags would if they were
+    independent of the other columns.
+    """
+
+    def __init__(self, values: Floats, flagged: Floats) -> None:
+        self._values = values
+        self._levels, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+        has_flag = same_value(self._levels[:, None], flagged).any(axis=1)
+        self._lengths = np.where(has_flag, 0.0, len(values) / counts)
+        self._reference_lengths = self._lengths[places]
+
+    def squared_distances(self, own: Floats) -> Floats:
+        places = np.minimum(self._levels.searchsorted(own), len(self._levels) - 1)
+        known = same_value(self._levels[places], own)
+        apart = self._lengths[places, None] + self._reference_lengths
+        # A level that the reference lacks is equally far from all.
+        return np.where(known[:, None] & ~same_value(own[:, None], self._values), apart, 0.0)
+
+
 class EmpiricalSampler(Sampler):
     def __init__(self, choice: Empirical, table: Table) -> None:
         self._choice, self.values = choice, np.ascontiguousarray(table.values)
@@ -86,8 +108,13 @@ class EmpiricalSampler(Sampler):
         self._flags: list[Floats] = []
         for column, values in zip(table.columns, table.values.T, strict=True):
             distinct, counts = np.unique(values, return_counts=True)
-            common = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
+            common = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_FLAGS]])
             self._flags.append(distinct[~np.isfinite(distinct)] if column.is_ordered else common)
+        self._rarities = {
+            j: _Rarity(table.values[:, j], flags)
+            for j, flags in enumerate(self._flags)
+            if not table.columns[j].is_ordered and len(flags) == _MOST_FLAGS
+        }
         numbers = np.ma.masked_invalid(table.values)
         self._is_number = np.array([column.is_ordered for column in table.columns])
         self._centres, spreads = numbers.mean(axis=0).filled(0), numbers.std(axis=0).filled(0)
@@ -134,6 +161,8 @@ class EmpiricalSampler(Sampler):
         distances = _squared_distances(
             self._embed(rows), self._points, columns, self._plain, precision
         )
+        for j in self._rarities.keys() & set(columns.tolist()):
+            distances += self._rarities[j].squared_distances(rows[:, j])
         distances -= distances.min(axis=1, keepdims=True)
         # Far enough is as good as endless, and spares exp its slow path.
         weights = np.exp(
@@ -154,7 +183,9 @@ class EmpiricalSampler(Sampler):
                 donors[own] = line.searchsorted(uniforms[own] * line[-1])
         return donors
 
-    def draw(self, rows: Floats, present: Mask, noise: Floats, causes: Causes) -> Floats:
+    def draw(
+        self, rows: Floats, present: Mask, noise: Floats, causes: Causes, fits: Ints | None = None
+    ) -> Floats:
         completed = np.repeat(rows[None], len(present), axis=0)
         for step, (members, parents) in enumerate(zip(causes.members, causes.parents, strict=True)):
             for alike in split_by(distinct_rows((present & members).astype(float))[1]):

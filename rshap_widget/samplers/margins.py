@@ -10,7 +10,8 @@ from rshap_widget.table.column import Column
 from rshap_widget.table.table import same_value
 
 _FEW_VALUES = 8
-_MOST_LEVELS = 64
+_FEW_LEVELS = 64
+_ROWS_FOR_A_LEVEL = 3
 _HEAP_SHARE = 0.25
 
 
@@ -62,18 +63,19 @@ class Observed(Margin):
     """Gives back only values that the reference has.
 
     Categories, gaps and heaps (such as a mass of zeros) each get a level. All other values share
-    one last level and are told apart by their score.
+    one last level and are told apart by their score. So do the categories of a wide column that
+    are too rare to learn anything from, such as names.
     """
 
     def __init__(self, column: Column, values: Floats) -> None:
         distinct, counts = np.unique(values, return_counts=True)
         self._is_ordered = column.is_ordered
-        if len(distinct) <= (_FEW_VALUES if column.is_ordered else _MOST_LEVELS):
+        if len(distinct) <= (_FEW_VALUES if column.is_ordered else _FEW_LEVELS):
             own_level = np.ones(len(distinct), dtype=bool)
         elif column.is_ordered:
             own_level = counts >= _HEAP_SHARE * len(values)
         else:
-            own_level = np.argsort(np.argsort(-counts, kind="stable")) < _MOST_LEVELS - 2
+            own_level = counts >= _ROWS_FOR_A_LEVEL
         own_level |= np.isnan(distinct)
         self._heaps = distinct[own_level]
         self._rest = np.repeat(distinct[~own_level], counts[~own_level])

@@ -12,7 +12,7 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.compiled import inner, kernel
 
 _DEPENDENT = 1e-9
-_NEGLIGIBLE = 1e-4
+_UNDRAWN_LOG_ODDS = -12.0
 
 
 class Mixture(NamedTuple):
@@ -21,6 +21,8 @@ class Mixture(NamedTuple):
     covariances: Floats
     chances: Floats
     """Parts by the levels of all variables."""
+    log_chances: Floats
+    """The same as logarithms, and as levels by parts."""
     level_starts: Ints
 
 
@@ -76,7 +78,7 @@ def _span(factors: Factors) -> None:
 
 
 @inner
-def _factorise(mixture: Mixture, given: Mask, factors: Factors) -> None:
+def factorise(mixture: Mixture, given: Mask, factors: Factors) -> None:
     """Keep as much of the last factor as still applies: along a walk, that is all of it."""
     order, lower, inverse, listed = (
         factors.order,
@@ -126,42 +128,54 @@ def _whiten(factors: Factors, part: int, gaps: Floats) -> float:
 
 
 @inner
+def likely_parts(weights: Floats, least_log_odds: float, parts: Ints) -> tuple[int, float]:
+    """List the parts whose log weight is near the best, and put their shares first in ``weights``.
+
+    Returns how many there are, and the log of their total weight.
+    """
+    best = -np.inf
+    for weight in weights:
+        best = max(best, weight)
+    count = np.uint64(0)
+    for part in range(len(weights)):
+        # With no branch here, since no processor could predict it.
+        log_odds = weights[part] - best
+        parts[count], weights[count] = part, log_odds
+        count += np.uint64(log_odds > least_log_odds)
+    total = 0.0
+    for place in range(count):
+        weights[place] = np.exp(weights[place])
+        total += weights[place]
+    for place in range(count):
+        weights[place] /= total
+    return int(count), float(best + np.log(total))
+
+
+@inner
 def _weigh(
     mixture: Mixture,
-    log_chances: Floats,
     factors: Factors,
     row: Floats,
     given: Mask,
     gaps: Floats,
     weights: Floats,
-) -> float:
-    """Each part's posterior weight given some of a row. Returns that row's log density."""
-    width, size, best = len(factors.order), factors.sizes[0], -np.inf
+) -> None:
+    """Each part's log weight given some of a row."""
+    width, size = len(factors.order), factors.sizes[0]
     for part in range(len(weights)):
         for i in range(size):
             gaps[i] = row[factors.order[i]] - mixture.means[part, factors.order[i]]
-        total = (
-            mixture.log_weights[part]
-            - factors.log_pivots[part, size]
-            - _whiten(factors, part, gaps) / 2
-        )
-        for variable in range(width, len(row)):
-            if given[variable]:
-                total += log_chances[
-                    part, mixture.level_starts[variable - width] + int(row[variable])
-                ]
-        weights[part], best = total, max(best, total)
-    total = 0.0
-    for part in range(len(weights)):
-        weights[part] = np.exp(weights[part] - best) if weights[part] > best - 16 else 0.0
-        total += weights[part]
-    for part in range(len(weights)):
-        weights[part] /= total
-    return float(best + np.log(total))
+        log_density = -factors.log_pivots[part, size] - _whiten(factors, part, gaps) / 2
+        weights[part] = mixture.log_weights[part] + log_density
+    for variable in range(width, len(row)):
+        if given[variable]:
+            slot = np.uint64(mixture.level_starts[variable - width] + int(row[variable]))
+            for part in range(len(weights)):
+                weights[part] += mixture.log_chances[slot, part]
 
 
 @inner
-def _jostle(mixture: Mixture, roots: Floats, part: int, normals: Floats, free: Floats) -> None:
+def draw_freely(mixture: Mixture, roots: Floats, part: int, normals: Floats, free: Floats) -> None:
     for i in range(len(free)):
         total = mixture.means[part, i]
         for k in range(len(free)):
@@ -170,7 +184,7 @@ def _jostle(mixture: Mixture, roots: Floats, part: int, normals: Floats, free: F
 
 
 @inner
-def _complete(
+def condition_draw(
     mixture: Mixture,
     factors: Factors,
     part: int,
@@ -242,9 +256,10 @@ def draw_component(
     width, parts = len(factors.order), len(mixture.log_weights)
     given, wanted = np.empty_like(members), np.empty_like(members)
     gaps, free, spare = np.empty(width), np.empty(width), np.empty(width)
-    weights, log_chances, starts = np.ones(parts), np.log(mixture.chances), mixture.level_starts
+    weights, starts = np.ones(parts), mixture.level_starts
+    likely = np.empty(parts, np.int64)
     for c in range(len(rows)):
-        jostled = -1
+        drawn_from = -1
         for i in range(rows.shape[1]):
             row, own, count = rows[c, i], min(i, noise.shape[1] - 1), 0
             for v in range(len(row)):
@@ -253,58 +268,20 @@ def draw_component(
                 count += wanted[v]
             if count == 0:
                 continue
-            _factorise(mixture, given, factors)
+            factorise(mixture, given, factors)
             part = 0
             if parts > 1:
-                _weigh(mixture, log_chances, factors, row, given, gaps, weights)
-                part = pick(weights, choosers[c, own])
-            if part != jostled or own:
-                _jostle(mixture, roots, part, noise[c, own], free)
-                jostled = part
-            _complete(mixture, factors, part, free, wanted, row, gaps, spare)
+                _weigh(mixture, factors, row, given, gaps, weights)
+                likely_count, _ = likely_parts(weights, _UNDRAWN_LOG_ODDS, likely)
+                part = likely[pick(weights[:likely_count], choosers[c, own])]
+            if part != drawn_from or own:
+                draw_freely(mixture, roots, part, noise[c, own], free)
+                drawn_from = part
+            condition_draw(mixture, factors, part, free, wanted, row, gaps, spare)
             for v in range(width, len(row)):
                 if wanted[v]:
                     chances = mixture.chances[part, starts[v - width] : starts[v - width + 1]]
                     row[v] = pick(chances, noise[c, own, v])
-
-
-@kernel
-def expected_totals(
-    mixture: Mixture,
-    factors: Factors,
-    roots: Floats,
-    rows: Floats,
-    normals: Floats,
-    totals: Mixture,
-) -> float:
-    """The E step: add each part's counts and moments to ``totals``. Returns the log likelihood."""
-    width, likelihood = len(factors.order), 0.0
-    given, wanted = np.empty(rows.shape[1], np.bool_), np.empty(rows.shape[1], np.bool_)
-    gaps, free, spare = np.empty(width), np.empty(width), np.empty(width)
-    weights, log_chances = np.empty(len(mixture.log_weights)), np.log(mixture.chances)
-    row = np.empty(rows.shape[1])
-    for i in range(len(rows)):
-        missing = 0
-        for v in range(len(row)):
-            row[v], wanted[v] = rows[i, v], np.isnan(rows[i, v])
-            given[v] = not wanted[v]
-            missing += wanted[v]
-        _factorise(mixture, given, factors)
-        likelihood += _weigh(mixture, log_chances, factors, row, given, gaps, weights)
-        for part, weight in enumerate(weights):
-            if weight < _NEGLIGIBLE:
-                continue
-            if missing:
-                _jostle(mixture, roots, part, normals[i], free)
-                _complete(mixture, factors, part, free, wanted, row, gaps, spare)
-            totals.log_weights[part] += weight
-            for a in range(width):
-                totals.means[part, a] += weight * row[a]
-                for b in range(width):
-                    totals.covariances[part, a, b] += weight * row[a] * row[b]
-            for v in range(width, len(row)):
-                totals.chances[part, mixture.level_starts[v - width] + int(row[v])] += weight
-    return likelihood
 
 
 def square_roots(covariances: Floats) -> Floats:

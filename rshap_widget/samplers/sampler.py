@@ -2,21 +2,30 @@
 
 from abc import ABC, abstractmethod
 
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.table.causes import Causes
 
 
 class Sampler(ABC):
     """Fitted on reference rows. It holds no random state: the caller brings the noise."""
 
+    draws_per_fit: int | None = None
+    """Where fitting is itself random: how many draws to take from one fit before making another.
+    Values are then a mean over fits, and their errors include the spread between fits.
+    """
+    most_fits = 1
+
     @abstractmethod
     def noise_width(self, causes: Causes) -> int:
         """How many uniform numbers one draw takes."""
 
     @abstractmethod
-    def draw(self, rows: Floats, present: Mask, noise: Floats, causes: Causes) -> Floats:
+    def draw(
+        self, rows: Floats, present: Mask, noise: Floats, causes: Causes, fits: Ints | None = None
+    ) -> Floats:
         """Complete each row for each coalition, giving coalitions by rows by columns.
 
         ``present`` is coalitions by columns. ``noise`` is coalitions by rows by at least
-        ``noise_width``, or has one line for all rows.
+        ``noise_width``, or has one line for all rows. ``fits`` numbers the fit to use for each
+        coalition.
         """

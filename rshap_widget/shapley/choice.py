@@ -113,7 +113,7 @@ def _drawn(game: Game, draws: Draws, settings: Settings) -> Estimate:
     if _affords(game, settings, cost):
         return draws.exactly(game)
     effort = _effort(settings)
-    if drawn_sampled.can_visit_every_coalition(game, effort):
+    if drawn_sampled.can_visit_every_coalition(game, draws, effort):
         return drawn_sampled.by_coalitions(game, draws, effort)
     return drawn_sampled.by_walks(
         game, draws, effort, affordable_pairs(effort.evaluations, 2 * game.count, cost)
@@ -128,6 +128,10 @@ def estimate(game: Game, settings: Settings, draws: Draws | None) -> tuple[str, 
         return _marginal(game, settings)
     result = _drawn(game, draws, settings)
     if settings.intervals:
+        if draws.random_fit:
+            # A small reference's own error is far above the tolerance, and refits cost most.
+            tolerance = max(settings.tolerance, 0.5 / np.sqrt(len(game.reference)))
+            settings = settings.replace(tolerance=float(tolerance))
         result.deviations = drawn.refitted_deviations(
             game, draws, partial(_drawn, settings=settings)
         )

@@ -35,6 +35,8 @@ from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table, split_by
 from rshap_widget.work import spans
 
+_FITS_FOR_HOLDING = 64
+
 
 def _as_mask(given: Any, population: Population) -> Any:
     """The mask that ``given`` is, or ``None`` if it is a table or a row."""
@@ -95,6 +97,10 @@ class Comparison:
         )
         asked = GivenRows(form="table", n=len(table), fingerprint=table.fingerprint())
         return cls(asked, rows=subject.population.model.score(table) if len(table) else None)
+
+    def widest(self, own: Table) -> Table:
+        """The table whose columns have every level of ``own`` and of the reference."""
+        return own if self.rows is None else self.rows.source
 
     def sharing(self, subject: Subject) -> list[Ints]:
         """Sets of explained rows that have the same reference rows."""
@@ -162,9 +168,13 @@ class Resolver:
             size = len(np.unique(model.players.of_column[held]))
             sampler = self.samplers.on(choices[min(size, len(choices)) - 1], model.data)
             random, kept = np.random.default_rng(self.seed), ~causes.responders(held)
-            for part in spans(len(values), 1 << 14):
-                noise = random.random((1, len(values[part]), max(1, sampler.noise_width(causes))))
-                values[part] = sampler.draw(values[part], kept[None], noise, causes)[0]
+            fits = min(sampler.most_fits, _FITS_FOR_HOLDING)
+            for fit in range(fits):
+                rows = values[fit::fits]
+                for part in spans(len(rows), 1 << 14):
+                    noise = random.random((1, len(rows[part]), max(1, sampler.noise_width(causes))))
+                    drawn = sampler.draw(rows[part], kept[None], noise, causes, np.array([fit]))
+                    rows[part] = drawn[0]
         table = own.table.holding(values)
         predictions = cache(partial(model.predict_auto, table))
         return Facts(table, predictions, data.context, data.context_names)

@@ -53,13 +53,32 @@ class Draws:
     def noise_width(self) -> int:
         return max(1, *(sampler.noise_width(self.causes) for sampler in self.samplers))
 
-    def outputs(self, game: Game, rows: Floats, coalitions: Mask, noise: Floats) -> Floats:
+    @property
+    def random_fit(self) -> Sampler | None:
+        """The sampler whose fitting is itself random, if there is one."""
+        return next((each for each in self.samplers if each.draws_per_fit), None)
+
+    def fit_numbers(self, streams: Ints, count: int, draws: Floats) -> Ints | None:
+        """The fit that a stream has come to after so many ``draws``. No two streams share one."""
+        sampler = self.random_fit
+        if sampler is None or sampler.draws_per_fit is None:
+            return None
+        turns = (draws // sampler.draws_per_fit).astype(np.int64) % (sampler.most_fits // count)
+        return np.asarray(turns * count + streams)
+
+    def outputs(
+        self, game: Game, rows: Floats, coalitions: Mask, noise: Floats, fits: Ints | None = None
+    ) -> Floats:
         """The model's output on one draw for each coalition and row."""
         outputs = np.empty((len(coalitions), len(rows)))
         for i, own in self._by_sampler(coalitions):
             shocks = np.full_like(noise[own], 0.5) if self._mean_suffices(game, i) else noise[own]
             drawn = self.samplers[i].draw(
-                rows, game.present(coalitions[own]), shocks[:, None], self.causes
+                rows,
+                game.present(coalitions[own]),
+                shocks[:, None],
+                self.causes,
+                None if fits is None else fits[own],
             )
             outputs[own] = (
                 _along_slopes(game, drawn) if self._mean_suffices(game, i) else game.score(drawn)

@@ -1,14 +1,16 @@
 """Sampled conditional and causal values, from Sobol points.
 
-Each stream shifts the points at random, and the spread between streams gives the errors. All rows
-share their points, so a row's values do not depend on the rows beside it.
+Each stream shifts the points at random, and the spread between streams gives the errors. Where
+fitting the sampler is random, each stream has fits of its own, so the errors cover that too. All
+rows share their points, so a row's values do not depend on the rows beside it.
 """
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.shapley.drawn import Draws
 from rshap_widget.shapley.game import Effort, Estimate, Game, widened
+from rshap_widget.shapley.rare_rows import OutlyingPredictions
 from rshap_widget.shapley.walks import coalitions_along, credits
 from rshap_widget.work import spans
 
@@ -18,6 +20,8 @@ _STREAMS_A_COALITION = 3
 _MOST_COALITIONS = 1 << 10
 _FIRST_EVALUATIONS = 4000
 _BITS = 30
+# A rare value is met only where its feature is absent, and must be met more than once.
+_DRAWS_THAT_COUNT = 1 / 4
 
 
 class _Sobol:
@@ -37,120 +41,160 @@ class _Sobol:
         return ((self._digits[places] ^ shifts) + 0.5) / (1 << _BITS)
 
 
-def can_visit_every_coalition(game: Game, effort: Effort) -> bool:
+def _streams_a_coalition(draws: Draws) -> int:
+    """A fit's luck is common to all coalitions, so only the number of streams can measure it."""
+    return _STREAMS if draws.random_fit else _STREAMS_A_COALITION
+
+
+def can_visit_every_coalition(game: Game, draws: Draws, effort: Effort) -> bool:
     count = game.orderings.coalition_count
-    return count <= _MOST_COALITIONS and 2 * _STREAMS_A_COALITION * count <= effort.evaluations
+    least = 2 * _streams_a_coalition(draws) * count
+    return count <= _MOST_COALITIONS and least <= effort.evaluations
 
 
-def _allotments(weights: Floats, most: int) -> list[Ints]:
+def _allotments(weights: Floats, first: float, most: float) -> list[Ints]:
     """Growing numbers of points for each coalition: by its weight, in Sobol's powers of two."""
     needs = np.linalg.norm(weights, axis=1) ** 0.85
+    log_shares = np.log2(needs / needs.sum())
     stages: list[Ints] = []
-    for quarter in range(8, 4 * most.bit_length() + 4):
-        points = 1 << np.maximum(0, np.round(np.log2(needs / needs.sum()) + quarter / 4)).astype(
-            np.int64
-        )
-        if stages and points.sum() * _STREAMS_A_COALITION > most:
+    for log_total in np.arange(2, np.log2(most) + 2, 0.25):
+        points = 1 << np.maximum(0, np.round(log_shares + log_total)).astype(np.int64)
+        if stages and points.sum() > most:
             break
         # The latest stays only if it is a fair step up; otherwise this one takes its place.
-        floor = 1.3 * stages[-2].sum() if stages[1:] else _FIRST_EVALUATIONS / _STREAMS_A_COALITION
-        stages[len(stages) - bool(stages and stages[-1].sum() < floor) :] = [points]
+        fair = 1.3 * stages[-2].sum() if len(stages) > 1 else first
+        if stages and stages[-1].sum() < fair:
+            stages.pop()
+        stages.append(points)
     return stages
+
+
+def _errors_between_streams(values: Floats) -> Floats:
+    """``values`` is rows by streams by players."""
+    streams = values.shape[1]
+    return widened(values.var(axis=1, ddof=1) / streams, streams - 1)
+
+
+def _errors_of_independent_coalitions(means: Floats, weights: Floats) -> Floats:
+    """``means`` is rows by coalitions by streams."""
+    streams = means.shape[2]
+    noise = means.var(axis=2, ddof=1) / streams
+    variances = noise @ weights**2
+    # Satterthwaite's freedom, less the bias that squaring an estimated variance brings.
+    doubts = noise**2 @ weights**4 / (streams + 1)
+    freedom = variances**2 / np.where(doubts > 0, doubts, np.inf) - 2
+    return widened(variances, np.maximum(freedom, 2))
+
+
+class _CoalitionSums:
+    """Each row's outputs, summed for each stream of each coalition but the empty and the full."""
+
+    def __init__(self, game: Game, draws: Draws) -> None:
+        self._game, self._draws = game, draws
+        self._coalitions = game.orderings.enumerated[0][1:-1]
+        self._streams = _streams_a_coalition(draws)
+        rng = np.random.default_rng(game.seed)
+        self._sobol = _Sobol(draws.noise_width(), rng)
+        self._shifts = self._sobol.shifts(len(self._coalitions) * self._streams)
+        self._phases = rng.random(len(self._shifts))
+        self._sums = np.zeros((len(game.rows), len(self._shifts)))
+        self._done = np.zeros(len(self._shifts), np.int64)
+
+    def draw_up_to(self, points: Ints, rows: Ints) -> Floats:
+        """Draw until each coalition's streams have ``points``. Returns their means for ``rows``."""
+        game, wanted = self._game, points.repeat(self._streams)
+        ends, own = (wanted - self._done).cumsum(), game.rows.table.values[rows]
+        for part in spans(ends[-1], game.rows_at_once // len(rows)):
+            draw = np.arange(part.start, part.stop)
+            stream = ends.searchsorted(draw, "right")
+            point = draw - (ends - wanted)[stream]
+            # Every coalition goes through the same fits, however many points it has.
+            progress = (point + self._phases[stream]) / wanted[stream] * points.sum()
+            outputs = self._draws.outputs(
+                game,
+                own,
+                self._coalitions[stream // self._streams],
+                self._sobol.points(point, self._shifts[stream]),
+                self._draws.fit_numbers(stream % self._streams, self._streams, progress),
+            )
+            touched, firsts = np.unique(stream, return_index=True)
+            self._sums[rows[:, None], touched] += np.add.reduceat(outputs - game.base, firsts).T
+        self._done = wanted
+        return np.asarray((self._sums[rows] / wanted).reshape(len(rows), -1, self._streams))
 
 
 def by_coalitions(game: Game, draws: Draws, effort: Effort) -> Estimate:
     """Estimate every coalition's worth. For few players this has half the error of walks."""
-    coalitions, weights = game.orderings.enumerated
+    weights, streams = game.orderings.enumerated[1], _streams_a_coalition(draws)
     inner, shape = weights[1:-1], (len(game.rows), game.count)
-    sobol = _Sobol(draws.noise_width(), np.random.default_rng(game.seed))
-    shifts = sobol.shifts(len(inner) * _STREAMS_A_COALITION)
-    sums, done = np.zeros((shape[0], len(shifts))), np.zeros(len(shifts), np.int64)
+    from_full = np.outer(game.rows.predictions - game.base, weights[-1])
+    sums, outlying = _CoalitionSums(game, draws), OutlyingPredictions(game.reference.predictions)
     values, errors, pending = np.zeros(shape), np.zeros(shape), np.arange(shape[0])
-    for points in _allotments(inner, effort.evaluations):
-        extra = points.repeat(_STREAMS_A_COALITION) - done
-        ends, own = extra.cumsum(), game.rows.table.values[pending]
-        for part in spans(ends[-1], game.rows_at_once // len(pending)):
-            draw = np.arange(part.start, part.stop)
-            stream = ends.searchsorted(draw, "right")
-            noise = sobol.points(draw - (ends - extra - done)[stream], shifts[stream])
-            outputs = draws.outputs(
-                game, own, coalitions[1 + stream // _STREAMS_A_COALITION], noise
-            )
-            streams, firsts = np.unique(stream, return_index=True)
-            sums[pending[:, None], streams] += np.add.reduceat(outputs - game.base, firsts).T
-        done += extra
-        means = (sums[pending] / done).reshape(len(pending), len(inner), -1)
-        values[pending] = means.mean(axis=2) @ inner + np.outer(
-            game.rows.predictions[pending] - game.base, weights[-1]
-        )
-        noise = means.var(axis=2, ddof=1) / _STREAMS_A_COALITION
-        # Satterthwaite's freedom, less the bias that squaring an estimated variance brings.
-        variances, doubt = noise @ inner**2, noise**2 @ inner**4 / (_STREAMS_A_COALITION + 1)
-        errors[pending] = widened(
-            variances, np.maximum(variances**2 / np.where(doubt > 0, doubt, np.inf) - 2, 2)
-        )
-        if not len(pending := pending[~effort.is_met(values[pending], errors[pending])]):
+    for points in _allotments(inner, _FIRST_EVALUATIONS / streams, effort.evaluations / streams):
+        means = sums.draw_up_to(points, pending)
+        values[pending] = means.mean(axis=2) @ inner + from_full[pending]
+        if draws.random_fit:
+            noise = _errors_between_streams(means.swapaxes(1, 2) @ inner)
+        else:
+            noise = _errors_of_independent_coalitions(means, inner)
+        unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * streams * points.sum())
+        errors[pending] = np.hypot(noise, unmet)
+        pending = pending[~effort.is_met(values[pending], errors[pending])]
+        if not len(pending):
             break
     return Estimate(values, errors)
 
 
-def _credit_pairs(game: Game, draws: Draws, rows: Ints, points: Floats) -> Floats:
+def _credit_pairs(
+    game: Game, draws: Draws, rows: Ints, points: Floats, fits: Ints | None
+) -> Floats:
     """Rows by points by players. All steps of a walk share their noise, so that it cancels."""
     orderings, count = game.orderings, game.count
     noise, order_noise = np.split(points, [points.shape[1] - orderings.noise_width], axis=1)
     ranks = orderings.mirrored_ranks(order_noise)
     noise = np.stack([noise, 1 - noise], axis=1).reshape(2 * len(points), -1)
+
+    def outputs(own: Floats, coalitions: Mask, steps: int) -> Floats:
+        step_fits = None if fits is None else fits.repeat(2 * steps)
+        return draws.outputs(game, own, coalitions, noise.repeat(steps, axis=0), step_fits)
+
     own = game.rows.table.values[rows]
     # A walk's start does not depend on the explained row.
-    starts = draws.outputs(game, own[:1], np.zeros((len(noise), count), dtype=bool), noise)
-    between = draws.outputs(
-        game, own, coalitions_along(ranks).reshape(-1, count), np.repeat(noise, count - 1, axis=0)
-    )
-    starts = starts.reshape(len(points), 2, 1)
-    path = np.concatenate(
-        [
-            np.broadcast_to(starts, (len(rows), *starts.shape)),
-            between.T.reshape(len(rows), len(points), 2, count - 1),
-        ],
-        axis=3,
-    )
+    starts = outputs(own[:1], np.zeros((len(noise), count), dtype=bool), 1).reshape(-1, 2, 1)
+    between = outputs(own, coalitions_along(ranks).reshape(-1, count), count - 1)
+    path = np.empty((len(rows), len(points), 2, count))
+    path[..., :1] = starts
+    path[..., 1:] = between.T.reshape(len(rows), len(points), 2, count - 1)
+    credited = credits(path, game.rows.predictions[rows, None, None], ranks)
     # The empty coalition is worth the reference's mean, not the sampler's.
     to_base = (starts - game.base) * orderings.first_chances
-    return np.asarray(
-        (credits(path, game.rows.predictions[rows, None, None], ranks) + to_base).mean(axis=2)
-    )
+    return np.asarray((credited + to_base).mean(axis=2))
 
 
 def by_walks(game: Game, draws: Draws, effort: Effort, most_pairs: int) -> Estimate:
     """Walks driven by Sobol points. Independent shifts of those points give the errors."""
-    random, width = (
-        np.random.default_rng(game.seed),
-        draws.noise_width() + game.orderings.noise_width,
-    )
-    sobol, streams = _Sobol(width, random), min(_STREAMS, most_pairs)
-    shifts = sobol.shifts(streams)
+    width = draws.noise_width() + game.orderings.noise_width
+    sobol, streams = _Sobol(width, np.random.default_rng(game.seed)), min(_STREAMS, most_pairs)
+    shifts, outlying = sobol.shifts(streams), OutlyingPredictions(game.reference.predictions)
     shape = len(game.rows), game.count
     sums, values, errors = np.zeros((shape[0], streams, shape[1])), np.zeros(shape), np.zeros(shape)
     pending, done, most = np.arange(shape[0]), 0, most_pairs // streams
-    while len(pending):
+    room = game.rows_at_once // (2 * game.count * streams)
+    while len(pending) and done < most:
         step = min(max(done, _FIRST_POINTS), most - done)
-        room = game.rows_at_once // (2 * game.count * streams)
         for some in spans(len(pending), room):
             rows = pending[some]
             for part in spans(step, room // len(rows)):
-                points = sobol.points(
-                    np.arange(done + part.start, done + part.stop)[:, None], shifts
-                ).reshape(-1, width)
-                sums[rows] += (
-                    _credit_pairs(game, draws, rows, points)
-                    .reshape(len(rows), -1, streams, shape[1])
-                    .sum(axis=1)
-                )
+                pairs = np.arange(done + part.start, done + part.stop)[:, None]
+                points = sobol.points(pairs, shifts).reshape(-1, width)
+                fits = draws.fit_numbers(np.arange(streams), streams, 2.0 * game.count * pairs)
+                credited = _credit_pairs(game, draws, rows, points, fits)
+                sums[rows] += credited.reshape(len(rows), -1, streams, game.count).sum(axis=1)
         done += step
         means = sums[pending] / done
-        values[pending], errors[pending] = (
-            means.mean(axis=1),
-            widened(means.var(axis=1, ddof=1) / streams, streams - 1),
-        )
-        pending = pending[~effort.is_met(values[pending], errors[pending]) & (done < most)]
+        values[pending] = means.mean(axis=1)
+        # The steps of a walk share their noise, so a walk is one chance to meet a rare value.
+        unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * 2 * streams * done)
+        errors[pending] = np.hypot(_errors_between_streams(means), unmet)
+        pending = pending[~effort.is_met(values[pending], errors[pending])]
     return Estimate(values, errors)

@@ -105,6 +105,12 @@ class Engine:
             prediction_size=float(np.abs(predictions).max()),
         )
 
+    def _explain_again(
+        self, subject: Subject, comparison: Comparison, settings: Settings
+    ) -> Explanation:
+        self.population.model.require_same_state(frugal=True)
+        return self.explain(subject, comparison, settings)
+
     def explain(self, subject: Subject, comparison: Comparison, settings: Settings) -> Explanation:
         model = self.population.model
         players, predictions = model.players, subject.scored.predictions
@@ -150,7 +156,9 @@ class Engine:
             notes=tuple(_notes(job, totals, converged)),
             reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
-            origin=Origin(self, subject, partial(self.explain, subject, same_rows), comparison),
+            origin=Origin(
+                self, subject, partial(self._explain_again, subject, same_rows), comparison
+            ),
         )
 
 

@@ -39,7 +39,7 @@ def _errors(
             drawn = np.where(given[:, None], rows, donors)
         else:
             noise = random.random((_DRAWS, len(rows), max(1, sampler.noise_width(causes))))
-            drawn = sampler.draw(rows, given, noise, causes)
+            drawn = sampler.draw(rows, given, noise, causes, np.arange(_DRAWS))
         table = fitted_on.holding(drawn.reshape(-1, rows.shape[1]))
         outputs = model.predict(table, by_structure=test.all_features is not None).reshape(
             _DRAWS, -1

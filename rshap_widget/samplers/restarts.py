@@ -1,0 +1,94 @@
+"""Mixtures for one block of variables, each fitted from another random start.
+
+One fit alone is a matter of luck: on real tables it moves values by 5 to 15% of the largest. So
+values are a mean over many quick fits.
+"""
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.samplers.em import ROUNDS, LatentRows, fit_mixture
+from rshap_widget.samplers.mixture import Mixture
+
+_PART_COUNTS = (2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300)
+_COST_OF_A_PARAMETER = 1.25
+_USUAL_ROWS = 4000
+_MOST_ROWS = 200_000
+_ROWS_A_LEVEL = 40
+_FEWEST_ROWS_A_PART = 8
+_MOST_LEVEL_CELLS = 1 << 19
+
+
+def evenly_spaced(count: int, most: int) -> Ints:
+    """At ``most`` so many positions, spread over all ``count``."""
+    size = min(count, most)
+    return np.arange(size) * count // size
+
+
+def _gaussian_parameters(width: int) -> float:
+    return 1 + width * (width + 3) / 2
+
+
+def _parameters(mixture: Mixture, rows: LatentRows) -> float:
+    """Those of levels count only where a part has rows of that level to fit them."""
+    parts, width = mixture.means.shape
+    rows_of_part = np.exp(mixture.log_weights) * len(rows.slots)
+    cells = np.minimum(rows_of_part[:, None] * rows.level_shares(), 1).sum()
+    return float(parts * _gaussian_parameters(width) + max(cells - parts * rows.slots.shape[1], 0))
+
+
+def _best_part_count(rows: LatentRows) -> int:
+    """Add parts while they pay for their parameters. The answer depends on the rows alone."""
+    width, count = rows.scores.shape
+    variables = width + rows.slots.shape[1]
+    if variables == 1:
+        return 1
+    most = min(
+        count * variables / 3 / (_gaussian_parameters(width) + rows.slots.shape[1]),
+        count / _FEWEST_ROWS_A_PART,
+        max(8, _MOST_LEVEL_CELLS / max(1, rows.level_starts[-1])),
+    )
+    best, best_merit, misses = 1, -np.inf, 0
+    for parts in (1, *(each for each in _PART_COUNTS if each <= most)):
+        mixture, likelihood = fit_mixture(rows, parts, np.random.default_rng(parts))
+        merit = likelihood - _COST_OF_A_PARAMETER * _parameters(mixture, rows)
+        if merit > best_merit:
+            best, best_merit, misses = parts, merit, 0
+        else:
+            misses += 1
+        if misses == 2:
+            break
+    return best
+
+
+class Restarts:
+    """``latent`` is in an order that depends on its content alone."""
+
+    def __init__(self, latent: Floats, levels: Ints) -> None:
+        self._rows = LatentRows.of(latent, levels)
+        width, count = self._rows.scores.shape
+        needed = max(_USUAL_ROWS, _ROWS_A_LEVEL * levels.max(), 10 * _gaussian_parameters(width))
+        self._rows_a_fit = int(min(count, needed, _MOST_ROWS))
+        self.parts = _best_part_count(self._rows.take(evenly_spaced(count, self._rows_a_fit)))
+        self.is_random = self.parts > 1 or (width > 1 and bool(np.isnan(self._rows.scores).any()))
+        if not self.is_random:
+            self._rows_a_fit = count
+
+    @property
+    def operations(self) -> float:
+        """About what one fit takes."""
+        width, variables = len(self._rows.scores), self._rows.slots.shape[1]
+        a_part = width**2 / 2 + variables + 10
+        return ROUNDS * self._rows_a_fit * (self.parts + 10) * a_part
+
+    @property
+    def cells(self) -> int:
+        """About how many numbers one fit holds."""
+        return int(2 * self.parts * (len(self._rows.scores) ** 2 + self._rows.level_starts[-1]))
+
+    def fit(self, rng: np.random.Generator) -> Mixture:
+        """One mixture. In a large reference, each fit takes another random share of the rows."""
+        rows = self._rows
+        if self._rows_a_fit < len(rows.slots):
+            rows = rows.take(np.sort(rng.choice(len(rows.slots), self._rows_a_fit, replace=False)))
+        return fit_mixture(rows, self.parts, rng)[0]

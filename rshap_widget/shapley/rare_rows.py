@@ -1,0 +1,75 @@
+"""A few unusual reference rows can carry much of a value. Sampling must not stop short of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.shapley.game import Game
+from rshap_widget.table.table import split_by
+
+_FEW_VALUES = 32
+# In mean absolute deviations. One normal value in 700 lies further out.
+_USUAL_DEVIATION = 4.0
+_OUTLYING_DEVIATION = 8.0
+
+
+class Stratum(NamedTuple):
+    rows: Ints
+    rate: float
+    """How many times more often its rows are visited than the most ordinary ones."""
+
+
+def _deviations(values: Floats) -> Floats:
+    """Distances from the mean, as multiples of the mean distance."""
+    distances = np.abs(values - values.mean())
+    return np.asarray(distances / (distances.mean() or 1))
+
+
+def _rarities(labels: Ints) -> Floats:
+    """How many times rarer each row's label is than if all labels were equally common."""
+    counts = np.bincount(labels)
+    return np.asarray(len(labels) / np.count_nonzero(counts) / counts[labels])
+
+
+def _unusualness(values: Floats, *, is_ordered: bool) -> Floats:
+    """For each value of a column: about 1 if it is ordinary, and more if it is rare or far out."""
+    finite = np.isfinite(values)
+    has_few_values = len(np.unique(values[:: len(values) // 1024 + 1])) <= _FEW_VALUES
+    if has_few_values or not is_ordered:
+        scores = _rarities(np.unique(values, return_inverse=True)[1])
+    else:
+        scores = _rarities(finite.astype(np.int64))
+    if is_ordered and finite.any():
+        scores[finite] = np.maximum(scores[finite], _deviations(values[finite]))
+    return scores
+
+
+def strata_of(game: Game) -> list[Stratum]:
+    """Reference rows, set apart by how unusual their prediction or any of their values is."""
+    table = game.reference.table
+    scores = 2 * _deviations(game.reference.predictions)
+    for j in np.flatnonzero(game.players >= 0):
+        of_column = _unusualness(table.values[:, j], is_ordered=table.columns[j].is_ordered)
+        np.maximum(scores, of_column, out=scores)
+    extra = np.maximum(scores / _USUAL_DEVIATION - 1, 0)
+    # The model may ignore what makes a row unusual, so at least half of the visits stay even.
+    rates = 1 + extra / max(1, extra.mean())
+    classes = np.log2(2 * rates).astype(np.int64) // 2
+    members = [rows for rows in split_by(classes) if len(rows)]
+    least = rates[members[0]].mean()
+    return [Stratum(rows, float(rates[rows].mean() / least)) for rows in members]
+
+
+class OutlyingPredictions:
+    """The part of the base value that comes from reference rows far from all others."""
+
+    def __init__(self, predictions: Floats) -> None:
+        distances = np.abs(predictions - predictions.mean())
+        excess = distances - _OUTLYING_DEVIATION * distances.mean()
+        self._shares = -np.sort(-excess[excess > 0]) / len(predictions)
+        self._chances = np.arange(1, len(self._shares) + 1) / len(predictions)
+
+    def likely_unmet(self, draws: float) -> float:
+        """How much of it comes from rows whose like so many draws may well have missed."""
+        return float(self._shares @ np.exp(-draws * self._chances))
