@@ -11,7 +11,7 @@ import pandas as pd
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.decide.rank import Given, by_opinion, check_names, comparison_for
 from rshap_widget.decide.recourse import Trials
-from rshap_widget.decide.rewards import expected_of, first_best, tie_margin
+from rshap_widget.decide.rewards import expected_of, first_best
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.explanation import NO_DIRECTION, Explanation
 from rshap_widget.question.conditions import Relative
@@ -86,11 +86,12 @@ def _offers(
         return replace(_Offers.blank(found.sizes), failure=found.failures[0])
     if isinstance(decision, Decision) and moves:
         expected = expected_of(np.nan_to_num(found.shares), decision.table)
-        actions, every = first_best(expected, tie_margin(decision.table)), np.arange(count)
+        actions, every = first_best(expected, decision.table.tie_margin), np.arange(count)
         changes: dict[str, Floats] = {}
         for i, (trial, typical) in enumerate(zip(moves, found.typical, strict=True)):
             own = subject.scored.table.values[:, trial.action.positions]
-            sizes = trial.action.over(subject.scored.table).median_sizes(own, typical)
+            action = trial.action.over(comparison.widest(subject.scored.table))
+            sizes = action.median_sizes(own, typical)
             for place, column in enumerate(trial.action.columns):
                 if trial.action.is_measured(place):
                     into = changes.setdefault(column.name, np.full(count, np.nan))
@@ -162,7 +163,7 @@ def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
     sizes = np.column_stack([offer.sizes for offer in offers])
     rewards = np.column_stack([offer.rewards for offer in offers])
     eligible = (sizes >= max(1, inquiry.min_rows)) & ~np.isnan(rewards)
-    margin = tie_margin(decision.table) if isinstance(decision, Decision) else 0.0
+    margin = decision.table.tie_margin if isinstance(decision, Decision) else 0.0
     best = first_best(np.where(eligible, rewards, -np.inf), margin)
     has_winner = eligible.any(axis=1)
     remarks.add(f"No candidate can win, so {CLASSICAL!r} is shown.", np.flatnonzero(~has_winner))

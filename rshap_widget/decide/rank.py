@@ -8,7 +8,7 @@ import numpy as np
 from rshap_widget import limits
 from rshap_widget.decide.audit import Auditor
 from rshap_widget.decide.recourse import Trials
-from rshap_widget.decide.rewards import appraise, first_best, tie_margin
+from rshap_widget.decide.rewards import appraise, first_best
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
 from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Chances, Computed, Recourse, Stated
@@ -101,7 +101,7 @@ def by_opinion(
 
 def in_order(entries: list[Entry], decision: Decision | Preference | None) -> tuple[Entry, ...]:
     """Those that can win by reward, ties to the first listed; then classical; then the rest."""
-    margin = tie_margin(decision.table) if isinstance(decision, Decision) else 0.0
+    margin = decision.table.tie_margin if isinstance(decision, Decision) else 0.0
     ordered, eligible = [], [entry for entry in entries if entry.eligible]
     while eligible:
         rewards = np.array([entry.appraisal.reward or 0.0 for entry in eligible])

@@ -10,12 +10,6 @@ from rshap_widget.question.decision import Utilities
 from rshap_widget.results.appraisal import Appraisal
 
 
-def tie_margin(table: Utilities) -> float:
-    """Rewards this close are tied, so that rescaling the utilities changes no choice."""
-    utilities = np.array(table.values)
-    return float(1e-9 * np.ptp(utilities) + 8 * np.finfo(float).eps * np.abs(utilities).max())
-
-
 def first_best(rewards: Floats, margin: float) -> Any:
     """Along the last axis, the first place that is tied for the highest."""
     return np.argmax(rewards >= rewards.max(axis=-1, keepdims=True) - margin, axis=-1)
@@ -36,7 +30,7 @@ def jeffreys(share: float, count: float) -> tuple[float, float]:
 def appraise(table: Utilities, credences: Floats, intervals: Floats | None = None) -> Appraisal:
     """``intervals`` bounds each action's probability of the first of two outcomes."""
     expected = (credences * np.array(table.values)).sum(axis=1)
-    best = int(first_best(expected, tie_margin(table)))
+    best = int(first_best(expected, table.tie_margin))
     ends = [expected[best]]
     if intervals is not None and intervals[best, 0] < intervals[best, 1]:
         ends += list(expected_of(intervals.T, table)[:, best])
@@ -55,7 +49,7 @@ def turning_points(table: Utilities) -> list[float]:
     if_so, if_not = np.array(table.values).T
     slopes, points = if_so - if_not, []
     current = max(range(len(slopes)), key=lambda action: (if_not[action], slopes[action]))
-    while len(steeper := np.flatnonzero(slopes > slopes[current] + tie_margin(table))):
+    while len(steeper := np.flatnonzero(slopes > slopes[current] + table.tie_margin)):
         crossings = (if_not[current] - if_not[steeper]) / (slopes[steeper] - slopes[current])
         first = np.lexsort([-slopes[steeper], crossings])[0]
         if crossings[first] >= 1:

@@ -9,7 +9,7 @@ from rshap_widget import limits
 from rshap_widget.arrays import Bits, Floats, Ints
 from rshap_widget.decide.rank import Explain, Given, by_opinion, rank
 from rshap_widget.decide.recourse import Trials
-from rshap_widget.decide.rewards import expected_of, tie_margin
+from rshap_widget.decide.rewards import expected_of
 from rshap_widget.decide.rules import Beam, Merit, overlaps, packed
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.question.credences import Audit, Computed, Recourse
@@ -135,7 +135,7 @@ class _Scorer:
             ends = (_surely_at_least(shares, sizes, way * _CAUTION[length]) for way in (1, -1))
             low, high = (expected_of(np.where(np.isnan(fixed), end, fixed), table) for end in ends)
             steps = np.minimum(low, high).max(axis=1) - np.min(table.values)
-            return np.asarray(np.round(steps / (1000 * tie_margin(table) or 1)))
+            return np.asarray(np.round(steps / (1000 * table.tie_margin or 1)))
 
         return merit
 

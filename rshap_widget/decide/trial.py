@@ -117,7 +117,7 @@ class Trial:
         for part in spans(len(values), room):
             for some in spans(len(own), room // (part.stop - part.start)):
                 rows = own.take(some)
-                moved = self.action.moved(
+                moved = self.action.over(like).moved(
                     rows.table.values[:, None, self.action.positions], values[part]
                 )
                 reached[some, part] = self.outcome(rows, like, moved, lucks[part])[0]

@@ -104,7 +104,7 @@ class Confirmer:
                 return False
         population, own = self.subject.population, self.subject.facts
         features = rows.features | {move.feature: (move.after,) for move in change.moves}
-        frame = frame_of(rows.replace(features=features), population.context.names)
+        frame = frame_of(rows.replace(features=features))
         changed = Subject.read(population, frame).facts
         action = Action.of(recourse.actions[str(appraisal.action)], population.model.players)
         action = replace(action, whole=np.zeros_like(action.whole)).over(changed.table)

@@ -32,7 +32,7 @@ def as_format_1_holds(case: Case) -> Case:
     return case.model_copy(update={"results": tuple(map(reduced, case.results))})
 
 
-def _is_wording(found: Mismatch) -> bool:
+def is_wording(found: Mismatch) -> bool:
     if found.field in ("method", "notes"):
         return True
     reworded = all(isinstance(text, str) and text for text in (found.then, found.now))
@@ -97,7 +97,7 @@ class Improvements:
 
     def explain(self, found: Mismatch) -> bool:
         """Whether a better method, or other wording, would account for a mismatch."""
-        if _is_wording(found):
+        if is_wording(found):
             return True
         if found.candidate is not None:
             return found.field in self._fields.get(found.candidate, ())

@@ -156,7 +156,7 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
     )
 
 
-def frame_of(rows: Rows, _context_names: Iterable[str] = ()) -> pd.DataFrame:
+def frame_of(rows: Rows) -> pd.DataFrame:
     """The rows as an explainer takes them, with the context that the question used."""
     stored = rows.features | rows.context
     columns = {name: [restored(cell) for cell in column] for name, column in stored.items()}

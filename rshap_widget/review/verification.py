@@ -192,7 +192,7 @@ def _check_results(
     data = tuple(data_differences(case.setup, setup))
     model = tuple(model_differences(case.setup, setup))
     try:
-        subject = Subject.read(population, frame_of(case.rows, setup.context))
+        subject = Subject.read(population, frame_of(case.rows))
         predictions = subject.scored.predictions
         if not model and not _same_predictions(case.results[0].predictions, predictions, setup):
             model = ("its predictions for the explained rows have changed.",)

@@ -2,12 +2,14 @@
 
 import threading
 from pathlib import Path
+from typing import Literal
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.inquiry import CLASSICAL
 from rshap_widget.ranking import Ranking
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.review import storage
+from rshap_widget.review.improvements import is_wording
 from rshap_widget.review.record import FORMAT_VERSION, Case, Dropped
 from rshap_widget.review.recording import case_of
 from rshap_widget.review.review import Review
@@ -18,15 +20,17 @@ from rshap_widget.session.board import Board
 from rshap_widget.session.discussion import remark_on
 
 
-def _still_holds(review: Review, fresh: Case, ranking: Ranking) -> bool:
-    """Whether computing again changed nothing, but for rounding and this release's methods."""
+def _on_computing_again(
+    review: Review, fresh: Case, ranking: Ranking
+) -> Literal["same", "reworded", "improved", "different"]:
+    """What became of the stored results, rounding aside."""
     stored = review.record.case
     if (
         stored.dropped != fresh.dropped
         or any(data_differences(stored.setup, fresh.setup))
         or any(model_differences(stored.setup, fresh.setup))
     ):
-        return False
+        return "different"
     candidates = stored.inquiry.candidates
     skipped = {c.name for c in candidates if c.reference.kind == "given" and c.name in fresh.failed}
     if stored.form == "explanation" and candidates:
@@ -36,9 +40,11 @@ def _still_holds(review: Review, fresh: Case, ranking: Ranking) -> bool:
     context = explanation.origin.subject.context_if_known()
     columns = explanation.rows.columns + (() if context is None else context.columns)
     unaccounted, improved = compare(stored, review.stored.version, fresh, columns, skipped)
-    # Earlier figures are kept for a signature's sake. With none, what is on screen is the case.
-    signed = any(signature.current for signature in review.signatures)
-    return not unaccounted and (signed or not improved)
+    if unaccounted:
+        return "different"
+    if all(map(is_wording, improved)):
+        return "reworded" if improved else "same"
+    return "improved"
 
 
 class Minutes:
@@ -49,6 +55,7 @@ class Minutes:
         self._opened: tuple[Board, Review] | None = None
         self._dropped: list[Dropped] = []
         self._answer: Answer | None = None
+        self._shows_other_figures = False
         self._lock = threading.RLock()
 
     @classmethod
@@ -103,9 +110,14 @@ class Minutes:
     def _review_of(self, board: Board, ranking: Ranking) -> Review:
         """The review that was opened, for as long as its question and its results stand."""
         case = case_of(ranking, self._dropped)
-        if self._opened is not None:
-            first_board, opened = self._opened
-            if first_board == board and _still_holds(opened, case, ranking):
+        self._shows_other_figures = False
+        if self._opened is not None and self._opened[0] == board:
+            opened = self._opened[1]
+            outcome = _on_computing_again(opened, case, ranking)
+            # Earlier figures are kept for a signature's sake. With none, the screen is the case.
+            signed = any(signature.current for signature in opened.signatures)
+            if outcome == "same" or (signed and outcome != "different"):
+                self._shows_other_figures = outcome == "improved"
                 return opened
         return Review.of(case)
 
@@ -114,10 +126,15 @@ class Minutes:
         with self._lock:
             if isinstance(remark, do.Sign) and busy:
                 raise InputError("The results are still being worked out. Sign once they are in.")
-            usable = self._review is not None and not isinstance(remark, do.Sign)
-            self._review = remark_on(
-                self._review if usable and self._review else self.review(answer), remark
-            )
+            review = self._review
+            if review is None or isinstance(remark, do.Sign):
+                review = self.review(answer)
+            if isinstance(remark, do.Sign) and self._shows_other_figures:
+                raise InputError(
+                    "The file holds an earlier release's figures, which differ from those on "
+                    "screen. To sign those, open the file itself from the file browser."
+                )
+            self._review = remark_on(review, remark)
 
     def save(self, path: Path, answer: Answer) -> str:
         """Save, taking in any comments and signatures that others have added to the file."""

@@ -118,10 +118,7 @@ class Session:
         review = Review.load(path)
         case = review.record.case
         explainer = explainer.seeded(case.setup.seed)
-        subject = read_subject(
-            explainer.engine.population,
-            frame_of(case.rows, explainer.engine.population.context.names),
-        )
+        subject = read_subject(explainer.engine.population, frame_of(case.rows))
         session = cls(
             explainer, subject, runnable(case), read_candidates(references or {}, subject)[1]
         )

@@ -65,7 +65,7 @@ def test_the_model_sees_each_dtype_as_it_was(name, tmp_path):
     result = explainer(data)
     assert_close(result.values, marginal(model, data, data), 1e-12)
     assert explainer(data[:1], col("odd").same()).values[0, 0] == 0
-    assert "odd" in repr(result.reasons()) + repr(explainer(data[1:2]))
+    assert "odd" in repr(result.reasons(higher_is_better=True)) + repr(explainer(data[1:2]))
     rs.Review(result).save(tmp_path / "a.rshap")
     assert rs.Review.load(tmp_path / "a.rshap").verify(explainer).ok
 

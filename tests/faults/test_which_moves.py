@@ -177,3 +177,24 @@ def test_advise_switches_a_named_level_under_trees(rng):
         if homes[i] != "own":
             moved.loc[homes != "own", levels] = X.loc[i, levels].to_numpy()
         assert advice.chance[i] == pytest.approx((model.predict(moved) >= -1).mean())
+
+
+def test_a_move_from_or_to_a_level_that_the_data_lacks():
+    X = pd.DataFrame({"term": pd.Categorical([12, 24, 36, 60], ordered=True)})
+    explainer, row = rs.Explainer(lambda x: x["term"].astype(int), X), {"term": 30}
+    decision = one_action(prediction <= 24, rs.Change("term", "down", at_most=10))
+    candidates = {"others": pd.DataFrame({"term": [21, 21, 50]})}
+    ranking = explainer.rank(row, candidates, decision, min_rows=1)
+    assert chance(ranking["classical"]) == 0.5
+    assert ranking["others"].median_change("act") == "term from 30 to 21"
+    assert advised(ranking) == {"term": 24}
+    advice = explainer.advise(row, candidates, decision, min_rows=1, higher_is_better=False)
+    assert advice.chance[0] == pytest.approx(2 / 3)
+
+
+def test_a_row_that_stays_at_infinity_has_moved_by_nothing():
+    X = pd.DataFrame({"r": [np.inf, 0.5, 1.5]})
+    decision = one_action(prediction >= 1, rs.Change("r", "up"))
+    explainer = rs.Explainer(lambda x: x["r"].clip(upper=9), X)
+    advice = explainer.advise(X, {}, decision, higher_is_better=True)
+    assert advice.median_change_r.tolist() == [0, 1, 0]
