@@ -5,7 +5,7 @@ import importlib
 import os
 import warnings
 
-SUITES = ("trees", "other_models", "drawn", "decisions", "scale", "screen")
+SUITES = ("trees", "other_models", "drawn", "errors", "decisions", "scale", "screen")
 
 
 def main() -> None:

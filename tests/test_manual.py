@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from rshap_widget.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = {
     page.name: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     for page in PAGES
@@ -31,7 +31,7 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere():
     links = [
-        page.parent / link
+        page.parent / link.partition("#")[0]
         for page in PAGES
         for link in re.findall(r"\]\(([^):]+)\)", page.read_text(encoding="utf-8"))
     ]

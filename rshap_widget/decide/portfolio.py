@@ -90,8 +90,8 @@ def _offers(
         changes: dict[str, Floats] = {}
         for i, (trial, typical) in enumerate(zip(moves, found.typical, strict=True)):
             own = subject.scored.table.values[:, trial.action.positions]
-            action = trial.action.over(comparison.widest(subject.scored.table))
-            sizes = action.median_sizes(own, typical)
+            widened = trial.action.over(comparison.widest(subject.scored.table))
+            sizes = widened.median_sizes(own, typical)
             for place, column in enumerate(trial.action.columns):
                 if trial.action.is_measured(place):
                     into = changes.setdefault(column.name, np.full(count, np.nan))

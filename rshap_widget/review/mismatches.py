@@ -124,6 +124,11 @@ def _noise(then: dict[str, Any], now: dict[str, Any], rounding: float) -> Floats
     return np.where((other_errors & other_values & adds_up)[:, None], _STANDARD_ERRORS * both, 0)
 
 
+def _of_an_error(errors: Floats, rounding: float) -> Floats:
+    """A standard error comes from many predictions, whose rounding mostly cancels."""
+    return np.asarray(rounding / 100 + np.nan_to_num(errors) / 1000)
+
+
 def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
     """What rounding and noise allow. Every other number must agree to nine digits."""
     rounding = ROUNDING * case.setup.prediction_size
@@ -134,7 +139,7 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
         ("predictions",): rounding,
         ("base_values",): rounding,
         ("values",): rounding + noise,
-        ("standard_errors",): rounding + row_noise,
+        ("standard_errors",): _of_an_error(now["standard_errors"], rounding) + row_noise,
         ("reference_errors",): rounding + row_noise,
         ("appraisal", "smallest_change", "prediction"): max(rounding, score_rounding),
     }

@@ -79,7 +79,7 @@ class Restarts:
         """About what one fit takes."""
         width, variables = len(self._rows.scores), self._rows.slots.shape[1]
         a_part = width**2 / 2 + variables + 10
-        return ROUNDS * self._rows_a_fit * (self.parts + 10) * a_part
+        return float(ROUNDS * self._rows_a_fit * (self.parts + 10) * a_part)
 
     @property
     def cells(self) -> int:

@@ -179,6 +179,6 @@ def by_walks(game: Game, effort: Effort, most_pairs: int, *, intervals: bool) ->
             values[row], errors[row], between_rows = sampling.estimate(row)
             if deviations is not None:
                 deviations[row] = sampling.deviations(row, values[row], between_rows)
-        blind = np.array([sampling.has_seen_nothing(row) for row in pending])
+        blind = np.array([sampling.has_seen_nothing(row) for row in pending.tolist()])
         pending = pending[blind | ~effort.is_met(values[pending], errors[pending])]
     return Estimate(values, errors, deviations)

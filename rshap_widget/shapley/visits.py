@@ -59,4 +59,4 @@ class Visits:
         """The reference rows in some slots, for a row that starts the strata at ``offsets``."""
         stratum = self.stratum_of_slot[slots]
         ranks = (self._rank_of_slot[slots] + offsets[stratum]) % self.sizes[stratum]
-        return self._shuffled[self._starts[stratum] + ranks]
+        return np.asarray(self._shuffled[self._starts[stratum] + ranks])

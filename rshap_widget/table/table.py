@@ -108,7 +108,7 @@ def _all_whole(values: Floats) -> bool:
     return np.array_equal(values, np.rint(values), equal_nan=True)
 
 
-def same_value(left: Floats, right: Floats) -> Any:
+def same_value(left: Floats, right: Floats | float) -> Any:
     """Equality in which a gap equals a gap."""
     return (left == right) | (np.isnan(left) & np.isnan(right))
 

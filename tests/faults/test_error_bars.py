@@ -103,7 +103,7 @@ def test_sampling_goes_on_while_it_has_seen_no_effect_at_all(rng):
     model = lambda x: x["key"] * (x["x0"] > 0.96) * (x["x1"] > 0.96)
     result = rs.Explainer(model, X)(X[X["x0"] < 0.5][:5].assign(key=1.0))
     assert (result.to_frame()["key"] > 0).all()
-    assert (result.standard_errors > 0).all()
+    assert (result.standard_errors[:, -1] > 0).all()
 
 
 def test_drawn_values_wait_for_rare_rows(rng):

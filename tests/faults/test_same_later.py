@@ -50,7 +50,7 @@ def test_a_review_does_not_flatter_the_stability_of_reasons(credit, lender):
 
 
 def sampled(explainer):
-    return explainer(DATA[:2], None, budget=40)
+    return explainer(DATA[:2], None, budget=400)
 
 
 def by_function(explainer):

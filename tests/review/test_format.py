@@ -93,6 +93,15 @@ def test_format_1_comes_through_remarks_and_a_workbench_unchanged(name, tmp_path
     assert json.loads(path.read_bytes())["case"] == original["case"]
 
 
+def test_a_workbench_lets_nobody_sign_figures_that_it_does_not_show():
+    workbench = rs.Workbench.open(FORMAT_1 / "causal.rshap", review_cases.explainer())
+    stored = workbench.review.ranking[workbench.selected].explanation
+    assert abs(stored.values - workbench.explanation.values).max() > 0.01
+    with pytest.raises(rs.InputError, match="earlier release's figures"):
+        workbench.perform({"do": "sign", "author": "C", "digest": workbench.review.digest})
+    workbench.close()
+
+
 ADD_FIELDS = """
 import sys
 import pydantic

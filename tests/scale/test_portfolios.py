@@ -195,9 +195,11 @@ def interruptible():
 @pytest.mark.parametrize("jobs", [None, 2])
 def test_long_work_shows_progress_and_can_be_interrupted(jobs, capsys, monkeypatch):
     monkeypatch.setattr("rshap_widget.work._QUIET_SECONDS", 0.05)
-    calls, interrupt = [], threading.Event()
+    calls, interrupt, explaining = [], threading.Event(), threading.Event()
 
     def model(x):
+        if not explaining.is_set():
+            return x["x0"]
         calls.append(time.sleep(0.05))
         if len(calls) == 12:
             interrupt.set()
@@ -205,6 +207,7 @@ def test_long_work_shows_progress_and_can_be_interrupted(jobs, capsys, monkeypat
         return x["x0"]
 
     explainer = rs.Explainer(model, DATA, n_jobs=jobs)
+    explaining.set()
     with pytest.raises(KeyboardInterrupt):
         explainer(DATA)
     time.sleep(0.5)
