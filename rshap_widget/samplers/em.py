@@ -259,7 +259,9 @@ def fit_mixture(rows: LatentRows, parts: int, rng: np.random.Generator) -> tuple
     for _ in range(ROUNDS):
         checkpoint()
         moments, factors = _Moments.zeros(len(mixture.means), rows), empty_factors(mixture)
-        roots = np.linalg.cholesky(mixture.covariances) if has_missing else mixture.covariances
+        roots = mixture.covariances
+        if has_missing:
+            roots = np.asarray(np.linalg.cholesky(roots), dtype=float)
         before = likelihood
         likelihood = sum(
             _add_by_posterior(
