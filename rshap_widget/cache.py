@@ -38,7 +38,7 @@ class Cache(Generic[Value]):
         return Cache, (self._size,)
 
 
-class once(Generic[Value]):  # noqa: N801
+class locked_cached_property(Generic[Value]):  # noqa: N801
     """``cached_property`` with a lock for each object, so that threads do the work once."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
@@ -49,6 +49,6 @@ class once(Generic[Value]):  # noqa: N801
         name = self._compute.__name__
         if owner is None:
             return self  # type: ignore[return-value]
-        pending: Cache[Value] = vars(owner).setdefault("_once", Cache(64))
+        pending: Cache[Value] = vars(owner).setdefault("_being_computed", Cache(64))
         value = vars(owner)[name] = pending.get(name, lambda: self._compute(owner))
         return value

@@ -2,23 +2,24 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.portfolio import advise
 from rshap_widget.decide.rank import rank, read_candidates
-from rshap_widget.decide.recourse import Trials
+from rshap_widget.decide.recourse import RecourseEvaluator
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import InputError
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.conditions import BaseCondition
 from rshap_widget.question.conditions import checked as checked_condition
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.graph import CausalGraph
-from rshap_widget.question.inquiry import Inquiry, Scale, Settings
+from rshap_widget.question.question import Question, Scale, Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import (
     MARGINAL,
@@ -27,12 +28,10 @@ from rshap_widget.question.value_functions import (
     ValueFunction,
     checked,
 )
-from rshap_widget.ranking import Ranking
-from rshap_widget.shapley.comparison import Comparison
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.shapley.engine import Engine
-from rshap_widget.shapley.population import Population
-from rshap_widget.shapley.sampler_fit import compare_samplers
-from rshap_widget.shapley.subject import Subject
+from rshap_widget.shapley.sampler_comparison import compare_samplers
 
 
 def _decision(given: object) -> Decision | Preference:
@@ -47,15 +46,6 @@ def _seed(random_state: object) -> int:
     if not isinstance(random_state, int | np.integer) or random_state < 0:
         raise InputError(f"random_state is a whole number from 0, not {random_state!r}.")
     return int(random_state)
-
-
-def read_subject(population: Population, rows: Any, budget: int | None = None) -> Subject:
-    """The rows to explain, once the model has shown that it is the same and predicts them so."""
-    model, frugal = population.model, budget is not None
-    model.require_same_state(frugal=frugal)
-    subject = Subject.read(population, rows)
-    scored = model.confirm(subject.scored, frugal=frugal)
-    return subject if scored is subject.scored else replace(subject, scored=scored)
 
 
 class Explainer:
@@ -85,17 +75,17 @@ class Explainer:
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        population = Population.read(model, data, target, scale, groups, context)
-        self.engine = Engine.on(population, _seed(random_state), n_jobs)
-        self.trials = Trials(self.engine)
+        dataset = Dataset.read(model, data, target, scale, groups, context)
+        self.engine = Engine.on(dataset, _seed(random_state), n_jobs)
+        self.trials = RecourseEvaluator(self.engine)
 
     @property
     def feature_names(self) -> list[str]:
-        return list(self.engine.population.model.players.names)
+        return list(self.engine.dataset.model.players.names)
 
     @property
     def scale(self) -> Scale:
-        return self.engine.population.model.predictor.output.scale
+        return self.engine.dataset.model.predictor.output.scale
 
     @property
     def data(self) -> pd.DataFrame:
@@ -106,30 +96,30 @@ class Explainer:
         """The rows of the data that meet a subspace's conditions."""
         if not isinstance(subspace, Subspace):
             subspace = Subspace(checked_condition(subspace))
-        self.engine.population.model.require_unchanged()
+        self.engine.dataset.model.require_unchanged()
         return self._rows_in(subspace)
 
     def _rows_in(self, subspace: Subspace) -> pd.DataFrame:
-        population = self.engine.population
-        positions = population.members(subspace)
-        return population.model.data.take(positions).frame().set_axis(population.index[positions])
+        dataset = self.engine.dataset
+        positions = dataset.members(subspace)
+        return dataset.model.data.take(positions).frame().set_axis(dataset.index[positions])
 
     def seeded(self, random_state: int) -> "Explainer":
         """The same explainer with another seed."""
         if random_state == self.engine.resolver.seed:
             return self
         twin = copy.copy(self)
-        twin.engine = Engine.on(self.engine.population, _seed(random_state), self.engine.n_jobs)
-        twin.trials = Trials(twin.engine)
+        twin.engine = Engine.on(self.engine.dataset, _seed(random_state), self.engine.n_jobs)
+        twin.trials = RecourseEvaluator(twin.engine)
         return twin
 
     def __repr__(self) -> str:
-        model = self.engine.population.model
+        model = self.engine.dataset.model
         size = f"{len(model.data):,} rows, {len(model.players)} features"
         return f"Explainer({model.predictor.name}, {size}, scale={self.scale!r})"
 
-    def _subject(self, rows: Any, budget: int | None = None) -> Subject:
-        return read_subject(self.engine.population, rows, budget)
+    def _read_rows(self, rows: Any, budget: int | None = None) -> ExplainedRows:
+        return ExplainedRows.read(self.engine.dataset, rows, frugal=budget is not None)
 
     def __call__(
         self,
@@ -162,11 +152,11 @@ class Explainer:
             budget=budget,
             intervals=intervals,
         )
-        subject = self._subject(rows, budget)
-        comparison = Comparison.read(reference, subject)
-        if comparison.rows is not None and budget is None:
-            self.engine.population.model.require_repeatable(subject.scored, comparison.rows.table)
-        return self.engine.explain(subject, comparison, settings)
+        explained = self._read_rows(rows, budget)
+        bound = BoundReference.read(reference, explained)
+        if bound.rows is not None and budget is None:
+            explained.require_repeatable(bound.rows.table)
+        return self.engine.explain(explained, bound, settings)
 
     def rank(
         self,
@@ -193,12 +183,12 @@ class Explainer:
             budget=budget,
             intervals=intervals,
         )
-        subject = self._subject(rows, budget)
-        listed, given = read_candidates(candidates, subject)
-        inquiry = Inquiry(
+        explained = self._read_rows(rows, budget)
+        listed, given = read_candidates(candidates, explained)
+        question = Question(
             candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
         )
-        return rank(self.trials, subject, inquiry, given)
+        return rank(self.trials, explained, question, given)
 
     def suggest(
         self,
@@ -216,7 +206,7 @@ class Explainer:
         Rules narrow ``within``, and use the columns in ``vary``: by default those that no action
         changes.
         """
-        inquiry = Inquiry(
+        question = Question(
             settings=Settings(value_function=checked(value_function)),
             decision=_decision(decision),
             min_rows=min_rows,
@@ -224,8 +214,8 @@ class Explainer:
         start = Subspace(checked_condition(within)) if isinstance(within, BaseCondition) else within
         return suggest(
             self.trials,
-            self._subject(rows),
-            inquiry,
+            self._read_rows(rows),
+            question,
             Subspace() if start is None else start,
             vary,
             k,
@@ -247,13 +237,13 @@ class Explainer:
         A line holds the row's best candidate, its action, and its ``k`` reasons against that
         candidate. ``empty`` and ``too_small`` name the candidates that the row could not use.
         """
-        subject = self._subject(rows)
-        listed, given = read_candidates(candidates, subject)
+        explained = self._read_rows(rows)
+        listed, given = read_candidates(candidates, explained)
         settings = Settings(value_function=checked(value_function))
-        inquiry = Inquiry(
+        question = Question(
             candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
         )
-        return advise(self.trials, subject, inquiry, given, k, higher_is_better=higher_is_better)
+        return advise(self.trials, explained, question, given, k, higher_is_better=higher_is_better)
 
     def compare_samplers(
         self,
@@ -266,16 +256,14 @@ class Explainer:
 
         A reference that is relative to an explained row needs that ``row``.
         """
-        population, resolver = self.engine.population, self.engine.resolver
+        dataset, resolver = self.engine.dataset, self.engine.resolver
         if row is None:
-            population.model.require_unchanged()
-            subject = Subject.at(population, np.zeros(1, np.int64))
+            dataset.model.require_unchanged()
+            explained = ExplainedRows.at(dataset, np.zeros(1, np.int64))
         else:
-            subject = self._subject(row)
-        comparison = Comparison.read(reference, subject)
-        if row is None and comparison.own_columns(population):
+            explained = self._read_rows(row)
+        bound = BoundReference.read(reference, explained)
+        if row is None and bound.own_columns(dataset):
             raise InputError("This reference is relative to an explained row. Pass that as row=.")
-        rows = resolver.rows(comparison, subject.facts.take(slice(1)), MARGINAL)
-        return compare_samplers(
-            population.model, rows, Conditional(samplers).samplers, resolver.seed
-        )
+        rows = resolver.rows(bound, explained.take(slice(1)), MARGINAL)
+        return compare_samplers(dataset.model, rows, Conditional(samplers).samplers, resolver.seed)

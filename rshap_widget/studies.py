@@ -8,13 +8,13 @@ import pandas as pd
 
 from rshap_widget.datasets import fetch_compas, load_credit
 from rshap_widget.explainer import Explainer
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Change, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Marginal
+from rshap_widget.results.explanation import Explanation
 
 
 @dataclass(frozen=True, eq=False)

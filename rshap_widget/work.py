@@ -115,7 +115,7 @@ def _share_out(
         # multiprocessing answers only when all is done, and by itself cannot pickle a lambda.
         wrapped = joblib.wrap_non_picklable_objects(shared, keep_wrapper=False)
         with joblib.Parallel(workers) as parallel:
-            for part in spans(len(tasks), _TASKS_A_WORKER_IN_A_ROUND * workers):
+            for part in batches(len(tasks), _TASKS_A_WORKER_IN_A_ROUND * workers):
                 yield from parallel(calls(wrapped, tasks[part]))
         return
     if hasattr(getattr(backend, "client", None), "scatter"):
@@ -190,7 +190,7 @@ class _Progress:
                 self._bar.close()
 
 
-def each(
+def parallel_map(
     work: Callable[[Shared, Task], Result],
     shared: Shared,
     tasks: Sequence[Task],
@@ -231,7 +231,7 @@ class _OneBlasThread:
 one_blas_thread = _OneBlasThread()
 
 
-def spans(count: int, size: int) -> Iterator[slice]:
+def batches(count: int, size: int) -> Iterator[slice]:
     """Cut ``count`` items into steps of ``size``, with a checkpoint before each."""
     size = max(1, size)
     for start in range(0, count, size):

@@ -3,16 +3,16 @@
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.rewards import appraise, turning_points
 from rshap_widget.errors import InputError
-from rshap_widget.explanation import Explanation
 from rshap_widget.models.model import Model
 from rshap_widget.question.credences import Audit
 from rshap_widget.question.decision import Utilities
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding
-from rshap_widget.shapley.comparison import Comparison
-from rshap_widget.shapley.subject import Subject
+from rshap_widget.results.explanation import Explanation
 
 _DRAWS = 4000
 _SURE = 0.95
@@ -20,16 +20,16 @@ _MANY_ROWS = 2000
 _PROBES = 512
 
 
-def _bootstrapped_means(values: Floats, random: np.random.Generator) -> Floats:
+def _bootstrapped_means(values: Floats, rng: np.random.Generator) -> Floats:
     """The Bayesian bootstrap of a mean, which for many rows is normal.
 
     With few rows it would be too sure, so it is widened as a normal is to Student's t.
     """
     count, mean = len(values), values.mean()
     if count > _MANY_ROWS:
-        return random.normal(mean, values.std() / np.sqrt(count + 1), _DRAWS)
-    spread = random.dirichlet(np.ones(count), _DRAWS) @ (values - mean)
-    return np.asarray(mean + spread * np.sqrt((count + 1) / random.chisquare(count - 1, _DRAWS)))
+        return rng.normal(mean, values.std() / np.sqrt(count + 1), _DRAWS)
+    spread = rng.dirichlet(np.ones(count), _DRAWS) @ (values - mean)
+    return np.asarray(mean + spread * np.sqrt((count + 1) / rng.chisquare(count - 1, _DRAWS)))
 
 
 def _is_additive_in(model: Model, column: int) -> bool:
@@ -44,10 +44,10 @@ def _is_additive_in(model: Model, column: int) -> bool:
 
 
 class Auditor:
-    def __init__(self, audit: Audit, subject: Subject, seed: int) -> None:
-        self._audit, self._subject, self._seed = audit, subject, seed
-        self._model = model = subject.population.model
-        column, values = subject.facts[audit.feature]
+    def __init__(self, audit: Audit, explained: ExplainedRows, seed: int) -> None:
+        self._audit, self._explained, self._seed = audit, explained, seed
+        self._model = model = explained.dataset.model
+        column, values = explained[audit.feature]
         self.name, self._column = column.name, model.data.find(column.name)
         self._player = None if self._column is None else int(model.players.of_column[self._column])
         if self._player is not None and (model.players.of_column == self._player).sum() > 1:
@@ -60,7 +60,7 @@ class Auditor:
         if audit.versus is not None:
             other_side = np.isin(values, [column.literal(value) for value in audit.versus])
         self._sides = group_side, other_side
-        self._require_both(np.ones(len(subject), dtype=bool))
+        self._require_both(np.ones(len(explained), dtype=bool))
         self._additive = self._column is not None and _is_additive_in(model, self._column)
 
     @property
@@ -76,32 +76,30 @@ class Auditor:
                 )
         return self._sides[0] & kept, self._sides[1] & kept
 
-    def objection(self, comparison: Comparison) -> str:
-        if self.name not in comparison.own_columns(self._subject.population):
+    def objection(self, bound: BoundReference) -> str:
+        if self.name not in bound.own_columns(self._explained.dataset):
             return ""
         return f"It matches or holds the audited feature {self.name!r}, which would hide any gap."
 
     def _draws(self, explanation: Explanation, sides: tuple[Mask, Mask]) -> tuple[float, Floats]:
         # The same seed for every candidate, so that equal gaps tie.
-        random, player = np.random.default_rng(self._seed), self._player
+        rng, player = np.random.default_rng(self._seed), self._player
         own = explanation.predictions if player is None else explanation.values[:, player]
-        draws = _bootstrapped_means(own[sides[0]], random) - _bootstrapped_means(
-            own[sides[1]], random
-        )
+        draws = _bootstrapped_means(own[sides[0]], rng) - _bootstrapped_means(own[sides[1]], rng)
         if player is not None and explanation.deviations is not None:
             first, second = (explanation.deviations[side, :, player].mean(axis=0) for side in sides)
-            draws += (random.exponential(size=(_DRAWS, len(first))) - 1) @ (first - second)
+            draws += (rng.exponential(size=(_DRAWS, len(first))) - 1) @ (first - second)
             for side in sides:
                 errors = explanation.standard_errors[side, player]
                 # Drawn values share their noise across rows, so it does not average out.
                 apart = isinstance(explanation.settings.value_function, Marginal)
-                draws += random.normal(
+                draws += rng.normal(
                     0, np.linalg.norm(errors) / len(errors) if apart else errors.mean(), _DRAWS
                 )
         return float(own[sides[0]].mean() - own[sides[1]].mean()), draws
 
     def appraise(
-        self, table: Utilities, explanation: Explanation, comparison: Comparison
+        self, table: Utilities, explanation: Explanation, bound: BoundReference
     ) -> Appraisal:
         sides = self._require_both(explanation.n_reference > 0)
         (gap, draws), size = self._draws(explanation, sides), self._audit.materiality
@@ -116,7 +114,7 @@ class Auditor:
         )
         first, second = (explanation.values[side].mean(axis=0) for side in sides)
         split = dict(zip(explanation.feature_names, (first - second).tolist(), strict=True))
-        shared = not comparison.own_columns(self._subject.population)
+        shared = not bound.own_columns(self._explained.dataset)
         if self._player is None and not shared:
             split["(the references)"] = gap - sum(split.values())
         marginal = isinstance(explanation.settings.value_function, Marginal)

@@ -9,22 +9,23 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.decide.rank import Given, by_opinion, check_names, comparison_for
-from rshap_widget.decide.recourse import Trials
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
+from rshap_widget.decide.rank import Given, bound_reference, by_opinion, check_names
+from rshap_widget.decide.recourse import RecourseEvaluator
 from rshap_widget.decide.rewards import expected_of, first_best
 from rshap_widget.errors import EmptyReferenceError, InputError
-from rshap_widget.explanation import NO_DIRECTION, Explanation
 from rshap_widget.question.conditions import Relative
 from rshap_widget.question.credences import Audit, Computed, Recourse
 from rshap_widget.question.decision import Decision, goal_of
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry
+from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results.explanation import NO_DIRECTION, Explanation
 from rshap_widget.results.reasons import check_count
 from rshap_widget.shapley import notes
-from rshap_widget.shapley.subject import Subject
-from rshap_widget.table.selection import Selector
 from rshap_widget.wording import names_where
 
 
@@ -54,15 +55,15 @@ class _Offers:
             self.changes.setdefault(name, np.full(len(change), np.nan))[rows] = change[rows]
 
 
-def _refuse_mistakes(candidate: Candidate, subject: Subject, failure: str) -> None:
+def _refuse_mistakes(candidate: Candidate, explained: ExplainedRows, failure: str) -> None:
     """Raise if a reference is empty because it names a level that no table has."""
-    reference, data = candidate.reference, subject.population.facts
+    reference, data = candidate.reference, explained.dataset
     if isinstance(reference, Uniform):
         raise InputError(f"The candidate {candidate.name!r} cannot be used. {failure}")
     if not isinstance(reference, Subspace):
         return
     # The explained rows' columns know the data's levels and their own.
-    one_row = replace(data.take(slice(1)), table=subject.scored.table.take(slice(1)))
+    one_row = Rows(data.model, explained.table.take(slice(1)), made_from=data.take(slice(1)))
     try:
         for test in reference.tests():
             if not isinstance(test, Relative):
@@ -72,25 +73,29 @@ def _refuse_mistakes(candidate: Candidate, subject: Subject, failure: str) -> No
 
 
 def _offers(
-    trials: Trials, subject: Subject, inquiry: Inquiry, candidate: Candidate, given: Given
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
+    candidate: Candidate,
+    given: Given,
 ) -> _Offers:
-    decision, comparison, count = inquiry.decision, comparison_for(candidate, given), len(subject)
-    settings = inquiry.settings_for(candidate)
+    decision, bound, count = question.decision, bound_reference(candidate, given), len(explained)
+    settings = question.settings_for(candidate)
     credence = decision.credence if isinstance(decision, Decision) else None
     moves = []
     if isinstance(decision, Decision) and isinstance(credence, Recourse):
         moves = trials.of(credence, decision.table, settings.value_function)
-    found = trials.chances(moves, subject, comparison, settings.value_function)
+    found = trials.chances(moves, explained, bound, settings.value_function)
     if not found.sizes.any():
-        _refuse_mistakes(candidate, subject, found.failures[0])
+        _refuse_mistakes(candidate, explained, found.failures[0])
         return replace(_Offers.blank(found.sizes), failure=found.failures[0])
     if isinstance(decision, Decision) and moves:
         expected = expected_of(np.nan_to_num(found.shares), decision.table)
         actions, every = first_best(expected, decision.table.tie_margin), np.arange(count)
         changes: dict[str, Floats] = {}
         for i, (trial, typical) in enumerate(zip(moves, found.typical, strict=True)):
-            own = subject.scored.table.values[:, trial.action.positions]
-            widened = trial.action.over(comparison.widest(subject.scored.table))
+            own = explained.table.values[:, trial.action.positions]
+            widened = trial.action.over(bound.widest(explained.table))
             sizes = widened.median_sizes(own, typical)
             for place, column in enumerate(trial.action.columns):
                 if trial.action.is_measured(place):
@@ -106,7 +111,7 @@ def _offers(
         else [np.arange(count)]
     )
     for rows in each_alone:
-        explain = partial(trials.engine.explain, subject.take(rows), comparison, settings)
+        explain = partial(trials.engine.explain, explained.only(rows), bound, settings)
         appraisal = by_opinion(decision, candidate.name, explain)
         offers.rewards[rows] = np.nan if appraisal.reward is None else appraisal.reward
         if isinstance(decision, Decision) and appraisal.action is not None:
@@ -157,12 +162,12 @@ class _Reasons:
         return columns
 
 
-def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
+def _winners(offers: list[_Offers], question: Question, remarks: _Notes) -> Ints:
     """Each row's best candidate, or classical where none can win."""
-    decision = inquiry.decision
+    decision = question.decision
     sizes = np.column_stack([offer.sizes for offer in offers])
     rewards = np.column_stack([offer.rewards for offer in offers])
-    eligible = (sizes >= max(1, inquiry.min_rows)) & ~np.isnan(rewards)
+    eligible = (sizes >= max(1, question.min_rows)) & ~np.isnan(rewards)
     margin = decision.table.tie_margin if isinstance(decision, Decision) else 0.0
     best = first_best(np.where(eligible, rewards, -np.inf), margin)
     has_winner = eligible.any(axis=1)
@@ -174,34 +179,39 @@ def _winners(offers: list[_Offers], inquiry: Inquiry, remarks: _Notes) -> Ints:
 
 
 def _marginal_values(
-    trials: Trials, subject: Subject, inquiry: Inquiry, candidate: Candidate, given: Given
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
+    candidate: Candidate,
+    given: Given,
 ) -> Explanation:
-    comparison = replace(
-        comparison_for(candidate, given), responding=inquiry.settings_for(candidate).value_function
+    bound = replace(
+        bound_reference(candidate, given),
+        responding=question.settings_for(candidate).value_function,
     )
-    settings = inquiry.settings.replace(value_function=MARGINAL)
-    return trials.engine.explain(subject, comparison, settings)
+    settings = question.settings.replace(value_function=MARGINAL)
+    return trials.engine.explain(explained, bound, settings)
 
 
 def advise(
-    trials: Trials,
-    subject: Subject,
-    inquiry: Inquiry,
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
     given: Given,
     k: int,
     *,
     higher_is_better: bool | None,
 ) -> pd.DataFrame:
-    decision, contenders, count = inquiry.decision, inquiry.contenders(), len(subject)
+    decision, contenders, count = question.decision, question.contenders(), len(explained)
     if isinstance(decision, Decision) and isinstance(decision.credence, Audit):
         raise InputError("An audit is about groups of rows, not each row. Use rank.")
     check_count(k)
-    check_names(inquiry)
-    model = subject.population.model
-    offers = [_offers(trials, subject, inquiry, candidate, given) for candidate in contenders]
+    check_names(question)
+    model = explained.dataset.model
+    offers = [_offers(trials, explained, question, candidate, given) for candidate in contenders]
     remarks = _Notes(count)
-    winners = _winners(offers, inquiry, remarks)
-    for text, unseen in notes.unseen_levels(model.data, subject.scored.table).items():
+    winners = _winners(offers, question, remarks)
+    for text, unseen in notes.unseen_levels(model.data, explained.table).items():
         remarks.add(text, unseen)
 
     best = _Offers.blank(np.zeros(count, np.int64))
@@ -215,11 +225,11 @@ def advise(
         if not len(rows):
             continue
         best.take_from(offer, rows)
-        explanation = _marginal_values(trials, subject.take(rows), inquiry, candidate, given)
+        explanation = _marginal_values(trials, explained.only(rows), question, candidate, given)
         base[rows] = explanation.base_values
         hidden[rows] = explanation.hidden()
         remarks.add(notes.budget_ran_out("this row"), rows[~explanation.converged])
-        for text in notes.features_left_out(inquiry.settings_for(candidate), model.players):
+        for text in notes.features_left_out(question.settings_for(candidate), model.players):
             remarks.add(text, rows)
         direction = higher_is_better
         if direction is None:
@@ -233,7 +243,7 @@ def advise(
     actions = decision.table.actions if isinstance(decision, Decision) else ()
     sizes = np.column_stack([offer.sizes for offer in offers])
     columns = {
-        "prediction": subject.scored.predictions,
+        "prediction": explained.predictions,
         "candidate": pd.Categorical.from_codes(winners, names),
         "n_reference": best.sizes,
         "base_value": base,
@@ -244,9 +254,9 @@ def advise(
         **reasons.columns(model.players.names),
         "hidden": hidden,
         "empty": names_where(sizes == 0, names),
-        "too_small": names_where((sizes > 0) & (sizes < inquiry.min_rows), names),
+        "too_small": names_where((sizes > 0) & (sizes < question.min_rows), names),
         "notes": remarks.by_row(),
     }
-    table = pd.DataFrame(columns, index=subject.labels)
+    table = pd.DataFrame(columns, index=explained.labels)
     table.attrs["notes"] = list(remarks.rows_by_text)
     return table

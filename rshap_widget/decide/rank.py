@@ -6,58 +6,58 @@ from typing import Any
 import numpy as np
 
 from rshap_widget import limits
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.audit import Auditor
-from rshap_widget.decide.recourse import Trials
+from rshap_widget.decide.recourse import RecourseEvaluator
 from rshap_widget.decide.rewards import appraise, first_best
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
-from rshap_widget.explanation import Explanation
-from rshap_widget.question.credences import Audit, Chances, Computed, Recourse, Stated
+from rshap_widget.question.credences import Audit, Computed, ProbabilityTable, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry, Settings
+from rshap_widget.question.question import CLASSICAL, Candidate, Question, Settings
 from rshap_widget.question.value_functions import checked
-from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.results.appraisal import Appraisal
-from rshap_widget.shapley.comparison import Comparison
-from rshap_widget.shapley.subject import Subject
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.wording import counted
 
-Explain = Callable[[Subject, Comparison, Settings], Explanation]
-Given = Mapping[str, Comparison]
+Explain = Callable[[ExplainedRows, BoundReference, Settings], Explanation]
+Given = Mapping[str, BoundReference]
 """The rows behind references that were given as a mask or a table, by fingerprint."""
 
 
 def read_candidates(
-    candidates: Any, subject: Subject
-) -> tuple[tuple[Candidate, ...], dict[str, Comparison]]:
+    candidates: Any, explained: ExplainedRows
+) -> tuple[tuple[Candidate, ...], dict[str, BoundReference]]:
     if not isinstance(candidates, Mapping):
         raise InputError("candidates maps a name to a reference: {'approved': Subspace(...)}.")
     limits.CANDIDATES.check(len(candidates))
     listed, given = [], {}
     for name, asked in candidates.items():
         paired = isinstance(asked, tuple) and len(asked) == 2
-        comparison = Comparison.read(asked[0] if paired else asked, subject)
-        if comparison.asked.kind == "given":
-            given[comparison.asked.fingerprint] = comparison
+        bound = BoundReference.read(asked[0] if paired else asked, explained)
+        if bound.asked.kind == "given":
+            given[bound.asked.fingerprint] = bound
         listed.append(
             Candidate(
                 name=str(name),
-                reference=comparison.asked,
+                reference=bound.asked,
                 value_function=checked(asked[1]) if paired else None,
             )
         )
     return tuple(listed), given
 
 
-def comparison_for(candidate: Candidate, given: Given) -> Comparison:
+def bound_reference(candidate: Candidate, given: Given) -> BoundReference:
     reference = candidate.reference
-    return (given.get(reference.fingerprint) if reference.kind == "given" else None) or Comparison(
-        reference
-    )
+    return (
+        given.get(reference.fingerprint) if reference.kind == "given" else None
+    ) or BoundReference(reference)
 
 
-def check_names(inquiry: Inquiry) -> None:
+def check_names(question: Question) -> None:
     """A decision may speak only of candidates that there are, and stated odds of them all."""
-    decision, names = inquiry.decision, [candidate.name for candidate in inquiry.contenders()]
+    decision, names = question.decision, [candidate.name for candidate in question.contenders()]
     stated = decision.credence if isinstance(decision, Decision) else None
     named = (
         decision.names
@@ -91,7 +91,7 @@ def by_opinion(
                 f"The credences came from {credence}, and a review does not hold code."
             )
         whose = f"that {credence.name} gave {whose}"
-        chances = Chances.read(credence.function(explanation()), whose)
+        chances = ProbabilityTable.read(credence.function(explanation()), whose)
     elif isinstance(credence, Stated) and name in credence.probabilities:
         chances = credence.probabilities[name]
     else:
@@ -122,30 +122,30 @@ def _too_few(explanation: Explanation, min_rows: int) -> str:
 
 
 def rank(
-    trials: Trials,
-    subject: Subject,
-    inquiry: Inquiry,
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
     given: Given,
     explain: Explain | None = None,
     fails_alone: type[Exception] = EmptyReferenceError,
 ) -> Ranking:
-    check_names(inquiry)
-    decision, explain = inquiry.decision, explain or trials.engine.explain
+    check_names(question)
+    decision, explain = question.decision, explain or trials.engine.explain
     credence = decision.credence if isinstance(decision, Decision) else None
     auditor = (
-        Auditor(credence, subject, trials.engine.resolver.seed)
+        Auditor(credence, explained, trials.engine.resolver.seed)
         if isinstance(credence, Audit)
         else None
     )
     entries, failed = [], {}
-    for candidate in inquiry.contenders():
-        comparison, settings = comparison_for(candidate, given), inquiry.settings_for(candidate)
+    for candidate in question.contenders():
+        bound, settings = bound_reference(candidate, given), question.settings_for(candidate)
         try:
-            if auditor and (objection := auditor.objection(comparison)):
+            if auditor and (objection := auditor.objection(bound)):
                 raise EmptyReferenceError(objection)
             if auditor and auditor.needs_intervals:
                 settings = settings.replace(intervals=True)
-            explanation = explain(subject, comparison, settings)
+            explanation = explain(explained, bound, settings)
         except fails_alone as error:
             if candidate.name == CLASSICAL:
                 raise
@@ -153,13 +153,13 @@ def rank(
             continue
         if isinstance(decision, Decision) and isinstance(credence, Recourse):
             appraisal = trials.appraise(
-                credence, decision.table, subject, comparison, settings.value_function
+                credence, decision.table, explained, bound, settings.value_function
             )
         elif isinstance(decision, Decision) and auditor:
-            appraisal = auditor.appraise(decision.table, explanation, comparison)
+            appraisal = auditor.appraise(decision.table, explanation, bound)
         else:
             appraisal = by_opinion(decision, candidate.name, lambda: explanation)  # noqa: B023
-        if decision is not None and (barred := _too_few(explanation, inquiry.min_rows)):
+        if decision is not None and (barred := _too_few(explanation, question.min_rows)):
             appraisal = appraisal.model_copy(update={"barred": barred})
         entries.append(Entry(candidate.name, explanation, appraisal, decision))
-    return Ranking(in_order(entries, decision), failed, inquiry)
+    return Ranking(in_order(entries, decision), failed, question)

@@ -7,9 +7,9 @@ import numpy as np
 
 from rshap_widget.arrays import Bits, Floats, Ints, Mask
 from rshap_widget.compiled import count_bits, kernel
+from rshap_widget.data.selection import Selector
 from rshap_widget.question.conditions import Compare, Condition, IsNa
 from rshap_widget.table.column import Column
-from rshap_widget.table.selection import Selector
 from rshap_widget.work import checkpoint
 
 MOST_CONDITIONS = 3

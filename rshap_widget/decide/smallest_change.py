@@ -3,11 +3,11 @@
 import numpy as np
 
 from rshap_widget.arrays import Floats
+from rshap_widget.data.rows import Rows
 from rshap_widget.decide.action import Action
 from rshap_widget.decide.trial import Trial
 from rshap_widget.results.appraisal import SmallestChange
 from rshap_widget.table.column import DAY, Column
-from rshap_widget.table.facts import Facts
 from rshap_widget.table.table import same_value
 
 _GRID = 128
@@ -55,13 +55,13 @@ def _as_printed(action: Action, start: Floats, moves: Floats) -> Floats:
     return moves
 
 
-def smallest_change(trial: Trial, own: Facts, successes: Floats) -> SmallestChange:
+def smallest_change(trial: Trial, own: Rows, successes: Floats) -> SmallestChange:
     """``successes`` holds the values of those rows of the data that are known to work.
 
     Size is the sum of the moves in standard deviations, and 1 for a change of category. No move
     leaves the range of the data.
     """
-    action, data = trial.action.over(own.table), trial.population.model.data
+    action, data = trial.action.over(own.table), trial.dataset.model.data
     start = own.table.values[0, action.positions]
     known = np.ma.masked_invalid(data.values[:, action.positions])
     lowest, highest = known.min(axis=0).filled(np.nan), known.max(axis=0).filled(np.nan)

@@ -1,34 +1,33 @@
 """Search for subspaces on one half of the rows, and report their reward on the other."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.arrays import Bits, Floats, Ints
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference
+from rshap_widget.data.selection import Selector
 from rshap_widget.decide.rank import Explain, Given, by_opinion, rank
-from rshap_widget.decide.recourse import Trials
+from rshap_widget.decide.recourse import RecourseEvaluator
 from rshap_widget.decide.rewards import expected_of
 from rshap_widget.decide.rules import Beam, Merit, overlaps, packed
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.question.credences import Audit, Computed, Recourse
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry, Search, Settings
+from rshap_widget.question.question import CLASSICAL, Candidate, Question, Search, Settings
 from rshap_widget.question.references import Subspace
-from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.results.appraisal import Appraisal
-from rshap_widget.shapley.comparison import Comparison
-from rshap_widget.shapley.subject import Subject
-from rshap_widget.table.selection import Selector
-from rshap_widget.table.table import Table
-from rshap_widget.work import spans
+from rshap_widget.results.ranking import Entry, Ranking
+from rshap_widget.work import batches
 
 # Standard errors to take off, by a rule's length: longer rules are chosen from far more.
 _CAUTION = (1.0, 2.0, 3.5, 5.5)
 
 
-def _check(decision: object, within: Subspace, subject: Subject, k: int) -> Decision:
+def _check(decision: object, within: Subspace, explained: ExplainedRows, k: int) -> Decision:
     credence = decision.credence if isinstance(decision, Decision) else None
     if isinstance(credence, Audit):
         raise InputError(
@@ -43,7 +42,7 @@ def _check(decision: object, within: Subspace, subject: Subject, k: int) -> Deci
         raise InputError(
             "within is a Subspace of conditions alone: not held, shuffled or just passing."
         )
-    if len(Comparison(within).sharing(subject)) > 1:
+    if len(BoundReference(within).sharing(explained)) > 1:
         raise InputError(
             "within gives the explained rows different references. Search for one row at a time."
         )
@@ -63,28 +62,28 @@ def _surely_at_least(shares: Floats, sizes: Ints, caution: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Scorer:
-    trials: Trials
-    subject: Subject
+    trials: RecourseEvaluator
+    explained: ExplainedRows
     decision: Decision
     settings: Settings
 
     def appraise(self, name: str, positions: Ints) -> Appraisal:
-        comparison, credence = (
-            Comparison.of_positions(positions, self.subject.population),
+        bound, credence = (
+            BoundReference.of_positions(positions, self.explained.dataset),
             self.decision.credence,
         )
         if isinstance(credence, Recourse):
             return self.trials.appraise(
                 credence,
                 self.decision.table,
-                self.subject,
-                comparison,
+                self.explained,
+                bound,
                 self.settings.value_function,
             )
         return by_opinion(
             self.decision,
             name,
-            lambda: self.trials.engine.explain(self.subject, comparison, self.settings),
+            lambda: self.trials.engine.explain(self.explained, bound, self.settings),
         )
 
     def merit(self, half: Ints) -> Merit:
@@ -103,7 +102,7 @@ class _Scorer:
 
     def _recourse_merit(self, recourse: Recourse, half: Ints) -> Merit:
         """The reward at the cautious end of the chance: small and long rules must show more."""
-        table, own = self.decision.table, self.subject.facts
+        table, own = self.decision.table, self.explained
         trials = self.trials.of(recourse, table, self.settings.value_function)
         successes, fixed = (
             np.zeros((len(trials), len(half)), np.int64),
@@ -111,7 +110,7 @@ class _Scorer:
         )
         for i, trial in enumerate(trials):
             targets = self.trials.data_targets(trial)
-            parts = spans(len(own), (1 << 21) // len(targets.values))
+            parts = batches(len(own), (1 << 21) // len(targets.values))
             counts = np.sum(
                 [self.trials.toward_data(trial, own.take(part)).sum(axis=0) for part in parts],
                 axis=0,
@@ -141,14 +140,12 @@ class _Scorer:
 
 
 def _columns_to_vary(
-    subject: Subject, decision: Decision, vary: Iterable[str] | None
+    explained: ExplainedRows, decision: Decision, vary: Iterable[str] | None
 ) -> tuple[str, ...]:
-    players = subject.population.model.players
+    players = explained.dataset.model.players
     if vary is not None:
         names = [vary] if isinstance(vary, str) else list(map(str, vary))
-        columns = (
-            players.groups.get(name) or [subject.population.facts[name][0].name] for name in names
-        )
+        columns = (players.groups.get(name) or [explained.dataset[name][0].name] for name in names)
         return tuple(dict.fromkeys(name for each in columns for name in each))
     actions = decision.credence.actions.values() if isinstance(decision.credence, Recourse) else ()
     free = players.column_names(
@@ -162,41 +159,44 @@ def _columns_to_vary(
 
 
 def answer(
-    trials: Trials, subject: Subject, inquiry: Inquiry, given: Given, explain: Explain | None = None
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
+    given: Given,
+    explain: Explain | None = None,
 ) -> Ranking:
     """Answer a stored question in the way that it was asked. Any candidate may fail alone."""
-    if search := inquiry.search:
-        return suggest(trials, subject, inquiry, search.within, search.vary, search.k)
-    return rank(trials, subject, inquiry, given, explain, InputError)
+    if search := question.search:
+        return suggest(trials, explained, question, search.within, search.vary, search.k)
+    return rank(trials, explained, question, given, explain, InputError)
 
 
 def suggest(
-    trials: Trials,
-    subject: Subject,
-    inquiry: Inquiry,
+    trials: RecourseEvaluator,
+    explained: ExplainedRows,
+    question: Question,
     within: Subspace,
     vary: Iterable[str] | None,
     k: int,
 ) -> Ranking:
-    decision, engine = _check(inquiry.decision, within, subject, k), trials.engine
-    names, data = _columns_to_vary(subject, decision, vary), engine.population.facts
-    whole = Selector(data, data, subject.facts.take(slice(1)))
+    decision, engine = _check(question.decision, within, explained, k), trials.engine
+    names, data = _columns_to_vary(explained, decision, vary), engine.dataset
+    whole = Selector(data, data, explained.take(slice(1)))
     searching = np.random.default_rng(engine.resolver.seed).permutation(len(data)) % 2 == 0
     inside = whole.members(within)
     if not len(inside):
         raise EmptyReferenceError(whole.why_empty(within))
     half = inside[searching[inside]]
-    if len(half) <= inquiry.min_rows:
+    if len(half) <= question.min_rows:
         raise InputError(
-            f"A search takes more than {2 * inquiry.min_rows} rows, and there are {len(inside)}."
+            f"A search takes more than {2 * question.min_rows} rows, and there are {len(inside)}."
         )
     rows = data.take(half)
-    rows = replace(rows, table=Table(rows.table.columns, np.asfortranarray(rows.table.values)))
     scorer, quick = (
-        _Scorer(trials, subject, decision, inquiry.settings),
+        _Scorer(trials, explained, decision, question.settings),
         isinstance(decision.credence, Recourse),
     )
-    beam = Beam(Selector(rows, data), names, 39 if quick else 3, inquiry.min_rows)
+    beam = Beam(Selector(rows, data), names, 39 if quick else 3, question.min_rows)
     found = beam.search(scorer.merit(half), 20 if quick else 2, k)
     contenders = []
     for rule, merit in found:
@@ -216,11 +216,13 @@ def suggest(
         if not len(held_out := members[~searching[members]]):
             failed[candidate.name] = "No row of the held-out half meets the rule."
             continue
-        explanation = engine.explain(subject, Comparison(candidate.reference), inquiry.settings)
+        explanation = engine.explain(
+            explained, BoundReference(candidate.reference), question.settings
+        )
         entries.append(
             Entry(candidate.name, explanation, scorer.appraise(candidate.name, held_out), decision)
         )
     rewards = {entry.name: entry.appraisal.reward for entry in entries}
     candidates = tuple(each.replace(held_out_reward=rewards.get(each.name)) for each in candidates)
     search = Search(within=within, vary=names, k=k, rules_tried=beam.tried)
-    return Ranking(tuple(entries), failed, inquiry.replace(candidates=candidates, search=search))
+    return Ranking(tuple(entries), failed, question.replace(candidates=candidates, search=search))

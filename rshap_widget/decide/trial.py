@@ -5,21 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.cache import once
+from rshap_widget.cache import locked_cached_property
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.decide.action import Action
-from rshap_widget.models.model import Scored
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.samplers.mechanisms import Mechanisms
-from rshap_widget.shapley.population import Population
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
-from rshap_widget.table.facts import Facts
-from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
-LUCKS = 255
+NOISE_DRAWS = 255
 """How many evenly spread draws stand for the unknown noise of a category that responds."""
 _CELLS = 1 << 21
 
@@ -29,14 +28,14 @@ class Targets:
     """The distinct moves that some reference rows stand for."""
 
     values: Floats
-    lucks: Ints
+    noise: Ints
     labels: Ints
     """For each reference row, its place among them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    population: Population
+    dataset: Dataset
     mechanisms: Mechanisms
     goal: Condition
     action: Action
@@ -46,49 +45,51 @@ class Trial:
     def key(self) -> tuple[object, ...]:
         return self.goal, self.action.changes, self.causal
 
-    @once
+    @locked_cached_property
     def _changed(self) -> Mask:
-        return np.isin(np.arange(len(self.population.model.data.columns)), self.action.positions)
+        return np.isin(np.arange(len(self.dataset.model.data.columns)), self.action.positions)
 
-    @once
+    @locked_cached_property
     def _causes(self) -> Causes | None:
         """The graph, if anything in it lies downstream of the action."""
-        causes = self.causal and Causes.of(self.causal.graph, self.population.model.players)
+        causes = self.causal and Causes.of(self.causal.graph, self.dataset.model.players)
         return (
             causes
             if causes and (causes.descendants(self._changed) & ~self._changed).any()
             else None
         )
 
-    @once
+    @locked_cached_property
     def _uniforms(self) -> Floats:
-        """Lucks by columns. The first line is the middle of every range."""
-        random = np.random.default_rng(0)
-        others = np.delete(np.arange(LUCKS), LUCKS // 2)
-        orders = [[LUCKS // 2, *random.permutation(others)] for _ in self._changed]
-        return np.asarray((np.array(orders).T + 0.5) / LUCKS)
+        """Draws of noise by columns. The first line is the middle of every range."""
+        rng = np.random.default_rng(0)
+        others = np.delete(np.arange(NOISE_DRAWS), NOISE_DRAWS // 2)
+        orders = [[NOISE_DRAWS // 2, *rng.permutation(others)] for _ in self._changed]
+        return np.asarray((np.array(orders).T + 0.5) / NOISE_DRAWS)
 
-    @once
-    def lucks(self) -> int:
+    @locked_cached_property
+    def noise_draws(self) -> int:
         if self._causes is None:
             return 1
         responding = np.flatnonzero(self._causes.descendants(self._changed) & ~self._changed)
-        return LUCKS if any(self.mechanisms.is_drawn(j) for j in responding.tolist()) else 1
+        return NOISE_DRAWS if any(self.mechanisms.is_drawn(j) for j in responding.tolist()) else 1
 
-    def targets(self, rows: Scored) -> Targets:
+    def targets(self, rows: Rows) -> Targets:
         positions = self.action.positions
         if not self.action.follows_reference:
             return Targets(
-                np.zeros((self.lucks, len(positions))), np.arange(self.lucks), np.arange(self.lucks)
+                np.zeros((self.noise_draws, len(positions))),
+                np.arange(self.noise_draws),
+                np.arange(self.noise_draws),
             )
-        lucks, values = np.arange(len(rows)) % self.lucks, rows.table.values[:, positions]
+        noise, values = np.arange(len(rows)) % self.noise_draws, rows.table.values[:, positions]
         keys = list(values.T)
         if self._causes is None and all(test.column is None for test in self.goal.tests()):
-            keys = [self.population.model.steps_of(rows, j) for j in positions]
-        firsts, labels = distinct_rows(np.column_stack([*keys, lucks]))
-        return Targets(values[firsts], lucks[firsts], labels)
+            keys = [self.dataset.model.steps_of(rows.table, rows.scores, j) for j in positions]
+        firsts, labels = distinct_rows(np.column_stack([*keys, noise]))
+        return Targets(values[firsts], noise[firsts], labels)
 
-    def outcome(self, own: Facts, like: Table, moved: Floats, lucks: Ints) -> tuple[Mask, Floats]:
+    def outcome(self, own: Rows, like: Table, moved: Floats, noise: Ints) -> tuple[Mask, Floats]:
         """Whether the goal is met, and the prediction. ``moved`` is rows by moves by columns."""
         count, moves = moved.shape[:2]
         values = np.repeat(own.table.values[:, None], moves, axis=1)
@@ -101,24 +102,23 @@ class Trial:
                     after,
                     self._changed,
                     self._causes,
-                    self._uniforms[lucks],
+                    self._uniforms[noise],
                     straight=straight,
                 )
         table = like.holding(values.reshape(count * moves, -1))
-        predictions = self.population.model.predict_auto(table)
         before = own.take(np.repeat(np.arange(count), moves))
-        after = Facts(table, lambda: predictions, before.context, before.context_names)
-        met = Selector(after, self.population.facts, before).meets(self.goal)
-        return met.reshape(count, moves), predictions.reshape(count, moves)
+        after = Rows(own.model, table, made_from=before)
+        met = Selector(after, self.dataset, before).meets(self.goal)
+        return met.reshape(count, moves), after.auto_predictions.reshape(count, moves)
 
-    def reached(self, own: Facts, like: Table, values: Floats, lucks: Ints) -> Mask:
+    def reached(self, own: Rows, like: Table, values: Floats, noise: Ints) -> Mask:
         """Rows by targets: whether the move toward the target meets the goal."""
         reached, room = np.empty((len(own), len(values)), dtype=bool), _CELLS // len(self._changed)
-        for part in spans(len(values), room):
-            for some in spans(len(own), room // (part.stop - part.start)):
+        for part in batches(len(values), room):
+            for some in batches(len(own), room // (part.stop - part.start)):
                 rows = own.take(some)
                 moved = self.action.over(like).moved(
                     rows.table.values[:, None, self.action.positions], values[part]
                 )
-                reached[some, part] = self.outcome(rows, like, moved, lucks[part])[0]
+                reached[some, part] = self.outcome(rows, like, moved, noise[part])[0]
         return reached

@@ -16,7 +16,7 @@ from rshap_widget.models.predictor import Predictor
 from rshap_widget.models.steps import UNTOUCHED, Source
 from rshap_widget.table.reading import as_frame
 from rshap_widget.table.table import Table, same_value
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _CELLS_AT_ONCE = 1 << 22
 _MOST_LOOKUP_CELLS = 1 << 25
@@ -59,7 +59,7 @@ class Inputs:
             if len(known) > _MOST_LOOKUP_NUMBERS:
                 return None
             plans.append((int(column), lines, known, np.empty((len(lines), len(known)))))
-        for part in spans(
+        for part in batches(
             max((len(known) for _, _, known, _ in plans), default=0), self.rows_at_once
         ):
             rows = np.repeat(data.values[:1], part.stop - part.start, axis=0)

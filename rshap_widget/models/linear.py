@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.models.core import Core, Features, by_player, subset_totals
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _CELLS = 1 << 17
 
@@ -47,7 +47,7 @@ class Linear(Core):
             for side in (rows, reference)
         )
         for i in range(rows.shape[1]):
-            for part in spans(reference.shape[1], _CELLS >> count):
+            for part in batches(reference.shape[1], _CELLS >> count):
                 start = other[-1, :, part] + self._intercepts[:, None]
                 totals = subset_totals(start, own[:-1, :, i, None], other[:-1, :, part], np.add)
                 yield i, totals.swapaxes(0, 1)

@@ -1,12 +1,11 @@
 """A model bound to its data: predictions, remembered, and by the quickest route that is safe."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.cache import once
+from rshap_widget.cache import locked_cached_property
 from rshap_widget.errors import ModelError
 from rshap_widget.models.boundary import find_boundary
 from rshap_widget.models.core import Features
@@ -32,49 +31,12 @@ _CHANGED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Scored:
-    """Some of a table's rows, with their predictions.
+class Scores(NamedTuple):
+    """What the model makes of some rows."""
 
-    ``all_features`` is ``None`` where the model's structure does not hold for these rows.
-    """
-
-    source: Table
-    all_predictions: Floats
-    all_features: Features | None
-    positions: Ints | None = None
-
-    def __len__(self) -> int:
-        return len(self.source if self.positions is None else self.positions)
-
-    def take(self, positions: Any) -> "Scored":
-        chosen = np.arange(len(self))[positions] if isinstance(positions, slice) else positions
-        if len(chosen) == len(self) and (np.diff(chosen) == 1).all():
-            return self
-        within = chosen if self.positions is None else self.positions[chosen]
-        return Scored(self.source, self.all_predictions, self.all_features, within)
-
-    def columns(self, columns: Ints) -> Floats:
-        """Some columns' values, without copying the others."""
-        chosen = slice(None) if self.positions is None else self.positions
-        return (
-            np.array([self.source.values[:, j][chosen] for j in columns]).reshape(-1, len(self)).T
-        )
-
-    @once
-    def table(self) -> Table:
-        return self.source if self.positions is None else self.source.take(self.positions)
-
-    @once
-    def predictions(self) -> Floats:
-        return (
-            self.all_predictions if self.positions is None else self.all_predictions[self.positions]
-        )
-
-    @once
-    def features(self) -> Features:
-        features = np.asarray(self.all_features)
-        return features if self.positions is None else features.take(self.positions, axis=1)
+    predictions: Floats
+    features: Features | None
+    """The rows as its structure takes them, or ``None`` where that does not hold for them."""
 
 
 def _checksum_of(reading: Structure | str) -> int | None:
@@ -101,7 +63,7 @@ class Model:
         self._structure_checksum: int | None = None
         self._refused = False
 
-    @once
+    @locked_cached_property
     def _reading(self) -> Structure | str:
         reading = read_structure(self.predictor, self.data)
         self._structure_checksum = _checksum_of(reading)
@@ -119,7 +81,7 @@ class Model:
             else "its structure failed on these rows"
         )
 
-    @once
+    @locked_cached_property
     def slopes(self) -> tuple[Ints, Floats]:
         """For an affine structure: the columns that it uses, and the output's slope in each."""
         assert self.structure is not None
@@ -132,28 +94,28 @@ class Model:
         outputs = self.structure.predict(self.structure.features(self.data.holding(rows)))
         return used, (outputs[1:] - outputs[0]) / (rows[1:, used].diagonal() - rows[0, used])
 
-    @once
+    @locked_cached_property
     def tree_schedule(self) -> many_rows.Schedule | None:
         assert self.structure is not None
         core = self.structure.core
         assert isinstance(core, Ensemble)
         return many_rows.schedule(core.nodes, self.players.of_column[core.owners])
 
-    @once
-    def scored_data(self) -> Scored:
+    @locked_cached_property
+    def data_scores(self) -> Scores:
         self.require_same_state(frugal=True)
         features = self.structure.features(self.data) if self.structure else None
-        return Scored(self.data, self.predictor(self.data), features)
+        return Scores(self.predictor(self.data), features)
 
-    @once
+    @locked_cached_property
     def auto_predictions(self) -> Floats:
         """The data's predictions on the scale that conditions use."""
         if self.predictor.auto_output == self.predictor.output:
-            return self.scored_data.predictions
+            return self.data_scores.predictions
         self.require_same_state(frugal=True)
         return self.predictor(self.data, self.predictor.auto_output)
 
-    @once
+    @locked_cached_property
     def boundary(self) -> float | None:
         """The prediction, on the auto scale, at which a classifier turns to the explained class.
 
@@ -161,7 +123,7 @@ class Model:
         """
         return find_boundary(self.predictor, self.data, self.auto_predictions)
 
-    @once
+    @locked_cached_property
     def _seen(self) -> tuple[Any, dict[int, Floats]]:
         values, columns = self.data.values, self.data.columns
         levels = {j: np.unique(values[:, j]) for j, c in enumerate(columns) if c.kind == "category"}
@@ -190,8 +152,8 @@ class Model:
             return False
         if not witnesses.are_same(witnesses.predictions, try_predicting(fresh, witnesses.rows)):
             return False
-        if on_all_data and "scored_data" in vars(self):
-            kept = self.scored_data.predictions
+        if on_all_data and "data_scores" in vars(self):
+            kept = self.data_scores.predictions
             if not witnesses.are_same(kept, try_predicting(fresh, self.data)):
                 return False
         if on_all_data and "auto_predictions" in vars(self) and fresh.auto_output != fresh.output:
@@ -249,10 +211,8 @@ class Model:
         self.require_same_state()
         self._ask_witnesses(max(_WITNESSES_A_CALL, len(self._witnesses) // 8))
 
-    def require_repeatable(self, rows: Scored, reference: Table) -> None:
+    def require_repeatable(self, rows: Table, reference: Table) -> None:
         """Refuse a model that is random on these rows, or on their hybrids with a reference."""
-        if rows.all_features is not None:  # A structure that reproduces the model is not random.
-            return
         rng = np.random.default_rng(0)
         count = min(_MOST_ROWS_REPEATED, len(self._witnesses) // 2, 16 * len(reference))
         own = np.resize(rng.permutation(len(rows)), count)
@@ -260,48 +220,48 @@ class Model:
         # Each hybrid has its own mix, so that the two rows themselves are among them.
         present = rng.random((count, len(self.players))) < rng.uniform(-0.1, 1.1, (count, 1))
         values = np.where(
-            present[:, self.players.of_column], rows.table.values[own], reference.values[other]
+            present[:, self.players.of_column], rows.values[own], reference.values[other]
         )
-        widest = max(rows.table, reference, key=lambda t: sum(len(c.levels) for c in t.columns))
+        widest = max(rows, reference, key=lambda t: sum(len(c.levels) for c in t.columns))
         twice = try_predicting(self.predictor, widest.holding(np.vstack([values, values])))
         if twice is not None:
             self._witnesses.require_repeated(widest.holding(values), twice[:count], twice[count:])
 
-    def confirm(self, rows: Scored, *, frugal: bool) -> Scored:
+    def confirm(self, rows: Table, scores: Scores, *, frugal: bool) -> Scores:
         """Hold the rows to explain against the model itself, which has the last word.
 
         Under ``frugal``, that takes one evaluation beyond those of the rows.
         """
-        if rows.all_features is None:  # The model itself has just scored them.
+        if scores.features is None:  # The model itself has just scored them.
             if frugal:
                 self._ask_witnesses(1)
             else:
                 self._ask_witnesses(max(_WITNESSES_A_CALL, len(self._witnesses) // 8))
                 self.require_repeatable(rows, self.data)
-            return rows
+            return scores
         assert self.structure is not None
-        own = self._predict_with_witnesses(rows.table, 1 if frugal else _WITNESSES_A_CALL)
-        if self.structure.is_close(rows.predictions, own, self._size):
-            return rows
-        return Scored(rows.table, own, None)
+        own = self._predict_with_witnesses(rows, 1 if frugal else _WITNESSES_A_CALL)
+        if self.structure.is_close(scores.predictions, own, self._size):
+            return scores
+        return Scores(own, None)
 
     @property
     def _size(self) -> float:
         """A usual size of the predictions, for judging the rounding of one that is near zero."""
         return max(self._witnesses.spread, abs(float(self._witnesses.predictions[0])))
 
-    def score(self, rows: Table) -> Scored:
+    def score(self, rows: Table) -> Scores:
         """Score rows that a user brought."""
         structure = self.structure
         if structure is None:
-            return Scored(rows, self.predictor(rows), None)
+            return Scores(self.predictor(rows), None)
         if self._is_familiar(rows):
             features = structure.features(rows)
-            return Scored(rows, self.predictor.finite(structure.predict(features), rows), features)
+            return Scores(self.predictor.finite(structure.predict(features), rows), features)
         predictions = self.predictor(rows)
         features = structure.features(rows)
         agreed = structure.agrees(features, predictions, self._size)
-        return Scored(rows, predictions, features if agreed else None)
+        return Scores(predictions, features if agreed else None)
 
     def predict(
         self, rows: Table, *, by_structure: bool = False, output: Output | None = None
@@ -316,17 +276,17 @@ class Model:
             return self.predictor(rows, output)[labels]
         return self.predictor.finite(structure.predict(structure.features(rows)), rows)[labels]
 
-    def steps_of(self, rows: Scored, column: int) -> Floats:
+    def steps_of(self, rows: Table, scores: Scores, column: int) -> Floats:
         """Numbers that two of a column's values share only if the model treats them alike."""
-        values, structure = rows.table.values[:, column], self.structure
-        if structure is not None and rows.all_features is not None:
+        values, structure = rows.values[:, column], self.structure
+        if structure is not None and scores.features is not None:
             lines = np.flatnonzero(structure.inputs.owners == column)
             if (
                 len(lines) == 1
                 and lines[0] in structure.inputs.direct
                 and structure.core.is_stepwise(lines[0])
             ):
-                return np.where(np.isnan(values), np.nan, rows.features[lines[0]])
+                return np.where(np.isnan(values), np.nan, scores.features[lines[0]])
         return values
 
     def predict_auto(self, rows: Table) -> Floats:

@@ -10,7 +10,7 @@ from rshap_widget.errors import ModelError, quoted, unknown
 from rshap_widget.models.adapters.adapter import Adapter, FunctionAdapter
 from rshap_widget.models.link import Link
 from rshap_widget.question.frozen import scalar
-from rshap_widget.question.inquiry import Scale
+from rshap_widget.question.question import Scale
 
 
 def _class_index(classes: list[Any], target: Any, *, multi_label: bool) -> int:

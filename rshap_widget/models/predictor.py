@@ -14,7 +14,7 @@ from rshap_widget.models.adapters.recognition import recognise
 from rshap_widget.models.output import Output
 from rshap_widget.table.reading import Form
 from rshap_widget.table.table import Table
-from rshap_widget.work import StoppedError, spans
+from rshap_widget.work import StoppedError, batches
 
 _CELLS_AT_ONCE = 1 << 21
 _ROWS_AT_ONCE = 1 << 15
@@ -125,7 +125,7 @@ class Predictor:
         """Predictions that may not be finite."""
         output = output or self.output
         values = np.empty(len(table))
-        for part in spans(len(table), min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(table.columns))):
+        for part in batches(len(table), min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(table.columns))):
             rows = table.take(part)
             try:
                 returned = output.call(self.prepare(rows))
@@ -156,7 +156,7 @@ class Predictor:
         if classes is None or len(classes) != 2 or self.adapter.multi_label:
             return None
         try:
-            parts = spans(len(table), _ROWS_AT_ONCE)
+            parts = batches(len(table), _ROWS_AT_ONCE)
             labels = np.concatenate(
                 [np.ravel(self.model.predict(self.form.build(table.take(part)))) for part in parts]
             )

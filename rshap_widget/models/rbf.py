@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.models.core import Core, Features, subset_totals
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _CELLS = 1 << 17
 _ONE = np.ones(1)
@@ -39,7 +39,7 @@ class Rbf(Core):
 
     def margins(self, features: Features) -> Floats:
         margins = np.empty((1, features.shape[1]))
-        for part in spans(features.shape[1], max(64, _CELLS // len(self._weights))):
+        for part in batches(features.shape[1], max(64, _CELLS // len(self._weights))):
             margins[0, part] = self._weights @ self._nearness(self._vectors, features[:, part])
         return margins + self._intercept
 
@@ -55,17 +55,17 @@ class Rbf(Core):
         """
         low, high = slice(0, count // 2), slice(count // 2, count)
         total = np.zeros((rows.shape[1], 1 << count))
-        for vectors in spans(len(self._weights), min(128, max(1, (_CELLS * 8) >> count))):
+        for vectors in batches(len(self._weights), min(128, max(1, (_CELLS * 8) >> count))):
             means: Floats = np.zeros(1)
             step = max(8, (_CELLS >> (count - count // 2)) // (vectors.stop - vectors.start))
-            for part in spans(reference.shape[1], step):
+            for part in batches(reference.shape[1], step):
                 factors = self._factors(vectors, reference[:, part], players, count)
                 ones = np.ones((count, 1, 1))
                 first = subset_totals(factors[-1], ones[low], factors[low], np.multiply)
                 second = subset_totals(_ONE, ones[high], factors[high], np.multiply)
                 means = means + second.transpose(1, 0, 2) @ first.transpose(1, 2, 0)
             means *= self._weights[vectors, None, None] / reference.shape[1]
-            for part in spans(rows.shape[1], step):
+            for part in batches(rows.shape[1], step):
                 factors = self._factors(vectors, rows[:, part], players, count)
                 first = subset_totals(_ONE, factors[low], ones[low], np.multiply)
                 second = subset_totals(_ONE, factors[high], ones[high], np.multiply)
@@ -80,14 +80,14 @@ class Rbf(Core):
         everything, ones = slice(None), np.ones((count, 1, 1))
         low, high = slice(0, min(count, 4)), slice(min(count, 4), count)
         step = max(1, int(np.sqrt(_CELLS * 32 / (1 << count))))
-        for part in spans(reference.shape[1], step):
+        for part in batches(reference.shape[1], step):
             other = self._factors(everything, reference[:, part], players, count)
             other_low = subset_totals(other[-1], ones[low], other[low], np.multiply)
-            for some in spans(rows.shape[1], step):
+            for some in batches(rows.shape[1], step):
                 own = self._factors(everything, rows[:, some], players, count)
                 own_low = subset_totals(self._weights[:, None], own[low], ones[low], np.multiply)
                 blocks = []
-                for upper in spans(1 << (high.stop - high.start), 1):
+                for upper in batches(1 << (high.stop - high.start), 1):
                     inside = (upper.start >> np.arange(high.stop - high.start)) & 1 == 1
                     left, right = own[high][inside].prod(axis=0), other[high][~inside].prod(axis=0)
                     blocks.append((own_low * left).swapaxes(1, 2) @ (other_low * right))

@@ -15,7 +15,7 @@ from rshap_widget.models.link import Link
 from rshap_widget.models.predictor import Predictor
 from rshap_widget.models.steps import AFFINE, Source, trace
 from rshap_widget.table.table import Table
-from rshap_widget.work import StoppedError, spans
+from rshap_widget.work import StoppedError, batches
 
 _PROBES = 512
 _SINGLE_TOLERANCE, _DOUBLE_TOLERANCE = 1e-5, 1e-8
@@ -44,7 +44,7 @@ class Structure:
 
     def features(self, rows: Table) -> Features:
         features = None
-        for part in spans(len(rows), self.inputs.rows_at_once):
+        for part in batches(len(rows), self.inputs.rows_at_once):
             encoded = self.core.encode(self.inputs(rows.take(part)))
             if features is None:
                 features = np.empty((len(encoded), len(rows)), encoded.dtype)
@@ -64,25 +64,25 @@ class Structure:
 
 def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
     """Rows of the data and mixtures of them; then rows on thresholds, and rows with gaps."""
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     width = len(data.columns)
     real = data.values[np.unique(np.linspace(0, len(data) - 1, _PROBES).astype(int))]
-    mixed = data.values[random.integers(len(data), size=(_PROBES, width)), np.arange(width)]
+    mixed = data.values[rng.integers(len(data), size=(_PROBES, width)), np.arange(width)]
     on_edges, with_gaps = mixed.copy(), mixed.copy()
     for j, column in enumerate(data.columns):
         # Rare categories and gaps get the same share of the rows as common values.
         distinct = np.unique(
             data.values[:: 1 if column.kind == "category" else len(data) // 4096 + 1, j]
         )
-        mixed[::2, j] = random.choice(distinct, _PROBES // 2)
+        mixed[::2, j] = rng.choice(distinct, _PROBES // 2)
         if np.isnan(data.values[:, j]).any():
-            mixed[random.random(_PROBES) < 0.2, j] = np.nan
+            mixed[rng.random(_PROBES) < 0.2, j] = np.nan
         if column.kind == "number":
-            with_gaps[random.random(_PROBES) < 0.2, j] = np.nan
+            with_gaps[rng.random(_PROBES) < 0.2, j] = np.nan
     for line in structure.inputs.direct.tolist():
         j, edges = structure.inputs.owners[line], structure.core.edge_values(line)
         if len(edges) and data.columns[j].kind != "boolean":
-            on_edges[:, j] = data.columns[j].rounded(random.choice(edges, _PROBES))
+            on_edges[:, j] = data.columns[j].rounded(rng.choice(edges, _PROBES))
     return data.holding(np.vstack([real, mixed])), [data.holding(on_edges), data.holding(with_gaps)]
 
 

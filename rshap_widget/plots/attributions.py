@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from rshap_widget.arrays import Ints
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.explanation import Explanation
 from rshap_widget.plots import geometry
 from rshap_widget.plots.canvas import PLAIN, height_for, label_lines, new_axes, write_beside
 from rshap_widget.plots.geometry import LOWERS, NEUTRAL, RAISES
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.wording import counted, number, shortened
 
 _SHADES = LinearSegmentedColormap.from_list("own value", geometry.LOW_TO_HIGH).with_extremes(

@@ -6,8 +6,8 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.errors import InputError
-from rshap_widget.explanation import Explanation
-from rshap_widget.ranking import Ranking
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.wording import counted, shortened
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.

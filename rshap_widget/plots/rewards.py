@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from rshap_widget.plots import geometry
 from rshap_widget.plots.canvas import label_lines, new_axes, write_beside
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import CLASSICAL
-from rshap_widget.ranking import Ranking
+from rshap_widget.question.question import CLASSICAL
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.wording import number, shortened
 
 

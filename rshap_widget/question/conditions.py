@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError
-from rshap_widget.question.frozen import Frozen, Scalar, Typed
+from rshap_widget.question.frozen import Frozen, Scalar, UserInput
 from rshap_widget.wording import joined, number
 
 Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
@@ -20,7 +20,7 @@ def subject_name(column: str | None) -> str:
     return "prediction" if column is None else column
 
 
-class Quantile(Typed):
+class Quantile(UserInput):
     """A bound at a quantile of a column, over all of the data."""
 
     column: str | None
@@ -37,7 +37,7 @@ def _written(value: Bound) -> str:
     return number(value, 7) if isinstance(value, float) else str(value)
 
 
-class BaseCondition(Typed):
+class BaseCondition(UserInput):
     def __and__(self, other: Condition) -> AllOf:
         return AllOf(parts=_flattened(AllOf, self, other))
 

@@ -9,14 +9,14 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from rshap_widget.errors import InputError, refuse_repeats, unknown
 from rshap_widget.question.conditions import AllOf, Condition, checked
-from rshap_widget.question.frozen import Frozen, Scalar, Typed, scalar
+from rshap_widget.question.frozen import Frozen, Scalar, UserInput, scalar
 from rshap_widget.question.references import Subspace
 from rshap_widget.wording import joined, number
 
 _SUM_TOLERANCE = 1e-6
 
 
-class Change(Typed):
+class Change(UserInput):
     """Move a feature toward a reference row's value, or set it ``to`` a value."""
 
     feature: str
@@ -50,7 +50,7 @@ class Change(Typed):
         return f"{verb} {self.feature}{cap}"
 
 
-class Recourse(Typed):
+class Recourse(UserInput):
     """The chance of an action is the share of reference rows whose values reach the goal."""
 
     kind: Literal["recourse"] = "recourse"
@@ -93,7 +93,7 @@ def _side(values: Any) -> tuple[Scalar, ...]:
     return tuple(map(scalar, values if several else [values]))
 
 
-class Audit(Typed):
+class Audit(UserInput):
     """The credence that the gap between ``group`` and ``versus`` exceeds ``materiality``.
 
     Each side is a value of ``feature``, or a list. ``versus`` defaults to all other values.
@@ -128,7 +128,7 @@ class Audit(Typed):
         return f"audit of {self.feature}: {group} against {versus}, material past {size}"
 
 
-class Chances(Frozen):
+class ProbabilityTable(Frozen):
     """Probabilities: one row for all actions or one for each, with labels where given."""
 
     rows: tuple[tuple[float, ...], ...]
@@ -136,8 +136,8 @@ class Chances(Frozen):
     outcomes: tuple[str, ...] | None = None
 
     @classmethod
-    def read(cls, given: Any, whose: str) -> "Chances":
-        if isinstance(given, Chances):
+    def read(cls, given: Any, whose: str) -> "ProbabilityTable":
+        if isinstance(given, ProbabilityTable):
             return given
         if isinstance(given, dict) and "rows" in given and given.keys() <= cls.model_fields.keys():
             return cls.model_validate(given)
@@ -180,16 +180,16 @@ class Chances(Frozen):
         return np.broadcast_to(table, (len(actions), len(outcomes))).copy()
 
 
-class Stated(Typed):
+class Stated(UserInput):
     """Probabilities typed for each candidate: one per outcome, or a table like the utilities."""
 
     kind: Literal["stated"] = "stated"
-    probabilities: dict[str, Chances]
+    probabilities: dict[str, ProbabilityTable]
 
     def __init__(self, probabilities: Mapping[str, Any], **fields: Any) -> None:
         if not isinstance(probabilities, Mapping):
             raise InputError("Stated takes {candidate: probabilities}.")
-        read = {str(k): Chances.read(v, f"for {k!r}") for k, v in probabilities.items()}
+        read = {str(k): ProbabilityTable.read(v, f"for {k!r}") for k, v in probabilities.items()}
         super().__init__(probabilities=read, **fields)
 
     def __str__(self) -> str:

@@ -12,7 +12,7 @@ from rshap_widget import limits
 from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Audit, Computed, Credence, Recourse, Stated
-from rshap_widget.question.frozen import Typed
+from rshap_widget.question.frozen import UserInput
 
 
 def _utility(cell: Any, action: str, outcome: str) -> float:
@@ -28,7 +28,7 @@ def _utility(cell: Any, action: str, outcome: str) -> float:
     return value
 
 
-class Utilities(Typed):
+class Utilities(UserInput):
     actions: tuple[str, ...]
     outcomes: tuple[str, ...]
     values: tuple[tuple[float, ...], ...]
@@ -72,7 +72,7 @@ class Utilities(Typed):
         return pd.DataFrame(cells, index=list(self.actions), columns=list(self.outcomes))
 
 
-class Decision(Typed):
+class Decision(UserInput):
     """A table of utilities, actions by outcomes, and a rule for the outcomes' probabilities."""
 
     kind: Literal["decision"] = "decision"
@@ -117,7 +117,7 @@ class Decision(Typed):
         return self.table.frame()
 
 
-class Preference(Typed):
+class Preference(UserInput):
     """Candidates in order, best first, for when there are no numbers."""
 
     kind: Literal["preference"] = "preference"

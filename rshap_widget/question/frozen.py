@@ -40,7 +40,7 @@ class Frozen(BaseModel):
             raise InputError(first_cause(error)) from None
 
 
-class Typed(Frozen):
+class UserInput(Frozen):
     """A part of a question that people construct by hand."""
 
     def __init__(self, /, **fields: Any) -> None:

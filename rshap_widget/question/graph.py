@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats, unknown
-from rshap_widget.question.frozen import Typed
+from rshap_widget.question.frozen import UserInput
 
 
 def _members(component: Any) -> tuple[str, ...]:
@@ -27,7 +27,7 @@ def _listed(components: Any) -> list[Any]:
     return listed
 
 
-class CausalGraph(Typed):
+class CausalGraph(UserInput):
     """Components of features, and arrows between them.
 
     ``components`` is a list of lists of features, or a dict from a name to such a list. An end

@@ -8,11 +8,11 @@ from pydantic import Field, model_validator
 from rshap_widget import limits
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition, Relative, Test, conjuncts
-from rshap_widget.question.frozen import Frozen, Scalar, Typed, scalar
+from rshap_widget.question.frozen import Frozen, Scalar, UserInput, scalar
 from rshap_widget.wording import counted, joined, number
 
 
-class JustPassing(Typed):
+class JustPassing(UserInput):
     cutoff: float
     above: bool
     n: int = Field(ge=1)
@@ -22,7 +22,7 @@ class JustPassing(Typed):
         return f"the {self.n:,} nearest {side} {number(self.cutoff, 7)}"
 
 
-class Subspace(Typed):
+class Subspace(UserInput):
     """The rows of the data that meet every condition."""
 
     kind: Literal["subspace"] = "subspace"
@@ -76,7 +76,7 @@ class Subspace(Typed):
         return text + (", shuffled" if self.shuffle else "")
 
 
-class Uniform(Typed):
+class Uniform(UserInput):
     """Rows spread evenly over ``{column: (low, high)}``.
 
     A column that is not listed is spread over the range or the categories that the data has.

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from pydantic import Field
 
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.question.frozen import Typed
+from rshap_widget.question.frozen import UserInput
 from rshap_widget.question.graph import CausalGraph
 
 SamplerName: TypeAlias = Literal["auto", "gaussian", "copula", "empirical"]
 
 
-class Empirical(Typed):
+class Empirical(UserInput):
     """Weigh reference rows by nearness, with bandwidth ``sigma``; keep ``eta`` of the weight."""
 
     sigma: float = Field(gt=0)
@@ -36,7 +36,7 @@ def _known(sampler: Any) -> Any:
     return sampler
 
 
-class Marginal(Typed):
+class Marginal(UserInput):
     """Absent features come from reference rows as they are. shap calls this interventional."""
 
     kind: Literal["marginal"] = "marginal"
@@ -45,7 +45,7 @@ class Marginal(Typed):
         return "marginal"
 
 
-class Conditional(Typed):
+class Conditional(UserInput):
     """Absent features are drawn given the present ones.
 
     A list gives the samplers for coalitions of size 1, 2 and so on; its last entry repeats.
@@ -72,7 +72,7 @@ class Conditional(Typed):
         return f"conditional ({', '.join(map(str, self.samplers))})"
 
 
-class Causal(Typed):
+class Causal(UserInput):
     """Absent features are drawn along the graph, with the present ones set by intervention."""
 
     kind: Literal["causal"] = "causal"

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from rshap_widget.arrays import Floats
-from rshap_widget.question.inquiry import Settings, Setup
+from rshap_widget.question.question import Settings, Setup
 from rshap_widget.table.table import Table
 
 SKETCH_SIZE = 32
@@ -34,7 +34,7 @@ class _Remembered:
 @dataclass(frozen=True, eq=False)
 class Origin:
     source: HasSetup
-    subject: HasContext
+    explained: HasContext
     again: Callable[[Settings], Any] | None = None
     """Explains the same rows against the same reference, with other settings."""
     given: Any = None
@@ -47,7 +47,7 @@ class Origin:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickled result takes neither the model nor the data along."""
-        return Origin.remembered, (self.source.setup, self.subject.context_if_known())
+        return Origin.remembered, (self.source.setup, self.explained.context_if_known())
 
 
 def prediction_sketch(predictions: Floats) -> tuple[float, ...]:

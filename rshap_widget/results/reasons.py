@@ -4,7 +4,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.errors import InputError
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _REPLICATES = 400
 
@@ -37,7 +37,7 @@ def leading(adverse: Floats, k: int, negligible: Floats) -> Ints:
 def stability(values: Floats, deviations: Floats, sign: float, chosen: Ints) -> Floats:
     """For each chosen reason, the share of replicates that list it too."""
     shares = np.empty(chosen.shape)
-    for part in spans(len(values), 4096 // values.shape[1]):
+    for part in batches(len(values), 4096 // values.shape[1]):
         adverse = sign * replicates(values[part], deviations[part])
         listed = leading(adverse, chosen.shape[1], negligible=np.zeros(1))
         shares[part] = (listed[..., None] == chosen[part, None, None]).any(axis=2).mean(axis=1)

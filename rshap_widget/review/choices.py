@@ -2,7 +2,7 @@
 
 from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.inquiry import Inquiry
+from rshap_widget.question.question import Question
 from rshap_widget.question.value_functions import Causal, ValueFunction
 from rshap_widget.review.record import Case
 from rshap_widget.wording import joined, number
@@ -16,8 +16,8 @@ def _function(value_function: ValueFunction) -> str:
     )
 
 
-def _decision(inquiry: Inquiry) -> dict[str, str]:
-    decision = inquiry.decision
+def _decision(question: Question) -> dict[str, str]:
+    decision = question.decision
     if isinstance(decision, Preference):
         return {"Order of preference": ", ".join(decision.names)}
     if not isinstance(decision, Decision):
@@ -34,17 +34,17 @@ def _decision(inquiry: Inquiry) -> dict[str, str]:
     for name, chances in credence.probabilities.items() if isinstance(credence, Stated) else ():
         lines = dict.fromkeys(", ".join(number(p, 7) for p in line) for line in chances.rows)
         choices[f"Probabilities stated for {name!r}"] = "; ".join(lines)
-    return choices | {"Fewest rows for a candidate to win": str(inquiry.min_rows)}
+    return choices | {"Fewest rows for a candidate to win": str(question.min_rows)}
 
 
 def choices(case: Case) -> dict[str, str]:
-    inquiry, settings, setup = case.inquiry, case.inquiry.settings, case.setup
+    question, settings, setup = case.inquiry, case.inquiry.settings, case.setup
     labels = list(map(str, case.rows.labels))
     listed = {
         "Rows explained": ", ".join(labels[:20])
         + (f" and {len(labels) - 20:,} more" if labels[20:] else "")
     }
-    for candidate in inquiry.candidates:
+    for candidate in question.candidates:
         listed[f"Candidate {candidate.name!r}"] = str(candidate.reference)
         if candidate.value_function:
             listed[f"Value function of {candidate.name!r}"] = _function(candidate.value_function)
@@ -59,13 +59,13 @@ def choices(case: Case) -> dict[str, str]:
     listed["Value function"] = _function(settings.value_function)
     if settings.order:
         listed["Order of credit"] = str(settings.order)
-    if search := inquiry.search:
+    if search := question.search:
         listed["Search"] = (
             f"{search.rules_tried:,} rules on {', '.join(search.vary)}, within {search.within}"
         )
     return (
         listed
-        | _decision(inquiry)
+        | _decision(question)
         | {
             "Model": setup.model,
             "Output explained": setup.scale

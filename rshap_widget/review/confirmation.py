@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Ints
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import ReferenceResolver
+from rshap_widget.data.selection import Selector
 from rshap_widget.decide.action import Action
-from rshap_widget.decide.rank import Given, comparison_for
+from rshap_widget.decide.rank import Given, bound_reference
 from rshap_widget.question.credences import Recourse
-from rshap_widget.question.inquiry import Candidate
+from rshap_widget.question.question import Candidate
 from rshap_widget.results.appraisal import Appraisal, Move
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, walk
 from rshap_widget.review.record import Case, Result
 from rshap_widget.review.recording import frame_of
-from rshap_widget.shapley.comparison import Resolver
-from rshap_widget.shapley.subject import Subject
-from rshap_widget.table.selection import Selector
 
 _EXACT_ROUTE = (
     r"exact \((trees|linear terms|RBF products|enumeration|the reference equals the row"
@@ -40,8 +40,8 @@ def _states_its_size(move: Move) -> bool:
 class Confirmer:
     stored: Case
     fresh: Case
-    resolver: Resolver
-    subject: Subject
+    resolver: ReferenceResolver
+    explained: ExplainedRows
     given: Given
 
     def confirms(self, found: Mismatch) -> bool:
@@ -67,7 +67,7 @@ class Confirmer:
         candidate = next(c for c in self.stored.inquiry.contenders() if c.name == result.name)
         medians = {}
         for name, changes in recourse.actions.items():
-            action = Action.of(changes, self.subject.population.model.players)
+            action = Action.of(changes, self.explained.dataset.model.players)
             action = replace(action, whole=np.zeros_like(action.whole))
             medians[name] = self._medians(action, candidate, result)
         plain = Appraisal(median_changes=medians)
@@ -75,17 +75,17 @@ class Confirmer:
         return not any(walk(then, now, {}))
 
     def _medians(self, action: Action, candidate: Candidate, result: Result) -> tuple[Move, ...]:
-        subject, comparison = self.subject, comparison_for(candidate, self.given)
+        explained, bound = self.explained, bound_reference(candidate, self.given)
         function = self.stored.inquiry.settings_for(candidate).value_function
         done = np.array(result.n_reference) > 0
-        typical = np.empty((len(subject), 2, len(action.columns)))
-        for rows in comparison.sharing(subject):
+        typical = np.empty((len(explained), 2, len(action.columns)))
+        for rows in bound.sharing(explained):
             if done[rows].any():
-                reference = self.resolver.rows(comparison, subject.facts.take(rows[:1]), function)
+                reference = self.resolver.rows(bound, explained.take(rows[:1]), function)
                 if self.stored.inquiry.search is not None:
                     reference = reference.take(self._held_out(reference.positions))
                 typical[rows] = action.typical_targets(reference.columns(action.positions))
-        own = subject.scored.table
+        own = explained.table
         return action.over(own).median_moves(own.values[done][:, action.positions], typical[done])
 
     def _held_out(self, positions: Ints | None) -> Ints:
@@ -102,18 +102,18 @@ class Confirmer:
         for move in change.moves:
             if rows.features.get(move.feature) != (move.before,) or not _states_its_size(move):
                 return False
-        population, own = self.subject.population, self.subject.facts
+        dataset, own = self.explained.dataset, self.explained
         features = rows.features | {move.feature: (move.after,) for move in change.moves}
         frame = frame_of(rows.replace(features=features))
-        changed = Subject.read(population, frame).facts
-        action = Action.of(recourse.actions[str(appraisal.action)], population.model.players)
+        changed = ExplainedRows.read(dataset, frame)
+        action = Action.of(recourse.actions[str(appraisal.action)], dataset.model.players)
         action = replace(action, whole=np.zeros_like(action.whole)).over(changed.table)
         allowed, places = own.table.values.copy(), action.positions
         allowed[:, places] = action.moved(allowed[:, places], changed.table.values[:, places])
-        error = abs(changed.predictions()[0] - change.prediction)
+        error = abs(changed.auto_predictions[0] - change.prediction)
         return bool(
             np.allclose(allowed, changed.table.values, 1e-12, 0, equal_nan=True)
-            and Selector(changed, population.facts, own).meets(recourse.goal)[0]
+            and Selector(changed, dataset, own).meets(recourse.goal)[0]
             and error <= ROUNDING * self.stored.setup.prediction_size
         )
 

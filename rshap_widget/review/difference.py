@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rshap_widget.ranking import Entry
+from rshap_widget.results.ranking import Entry
 from rshap_widget.review.choices import choices
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of

@@ -46,15 +46,15 @@ def _fill(part: Json, **defaults: Any) -> None:
         part.setdefault(key, default)
 
 
-def _inquiry(inquiry: Json) -> None:
-    _fill(inquiry, candidates=[], settings={}, decision=None, min_rows=30, search=None)
-    for candidate in inquiry["candidates"]:
+def _inquiry(question: Json) -> None:
+    _fill(question, candidates=[], settings={}, decision=None, min_rows=30, search=None)
+    for candidate in question["candidates"]:
         _candidate(candidate)
-    _settings(inquiry["settings"])
-    if inquiry["decision"] is not None and inquiry["decision"]["kind"] == "decision":
-        _credence(inquiry["decision"]["credence"])
-    if inquiry["search"] is not None:
-        _subspace(inquiry["search"]["within"])
+    _settings(question["settings"])
+    if question["decision"] is not None and question["decision"]["kind"] == "decision":
+        _credence(question["decision"]["credence"])
+    if question["search"] is not None:
+        _subspace(question["search"]["within"])
 
 
 def _settings(settings: Json) -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rshap_widget.question.conditions import Test
 from rshap_widget.question.credences import Audit, Recourse
-from rshap_widget.question.inquiry import Candidate
+from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
 from rshap_widget.results.appraisal import Appraisal

@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.frozen import Frozen, Scalar, Typed
-from rshap_widget.question.inquiry import Candidate, Inquiry, Setup
+from rshap_widget.question.frozen import Frozen, Scalar, UserInput
+from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.results.appraisal import Appraisal
 
 FORMAT_VERSION: Final = 2
@@ -19,7 +19,7 @@ Marks = dict[str, tuple[int, ...]]
 """For each feature that is marked in any row, the positions of those rows."""
 
 
-class Rows(Frozen):
+class StoredRows(Frozen):
     """The explained rows, column by column, with only the context that the question uses."""
 
     labels: tuple[Scalar, ...] = Field(min_length=1)
@@ -58,8 +58,8 @@ class Case(Frozen):
     """What a signature covers: every choice, and every result."""
 
     form: Literal["ranking", "explanation"]
-    rows: Rows
-    inquiry: Inquiry
+    rows: StoredRows
+    inquiry: Question
     goal: Condition | None
     """Where a lone explanation was taken from a ranking: the goal of its decision."""
     features: tuple[str, ...]
@@ -126,7 +126,7 @@ class Anchor(Frozen):
         }[self.kind]
 
 
-class Comment(Typed):
+class Comment(UserInput):
     id: str
     author: str = Field(min_length=1, max_length=200)
     at: str
@@ -139,13 +139,13 @@ class Comment(Typed):
         return self.resolved_by is not None
 
 
-class Seal(Typed):
+class StoredSignature(UserInput):
     author: str = Field(min_length=1, max_length=200)
     at: str
     digest: str
 
     @classmethod
-    def over(cls, case_digest: str, author: str, at: str) -> "Seal":
+    def over(cls, case_digest: str, author: str, at: str) -> "StoredSignature":
         digest = hashlib.sha256(json.dumps([case_digest, author, at]).encode()).hexdigest()
         return cls(author=author, at=at, digest=digest)
 
@@ -157,4 +157,4 @@ class Record(Frozen):
     version: Literal[2]
     case: Case
     comments: tuple[Comment, ...] = ()
-    signatures: tuple[Seal, ...] = ()
+    signatures: tuple[StoredSignature, ...] = ()

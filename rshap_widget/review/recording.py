@@ -11,16 +11,16 @@ import pandas as pd
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.frozen import scalar
-from rshap_widget.question.inquiry import CLASSICAL, Candidate, Inquiry
+from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
-from rshap_widget.ranking import Entry, Ranking
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin
-from rshap_widget.review.record import Case, Dropped, Marks, Result, Rows
+from rshap_widget.results.ranking import Entry, Ranking
+from rshap_widget.review.record import Case, Dropped, Marks, Result, StoredRows
 from rshap_widget.table.gaps import restored
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
@@ -80,20 +80,20 @@ def _marked(marks: Marks, count: int, names: tuple[str, ...]) -> Mask:
     return marked
 
 
-def _own_columns(inquiry: Inquiry) -> set[str | None]:
+def _own_columns(question: Question) -> set[str | None]:
     """The columns in which the explained rows' own values matter."""
-    subspaces = [c.reference for c in inquiry.candidates if isinstance(c.reference, Subspace)]
+    subspaces = [c.reference for c in question.candidates if isinstance(c.reference, Subspace)]
     names = {name for subspace in subspaces for name in subspace.own_columns()}
-    credence = inquiry.decision.credence if isinstance(inquiry.decision, Decision) else None
+    credence = question.decision.credence if isinstance(question.decision, Decision) else None
     if isinstance(credence, Recourse):
         names |= {test.column for test in credence.goal.tests()}
     return names | ({credence.feature} if isinstance(credence, Audit) else set())
 
 
-def rows_of(explanation: Explanation, inquiry: Inquiry) -> Rows:
-    needed = _own_columns(inquiry) - {None, *explanation.rows.names}
-    context = explanation.origin.subject.context_if_known() if needed else None
-    return Rows(
+def rows_of(explanation: Explanation, question: Question) -> StoredRows:
+    needed = _own_columns(question) - {None, *explanation.rows.names}
+    context = explanation.origin.explained.context_if_known() if needed else None
+    return StoredRows(
         labels=[
             scalar(label) if pd.api.types.is_scalar(label) and pd.notna(label) else str(label)
             for label in explanation.index
@@ -130,8 +130,8 @@ def as_ranking(explanation: Explanation) -> Ranking:
     everything = explanation.reference == Subspace()
     name = CLASSICAL if everything else "reference"
     candidates = () if everything else (Candidate(name=name, reference=explanation.reference),)
-    inquiry = Inquiry(candidates=candidates, settings=explanation.settings)
-    return Ranking((Entry(name, explanation, Appraisal(), None),), {}, inquiry)
+    question = Question(candidates=candidates, settings=explanation.settings)
+    return Ranking((Entry(name, explanation, Appraisal(), None),), {}, question)
 
 
 def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> Case:
@@ -156,7 +156,7 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
     )
 
 
-def frame_of(rows: Rows) -> pd.DataFrame:
+def frame_of(rows: StoredRows) -> pd.DataFrame:
     """The rows as an explainer takes them, with the context that the question used."""
     stored = rows.features | rows.context
     columns = {name: [restored(cell) for cell in column] for name, column in stored.items()}

@@ -14,10 +14,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rshap_widget.explanation import Explanation
 from rshap_widget.plots import attributions, geometry, rewards
 from rshap_widget.plots.canvas import height_for
 from rshap_widget.question.decision import Decision
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.anchors import anchors
 from rshap_widget.review.choices import choices
 from rshap_widget.review.record import Record

@@ -11,18 +11,25 @@ from typing import Any, NoReturn
 from rshap_widget import limits
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.explainer import Explainer
-from rshap_widget.explanation import Explanation
-from rshap_widget.ranking import Ranking
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.review import storage
 from rshap_widget.review.anchors import anchor_for, anchors
 from rshap_widget.review.difference import Difference, difference
-from rshap_widget.review.record import FORMAT_VERSION, Anchor, Case, Comment, Record, Seal
+from rshap_widget.review.record import (
+    FORMAT_VERSION,
+    Anchor,
+    Case,
+    Comment,
+    Record,
+    StoredSignature,
+)
 from rshap_widget.review.recording import case_of, ranking_of
 from rshap_widget.review.stored import StoredCase
 from rshap_widget.review.verification import Verification, verify
 from rshap_widget.wording import counted
 
-Version = tuple[str, tuple[Comment, ...], tuple[Seal, ...]]
+Version = tuple[str, tuple[Comment, ...], tuple[StoredSignature, ...]]
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,7 @@ class Review:
     @property
     def signatures(self) -> tuple[Signature, ...]:
         return tuple(
-            Signature(s.author, s.at, s == Seal.over(self.digest, s.author, s.at))
+            Signature(s.author, s.at, s == StoredSignature.over(self.digest, s.author, s.at))
             for s in self.record.signatures
         )
 
@@ -166,7 +173,10 @@ class Review:
         if any(each.current and each.author == _name(author) for each in self.signatures):
             return self
         return self._then(
-            signatures=(*self.record.signatures, Seal.over(self.digest, _name(author), _now()))
+            signatures=(
+                *self.record.signatures,
+                StoredSignature.over(self.digest, _name(author), _now()),
+            )
         )
 
     def about(self, other: "Review") -> "Review":

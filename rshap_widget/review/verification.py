@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from rshap_widget.decide.rank import Given, comparison_for, read_candidates
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.decide.rank import Given, bound_reference, read_candidates
 from rshap_widget.decide.suggest import answer
 from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.credences import Chances, Computed, Stated
+from rshap_widget.question.credences import Computed, ProbabilityTable, Stated
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import Inquiry, Setup
+from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
 from rshap_widget.review.improvements import Improvements, as_format_1_holds
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import case_of, frame_of
-from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.column import Column
 
 _OF_THE_DATA = {"n_rows", "data", "context"}
@@ -94,8 +94,8 @@ def _same_predictions(then: Any, now: Any, setup: Setup) -> bool:
     return len(then) == len(now) and np.allclose(then, now, 0, ROUNDING * setup.prediction_size)
 
 
-def runnable(case: Case) -> Inquiry:
-    """The inquiry, with a credence function replaced by what it gave."""
+def runnable(case: Case) -> Question:
+    """The question, with a credence function replaced by what it gave."""
     decision = case.inquiry.decision
     if (
         not isinstance(decision, Decision)
@@ -106,7 +106,7 @@ def runnable(case: Case) -> Inquiry:
     even = [[1 / len(decision.table.outcomes)] * len(decision.table.outcomes)]
     gave = {result.name: result.appraisal.credences for result in case.results}
     stated = Stated(
-        {c.name: Chances(rows=gave.get(c.name) or even) for c in case.inquiry.contenders()}
+        {c.name: ProbabilityTable(rows=gave.get(c.name) or even) for c in case.inquiry.contenders()}
     )
     return case.inquiry.replace(decision=decision.replace(credence=stated), search=None)
 
@@ -119,17 +119,17 @@ def _without(case: Case, names: set[str]) -> Case:
 
 def _with_the_function_taken_as_given(stored: Case, fresh: Case) -> Case:
     """Put back what ``runnable`` took out. A search was led by the function, so it stands too."""
-    inquiry = stored.inquiry
-    if inquiry.search is None:
-        return fresh.model_copy(update={"inquiry": inquiry})
+    question = stored.inquiry
+    if question.search is None:
+        return fresh.model_copy(update={"inquiry": question})
     places = {result.name: place for place, result in enumerate(stored.results)}
     found = [result for result in fresh.results if result.name not in stored.failed]
     found.sort(key=lambda result: places.get(result.name, len(places)))
     rewards = {result.name: result.appraisal.reward for result in found}
-    candidates = [c.replace(held_out_reward=rewards.get(c.name)) for c in inquiry.candidates]
+    candidates = [c.replace(held_out_reward=rewards.get(c.name)) for c in question.candidates]
     return fresh.model_copy(
         update={
-            "inquiry": inquiry.replace(candidates=candidates),
+            "inquiry": question.replace(candidates=candidates),
             "results": tuple(found),
             "failed": stored.failed,
         }
@@ -151,21 +151,21 @@ def compare(
     return [each for each in found if each not in improved], improved
 
 
-def _again(case: Case, explainer: Explainer, subject: Subject, given: Given) -> Case:
-    inquiry = runnable(case)
+def _again(case: Case, explainer: Explainer, explained: ExplainedRows, given: Given) -> Case:
+    question = runnable(case)
     if case.form == "explanation":
-        comparison = comparison_for(inquiry.contenders()[0], given)
-        return case_of(explainer.engine.explain(subject, comparison, inquiry.settings))
-    return case_of(answer(explainer.trials, subject, inquiry, given))
+        bound = bound_reference(question.contenders()[0], given)
+        return case_of(explainer.engine.explain(explained, bound, question.settings))
+    return case_of(answer(explainer.trials, explained, question, given))
 
 
-def _given(subject: Subject, references: Mapping[str, Any], known: Given) -> Given:
+def _given(explained: ExplainedRows, references: Mapping[str, Any], known: Given) -> Given:
     """The masks and tables to hand. A table is read again, for this explainer's model to score."""
     masks = {name: each for name, each in known.items() if each.rows is None}
     tables = {
         name: each.rows.table.frame() for name, each in known.items() if each.rows is not None
     }
-    return masks | read_candidates(tables | dict(references), subject)[1]
+    return masks | read_candidates(tables | dict(references), explained)[1]
 
 
 def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[str, str]:
@@ -188,32 +188,32 @@ def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[st
 def _check_results(
     case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
 ) -> Verification:
-    population, setup = explainer.engine.population, explainer.engine.setup
+    dataset, setup = explainer.engine.dataset, explainer.engine.setup
     data = tuple(data_differences(case.setup, setup))
     model = tuple(model_differences(case.setup, setup))
     try:
-        subject = Subject.read(population, frame_of(case.rows))
-        predictions = subject.scored.predictions
+        explained = ExplainedRows.read(dataset, frame_of(case.rows))
+        predictions = explained.predictions
         if not model and not _same_predictions(case.results[0].predictions, predictions, setup):
             model = ("its predictions for the explained rows have changed.",)
-        given = _given(subject, references, known)
+        given = _given(explained, references, known)
         lacking = _lacking(case, given, references)
         if case.form == "explanation" and lacking:
             return Verification(data, model, (), tuple(lacking.values()))
-        fresh = _again(case, explainer, subject, given)
+        fresh = _again(case, explainer, explained, given)
     except ModelError as error:
         return Verification(data, (*model, str(error)), (), ("nothing was computed again.",))
     except InputError as error:
         reason = f"the question cannot be asked of this explainer. {error}"
         return Verification(data, model, (), (reason,))
 
-    columns = (*population.model.data.columns, *population.context.columns)
+    columns = (*dataset.model.data.columns, *dataset.context_table.columns)
     values, improved = compare(case, version, fresh, columns, set(lacking))
     if data or model:
         # Other data or another model is cause enough, so no method gets the credit.
         values, improved = values + improved, []
     unchecked = list(lacking.values())
-    confirmer = Confirmer(case, fresh, explainer.engine.resolver, subject, given)
+    confirmer = Confirmer(case, fresh, explainer.engine.resolver, explained, given)
     if doubtful := [each.field for each in improved if not confirmer.confirms(each)]:
         unchecked.append(
             f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only by "
@@ -229,7 +229,7 @@ def verify(
 ) -> Verification:
     try:
         # An explainer remembers predictions, and would vouch for a model that is no longer there.
-        explainer.engine.population.model.require_unchanged()
+        explainer.engine.dataset.model.require_unchanged()
     except ModelError as error:
         return Verification((), (str(error),), (), ("nothing was computed again.",))
     return _check_results(case, version, explainer.seeded(case.setup.seed), references, known)

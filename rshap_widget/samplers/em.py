@@ -15,7 +15,7 @@ from rshap_widget.samplers.mixture import (
     factorise,
     likely_parts,
 )
-from rshap_widget.work import checkpoint, spans
+from rshap_widget.work import batches, checkpoint
 
 ROUNDS = 20
 _TILE = 256
@@ -267,7 +267,7 @@ def fit_mixture(rows: LatentRows, parts: int, rng: np.random.Generator) -> tuple
             _add_by_posterior(
                 mixture, factors, roots, rows, normals, some.start, some.stop, moments
             )
-            for some in spans(count, _OPERATIONS_AT_ONCE // (parts * (width + 3) ** 2))
+            for some in batches(count, _OPERATIONS_AT_ONCE // (parts * (width + 3) ** 2))
         )
         mixture = _from_moments(moments, rows, shares)
         if likelihood - before < max(0.1, 2e-4 * count):

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.compiled import kernel
 from rshap_widget.question.value_functions import Empirical
-from rshap_widget.samplers.sampler import Sampler
+from rshap_widget.samplers.sampler import WeighingSampler
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import Table, same_value, split_by
-from rshap_widget.work import checkpoint, spans
+from rshap_widget.work import batches, checkpoint
 
 _MOST_FLAGS = 64
 _CELLS = 1 << 20
@@ -101,7 +101,7 @@ class _Rarity:
         return np.where(known[:, None] & ~same_value(own[:, None], self._values), apart, 0.0)
 
 
-class EmpiricalSampler(Sampler):
+class EmpiricalSampler(WeighingSampler):
     def __init__(self, choice: Empirical, table: Table) -> None:
         self._choice, self.values = choice, np.ascontiguousarray(table.values)
         self._varying = table.varying()
@@ -177,7 +177,7 @@ class EmpiricalSampler(Sampler):
     def _donors(self, rows: Floats, given: Mask, uniforms: Floats) -> Ints:
         firsts, labels = distinct_rows(rows[:, given])
         donors, alike = np.empty(len(rows), np.int64), split_by(labels)
-        for part in spans(len(firsts), _CELLS // len(self.values)):
+        for part in batches(len(firsts), _CELLS // len(self.values)):
             totals = self.weights(rows[firsts[part]], given).cumsum(axis=1)
             for own, line in zip(alike[part], totals, strict=True):
                 donors[own] = line.searchsorted(uniforms[own] * line[-1])

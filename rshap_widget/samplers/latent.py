@@ -13,7 +13,7 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.samplers.blocks import independent_blocks
-from rshap_widget.samplers.margins import Margin, Observed, Ranked, Standardised
+from rshap_widget.samplers.marginals import MarginalTransform, Observed, Ranked, Standardised
 from rshap_widget.samplers.mixture import Mixture, draw_component, empty_factors, residual_roots
 from rshap_widget.samplers.restarts import Restarts, evenly_spaced
 from rshap_widget.samplers.sampler import Sampler
@@ -22,7 +22,7 @@ from rshap_widget.table.column import Column
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.table.table import Table
 
-_MARGINS: dict[str, Callable[[Column, Floats], Margin]] = {
+_MARGINS: dict[str, Callable[[Column, Floats], MarginalTransform]] = {
     "gaussian": Standardised,
     "copula": Ranked,
     "auto": Observed,
@@ -116,8 +116,9 @@ class LatentSampler(Sampler):
         varying = np.flatnonzero(table.varying())
         if name != "auto":
             _require_numbers(name, table, varying)
+        self.is_linear = name == "gaussian"
         self._constants = table.values[0].copy()
-        self._margins: dict[int, Margin] = {
+        self._margins: dict[int, MarginalTransform] = {
             j: _MARGINS[name](table.columns[j], table.values[:, j]) for j in varying.tolist()
         }
         scored = [j for j, margin in self._margins.items() if margin.has_score]

@@ -14,6 +14,8 @@ class Sampler(ABC):
     Values are then a mean over fits, and their errors include the spread between fits.
     """
     most_fits = 1
+    is_linear = False
+    """Whether a draw is linear in normal noise, so that noise of 0.5 gives the mean of all draws."""
 
     @abstractmethod
     def noise_width(self, causes: Causes) -> int:
@@ -29,3 +31,14 @@ class Sampler(ABC):
         ``noise_width``, or has one line for all rows. ``fits`` numbers the fit to use for each
         coalition.
         """
+
+
+class WeighingSampler(Sampler):
+    """A sampler that draws reference rows by weight, so that a mean over its draws can be exact."""
+
+    values: Floats
+    """The reference rows."""
+
+    @abstractmethod
+    def weights(self, rows: Floats, given: Mask) -> Floats:
+        """Rows by reference rows, given some columns. Each row of weights adds up to one."""

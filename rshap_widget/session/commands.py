@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import ConfigDict, Field
 
-from rshap_widget.question.frozen import Frozen, Typed
+from rshap_widget.question.frozen import Frozen, UserInput
 from rshap_widget.review.record import Anchor
 
 Mode: TypeAlias = Literal[
@@ -248,7 +248,7 @@ Edit: TypeAlias = (
 )
 
 
-class Travel(Command):
+class UndoRedo(Command):
     do: Literal["undo", "redo"]
 
 
@@ -323,7 +323,7 @@ class Fetch(Command):
 
 AnyCommand: TypeAlias = Annotated[
     Edit
-    | Travel
+    | UndoRedo
     | Look
     | Adopt
     | AddComment
@@ -338,7 +338,7 @@ AnyCommand: TypeAlias = Annotated[
 ]
 
 
-class Request(Command, Typed):
+class Request(Command, UserInput):
     id: str
     command: AnyCommand
     gesture: str | None = None

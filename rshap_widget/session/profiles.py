@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import Cache
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.shapley.population import Population
 from rshap_widget.table.column import DAY, Column
 
 _BINS = 32
@@ -81,8 +81,8 @@ class Profile:
 
 
 class Profiles:
-    def __init__(self, population: Population) -> None:
-        self.data, self.groups = population.facts, population.model.players.groups
+    def __init__(self, dataset: Dataset) -> None:
+        self.data, self.groups = dataset, dataset.model.players.groups
         self._known: Cache[Profile] = Cache(64)
 
     def __getitem__(self, name: str | None) -> Profile:

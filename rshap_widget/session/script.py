@@ -1,18 +1,18 @@
-"""A board as a script. Everything that a user typed goes through ``repr``."""
+"""A state as a script. Everything that a user typed goes through ``repr``."""
 
 import keyword
 from collections.abc import Iterable
 
+from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.question.credences import Audit, Change, Credence, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.graph import CausalGraph
-from rshap_widget.question.inquiry import Candidate, Inquiry, Settings
+from rshap_widget.question.question import Candidate, Question, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
 from rshap_widget.review.recording import cells
-from rshap_widget.session.board import Board
-from rshap_widget.session.expressions import source
-from rshap_widget.shapley.subject import Subject
+from rshap_widget.session.parsing.expressions import source
+from rshap_widget.session.state import WorkbenchState
 
 _WIDTH = 72
 
@@ -123,15 +123,15 @@ def _decision(decision: Decision | Preference) -> str:
     return _call("rs.Decision(", [frame, _credence(decision.credence, decision)])
 
 
-def _rows(board: Board, subject: Subject) -> str:
-    if isinstance(board.rows, Subspace):
-        return _call("explainer.select(", [_reference(board.rows)])
-    if board.rows is not None:
-        return f"explainer.data.iloc[{list(board.rows)}]"
-    context = subject.context_if_known()
-    columns = cells(subject.scored.table) | ({} if context is None else cells(context))
+def _rows(state: WorkbenchState, explained: ExplainedRows) -> str:
+    if isinstance(state.rows, Subspace):
+        return _call("explainer.select(", [_reference(state.rows)])
+    if state.rows is not None:
+        return f"explainer.data.iloc[{list(state.rows)}]"
+    context = explained.context_if_known()
+    columns = cells(explained.table) | ({} if context is None else cells(context))
     labels = [
-        label if type(label) in (int, str) else str(label) for label in subject.labels.tolist()
+        label if type(label) in (int, str) else str(label) for label in explained.labels.tolist()
     ]
     return _call(
         "pd.DataFrame(",
@@ -166,12 +166,12 @@ def _candidate(candidate: Candidate) -> str:
     )
 
 
-def script(board: Board, subject: Subject, selected: str) -> str:
-    inquiry, shown = board.inquiry, board.candidate(selected)
+def script(state: WorkbenchState, explained: ExplainedRows, selected: str) -> str:
+    question, shown = state.question, state.candidate(selected)
     needs = ["# Needs `explainer`: the Explainer that the workbench was opened with."]
-    if any(each.reference.kind == "given" for each in inquiry.candidates):
+    if any(each.reference.kind == "given" for each in question.candidates):
         needs.append("# Needs `references`: the masks and tables that it was given, by candidate.")
-    if isinstance(inquiry.decision, Decision) and inquiry.decision.credence.kind == "computed":
+    if isinstance(question.decision, Decision) and question.decision.credence.kind == "computed":
         needs.append("# Needs the credence function that it was given.")
     lines = [
         *needs,
@@ -179,36 +179,36 @@ def script(board: Board, subject: Subject, selected: str) -> str:
         "import rshap_widget as rs",
         "from rshap_widget import col, prediction",
         "",
-        f"rows = {_rows(board, subject)}",
+        f"rows = {_rows(state, explained)}",
     ]
-    if inquiry.decision is None:
+    if question.decision is None:
         arguments = [
             "rows",
             _reference(shown.reference, selected),
-            *_settings(inquiry.settings_for(shown)),
+            *_settings(question.settings_for(shown)),
         ]
         return "\n".join([*lines, _call("explanation = explainer(", arguments), ""])
     arguments = [
         "rows",
         "candidates",
         "decision",
-        *_settings(inquiry.settings),
-        *_options(dict(Inquiry()), min_rows=inquiry.min_rows),
+        *_settings(question.settings),
+        *_options(dict(Question()), min_rows=question.min_rows),
     ]
     asking = [
-        _call("candidates = {", map(_candidate, inquiry.candidates), "}"),
+        _call("candidates = {", map(_candidate, question.candidates), "}"),
         _call("ranking = explainer.rank(", arguments),
     ]
-    if search := inquiry.search:
+    if search := question.search:
         options = [
             f"within={_reference(search.within)}",
             f"vary={list(search.vary)}",
             f"k={search.k}",
         ]
         options += [
-            f"value_function={_function(inquiry.settings.value_function)}",
-            f"min_rows={inquiry.min_rows}",
+            f"value_function={_function(question.settings.value_function)}",
+            f"min_rows={question.min_rows}",
         ]
         asking = [_call("ranking = explainer.suggest(", ["rows", "decision", *options])]
     chosen = f"explanation = ranking[{selected!r}].explanation if {selected!r} in ranking else None"
-    return "\n".join([*lines, f"decision = {_decision(inquiry.decision)}", *asking, chosen, ""])
+    return "\n".join([*lines, f"decision = {_decision(question.decision)}", *asking, chosen, ""])

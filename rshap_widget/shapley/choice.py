@@ -10,13 +10,13 @@ from rshap_widget.models.linear import Linear
 from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.question.inquiry import Settings
+from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
-from rshap_widget.shapley import drawn, drawn_sampled, marginal_exact, marginal_sampled
-from rshap_widget.shapley.drawn import Draws
-from rshap_widget.shapley.game import Effort, Estimate, Game
+from rshap_widget.shapley import conditional, conditional_sampled, marginal_exact, marginal_sampled
+from rshap_widget.shapley.conditional import Draws
+from rshap_widget.shapley.game import Estimate, Game, StoppingRule
 from rshap_widget.shapley.orderings import MOST_ENUMERATED
-from rshap_widget.shapley.walks import affordable_pairs
+from rshap_widget.shapley.permutations import affordable_pairs
 
 _USUAL_TOLERANCE = 0.01
 _USUAL_EVALUATIONS = 1 << 20
@@ -54,10 +54,10 @@ def _worthwhile(settings: Settings) -> float:
     return _USUAL_EVALUATIONS * max(1, _USUAL_TOLERANCE / max(settings.tolerance, 1e-9)) ** 2
 
 
-def _effort(settings: Settings) -> Effort:
+def _effort(settings: Settings) -> StoppingRule:
     if settings.budget is not None:
-        return Effort(settings.tolerance, settings.budget - 2)
-    return Effort(settings.tolerance, int(min(2 * _worthwhile(settings), _MOST_EVALUATIONS)))
+        return StoppingRule(settings.tolerance, settings.budget - 2)
+    return StoppingRule(settings.tolerance, int(min(2 * _worthwhile(settings), _MOST_EVALUATIONS)))
 
 
 def _affords(game: Game, settings: Settings, cost: int | None) -> bool:
@@ -98,13 +98,13 @@ def _marginal(game: Game, settings: Settings) -> tuple[str, Estimate]:
         return f"exact ({route[0]})", marginal_exact.exactly(
             route[1], game, intervals=settings.intervals
         )
-    effort, exact_cost = (
+    stopping, exact_cost = (
         _effort(settings),
         (game.orderings.coalition_count - 2) * len(game.reference),
     )
-    pairs = affordable_pairs(effort.evaluations, 2 * (game.count - 1), exact_cost)
+    pairs = affordable_pairs(stopping.evaluations, 2 * (game.count - 1), exact_cost)
     return "sampled (walks)", marginal_sampled.by_walks(
-        game, effort, pairs, intervals=settings.intervals
+        game, stopping, pairs, intervals=settings.intervals
     )
 
 
@@ -112,11 +112,11 @@ def _drawn(game: Game, draws: Draws, settings: Settings) -> Estimate:
     cost = draws.exact_cost(game)
     if _affords(game, settings, cost):
         return draws.exactly(game)
-    effort = _effort(settings)
-    if drawn_sampled.can_visit_every_coalition(game, draws, effort):
-        return drawn_sampled.by_coalitions(game, draws, effort)
-    return drawn_sampled.by_walks(
-        game, draws, effort, affordable_pairs(effort.evaluations, 2 * game.count, cost)
+    stopping = _effort(settings)
+    if conditional_sampled.can_visit_every_coalition(game, draws, stopping):
+        return conditional_sampled.by_coalitions(game, draws, stopping)
+    return conditional_sampled.by_walks(
+        game, draws, stopping, affordable_pairs(stopping.evaluations, 2 * game.count, cost)
     )
 
 
@@ -132,7 +132,7 @@ def estimate(game: Game, settings: Settings, draws: Draws | None) -> tuple[str, 
             # A small reference's own error is far above the tolerance, and refits cost most.
             tolerance = max(settings.tolerance, 0.5 / np.sqrt(len(game.reference)))
             settings = settings.replace(tolerance=float(tolerance))
-        result.deviations = drawn.refitted_deviations(
+        result.deviations = conditional.refitted_deviations(
             game, draws, partial(_drawn, settings=settings)
         )
     return "exact (every coalition)" if result.errors is None else "sampled (Sobol points)", result

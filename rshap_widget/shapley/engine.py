@@ -9,20 +9,20 @@ import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.cache import once
+from rshap_widget.cache import locked_cached_property
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.errors import EmptyReferenceError, quoted
-from rshap_widget.explanation import Explanation
-from rshap_widget.question.inquiry import Settings, Setup
+from rshap_widget.question.question import Settings, Setup
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
 from rshap_widget.shapley import notes
-from rshap_widget.shapley.comparison import Comparison, Resolver
-from rshap_widget.shapley.game import RESAMPLES, Effort
+from rshap_widget.shapley.game import RESAMPLES, StoppingRule
 from rshap_widget.shapley.job import Job, Piece
-from rshap_widget.shapley.population import Population
-from rshap_widget.shapley.subject import Subject
 from rshap_widget.wording import counted
-from rshap_widget.work import each, one_blas_thread, spans
+from rshap_widget.work import batches, one_blas_thread, parallel_map
 
 
 class _Totals:
@@ -57,7 +57,7 @@ class _Totals:
 
     def settle(self, predictions: Floats) -> None:
         """Spread what a float32 library rounds away, so that values add up to the last digit."""
-        for part in spans(len(predictions), 1 << 14):
+        for part in batches(len(predictions), 1 << 14):
             values = self.values[part]
             sizes = np.abs(values)
             total = sizes.sum(axis=1)
@@ -76,21 +76,21 @@ class _Totals:
 
 @dataclass(frozen=True, eq=False)
 class Engine:
-    resolver: Resolver
+    resolver: ReferenceResolver
     n_jobs: int | None
 
     @classmethod
-    def on(cls, population: Population, seed: int, n_jobs: int | None) -> "Engine":
-        return cls(Resolver(population, Samplers(seed), seed), n_jobs)
+    def on(cls, dataset: Dataset, seed: int, n_jobs: int | None) -> "Engine":
+        return cls(ReferenceResolver(dataset, Samplers(seed), seed), n_jobs)
 
     @property
-    def population(self) -> Population:
-        return self.resolver.population
+    def dataset(self) -> Dataset:
+        return self.resolver.dataset
 
-    @once
+    @locked_cached_property
     def setup(self) -> Setup:
-        model = self.population.model
-        predictions = model.scored_data.predictions
+        model = self.dataset.model
+        predictions = self.dataset.predictions
         return Setup(
             model=model.predictor.name,
             target=model.predictor.output.target,
@@ -100,41 +100,43 @@ class Engine:
             seed=self.resolver.seed,
             n_rows=len(model.data),
             data=model.data.fingerprints(),
-            context=self.population.context.fingerprints(),
+            context=self.dataset.context_table.fingerprints(),
             predictions=prediction_sketch(predictions),
             prediction_size=float(np.abs(predictions).max()),
         )
 
     def _explain_again(
-        self, subject: Subject, comparison: Comparison, settings: Settings
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
     ) -> Explanation:
-        self.population.model.require_same_state(frugal=True)
-        return self.explain(subject, comparison, settings)
+        self.dataset.model.require_same_state(frugal=True)
+        return self.explain(explained, bound, settings)
 
-    def explain(self, subject: Subject, comparison: Comparison, settings: Settings) -> Explanation:
-        model = self.population.model
-        players, predictions = model.players, subject.scored.predictions
+    def explain(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> Explanation:
+        model = self.dataset.model
+        players, predictions = model.players, explained.predictions
         if settings.intervals:
-            limits.INTERVAL_CELLS.check(len(subject) * len(players))
-        job = Job(self.resolver, subject, comparison, settings)
+            limits.INTERVAL_CELLS.check(len(explained) * len(players))
+        job = Job(self.resolver, explained, bound, settings)
         tasks = list(job.tasks())
         if len(tasks) > 1:
             job.warm()
-        totals = _Totals(len(subject), len(players), intervals=settings.intervals)
+        totals = _Totals(len(explained), len(players), intervals=settings.intervals)
         with one_blas_thread if job.structure else nullcontext():
-            for pieces in each(Job.perform, job, tasks, self.n_jobs, "Explaining"):
+            for pieces in parallel_map(Job.perform, job, tasks, self.n_jobs, "Explaining"):
                 while pieces:
                     totals.add(pieces.pop(0))
-        if len(totals.failures) == len(subject):
+        if len(totals.failures) == len(explained):
             raise EmptyReferenceError(totals.failures[0])
         totals.settle(predictions)
         converged = np.concatenate(
             [
-                Effort(settings.tolerance, 0).is_met(totals.values[part], totals.errors[part])
-                for part in spans(len(subject), 1 << 14)
+                StoppingRule(settings.tolerance, 0).is_met(totals.values[part], totals.errors[part])
+                for part in batches(len(explained), 1 << 14)
             ]
         )
-        same_rows = replace(comparison, responding=comparison.responding or settings.value_function)
+        same_rows = replace(bound, responding=bound.responding or settings.value_function)
         return Explanation(
             values=totals.values,
             base_values=totals.base,
@@ -145,10 +147,10 @@ class Engine:
             method="; ".join(totals.methods) or "exact (the reference equals the row)",
             scale=model.predictor.output.scale,
             before_softmax=model.predictor.output.is_before_softmax,
-            index=subject.labels,
-            rows=subject.scored.table,
+            index=explained.labels,
+            rows=explained.table,
             players=players,
-            reference=comparison.asked,
+            reference=bound.asked,
             settings=settings,
             matched=totals.matched,
             extrapolated=totals.extrapolated,
@@ -157,7 +159,7 @@ class Engine:
             reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
             origin=Origin(
-                self, subject, partial(self._explain_again, subject, same_rows), comparison
+                self, explained, partial(self._explain_again, explained, same_rows), bound
             ),
         )
 
@@ -169,7 +171,7 @@ def _notes(job: Job, totals: _Totals, converged: Mask) -> Iterable[str]:
         yield f"No values for {counted(len(totals.failures), 'row')}; see .failed. {first}"
     if short := int((~converged).sum()) - len(totals.failures):
         yield notes.budget_ran_out(counted(short, "row"))
-    yield from notes.unseen_levels(job.model.data, job.subject.scored.table)
+    yield from notes.unseen_levels(job.model.data, job.explained.table)
     yield from notes.features_left_out(settings, players)
     if far := [players.names[j] for j in np.flatnonzero(totals.extrapolated.any(axis=0))]:
         yield f"The sampler has to extrapolate: {quoted(far)} lies far outside the reference."

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.models.model import Model, Scored
+from rshap_widget.data.rows import Rows
+from rshap_widget.models.model import Model
 from rshap_widget.models.structure import Structure
 from rshap_widget.shapley.orderings import Orderings
 
@@ -20,8 +21,8 @@ class Game:
     """Rows against one reference, with the players that are left in the game."""
 
     model: Model
-    rows: Scored
-    reference: Scored
+    rows: Rows
+    reference: Rows
     players: Ints
     """Each column's player, or -1 where the rows and the reference all agree."""
     orderings: Orderings
@@ -37,7 +38,7 @@ class Game:
 
     @property
     def structure(self) -> Structure | None:
-        trusted = self.rows.all_features is not None and self.reference.all_features is not None
+        trusted = self.rows.has_features and self.reference.has_features
         return self.model.structure if trusted else None
 
     @property
@@ -60,7 +61,7 @@ class Game:
 
 
 @dataclass(frozen=True)
-class Effort:
+class StoppingRule:
     tolerance: float
     evaluations: int
     """The most that one row may take."""

@@ -9,18 +9,18 @@ import numpy as np
 
 from rshap_widget.arrays import Ints, Mask
 from rshap_widget.cache import Cache
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference, ReferenceResolver
+from rshap_widget.data.rows import Rows
 from rshap_widget.errors import EmptyReferenceError
-from rshap_widget.models.model import Scored
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.question.inquiry import Settings
+from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.samplers.fitting import far_outside
 from rshap_widget.shapley import choice, marginal_exact
-from rshap_widget.shapley.comparison import Comparison, Resolver
-from rshap_widget.shapley.drawn import Draws
+from rshap_widget.shapley.conditional import Draws
 from rshap_widget.shapley.game import Estimate, Game
 from rshap_widget.shapley.orderings import orderings_among, precedence
-from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import same_value, split_by
@@ -54,21 +54,25 @@ class Piece:
 
 class Job:
     def __init__(
-        self, resolver: Resolver, subject: Subject, comparison: Comparison, settings: Settings
+        self,
+        resolver: ReferenceResolver,
+        explained: ExplainedRows,
+        bound: BoundReference,
+        settings: Settings,
     ) -> None:
-        self.resolver, self.subject, self.comparison, self.settings = (
+        self.resolver, self.explained, self.bound, self.settings = (
             resolver,
-            subject,
-            comparison,
+            explained,
+            bound,
             settings,
         )
-        self.model = model = resolver.population.model
+        self.model = model = resolver.dataset.model
         self.before = precedence(settings.order, model.players)
         self.causes = Causes.behind(settings.value_function, model.players)
-        self.sharing = comparison.sharing(subject)
-        self.structure = model.structure if subject.scored.all_features is not None else None
-        self._references: Cache[Scored] = Cache(4)
-        self._rows: Cache[Scored] = Cache(4)
+        self.sharing = bound.sharing(explained)
+        self.structure = model.structure if explained.has_features else None
+        self._references: Cache[Rows] = Cache(4)
+        self._rows: Cache[Rows] = Cache(4)
 
     def tasks(self) -> Iterator[Task]:
         structure = self.structure
@@ -94,14 +98,14 @@ class Job:
 
     def warm(self) -> None:
         """Do once, here, what every worker would otherwise do for itself."""
-        if self.comparison.rows is None:
-            _ = self.model.scored_data
+        if self.bound.rows is None:
+            _ = self.resolver.dataset.scores
         if choice.adds_up_by_tree(self.structure, self.settings):
             _ = self.model.tree_schedule
 
-    def reference(self, sharing: int) -> Scored:
-        own = self.subject.facts.take(self.sharing[sharing][:1])
-        resolve = partial(self.resolver.rows, self.comparison, own, self.settings.value_function)
+    def reference(self, sharing: int) -> Rows:
+        own = self.explained.take(self.sharing[sharing][:1])
+        resolve = partial(self.resolver.rows, self.bound, own, self.settings.value_function)
         return self._references.get(sharing, resolve)
 
     def _any_column(self, columns: Mask) -> Mask:
@@ -111,7 +115,7 @@ class Job:
             return columns
         return np.asarray(columns @ (players.of_column[:, None] == np.arange(len(players))))
 
-    def _matched(self, rows: Scored, reference: Scored) -> Mask:
+    def _matched(self, rows: Rows, reference: Rows) -> Mask:
         """Rows by players: whether the whole reference has the row's own values."""
         source = reference.source.values
         places = np.arange(len(reference)) if reference.positions is None else reference.positions
@@ -123,7 +127,7 @@ class Job:
                 differs[:, j] = ~same_value(rows.table.values[:, j], first[j])
         return ~self._any_column(differs)
 
-    def _game(self, rows: Scored, reference: Scored, active: Ints) -> Game:
+    def _game(self, rows: Rows, reference: Rows, active: Ints) -> Game:
         seats = np.full(len(self.model.players), -1)
         seats[active] = np.arange(len(active))
         players = seats[self.model.players.of_column]
@@ -136,7 +140,7 @@ class Job:
             self.resolver.seed,
         )
 
-    def _draws(self, reference: Scored) -> Draws | None:
+    def _draws(self, reference: Rows) -> Draws | None:
         value_function = self.settings.value_function
         if isinstance(value_function, Marginal):
             return None
@@ -152,7 +156,7 @@ class Job:
         except EmptyReferenceError as error:
             return [Piece(positions, str(error))]
         rows = self._rows.get(
-            (task.sharing, task.rows.start), lambda: self.subject.scored.take(positions)
+            (task.sharing, task.rows.start), lambda: self.explained.take(positions)
         )
         piece = partial(Piece, base=float(reference.predictions.mean()), n_reference=len(reference))
         if choice.adds_up_by_tree(self.structure, self.settings):

@@ -12,7 +12,7 @@ from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
 from rshap_widget.shapley.game import RESAMPLES, Estimate, Game, from_shares, shares_of
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _FEW_ROWS = 12
 _COSTLY_PASS = 1 << 26
@@ -46,10 +46,10 @@ def by_enumeration(game: Game) -> Floats:
     present = game.present(game.orderings.enumerated[0])
     rows, reference = game.rows.table.values, game.reference.table.values
     worth = np.zeros((len(rows), len(present)))
-    for others in spans(len(reference), game.rows_at_once):
+    for others in batches(len(reference), game.rows_at_once):
         room = game.rows_at_once // (others.stop - others.start)
-        for some in spans(len(rows), room):
-            for inner in spans(len(present) - 2, room // (some.stop - some.start)):
+        for some in batches(len(rows), room):
+            for inner in batches(len(present) - 2, room // (some.stop - some.start)):
                 chosen = slice(inner.start + 1, inner.stop + 1)
                 hybrids = np.where(present[chosen, None], rows[some, None, None], reference[others])
                 worth[some, chosen] += game.score(hybrids).sum(axis=2)

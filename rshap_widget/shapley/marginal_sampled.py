@@ -7,13 +7,13 @@ the noise of the orders is left.
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.shapley.game import RESAMPLES, Effort, Estimate, Game, widened
+from rshap_widget.shapley.game import RESAMPLES, Estimate, Game, StoppingRule, widened
+from rshap_widget.shapley.permutations import coalitions_along, credits
 from rshap_widget.shapley.rare_rows import Stratum, strata_of
 from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEstimator
 from rshap_widget.shapley.visits import Visits
-from rshap_widget.shapley.walks import coalitions_along, credits
 from rshap_widget.table.distinct import row_hashes
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _FIRST_PAIRS = 256
 _GROWTH = 1.5
@@ -91,8 +91,8 @@ class _Sampling:
     def _walk(self, rows: Ints, slots: Ints) -> None:
         """``slots`` is explained rows by visits."""
         room = self._game.rows_at_once // (2 * self._game.count)
-        for visits in spans(slots.shape[1], room):
-            for some in spans(len(rows), room // (visits.stop - visits.start)):
+        for visits in batches(slots.shape[1], room):
+            for some in batches(len(rows), room // (visits.stop - visits.start)):
                 credited = self._credit_pairs(rows[some], slots[some, visits])
                 for row, own_slots, own in zip(
                     rows[some], slots[some, visits], credited, strict=True
@@ -166,7 +166,7 @@ class _Sampling:
         return np.asarray(deviations * np.sqrt(wanted / np.where(spread > 0, spread, 1)))
 
 
-def by_walks(game: Game, effort: Effort, most_pairs: int, *, intervals: bool) -> Estimate:
+def by_walks(game: Game, stopping: StoppingRule, most_pairs: int, *, intervals: bool) -> Estimate:
     sampling, shape = _Sampling(game, most_pairs), (len(game.rows), game.count)
     values, errors = np.zeros(shape), np.zeros(shape)
     deviations = np.zeros((shape[0], RESAMPLES, shape[1])) if intervals else None
@@ -180,5 +180,5 @@ def by_walks(game: Game, effort: Effort, most_pairs: int, *, intervals: bool) ->
             if deviations is not None:
                 deviations[row] = sampling.deviations(row, values[row], between_rows)
         blind = np.array([sampling.has_seen_nothing(row) for row in pending.tolist()])
-        pending = pending[blind | ~effort.is_met(values[pending], errors[pending])]
+        pending = pending[blind | ~stopping.is_met(values[pending], errors[pending])]
     return Estimate(values, errors, deviations)

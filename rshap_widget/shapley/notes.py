@@ -4,7 +4,7 @@ import numpy as np
 
 from rshap_widget.arrays import Mask
 from rshap_widget.errors import quoted
-from rshap_widget.question.inquiry import Settings
+from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.players import Players

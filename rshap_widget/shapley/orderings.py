@@ -11,7 +11,7 @@ import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.cache import once
+from rshap_widget.cache import locked_cached_property
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.table.players import Players
@@ -51,7 +51,7 @@ class Orderings:
         leaders = [members[0] for members in self._classes if len(members)]
         self._waits_for = before[np.ix_(leaders, leaders)].T
 
-    @once
+    @locked_cached_property
     def _chain(self) -> tuple[Ints, Floats, Ints]:
         """The states, the chance that each class comes next, and the state that follows."""
         layers, total = [np.zeros((1, len(self._sizes)), np.int16)], 1
@@ -79,7 +79,7 @@ class Orderings:
             )
         return states, chances, following
 
-    @once
+    @locked_cached_property
     def coalition_count(self) -> int:
         """The number of coalitions that some order passes through, the two ends included."""
         if self.symmetric:
@@ -94,7 +94,7 @@ class Orderings:
             return np.full(self.count, 1 / self.count)
         return np.asarray((self._chain[1][0] / self._sizes)[self._class_of])
 
-    @once
+    @locked_cached_property
     def enumerated(self) -> tuple[Mask, Floats]:
         """Those coalitions from none to all, and the matrix that turns worths into values."""
         count = self.count

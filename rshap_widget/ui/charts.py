@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import CLASSICAL
+from rshap_widget.question.question import CLASSICAL
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.ui import drawings
 from rshap_widget.ui.drawings import Drawing
@@ -58,7 +58,7 @@ def attribution(answer: Answer, tab: str) -> Shown:
 
 
 def reward(answer: Answer, tab: str) -> Shown:
-    ranking, decision = answer.ranking, answer.board.inquiry.decision
+    ranking, decision = answer.ranking, answer.state.question.decision
     if decision is None:
         return (
             "Which candidate helps this person most? Say what they could do in the Decision tab, "

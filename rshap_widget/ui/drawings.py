@@ -7,12 +7,12 @@ import numpy as np
 
 from rshap_widget.arrays import Floats
 from rshap_widget.decide.rewards import expected_of, turning_points
-from rshap_widget.explanation import Explanation
 from rshap_widget.plots import geometry
 from rshap_widget.plots.geometry import CHOSEN, LOWERS, NEUTRAL, RAISES, SERIES, Swarm
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.inquiry import CLASSICAL
-from rshap_widget.ranking import Entry, Ranking
+from rshap_widget.question.question import CLASSICAL
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.wording import counted, number, percent, shortened
 
 _FEATURES = 10

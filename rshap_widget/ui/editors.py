@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.decision import Utilities
@@ -14,11 +15,10 @@ from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.session import commands as do
-from rshap_widget.session.graph_edits import EMPTY, edit_graph
+from rshap_widget.session.edits.graph import EMPTY, edit_graph
+from rshap_widget.session.edits.subspace import edit_subspace
+from rshap_widget.session.edits.utilities import edit_table
 from rshap_widget.session.profiles import Profiles
-from rshap_widget.session.subspace_edits import edit_subspace
-from rshap_widget.session.table_edits import edit_table
-from rshap_widget.shapley.subject import Subject
 from rshap_widget.ui.panel import Panel
 from rshap_widget.ui.views.decision import table_view
 from rshap_widget.ui.views.graph import graph_view
@@ -55,10 +55,8 @@ class SubspaceBuilder(_Editor):
         self, explainer: Explainer, value: Subspace | None = None, row: Any = None
     ) -> None:
         self._engine = engine = explainer.engine
-        self._profiles = Profiles(engine.population)
-        self._own = (
-            None if row is None else Subject.read(engine.population, row).facts.take(slice(1))
-        )
+        self._profiles = Profiles(engine.dataset)
+        self._own = None if row is None else ExplainedRows.read(engine.dataset, row).take(slice(1))
         super().__init__("subspace", value or Subspace())
 
     def _snapshot(self) -> Frozen:

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from rshap_widget.decide.rank import comparison_for
+from rshap_widget.data.selection import Selector
+from rshap_widget.decide.rank import bound_reference
 from rshap_widget.errors import InputError
 from rshap_widget.question.references import Subspace
 from rshap_widget.session import commands as do
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
-from rshap_widget.table.selection import Selector
-from rshap_widget.ui.views.board import candidate_rows
+from rshap_widget.ui.views.question import candidate_rows
 from rshap_widget.ui.views.results import suggestions_view
 from rshap_widget.ui.views.rows import RowFinder, RowPage
 from rshap_widget.ui.views.subspace import find_levels
@@ -35,11 +35,11 @@ def _file_for(typed: str, opened: Path | None) -> Path:
 def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
     if query.candidate is None:
         return finder.page(query, session.profiles.data)
-    board = session.board
-    candidate, own = board.candidate(query.candidate), session.scene(board).own
+    state = session.state
+    candidate, own = state.candidate(query.candidate), session.edit_context(state).own
     rows, members = (
-        candidate_rows(session, board, candidate, own),
-        comparison_for(candidate, session.answers.given).positions,
+        candidate_rows(session, state, candidate, own),
+        bound_reference(candidate, session.answers.given).positions,
     )
     if isinstance(candidate.reference, Subspace):
         members = Selector(rows, session.profiles.data, own).members(candidate.reference)
@@ -49,10 +49,10 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
 
 
 def _sampler_report(session: Session) -> str:
-    board = session.board
-    scene = session.scene(board)
-    reference = comparison_for(board.candidate(scene.selected), session.answers.given)
-    table = session.explainer.compare_samplers(reference, row=session.subject(board))
+    state = session.state
+    edit_context = session.edit_context(state)
+    reference = bound_reference(state.candidate(edit_context.selected), session.answers.given)
+    table = session.explainer.compare_samplers(reference, row=session.explained(state))
     return "\n".join(
         f"{name}: {line.note}"
         if line.note
@@ -64,19 +64,19 @@ def _sampler_report(session: Session) -> str:
 
 def _fetch(session: Session, what: str) -> str:
     if what == "code":
-        return script(session.board, session.subject(session.board), session.gaze.candidate)
+        return script(session.state, session.explained(session.state), session.view_state.candidate)
     if what == "compare_samplers":
         return _sampler_report(session)
     if what == "report":
-        return session.minutes.review(session.settled()).to_html()
-    if session.minutes.saved is None:
+        return session.tracker.review(session.settled()).to_html()
+    if session.tracker.saved is None:
         raise InputError("There is no saved file to check yet.")
     references = {
-        c.name: comparison_for(c, session.answers.given)
-        for c in session.board.inquiry.candidates
+        c.name: bound_reference(c, session.answers.given)
+        for c in session.state.question.candidates
         if c.reference.kind == "given" and c.reference.fingerprint in session.answers.given
     }
-    return str(session.minutes.saved.verify(session.explainer, references=references))
+    return str(session.tracker.saved.verify(session.explainer, references=references))
 
 
 def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str, Any]:
@@ -91,11 +91,11 @@ def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str
         case do.Fetch():
             return {"text": _fetch(session, command.do)}
         case do.Save():
-            notice = session.minutes.save(
-                _file_for(command.path, session.minutes.path), session.settled()
+            notice = session.tracker.save(
+                _file_for(command.path, session.tracker.path), session.settled()
             )
         case do.AddComment() | do.ResolveComment() | do.Sign():
-            session.minutes.remark(command, session.answer, busy=session.busy)
+            session.tracker.remark(command, session.answer, busy=session.busy)
             notice = ""
         case _:
             return {"notice": session.handle(command, request.gesture)}

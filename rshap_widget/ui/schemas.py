@@ -8,7 +8,7 @@ from rshap_widget.question.frozen import Frozen
 from rshap_widget.review.record import Record
 from rshap_widget.session import commands as do
 from rshap_widget.ui.server import DocumentView
-from rshap_widget.ui.views.board import EditorsView, HeaderView
+from rshap_widget.ui.views.question import EditorsView, HeaderView
 from rshap_widget.ui.views.results import ChartView, FileView, OutcomeView, Reply, StatusView
 
 

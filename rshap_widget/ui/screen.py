@@ -8,13 +8,13 @@ import ipywidgets
 from rshap_widget.errors import InputError
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer, message
-from rshap_widget.session.latest import Latest
 from rshap_widget.session.session import Session
+from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui import charts, requests
 from rshap_widget.ui.chart import Chart
 from rshap_widget.ui.drawings import Drawing
 from rshap_widget.ui.panel import Panel
-from rshap_widget.ui.views.board import editors_view, header_view
+from rshap_widget.ui.views.question import editors_view, header_view
 from rshap_widget.ui.views.results import FileView, OutcomeView, outcome_view, status_view
 from rshap_widget.ui.views.review import review_view
 from rshap_widget.ui.views.rows import RowFinder
@@ -29,7 +29,7 @@ def _box(name: str, *children: Any) -> Any:
 
 class Screen:
     def __init__(self, session: Session) -> None:
-        self._session, self._finder = session, RowFinder(session.population)
+        self._session, self._finder = session, RowFinder(session.dataset)
         self._lock, self._trouble = threading.RLock(), ""
         self.header, self.editors = (
             Panel("header", self.respond, styled=True),
@@ -53,7 +53,7 @@ class Screen:
         results = _box("rs-results", *sections)
         self._boxes = [*sections, results, _box("rs-body", self.editors, results)]
         self.children = [self.header, self._boxes[-1], self.status]
-        self._question = Latest(self._show_question)
+        self._question = LatestOnlyWorker(self._show_question)
         self.editors.publish(outcome=OutcomeView())
         self.show_file()
         for part in self.charts:
@@ -70,21 +70,23 @@ class Screen:
 
     def _light(self, feature: str) -> None:
         self._do(
-            do.Look(do="look", feature="" if feature == self._session.gaze.feature else feature)
+            do.Look(
+                do="look", feature="" if feature == self._session.view_state.feature else feature
+            )
         )
 
     def _open_row(self, row: int) -> None:
         session = self._session
-        rows = session.answer.board.rows
+        rows = session.answer.state.rows
         if rows is None:
             self.complain("These rows are not in the data, so they cannot be opened one by one.")
         else:
             self._do(
                 do.PickRow(
                     do="pick_row",
-                    position=(
-                        rows if isinstance(rows, tuple) else session.population.members(rows)
-                    )[row],
+                    position=(rows if isinstance(rows, tuple) else session.dataset.members(rows))[
+                        row
+                    ],
                 )
             )
 
@@ -104,10 +106,10 @@ class Screen:
 
     def _show_question(self) -> None:
         session = self._session
-        board = session.board
+        state = session.state
         self._show_status()
         try:
-            header, editors = header_view(session, board), editors_view(session, board)
+            header, editors = header_view(session, state), editors_view(session, state)
         except Exception as error:  # noqa: BLE001
             checkpoint()
             self.complain(message(error))
@@ -122,33 +124,35 @@ class Screen:
     def _show_chart(self, part: Part, shown: charts.Shown) -> None:
         if shown is None:
             return
-        gaze = self._session.gaze
+        view_state = self._session.view_state
         if isinstance(shown, Drawing):
-            self.charts[part].show(shown, gaze.feature if part == "attribution" else gaze.candidate)
+            self.charts[part].show(
+                shown, view_state.feature if part == "attribution" else view_state.candidate
+            )
         else:
             self.charts[part].hide()
-        self.captions[part].publish(view=charts.chart_view(part, getattr(gaze, part), shown))
+        self.captions[part].publish(view=charts.chart_view(part, getattr(view_state, part), shown))
 
     def show_answer(self, answer: Answer) -> None:
-        gaze = self._session.gaze
-        self._show_chart("attribution", charts.attribution(answer, gaze.attribution))
+        view_state = self._session.view_state
+        self._show_chart("attribution", charts.attribution(answer, view_state.attribution))
         if answer.ranking is not None:
-            self._show_chart("reward", charts.reward(answer, gaze.reward))
+            self._show_chart("reward", charts.reward(answer, view_state.reward))
             self.editors.publish(outcome=outcome_view(answer))
             self._show_status()
 
     def show_file(self, problem: str = "") -> None:
-        minutes = self._session.minutes
+        tracker = self._session.tracker
         with self._lock:
             review, outdated = (
-                minutes.latest,
-                bool(problem) or minutes.is_behind(self._session.board),
+                tracker.latest,
+                bool(problem) or tracker.is_behind(self._session.state),
             )
             view = FileView(
                 review=review_view(review, outdated=outdated) if review else None,
                 problem=problem,
-                path=str(minutes.path or "review.rshap"),
-                unsaved=review != minutes.saved or outdated,
+                path=str(tracker.path or "review.rshap"),
+                unsaved=review != tracker.saved or outdated,
             )
             self.editors.publish(file=view)
             self.header.publish(file=view.replace(review=None))

@@ -125,7 +125,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     @staticmethod
     def _current_review(session: Session, screen: Screen, answer: Answer) -> Any:
         try:
-            review: Any = session.minutes.review(answer)
+            review: Any = session.tracker.review(answer)
         except Exception as error:  # noqa: BLE001
             review = error
         screen.show_file(message(review) if isinstance(review, Exception) else "")
@@ -160,7 +160,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def to_code(self) -> str:
         """A script that gives what the screen shows, from a variable ``explainer``."""
         session = self._open_parts()[0]
-        return script(session.board, session.subject(session.board), session.gaze.candidate)
+        return script(session.state, session.explained(session.state), session.view_state.candidate)
 
     def close(self) -> None:
         """Stop all work, and let go of the explainer and the results."""

@@ -27,7 +27,7 @@ export interface Request {
     | RemoveCandidate
     | SetValueFunction
     | SetSettings
-    | Travel
+    | UndoRedo
     | Look
     | Adopt
     | AddComment
@@ -195,7 +195,7 @@ export interface SetSettings {
   intervals?: boolean | null;
   asymmetric?: boolean | null;
 }
-export interface Travel {
+export interface UndoRedo {
   do: "undo" | "redo";
 }
 /**

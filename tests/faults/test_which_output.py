@@ -46,7 +46,7 @@ def check(model, data, predict, route="exact", **options):
     assert_close(result.values, marginal(public, data[-2:], data[:15]), 2e-5)
     assert_close(result.predictions, public(data[-2:]), 2e-5)
     assert route in result.method
-    return explainer.engine.population.model
+    return explainer.engine.dataset.model
 
 
 def test_two_labels_are_not_two_classes(rng):
@@ -335,5 +335,5 @@ def test_the_boundary_is_where_the_model_turns(name, target):
     if cut is not None:
         assert bound.boundary == pytest.approx(cut if target else 1 - cut)
     explainer = rs.Explainer(model, DATA, target=target)
-    _, condition = other_side(explainer.engine.population, 0.0)
+    _, condition = other_side(explainer.engine.dataset, 0.0)
     assert explainer.select(condition).index.equals(DATA.index[model.predict(DATA) == target])

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import rshap_widget as rs
 from rshap_widget import col
-from rshap_widget.session.typed_numbers import read_distance, read_value
+from rshap_widget.session.parsing.numbers import read_distance, read_value
 from rshap_widget.table.column import Column
 
 

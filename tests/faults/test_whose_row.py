@@ -149,8 +149,8 @@ def test_looking_up_repeated_rows_is_quick(rng):
     X = pd.DataFrame(rng.integers(0, 2, (200_000, 2)).astype(float))
     groups = (np.arange(len(X)) % 4 == 0).astype(int)
     explainer, rows = rs.Explainer(first, X, context={"group": groups}), X[::-1]
-    subject = explainer._subject(rows)
-    explainer._subject(X[5:7]).facts["group"]
+    subject = explainer._read_rows(rows)
+    explainer._read_rows(X[5:7]).facts["group"]
     started = time.process_time()
     assert np.array_equal(subject.facts["group"][1], groups[::-1])
     assert time.process_time() - started < 1

@@ -18,9 +18,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rshap_widget as rs
-from rshap_widget.session.latest import Latest
+from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui.panel import Panel
-from rshap_widget.work import each
+from rshap_widget.work import parallel_map
 
 
 def test_scikit_learn_settings_reach_every_thread(rng):
@@ -48,9 +48,9 @@ def test_joblib_settings_choose_the_workers_and_scikit_learn_settings_reach_them
     with joblib.parallel_config(n_jobs=2, **config):
         with sklearn.config_context(transform_output="pandas"):
             tasks, outputs, processes, threads = zip(
-                *each(operator.call, report, range(12), None, ""), strict=True
+                *parallel_map(operator.call, report, range(12), None, ""), strict=True
             )
-        later = {line[1] for line in each(operator.call, report, range(4), None, "")}
+        later = {line[1] for line in parallel_map(operator.call, report, range(4), None, "")}
     assert tasks == tuple(range(12))
     assert (set(outputs), later) == ({"pandas"}, {"default"})
     assert (os.getpid(), threading.get_ident()) not in zip(processes, threads, strict=True)
@@ -65,7 +65,7 @@ def test_a_workbench_keeps_the_settings_that_it_was_built_under():
         return {}
 
     with sklearn.config_context(transform_output="pandas"):
-        worker, panel = Latest(note), Panel("status", note)
+        worker, panel = LatestOnlyWorker(note), Panel("status", note)
     worker.request()
     for command in ("undo", "suggest"):
         panel._received(None, {"id": "1", "command": {"do": command}}, [])

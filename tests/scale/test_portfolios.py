@@ -19,7 +19,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
-from rshap_widget.work import each
+from rshap_widget.work import parallel_map
 
 DATA = normal_table(3000, 5).assign(x4=lambda x: x["x4"].round())
 MODEL = HistGradientBoostingRegressor(max_iter=40).fit(
@@ -178,7 +178,7 @@ def test_scikit_learn_settings_reach_dask():
         return sklearn.get_config()["transform_output"], os.getpid()
 
     with joblib.parallel_config("dask"), sklearn.config_context(transform_output="pandas"):
-        outputs, processes = zip(*each(setting, DATA, range(4), None, ""), strict=True)
+        outputs, processes = zip(*parallel_map(setting, DATA, range(4), None, ""), strict=True)
     assert set(outputs) == {"pandas"}
     assert os.getpid() not in processes
 

@@ -1,7 +1,7 @@
 import pytest
 
-from rshap_widget.session.pasting import read_block
-from rshap_widget.session.typed_numbers import read_number
+from rshap_widget.session.parsing.numbers import read_number
+from rshap_widget.session.parsing.pasting import read_block
 
 LABELLED = (["sue", "do not sue"], ["biased", "not biased"], [[5, -1.5], [0, 1200]])
 

@@ -13,7 +13,7 @@ from oracles import assert_close, normal_table, premium
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
-from rshap_widget.session.expressions import parse, source
+from rshap_widget.session.parsing.expressions import parse, source
 
 NAMES = ['it\'s "odd"\n', "<b>年</b>", "plain"]
 RNG = np.random.default_rng(0)
@@ -230,7 +230,7 @@ def test_closing_frees_threads_widgets_and_data():
     explainer = rs.Explainer(lambda x: np.tanh(x.sum(axis=1)), data)
     workbench, held = (
         rs.Workbench(explainer, data[:200], None, None, rs.Conditional()),
-        weakref.ref(explainer.engine.population.model),
+        weakref.ref(explainer.engine.dataset.model),
     )
     time.sleep(0.3)
     workbench.close()

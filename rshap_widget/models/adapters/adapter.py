@@ -10,7 +10,7 @@ import pandas as pd
 
 from rshap_widget.models.core import Core, UnreadableError
 from rshap_widget.models.link import Link, LinkKind, logit
-from rshap_widget.question.inquiry import Scale
+from rshap_widget.question.question import Scale
 
 _SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-5, 1e-8
 

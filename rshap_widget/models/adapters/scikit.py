@@ -11,7 +11,7 @@ from rshap_widget.models.core import UnreadableError
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.link import Link, LinkKind
 from rshap_widget.models.rbf import Rbf
-from rshap_widget.question.inquiry import Scale
+from rshap_widget.question.question import Scale
 
 _FORESTS = ("DecisionTree", "ExtraTree", "RandomForest")
 _LOGISTIC = ("LogisticRegression", "LinearDiscriminantAnalysis", "GradientBoostingClassifier")

@@ -21,7 +21,7 @@ from rshap_widget.models.trees.layout import (
     add_leaves,
     depth_of,
 )
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _MOST_SET_CELLS = 1 << 28
 _TREE_ROWS_AT_ONCE = 1 << 21
@@ -132,7 +132,7 @@ class Ensemble(Core):
 
     def margins(self, features: Features) -> Floats:
         parts = []
-        for part in spans(features.shape[1], _TREE_ROWS_AT_ONCE // len(self.nodes.outputs)):
+        for part in batches(features.shape[1], _TREE_ROWS_AT_ONCE // len(self.nodes.outputs)):
             parts.append(np.repeat(self._base[:, None], part.stop - part.start, axis=1))
             add_leaves(self.nodes, np.ascontiguousarray(features[:, part]), parts[-1])
         return np.concatenate(parts, axis=1)

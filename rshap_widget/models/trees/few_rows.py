@@ -13,7 +13,7 @@ from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit
 from rshap_widget.models.trees.layout import FEATURE, LEFT, LOW, RIGHT, SET, SPAN, Nodes, goes_left
 from rshap_widget.models.trees.row_sets import RowSets, row_sets, rows_at_once
 from rshap_widget.models.trees.weights import leaf_weights
-from rshap_widget.work import checkpoint, spans
+from rshap_widget.work import batches, checkpoint
 
 _MARGIN_CELLS = 1 << 18
 _NODES_AT_ONCE = 1 << 19
@@ -198,7 +198,7 @@ def _walk_trees(
 ) -> None:
     weights, own = leaf_weights(min(nodes.depth, len(players))), own.copy()
     step = _NODES_AT_ONCE * len(nodes.outputs) // len(nodes.table)
-    for some in spans(len(trees), step):
+    for some in batches(len(trees), step):
         first, last = trees.start + some.start, trees.start + some.stop
         _walk(nodes, first, last, players, own, sets, size, weights, values, terms, coalitions)
 
@@ -208,7 +208,7 @@ def summed_values(
 ) -> Floats:
     """Marginal values of some trees, summed over the reference."""
     values = np.zeros((rows.shape[1], count))
-    for part in spans(reference.shape[1], rows_at_once(nodes)):
+    for part in batches(reference.shape[1], rows_at_once(nodes)):
         sets, size = row_sets(nodes, reference[:, part]), part.stop - part.start
         for own, into in zip(rows.T, values, strict=True):
             _walk_trees(nodes, trees, players, own, sets, size, into, np.empty((0, 0)), 0)
@@ -220,7 +220,7 @@ def coalition_margins(
 ) -> Iterator[tuple[int, Floats]]:
     trees, coalitions = range(len(nodes.outputs)), 1 << count
     step = min(max(16, _MARGIN_CELLS // (coalitions * len(base))), rows_at_once(nodes))
-    for part in spans(reference.shape[1], step):
+    for part in batches(reference.shape[1], step):
         sets, size = row_sets(nodes, reference[:, part]), part.stop - part.start
         for i, own in enumerate(rows.T):
             checkpoint()

@@ -15,7 +15,7 @@ from rshap_widget.arrays import Bins, Bits, Floats, Ints
 from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit
 from rshap_widget.models.trees.layout import FEATURE, LEFT, LOW, RIGHT, SET, SPAN, Nodes
 from rshap_widget.models.trees.weights import leaf_weights
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 MOST_SLOTS = 31
 _TALLIED_SLOTS = 15
@@ -336,7 +336,7 @@ def summed_values(
     nodes: Nodes, plan: Schedule, trees: range, rows: Bins, reference: Bins, count: int
 ) -> Floats:
     """Marginal values of some trees, summed over the reference."""
-    blocks = list(spans(rows.shape[1], _ROWS_AT_ONCE))
+    blocks = list(batches(rows.shape[1], _ROWS_AT_ONCE))
     values = [np.zeros((count, block.stop - block.start)) for block in blocks]
     for steps in _batches(plan, trees, reference.shape[1]):
         size = reference.shape[1]
@@ -347,11 +347,11 @@ def summed_values(
             size = (size + 1) // 2
         stored, counts = np.empty((2, _most_keys(steps, size).sum() + 1), np.uint32)
         ends = np.zeros(len(steps) + 1, np.int64)
-        for part in spans(reference.shape[1], size):
+        for part in batches(reference.shape[1], size):
             _count_reference(
                 nodes, steps, np.ascontiguousarray(reference[:, part]), stored, counts, ends
             )
-            for block, into in zip(spans(rows.shape[1], _ROWS_AT_ONCE), values, strict=True):
+            for block, into in zip(batches(rows.shape[1], _ROWS_AT_ONCE), values, strict=True):
                 bins = np.ascontiguousarray(rows[:, block])
                 _explain_rows(nodes, steps, plan.players, bins, stored, counts, ends, into)
     return np.concatenate(values, axis=1).T

@@ -5,10 +5,10 @@ from typing import Literal
 from rshap_widget.question.credences import Audit, Change, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference, Utilities
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.ranking import Entry
+from rshap_widget.results.ranking import Entry
 from rshap_widget.session import commands as do
+from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profiles
-from rshap_widget.session.typed_numbers import written
 from rshap_widget.wording import number, percent
 
 

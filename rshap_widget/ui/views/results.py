@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.ranking import Ranking
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.ui.views.decision import ProspectView, prospects
 from rshap_widget.ui.views.review import ReviewView

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Ints, Mask
-from rshap_widget.cache import Cache, once
+from rshap_widget.cache import Cache, locked_cached_property
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import subject_name
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
-from rshap_widget.session.expressions import parse
-from rshap_widget.session.typed_numbers import read_value
-from rshap_widget.shapley.population import Population
-from rshap_widget.table.facts import Facts
-from rshap_widget.table.selection import Selector
+from rshap_widget.session.parsing.expressions import parse
+from rshap_widget.session.parsing.numbers import read_value
 
 _PAGE = 8
 
@@ -33,17 +33,17 @@ class RowPage(Frozen):
 
 
 class RowFinder:
-    def __init__(self, population: Population) -> None:
-        self._population = population
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
         self._orders: Cache[Ints] = Cache(2)
 
-    @once
+    @locked_cached_property
     def _label_texts(self) -> pd.Index:
-        return pd.Index(list(map(str, self._population.index))).str.casefold()
+        return pd.Index(list(map(str, self._dataset.index))).str.casefold()
 
-    def _matching(self, search: str, rows: Facts) -> tuple[Mask, Mask]:
+    def _matching(self, search: str, rows: Rows) -> tuple[Mask, Mask]:
         """The rows with that label, and all that match: by label, by value or as a condition."""
-        index = self._population.index
+        index = self._dataset.index
         if index.dtype.kind in "iu":
             named = (
                 np.asarray(index == int(search))
@@ -57,7 +57,7 @@ class RowFinder:
         except InputError:
             found = named.copy()
         else:
-            return named, Selector(rows, self._population.facts).meets(condition)
+            return named, Selector(rows, self._dataset).meets(condition)
         for name in (*rows.table.names, *rows.context_names):
             column, values = rows[name]
             if column.kind == "category":
@@ -76,7 +76,7 @@ class RowFinder:
                 continue
         return named, found
 
-    def page(self, query: do.FindRows, rows: Facts, members: Ints | None = None) -> RowPage:
+    def page(self, query: do.FindRows, rows: Rows, members: Ints | None = None) -> RowPage:
         """``rows`` is the data, or the data with some features held."""
         order = np.arange(len(rows))
         if query.sort is not None:
@@ -97,7 +97,7 @@ class RowFinder:
         lines = [
             RowView(
                 position=i,
-                label=str(self._population.index[i]),
+                label=str(self._dataset.index[i]),
                 cells=[column.show(values[i]) for column, values in columns],
             )
             for i in shown

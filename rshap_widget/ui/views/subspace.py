@@ -5,18 +5,18 @@ from typing import Literal
 import numpy as np
 
 from rshap_widget.arrays import Ints
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Bound, Quantile, subject_name
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.session import commands as do
-from rshap_widget.session.cards import Card, cards_of
-from rshap_widget.session.expressions import source
+from rshap_widget.session.edits.cards import Card, cards_of
+from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
+from rshap_widget.session.parsing.expressions import source
+from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profile, Profiles
-from rshap_widget.session.subspace_edits import NEAREST_KEY, as_subspace
-from rshap_widget.session.typed_numbers import written
-from rshap_widget.table.facts import Facts
-from rshap_widget.table.selection import Selector
 
 _LEVELS_SHOWN = 12
 _LEVELS_FOUND = 30
@@ -229,8 +229,8 @@ def _card(
 def subspace_view(
     reference: Subspace | Uniform,
     profiles: Profiles,
-    own: Facts | None,
-    rows: Facts | None = None,
+    own: Rows | None,
+    rows: Rows | None = None,
     *,
     may_hold: bool = True,
 ) -> SubspaceView:

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.models.model import Model, Scored
+from rshap_widget.models.model import Model
 from rshap_widget.question.value_functions import SamplerChoice
 from rshap_widget.samplers.fitting import fit
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.table import Table
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _FEWEST_ROWS = 20
 _MOST_HELD_OUT = 200
@@ -24,26 +25,24 @@ def _errors(
     model: Model,
     choice: SamplerChoice | None,
     fitted_on: Table,
-    test: Scored,
+    test: Rows,
     present: Mask,
     seed: int,
 ) -> Floats:
     """Each held-out row's mean squared error. ``None`` stands for marginal draws."""
-    random, rows = np.random.default_rng(seed), test.table.values
+    rng, rows = np.random.default_rng(seed), test.table.values
     causes, errors = Causes.unordered(rows.shape[1]), np.zeros(len(rows))
     sampler = None if choice is None else fit(choice, fitted_on, seed)
-    for one in spans(len(present), 1):
+    for one in batches(len(present), 1):
         given = np.repeat(present[one], _DRAWS, axis=0)
         if sampler is None:
-            donors = fitted_on.values[random.integers(len(fitted_on), size=(_DRAWS, len(rows)))]
+            donors = fitted_on.values[rng.integers(len(fitted_on), size=(_DRAWS, len(rows)))]
             drawn = np.where(given[:, None], rows, donors)
         else:
-            noise = random.random((_DRAWS, len(rows), max(1, sampler.noise_width(causes))))
+            noise = rng.random((_DRAWS, len(rows), max(1, sampler.noise_width(causes))))
             drawn = sampler.draw(rows, given, noise, causes, np.arange(_DRAWS))
         table = fitted_on.holding(drawn.reshape(-1, rows.shape[1]))
-        outputs = model.predict(table, by_structure=test.all_features is not None).reshape(
-            _DRAWS, -1
-        )
+        outputs = model.predict(table, by_structure=test.has_features).reshape(_DRAWS, -1)
         # Taking off the variance of the mean leaves the error that endless draws would have.
         errors += (outputs.mean(axis=0) - test.predictions) ** 2 - outputs.var(
             axis=0, ddof=1
@@ -52,19 +51,19 @@ def _errors(
 
 
 def compare_samplers(
-    model: Model, reference: Scored, choices: Sequence[SamplerChoice], seed: int
+    model: Model, reference: Rows, choices: Sequence[SamplerChoice], seed: int
 ) -> pd.DataFrame:
-    count, random = len(model.players), np.random.default_rng(seed)
+    count, rng = len(model.players), np.random.default_rng(seed)
     if len(reference) < _FEWEST_ROWS or count < 2:
         raise InputError(
             f"Comparing samplers takes two features and {_FEWEST_ROWS} reference rows."
         )
     test, train = np.split(
-        random.permutation(len(reference)), [min(_MOST_HELD_OUT, len(reference) // 4)]
+        rng.permutation(len(reference)), [min(_MOST_HELD_OUT, len(reference) // 4)]
     )
     # Shapley values give each size of coalition the same weight.
     sizes = 1 + np.arange(_COALITIONS) * (count - 1) // _COALITIONS
-    coalitions = random.random((_COALITIONS, count)).argsort(axis=1) < sizes[:, None]
+    coalitions = rng.random((_COALITIONS, count)).argsort(axis=1) < sizes[:, None]
     present, fitted_on = (
         coalitions[:, model.players.of_column],
         reference.take(np.sort(train)).table,

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Between, Bound, Quantile
 from rshap_widget.question.references import JustPassing, Subspace, Uniform
 from rshap_widget.session import commands as do
-from rshap_widget.session.cards import Card, cards_of, with_cards
-from rshap_widget.session.expressions import parse
+from rshap_widget.session.edits.cards import Card, cards_of, with_cards
+from rshap_widget.session.parsing.expressions import parse
+from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value, read_whole
 from rshap_widget.session.profiles import Profile, Profiles
-from rshap_widget.session.typed_numbers import read_distance, read_number, read_value, read_whole
 from rshap_widget.table.column import DAY
-from rshap_widget.table.facts import Facts
-from rshap_widget.table.selection import Selector
 
 NEAREST_KEY = "nearest"
 
@@ -33,7 +34,7 @@ def as_subspace(reference: Subspace | Uniform) -> Subspace:
     )
 
 
-def _as_uniform(subspace: Subspace, data: Facts, n: int) -> Uniform:
+def _as_uniform(subspace: Subspace, data: Dataset, n: int) -> Uniform:
     bounds, selector = {}, Selector(data, data)
     for card in cards_of(subspace).values():
         if card.mode != "range" or card.negated or card.column not in data.table.names:
@@ -59,7 +60,7 @@ def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
     return read_value(text, profile.column) if text.strip() else None
 
 
-def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Facts | None) -> Card:
+def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Rows | None) -> Card:
     """A card that starts from the explained row's value, or from all rows."""
     card, column = Card(name, mode), profile.column
     if mode == "values" and len(profile.levels):
@@ -76,7 +77,7 @@ def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Facts | None)
     return replace(card, gaps="in" if mode == "range" and profile.gaps else "out")
 
 
-def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Facts | None) -> Card:
+def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Rows | None) -> Card:
     if edit.mode == "expression":
         raise InputError("Write an expression with + Expression.")
     if edit.mode and edit.mode != card.mode:
@@ -127,7 +128,7 @@ def _resampled(subspace: Subspace, edit: do.ChangeSampling) -> Subspace:
 
 
 def edit_subspace(
-    subspace: Subspace, edit: do.SubspaceEdit, profiles: Profiles, own: Facts | None
+    subspace: Subspace, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
 ) -> Subspace:
     if isinstance(edit, do.ChangeSampling):
         return _resampled(subspace, edit)
@@ -162,7 +163,7 @@ def edit_subspace(
 
 
 def edit_reference(
-    reference: Subspace | Uniform, edit: do.SubspaceEdit, profiles: Profiles, own: Facts | None
+    reference: Subspace | Uniform, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
 ) -> Subspace | Uniform:
     uniform = reference if isinstance(reference, Uniform) else None
     if isinstance(edit, do.ChangeSampling) and edit.uniform is not None:

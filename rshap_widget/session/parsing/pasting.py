@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, quoted
-from rshap_widget.session.typed_numbers import decimal_mark, is_number, read_number
+from rshap_widget.session.parsing.numbers import decimal_mark, is_number, read_number
 
 
 @dataclass(frozen=True)

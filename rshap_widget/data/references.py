@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,17 @@ from pandas.api.types import infer_dtype
 
 from rshap_widget.arrays import Ints
 from rshap_widget.cache import Cache
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import EmptyReferenceError, InputError
-from rshap_widget.models.model import Scored
 from rshap_widget.question.conditions import BaseCondition, checked
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import Marginal, ValueFunction
 from rshap_widget.samplers.fitting import Samplers
-from rshap_widget.shapley.population import Population
-from rshap_widget.shapley.subject import Subject
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
-from rshap_widget.table.facts import Facts
 from rshap_widget.table.labels import aligned
 from rshap_widget.table.reading import (
     as_column,
@@ -31,14 +30,13 @@ from rshap_widget.table.reading import (
     read_like,
     refuse_dask,
 )
-from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table, split_by
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _FITS_FOR_HOLDING = 64
 
 
-def _as_mask(given: Any, population: Population) -> Any:
+def _as_mask(given: Any, dataset: Dataset) -> Any:
     """The mask that ``given`` is, or ``None`` if it is a table or a row."""
     refuse_dask(given, "The reference")
     if (is_polars(given) or is_arrow(given)) and not hasattr(given, "select"):
@@ -48,7 +46,7 @@ def _as_mask(given: Any, population: Population) -> Any:
         given = np.array(given, dtype=bool if flags else object)
     if getattr(given, "ndim", 0) != 1:
         return None
-    index, names = population.index, population.model.data.names
+    index, names = dataset.index, dataset.model.data.names
     if (
         isinstance(given, pd.Series)
         and len(given) < 2 * len(names) + 100
@@ -59,98 +57,97 @@ def _as_mask(given: Any, population: Population) -> Any:
         if len(given) == len(index) != len(names):
             raise InputError("A mask must hold True and False. Convert it with .astype(bool).")
         return None
-    given = aligned(given, index, "The mask", labelled=population.labelled)
+    given = aligned(given, index, "The mask", labelled=dataset.labelled)
     if isinstance(given, np.ndarray) and given.dtype == bool:
         return given
     return pd.Series(given).astype("boolean").to_numpy(bool, na_value=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class BoundReference:
     """A reference. One given as a mask or a table carries its rows along."""
 
     asked: Subspace | Uniform | GivenRows
     positions: Ints | None = None
-    rows: Scored | None = None
+    rows: Rows | None = None
     responding: ValueFunction | None = None
     """What makes the other features respond to held ones, if not the value function in use."""
 
     @classmethod
-    def of_positions(cls, positions: Ints, population: Population) -> "Comparison":
-        mask = np.zeros(len(population.index), dtype=bool)
+    def of_positions(cls, positions: Ints, dataset: Dataset) -> "BoundReference":
+        mask = np.zeros(len(dataset.index), dtype=bool)
         mask[positions] = True
         digest = hashlib.sha256(np.packbits(mask).data).hexdigest()[:32]
         return cls(GivenRows(form="mask", n=len(positions), fingerprint=digest), positions)
 
     @classmethod
-    def read(cls, given: Any, subject: Subject) -> "Comparison":
-        if isinstance(given, Comparison):
+    def read(cls, given: Any, explained: ExplainedRows) -> "BoundReference":
+        if isinstance(given, BoundReference):
             return given
         if given is None or isinstance(given, BaseCondition):
             return cls(Subspace() if given is None else Subspace(checked(given)))
         if isinstance(given, Subspace | Uniform | GivenRows):
             return cls(given)
-        if (mask := _as_mask(given, subject.population)) is not None:
-            return cls.of_positions(np.flatnonzero(mask), subject.population)
+        if (mask := _as_mask(given, explained.dataset)) is not None:
+            return cls.of_positions(np.flatnonzero(mask), explained.dataset)
         table = read_like(
-            *as_frame(given, "The reference"), subject.scored.source.columns, "The reference"
+            *as_frame(given, "The reference"), explained.source.columns, "The reference"
         )
         asked = GivenRows(form="table", n=len(table), fingerprint=table.fingerprint())
-        return cls(asked, rows=subject.population.model.score(table) if len(table) else None)
+        return cls(asked, rows=Rows.scored(explained.model, table) if len(table) else None)
 
     def widest(self, own: Table) -> Table:
         """The table whose columns have every level of ``own`` and of the reference."""
         return own if self.rows is None else self.rows.source
 
-    def sharing(self, subject: Subject) -> list[Ints]:
+    def sharing(self, explained: ExplainedRows) -> list[Ints]:
         """Sets of explained rows that have the same reference rows."""
-        names = self.own_columns(subject.population)
-        if not names or len(subject) == 1:
-            return [np.arange(len(subject))]
-        facts = subject.facts
-        return split_by(distinct_rows(np.column_stack([facts[name][1] for name in names]))[1])
+        names = self.own_columns(explained.dataset)
+        if not names or len(explained) == 1:
+            return [np.arange(len(explained))]
+        return split_by(distinct_rows(np.column_stack([explained[name][1] for name in names]))[1])
 
-    def own_columns(self, population: Population) -> list[str | None]:
+    def own_columns(self, dataset: Dataset) -> list[str | None]:
         if not isinstance(self.asked, Subspace):
             return []
-        players, held = population.model.players, self.asked.held
+        players, held = dataset.model.players, self.asked.held
         matched = [name for name in self.asked.own_columns() if name not in held]
         return [*matched, *players.column_names(players.columns(held))]
 
 
 @dataclass(frozen=True, eq=False)
-class Resolver:
-    population: Population
+class ReferenceResolver:
+    dataset: Dataset
     samplers: Samplers
     seed: int
-    _holding: Cache[Facts] = field(default_factory=lambda: Cache(2))
+    _holding: Cache[Rows] = field(default_factory=lambda: Cache(2))
 
-    def rows(self, comparison: Comparison, own: Facts, value_function: ValueFunction) -> Scored:
+    def rows(self, bound: BoundReference, own: Rows, value_function: ValueFunction) -> Rows:
         """The reference rows for the one explained row ``own``."""
-        model, asked = self.population.model, comparison.asked
+        model, asked = self.dataset.model, bound.asked
         if isinstance(asked, Uniform):
-            return model.score(self._uniform(asked, own.table))
+            return Rows.scored(model, self._uniform(asked, own.table))
         if isinstance(asked, GivenRows):
             if not asked.n:
                 raise EmptyReferenceError(
                     f"The reference is empty: the {asked.form} selects no row."
                 )
-            if comparison.positions is not None:
-                return model.scored_data.take(comparison.positions)
-            if comparison.rows is None:
+            if bound.positions is not None:
+                return self.dataset.take(bound.positions)
+            if bound.rows is None:
                 raise InputError(f"The reference was {asked}, and a review does not hold its rows.")
-            return comparison.rows
-        selector = self.selector(asked, own, comparison.responding or value_function)
+            return bound.rows
+        selector = self.selector(asked, own, bound.responding or value_function)
         positions = selector.members(asked)
         if not len(positions):
             raise EmptyReferenceError(selector.why_empty(asked))
         if not asked.held and not asked.shuffle:
-            return model.scored_data.take(positions)
+            return self.dataset.take(positions)
         table = selector.rows.table.take(positions)
-        return model.score(self._shuffled(table) if asked.shuffle else table)
+        return Rows.scored(model, self._shuffled(table) if asked.shuffle else table)
 
-    def selector(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Selector:
-        data = self.population.facts
+    def selector(self, subspace: Subspace, own: Rows, value_function: ValueFunction) -> Selector:
+        data = self.dataset
         if not subspace.held:
             return Selector(data, data, own)
         key = subspace.held, value_function, own.table.identity()
@@ -158,39 +155,37 @@ class Resolver:
             self._holding.get(key, lambda: self._held(subspace, own, value_function)), data, own
         )
 
-    def _held(self, subspace: Subspace, own: Facts, value_function: ValueFunction) -> Facts:
+    def _held(self, subspace: Subspace, own: Rows, value_function: ValueFunction) -> Rows:
         """The data with the held features set, and the others responding as they should."""
-        model, data = self.population.model, self.population.facts
+        model, data = self.dataset.model, self.dataset
         held = model.players.columns(subspace.held)
         values = np.where(held, own.table.values, model.data.values)
         if not isinstance(value_function, Marginal):
             choices, causes = value_function.samplers, Causes.behind(value_function, model.players)
             size = len(np.unique(model.players.of_column[held]))
             sampler = self.samplers.on(choices[min(size, len(choices)) - 1], model.data)
-            random, kept = np.random.default_rng(self.seed), ~causes.responders(held)
+            rng, kept = np.random.default_rng(self.seed), ~causes.responders(held)
             fits = min(sampler.most_fits, _FITS_FOR_HOLDING)
             for fit in range(fits):
                 rows = values[fit::fits]
-                for part in spans(len(rows), 1 << 14):
-                    noise = random.random((1, len(rows[part]), max(1, sampler.noise_width(causes))))
+                for part in batches(len(rows), 1 << 14):
+                    noise = rng.random((1, len(rows[part]), max(1, sampler.noise_width(causes))))
                     drawn = sampler.draw(rows[part], kept[None], noise, causes, np.array([fit]))
                     rows[part] = drawn[0]
-        table = own.table.holding(values)
-        predictions = cache(partial(model.predict_auto, table))
-        return Facts(table, predictions, data.context, data.context_names)
+        return Rows(model, own.table.holding(values), made_from=data)
 
     def _shuffled(self, table: Table) -> Table:
-        players, random = self.population.model.players, np.random.default_rng(self.seed)
+        players, rng = self.dataset.model.players, np.random.default_rng(self.seed)
         values = np.empty_like(table.values)
         for player in range(len(players)):
             columns = players.of_column == player
-            values[:, columns] = table.values[:, columns][random.permutation(len(table))]
+            values[:, columns] = table.values[:, columns][rng.permutation(len(table))]
         return table.holding(values)
 
     def _uniform(self, uniform: Uniform, like: Table) -> Table:
         from scipy.stats import qmc
 
-        data = self.population.model.data
+        data = self.dataset.model.data
         bounds = {data.position(name): ends for name, ends in uniform.bounds.items()}
         points = qmc.Sobol(len(data.columns), seed=self.seed).random_base2(
             (uniform.n - 1).bit_length()

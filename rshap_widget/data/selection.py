@@ -3,20 +3,23 @@
 import operator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
-from rshap_widget.table.facts import Facts
 from rshap_widget.table.ruler import ROUNDING, Exact
 from rshap_widget.table.table import same_value
 from rshap_widget.wording import counted
+
+if TYPE_CHECKING:
+    from rshap_widget.data.dataset import Dataset
 
 _OPERATORS = {
     "<": operator.lt,
@@ -61,7 +64,7 @@ def _within(column: Column, values: Floats, own: Floats, width: float) -> Any:
         return (np.abs(values - own) <= width) | (values == own)
 
 
-def _quantile(column: Column, values: Floats, q: float) -> Exact | None:
+def quantile_of(column: Column, values: Floats, q: float) -> Exact | None:
     """In the units of a ruler, so that one column's quantile can bound another."""
     if column.order_ruler is not None:
         return column.order_ruler.quantile(values, q)
@@ -83,9 +86,9 @@ def _quantile(column: Column, values: Floats, q: float) -> Exact | None:
 class Selector:
     """Tests ``rows``. Quantiles come from ``data``, and relative bounds from ``own``."""
 
-    rows: Facts
-    data: Facts
-    own: Facts | None = None
+    rows: Rows
+    data: "Dataset"
+    own: Rows | None = None
 
     def meets(self, condition: c.Condition) -> Mask:
         match condition:
@@ -116,9 +119,7 @@ class Selector:
         """Where a bound lies among the numbers of ``column.in_order``."""
         if not isinstance(bound, c.Quantile):
             return column.place(bound)
-        quantile = self.data.quantiles.get(
-            bound, lambda: _quantile(*self.data[bound.column], bound.q)
-        )
+        quantile = self.data.quantile(bound)
         if quantile is None:
             return np.nan
         if column.order_ruler is not None:
@@ -151,7 +152,7 @@ class Selector:
         """One mask for each condition, and one for the passing side of a cut-off."""
         masks = [self.meets(condition) for condition in subspace.conditions]
         if nearest := subspace.nearest:
-            scores = self.rows.predictions()
+            scores = self.rows.auto_predictions
             masks.append(scores >= nearest.cutoff if nearest.above else scores <= nearest.cutoff)
         return masks
 
@@ -162,7 +163,7 @@ class Selector:
             kept &= mask
         positions = np.flatnonzero(kept)
         if nearest := subspace.nearest:
-            distance = np.abs(self.rows.predictions()[positions] - nearest.cutoff)
+            distance = np.abs(self.rows.auto_predictions[positions] - nearest.cutoff)
             positions = np.sort(positions[np.argsort(distance, kind="stable")[: nearest.n]])
         return positions
 

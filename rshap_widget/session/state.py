@@ -6,50 +6,52 @@ from typing import Any
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
-from rshap_widget.question.inquiry import Candidate, Inquiry
+from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
-from rshap_widget.session.decision_edits import for_candidates
+from rshap_widget.session.edits.decision import for_candidates
 
 
-class Board(Frozen):
+class WorkbenchState(Frozen):
     rows: tuple[int, ...] | Subspace | None
     """Positions in the data, a cohort, or ``None`` for rows that came from outside the data."""
-    inquiry: Inquiry
+    question: Question
     graph: CausalGraph
     """The editor's graph, which is kept while no value function uses it."""
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(candidate.name for candidate in self.inquiry.contenders())
+        return tuple(candidate.name for candidate in self.question.contenders())
 
     def candidate(self, name: str) -> Candidate:
-        for candidate in self.inquiry.contenders():
+        for candidate in self.question.contenders():
             if candidate.name == name:
                 return candidate
         raise InputError(f"The candidate {name!r} is no longer there.")
 
-    def asking(self, **changes: Any) -> "Board":
-        return self.model_copy(update={"inquiry": self.inquiry.replace(**changes)})
+    def asking(self, **changes: Any) -> "WorkbenchState":
+        return self.model_copy(update={"question": self.question.replace(**changes)})
 
-    def with_candidates(self, candidates: list[Candidate], renamed: Mapping[str, str]) -> "Board":
+    def with_candidates(
+        self, candidates: list[Candidate], renamed: Mapping[str, str]
+    ) -> "WorkbenchState":
         """``renamed`` maps each new name to the one that it comes from."""
-        board = self.asking(candidates=candidates)
-        return board.asking(decision=for_candidates(self.inquiry.decision, board.names, renamed))
+        state = self.asking(candidates=candidates)
+        return state.asking(decision=for_candidates(self.question.decision, state.names, renamed))
 
-    def changing(self, name: str, /, **changes: Any) -> "Board":
+    def changing(self, name: str, /, **changes: Any) -> "WorkbenchState":
         old = self.candidate(name)
-        if old not in self.inquiry.candidates:
+        if old not in self.question.candidates:
             raise InputError(
                 "The classical reference is all of the data. Add a candidate to change it."
             )
         new = old.replace(**changes)
         return self.with_candidates(
-            [new if each.name == name else each for each in self.inquiry.candidates],
+            [new if each.name == name else each for each in self.question.candidates],
             {new.name: name} if new.name != name else {},
         )
 
-    def with_graph(self, graph: CausalGraph) -> "Board":
+    def with_graph(self, graph: CausalGraph) -> "WorkbenchState":
         """Redraw the graph wherever the editor's is in use."""
 
         def redrawn(holder: Any) -> Any:
@@ -59,10 +61,10 @@ class Board(Frozen):
                 holder.replace(value_function=function.replace(graph=graph)) if in_use else holder
             )
 
-        settings = redrawn(self.inquiry.settings)
+        settings = redrawn(self.question.settings)
         if settings.order == self.graph:
             settings = settings.replace(order=graph)
-        board = self.asking(
-            settings=settings, candidates=list(map(redrawn, self.inquiry.candidates))
+        state = self.asking(
+            settings=settings, candidates=list(map(redrawn, self.question.candidates))
         )
-        return board.model_copy(update={"graph": graph})
+        return state.model_copy(update={"graph": graph})

@@ -1,21 +1,20 @@
 """The rows to explain."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.cache import Cache, once
+from rshap_widget.cache import Cache, locked_cached_property
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.lookup import Match
+from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.models.model import Scored
-from rshap_widget.shapley.population import Population
+from rshap_widget.models.model import Scores
 from rshap_widget.table.column import Column
-from rshap_widget.table.facts import Facts
 from rshap_widget.table.labels import counts_from_zero
-from rshap_widget.table.lookup import Match
 from rshap_widget.table.reading import as_frame, has_labels, read_like
 from rshap_widget.table.table import Table, same_value
 
@@ -24,82 +23,93 @@ from rshap_widget.table.table import Table, same_value
 _MOST_COINCIDENCES = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Subject:
-    population: Population
-    scored: Scored
-    labels: pd.Index
-    brought_context: Table
-    """Those context columns that came with the rows."""
-    labelled: bool = True
-    """Whether ``labels`` came with the rows. If not, they count the rows."""
-    part_of: "tuple[Subject, Ints] | None" = None
-    """The rows that these were taken from, which are looked up in the data together."""
-    _looked_up: Cache[tuple[Column, Floats]] = field(default_factory=lambda: Cache(64))
+class ExplainedRows(Rows):
+    """The rows that a user brought, with their labels and the context that came with them."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        table: Table,
+        scores: Scores,
+        labels: pd.Index,
+        brought_context: Table,
+        *,
+        labelled: bool = True,
+        made_from: Rows | None = None,
+    ) -> None:
+        super().__init__(dataset.model, table, made_from=made_from, scores=scores)
+        self.dataset = dataset
+        self.labels = labels
+        self.brought_context = brought_context
+        self.labelled = labelled
+        """Whether ``labels`` came with the rows. If not, they count the rows."""
+        self._looked_up: Cache[tuple[Column, Floats]] = Cache(64)
 
     @classmethod
-    def read(cls, population: Population, rows: Any) -> "Subject":
-        if isinstance(rows, Subject):
+    def read(cls, dataset: Dataset, rows: Any, *, frugal: bool = False) -> "ExplainedRows":
+        """Read a table or one row, once the model has shown that it is still the same.
+
+        Under ``frugal``, showing that takes one evaluation beyond those of the rows.
+        """
+        model = dataset.model
+        model.require_same_state(frugal=frugal)
+        if isinstance(rows, ExplainedRows):
             return rows
         frame, named = as_frame(rows, "rows")
         if not len(frame):
             raise InputError("There are no rows to explain.")
-        table = read_like(frame, named, population.model.data.columns, "rows")
+        table = read_like(frame, named, dataset.table.columns, "rows")
+        names = set(map(str, frame.columns)) if named else set()
+        brought = [column for column in dataset.context_table.columns if column.name in names]
         context = Table((), np.empty((len(frame), 0)))
-        if named and population.context.columns:
-            names = set(map(str, frame.columns))
-            if brought := [c for c in population.context.columns if c.name in names]:
-                context = read_like(frame, named, brought, "rows")
-        scored = population.model.score(table)
-        return cls(population, scored, frame.index, context, has_labels(rows))
+        if brought:
+            context = read_like(frame, named, brought, "rows")
+        scores = model.confirm(table, model.score(table), frugal=frugal)
+        return cls(dataset, table, scores, frame.index, context, labelled=has_labels(rows))
 
     @classmethod
-    def at(cls, population: Population, positions: Ints) -> "Subject":
+    def at(cls, dataset: Dataset, positions: Ints) -> "ExplainedRows":
         """Rows of the data."""
-        return cls(
-            population, population.model.scored_data, population.index, population.context
-        ).take(positions)
+        rows, context = dataset.take(positions), dataset.context_table.take(positions)
+        return cls(dataset, rows.table, rows.scores, dataset.index[positions], context)
 
-    def take(self, positions: Ints) -> "Subject":
-        some = self.scored.take(positions)
-        scored = Scored(
-            some.table, some.predictions, None if some.all_features is None else some.features
-        )
-        return Subject(
-            self.population,
-            scored,
+    def only(self, positions: Ints) -> "ExplainedRows":
+        """Some of the rows, to be explained on their own. Context is still looked up for all."""
+        rows = self.take(positions)
+        brought_all = len(self.brought_context.columns) == len(self.context_names)
+        return ExplainedRows(
+            self.dataset,
+            rows.table,
+            rows.scores,
             self.labels[positions],
             self.brought_context.take(positions),
-            self.labelled,
-            None if self._brought_all else (self, positions),
+            labelled=self.labelled,
+            made_from=None if brought_all else rows,
         )
 
-    def __len__(self) -> int:
-        return len(self.scored)
-
-    @once
-    def auto_predictions(self) -> Any:
-        # From the model itself, so that a row compares equal to its own copy in the data.
-        return self.population.model.predict_auto(self.scored.table)
+    def require_repeatable(self, reference: Table) -> None:
+        """Refuse a model that is random on hybrids of these rows with a reference."""
+        if not self.has_features:  # A structure that reproduces the model is not random.
+            self.model.require_repeatable(self.table, reference)
 
     @property
-    def _brought_all(self) -> bool:
-        return len(self.brought_context.columns) == len(self.population.context.columns)
+    def context_names(self) -> tuple[str, ...]:
+        return self.dataset.context_names
 
-    @once
+    @locked_cached_property
     def _match_by_label(self) -> Match | None:
         """The data's rows with these labels and features, unless the labels say nothing."""
         if not self.labelled:
             return None
-        match = self.population.match_labelled(self.scored.table, self.labels)
-        labels_tell = self.population.labelled and not counts_from_zero(self.labels)
+        match = self.dataset.match_labelled(self.table, self.labels)
+        labels_tell = self.dataset.labelled and not counts_from_zero(self.labels)
         return match if labels_tell or (match.positions >= 0).all() else None
 
-    @once
+    @locked_cached_property
     def _match(self) -> Match:
         if self._match_by_label is not None:
             return self._match_by_label
-        return self.population.match_values(self.scored.table, self.brought_context)
+        return self.dataset.match_values(self.table, self.brought_context)
 
     def _look_up(self, name: str) -> tuple[Column, Floats]:
         """A context column as the data has it for these rows."""
@@ -116,28 +126,26 @@ class Subject:
             row = int(match.positions.argmin())
             raise refusal(row, f"it is not in the data, going by its {evidence}")
         if match.twins is not None:
-            disagree = self.population.twins_disagree(match.twins, name)
+            disagree = self.dataset.twins_disagree(match.twins, name)
             if (doubtful := disagree[match.positions]).any():
                 raise refusal(int(doubtful.argmax()), "it matches rows that differ in that column")
-            if self.population.labelled and not by_label and disagree.mean() > _MOST_COINCIDENCES:
+            if self.dataset.labelled and not by_label and disagree.mean() > _MOST_COINCIDENCES:
                 raise refusal(0, "it has no label from the data, where many rows share features")
-        column, values = self.population.context.column(name)
+        column, values = self.dataset.context(name)
         return column, values[match.positions]
 
     def context(self, name: str) -> tuple[Column, Floats]:
         """One context column: the rows' own, or else that of the same rows in the data."""
         if name in self.brought_context.names:
             return self.brought_context.column(name)
-        if self.part_of is not None:
-            whole, positions = self.part_of
-            column, values = whole.context(name)
-            return column, values[positions]
+        if self._made_from is not None:
+            return self._made_from.context(name)
         return self._looked_up.get(name, lambda: self._look_up(name))
 
     def context_if_known(self) -> Table | None:
         """Those context columns that the rows brought, or that can be looked up."""
         known = []
-        for name in self.population.context.names:
+        for name in self.context_names:
             with suppress(InputError):
                 known.append(self.context(name))
         if not known:
@@ -149,7 +157,7 @@ class Subject:
         """Where the rows are in the data, if they are there with the same context."""
         if (self._match.positions < 0).any():
             return None
-        for name in self.population.context.names:
+        for name in self.context_names:
             try:
                 column, theirs = self._look_up(name)
             except InputError:
@@ -158,8 +166,3 @@ class Subject:
             if not same_value(column.with_one_gap(theirs), own_column.with_one_gap(own)).all():
                 return None
         return self._match.positions
-
-    @property
-    def facts(self) -> Facts:
-        names = tuple(self.population.context.names)
-        return Facts(self.scored.table, lambda: self.auto_predictions, self.context, names)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.errors import InputError, quoted, unknown
-from rshap_widget.explanation import Explanation
 from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision, Preference, goal_of
-from rshap_widget.question.inquiry import Inquiry
+from rshap_widget.question.question import Question
 from rshap_widget.results import display
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding, SmallestChange
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.wording import counted, joined, number, percent
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class Ranking:
     entries: tuple[Entry, ...]
     failed: dict[str, str]
     """The candidates that gave no explanation, and why."""
-    inquiry: Inquiry
+    inquiry: Question
     """Everything that was asked, with every candidate tried."""
 
     def __getitem__(self, name: str) -> Entry:

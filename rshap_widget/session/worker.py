@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_STARTS = 1 / 16
 _running = threading.local()
 
 
-class Latest:
+class LatestOnlyWorker:
     """Threads exist only while there is work. A newer request stops the older ones.
 
     The work runs under the settings of the thread that made this, whichever thread requests it.

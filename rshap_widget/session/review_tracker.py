@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from rshap_widget.errors import InputError
-from rshap_widget.question.inquiry import CLASSICAL
-from rshap_widget.ranking import Ranking
+from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.review import storage
 from rshap_widget.review.improvements import is_wording
 from rshap_widget.review.record import FORMAT_VERSION, Case, Dropped
@@ -16,8 +16,8 @@ from rshap_widget.review.review import Review
 from rshap_widget.review.verification import compare, data_differences, model_differences
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer
-from rshap_widget.session.board import Board
 from rshap_widget.session.discussion import remark_on
+from rshap_widget.session.state import WorkbenchState
 
 
 def _on_computing_again(
@@ -37,7 +37,7 @@ def _on_computing_again(
         # A workbench adds the classical reference, which a lone explanation does not have.
         skipped.add(CLASSICAL)
     explanation = ranking.best.explanation
-    context = explanation.origin.subject.context_if_known()
+    context = explanation.origin.explained.context_if_known()
     columns = explanation.rows.columns + (() if context is None else context.columns)
     unaccounted, improved = compare(stored, review.stored.version, fresh, columns, skipped)
     if unaccounted:
@@ -47,39 +47,39 @@ def _on_computing_again(
     return "improved"
 
 
-class Minutes:
+class ReviewTracker:
     def __init__(self) -> None:
         self.path: Path | None = None
         self.saved: Review | None = None
         self._review: Review | None = None
-        self._opened: tuple[Board, Review] | None = None
+        self._opened: tuple[WorkbenchState, Review] | None = None
         self._dropped: list[Dropped] = []
         self._answer: Answer | None = None
         self._shows_other_figures = False
         self._lock = threading.RLock()
 
     @classmethod
-    def resumed(cls, review: Review, path: Path, board: Board) -> "Minutes":
-        minutes = cls()
-        minutes.path, minutes.saved, minutes._review = path, review, review
-        minutes._opened = (board, review)
-        minutes._dropped = list(review.record.case.dropped)
-        return minutes
+    def resumed(cls, review: Review, path: Path, state: WorkbenchState) -> "ReviewTracker":
+        tracker = cls()
+        tracker.path, tracker.saved, tracker._review = path, review, review
+        tracker._opened = (state, review)
+        tracker._dropped = list(review.record.case.dropped)
+        return tracker
 
     @property
     def latest(self) -> Review | None:
-        """The review of the last full answer, which may be older than the board."""
+        """The review of the last full answer, which may be older than the state."""
         return self._review
 
-    def is_behind(self, board: Board) -> bool:
-        """Whether the board has been edited since the latest review was made."""
-        return self._answer is not None and self._answer.board != board
+    def is_behind(self, state: WorkbenchState) -> bool:
+        """Whether the state has been edited since the latest review was made."""
+        return self._answer is not None and self._answer.state != state
 
-    def note_removals(self, before: Board, after: Board, ranking: object) -> None:
-        present = after.inquiry.candidates
+    def note_removals(self, before: WorkbenchState, after: WorkbenchState, ranking: object) -> None:
+        present = after.question.candidates
         dropped = [each for each in self._dropped if each.candidate not in present]
         for candidate in (
-            before.inquiry.candidates if len(present) < len(before.inquiry.candidates) else ()
+            before.question.candidates if len(present) < len(before.question.candidates) else ()
         ):
             if candidate.name not in after.names:
                 seen = (
@@ -102,16 +102,16 @@ class Minutes:
             if not isinstance(answer.ranking, Ranking):
                 raise answer.ranking or InputError("There is no result to review yet.")
             if answer is not self._answer or self._review is None:
-                found = self._review_of(answer.board, answer.ranking)
+                found = self._review_of(answer.state, answer.ranking)
                 self._review = self._review.about(found) if self._review else found
                 self._answer = answer
             return self._review
 
-    def _review_of(self, board: Board, ranking: Ranking) -> Review:
+    def _review_of(self, state: WorkbenchState, ranking: Ranking) -> Review:
         """The review that was opened, for as long as its question and its results stand."""
         case = case_of(ranking, self._dropped)
         self._shows_other_figures = False
-        if self._opened is not None and self._opened[0] == board:
+        if self._opened is not None and self._opened[0] == state:
             opened = self._opened[1]
             outcome = _on_computing_again(opened, case, ranking)
             # Earlier figures are kept for a signature's sake. With none, the screen is the case.

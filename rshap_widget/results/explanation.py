@@ -12,7 +12,7 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.inquiry import Scale, Settings
+from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import display, leaders, reasons
@@ -20,7 +20,7 @@ from rshap_widget.results.origin import Origin
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 from rshap_widget.wording import counted, joined, names_where, number
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -169,7 +169,7 @@ class Explanation:
         negligible = leaders.FLOAT64_ROUNDING * np.abs(self.predictions)[:, None]
         chosen = [
             reasons.leading(sign * self.values[part], k, negligible[part])
-            for part in spans(len(self), 1 << 14)
+            for part in batches(len(self), 1 << 14)
         ]
         return np.concatenate(chosen)
 

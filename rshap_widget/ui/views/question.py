@@ -2,21 +2,21 @@
 
 from typing import Literal
 
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Compare
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.question.inquiry import CLASSICAL, Candidate
+from rshap_widget.question.question import CLASSICAL, Candidate
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
 from rshap_widget.session import commands as do
-from rshap_widget.session.board import Board
-from rshap_widget.session.board_edits import Scene, goal_subspace
+from rshap_widget.session.edits.apply import EditContext, goal_subspace
+from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
-from rshap_widget.session.typed_numbers import written
-from rshap_widget.table.facts import Facts
-from rshap_widget.table.selection import Selector
+from rshap_widget.session.state import WorkbenchState
 from rshap_widget.ui.views.decision import DecisionView, decision_view
 from rshap_widget.ui.views.graph import GraphView, graph_view
 from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
@@ -82,12 +82,17 @@ def _function(function: ValueFunction | None) -> FunctionView:
     )
 
 
-def _question(session: Session, board: Board, scene: Scene) -> tuple[str, str]:
+def _question(
+    session: Session, state: WorkbenchState, edit_context: EditContext
+) -> tuple[str, str]:
     try:
-        subject = session.subject(board)
+        explained = session.explained(state)
     except InputError:
         return "Cohort", "Which rows should be explained?"
-    own, reference = subject.auto_predictions.mean(), board.candidate(scene.selected).reference
+    own, reference = (
+        explained.auto_predictions.mean(),
+        state.candidate(edit_context.selected).reference,
+    )
     other, digits = "what these other rows get", 3
     for condition in reference.conditions if isinstance(reference, Subspace) else ():
         if (
@@ -95,73 +100,79 @@ def _question(session: Session, board: Board, scene: Scene) -> tuple[str, str]:
             and condition.column is None
             and condition.operator not in ("==", "!=")
         ):
-            selector = Selector(scene.own, scene.profiles.data)
-            cut = selector.bound(scene.own[None][0], condition.value)
+            selector = Selector(edit_context.own, edit_context.profiles.data)
+            cut = selector.bound(edit_context.own[None][0], condition.value)
             digits = next((n for n in range(3, 9) if number(own, n) != number(cut, n)), 3)
             form = {">=": "{} or more", ">": "over {}", "<=": "{} or less", "<": "under {}"}[
                 condition.operator
             ]
             other = other if selector.meets(condition)[0] else form.format(number(cut, 4))
-    other = "the average" if scene.selected == CLASSICAL else other
-    if len(subject) == 1:
-        return f"Row {subject.labels[0]}", f"Why {number(own, digits)}, and not {other}?"
-    return counted(len(subject), "row"), f"Why {number(own, digits)} on average, and not {other}?"
+    other = "the average" if edit_context.selected == CLASSICAL else other
+    if len(explained) == 1:
+        return f"Row {explained.labels[0]}", f"Why {number(own, digits)}, and not {other}?"
+    return counted(len(explained), "row"), f"Why {number(own, digits)} on average, and not {other}?"
 
 
-def header_view(session: Session, board: Board) -> HeaderView:
+def header_view(session: Session, state: WorkbenchState) -> HeaderView:
     try:
-        rows, question = _question(session, board, session.scene(board))
+        rows, question = _question(session, state, session.edit_context(state))
     except InputError:
         rows, question = "Rows", "Why this prediction?"
     return HeaderView(
         rows=rows,
         question=question,
-        function=board.inquiry.settings.value_function.kind,
+        function=state.question.settings.value_function.kind,
         can_undo=session.history.can_undo,
         can_redo=session.history.can_redo,
-        picked=board.rows[:_PICKS_SENT] if isinstance(board.rows, tuple) else [],
-        cohort=subspace_view(board.rows, session.profiles, None)
-        if isinstance(board.rows, Subspace)
+        picked=state.rows[:_PICKS_SENT] if isinstance(state.rows, tuple) else [],
+        cohort=subspace_view(state.rows, session.profiles, None)
+        if isinstance(state.rows, Subspace)
         else None,
     )
 
 
-def candidate_rows(session: Session, board: Board, candidate: Candidate, own: Facts) -> Facts:
+def candidate_rows(
+    session: Session, state: WorkbenchState, candidate: Candidate, own: Rows
+) -> Rows:
     """The rows that a candidate's conditions are tested on."""
-    reference, function = candidate.reference, board.inquiry.settings_for(candidate).value_function
+    reference, function = candidate.reference, state.question.settings_for(candidate).value_function
     if not isinstance(reference, Subspace):
         return session.profiles.data
     return session.explainer.engine.resolver.selector(reference, own, function).rows
 
 
-def _count(session: Session, board: Board, candidate: Candidate, own: Facts) -> int | None:
+def _count(session: Session, state: WorkbenchState, candidate: Candidate, own: Rows) -> int | None:
     reference = candidate.reference
     if not isinstance(reference, Subspace):
         return reference.n
     try:
         return len(
             Selector(
-                candidate_rows(session, board, candidate, own), session.profiles.data, own
+                candidate_rows(session, state, candidate, own), session.profiles.data, own
             ).members(reference)
         )
     except InputError:
         return None
 
 
-def editors_view(session: Session, board: Board) -> EditorsView:
-    scene, settings, decision = session.scene(board), board.inquiry.settings, board.inquiry.decision
+def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
+    edit_context, settings, decision = (
+        session.edit_context(state),
+        state.question.settings,
+        state.question.decision,
+    )
     chosen, players, profiles = (
-        board.candidate(scene.selected),
-        session.population.model.players,
+        state.candidate(edit_context.selected),
+        session.dataset.model.players,
         session.profiles,
     )
     subspace = None
     if chosen.name != CLASSICAL and not isinstance(chosen.reference, GivenRows):
         try:
-            rows = candidate_rows(session, board, chosen, scene.own)
+            rows = candidate_rows(session, state, chosen, edit_context.own)
         except InputError:
             rows = None
-        subspace = subspace_view(chosen.reference, profiles, scene.own, rows)
+        subspace = subspace_view(chosen.reference, profiles, edit_context.own, rows)
     credence = decision.credence if isinstance(decision, Decision) else None
     return EditorsView(
         candidates=[
@@ -169,13 +180,13 @@ def editors_view(session: Session, board: Board) -> EditorsView:
                 name=c.name,
                 count=subspace.count
                 if subspace and c == chosen
-                else _count(session, board, c, scene.own),
+                else _count(session, state, c, edit_context.own),
                 editable=c.name != CLASSICAL,
             )
-            for c in board.inquiry.contenders()
+            for c in state.question.contenders()
         ],
-        selected=scene.selected,
-        lit=session.gaze.feature,
+        selected=edit_context.selected,
+        lit=session.view_state.feature,
         subspace=subspace,
         description=(
             "Every row of the data, as SHAP compares. It always competes, and cannot be edited."
@@ -183,18 +194,18 @@ def editors_view(session: Session, board: Board) -> EditorsView:
         if chosen.name == CLASSICAL
         else f"From Python: {chosen.reference}.",
         own_function=_function(chosen.value_function),
-        graph=graph_view(board.graph, players.names, players.groups),
+        graph=graph_view(state.graph, players.names, players.groups),
         graph_in_use=settings.order is not None
-        or board.inquiry.settings_for(chosen).value_function.kind == "causal",
-        decision=decision_view(decision, profiles, board.names, scene.selected),
-        goal=subspace_view(goal_subspace(credence.goal), profiles, scene.own, may_hold=False)
+        or state.question.settings_for(chosen).value_function.kind == "causal",
+        decision=decision_view(decision, profiles, state.names, edit_context.selected),
+        goal=subspace_view(goal_subspace(credence.goal), profiles, edit_context.own, may_hold=False)
         if isinstance(credence, Recourse)
         else None,
         settings=SettingsView(
             function=_function(settings.value_function),
             tolerance=written(settings.tolerance),
             budget=written(settings.budget),
-            min_rows=str(board.inquiry.min_rows),
+            min_rows=str(state.question.min_rows),
             intervals=settings.intervals,
             asymmetric=settings.order is not None,
         ),

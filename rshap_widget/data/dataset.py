@@ -1,21 +1,23 @@
 """The explainer's data: what references are drawn from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Bits, Ints, Mask
-from rshap_widget.cache import Cache, once
+from rshap_widget.arrays import Bits, Floats, Ints, Mask
+from rshap_widget.cache import Cache, locked_cached_property
+from rshap_widget.data.lookup import LabelCodes, Match, Twins, combined, content_keys
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector, quantile_of
 from rshap_widget.errors import InputError, quoted
-from rshap_widget.models.model import Model
+from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
+from rshap_widget.question.conditions import Quantile
 from rshap_widget.question.references import Subspace
-from rshap_widget.table.facts import Facts
+from rshap_widget.table.column import Column
 from rshap_widget.table.labels import aligned
-from rshap_widget.table.lookup import LabelCodes, Match, Twins, combined, content_keys
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import (
     Form,
@@ -27,7 +29,6 @@ from rshap_widget.table.reading import (
     refuse_dask,
 )
 from rshap_widget.table.ruler import Exact
-from rshap_widget.table.selection import Selector
 from rshap_widget.table.table import Table
 
 
@@ -71,23 +72,23 @@ def _context(given: Any, index: pd.Index, data: Table, *, labelled: bool) -> Tab
     return read_table(pd.concat(lined_up, axis=1), names)
 
 
-@dataclass(frozen=True, eq=False)
-class Population:
+class Dataset(Rows):
     """The explainer's data, with its row labels and its context."""
 
-    model: Model
-    index: pd.Index
-    context: Table
-    labelled: bool = True
-    """Whether ``index`` came with the data. If not, it counts the rows."""
-    _quantiles: Cache[Exact | None] = field(default_factory=lambda: Cache(256))
-    _twins: Cache[Twins] = field(default_factory=lambda: Cache(2))
-    _disagreements: Cache[Mask] = field(default_factory=lambda: Cache(16))
+    def __init__(self, model: Model, index: pd.Index, context: Table, *, labelled: bool) -> None:
+        super().__init__(model, model.data)
+        self.index = index
+        self.context_table = context
+        self.labelled = labelled
+        """Whether ``index`` came with the data. If not, it counts the rows."""
+        self._quantiles: Cache[Exact | None] = Cache(256)
+        self._twins: Cache[Twins] = Cache(2)
+        self._disagreements: Cache[Mask] = Cache(16)
 
     @classmethod
     def read(
         cls, model: Any, data: Any, target: Any, scale: str, groups: Any, context: Any
-    ) -> "Population":
+    ) -> "Dataset":
         predictor = Predictor(model, target, scale)
         if _is_series(data):
             raise InputError(
@@ -121,18 +122,26 @@ class Population:
             Model(predictor, table, Players.of(table, groups)),
             frame.index,
             _context(context, frame.index, table, labelled=labelled),
-            labelled,
+            labelled=labelled,
         )
 
+    @locked_cached_property
+    def scores(self) -> Scores:
+        return self.model.data_scores
+
+    @locked_cached_property
+    def auto_predictions(self) -> Floats:
+        return self.model.auto_predictions
+
     @property
-    def facts(self) -> Facts:
-        return Facts(
-            self.model.data,
-            lambda: self.model.auto_predictions,
-            self.context.column,
-            tuple(self.context.names),
-            self._quantiles,
-        )
+    def context_names(self) -> tuple[str, ...]:
+        return tuple(self.context_table.names)
+
+    def context(self, name: str) -> tuple[Column, Floats]:
+        return self.context_table.column(name)
+
+    def quantile(self, bound: Quantile) -> Exact | None:
+        return self._quantiles.get(bound, lambda: quantile_of(*self[bound.column], bound.q))
 
     def members(self, subspace: Subspace) -> Ints:
         """The positions of the rows in a subspace that depends on no explained row."""
@@ -140,17 +149,17 @@ class Population:
             raise InputError(
                 "A held or shuffled subspace is made up, and selects no rows of the data."
             )
-        return np.asarray(Selector(self.facts, self.facts).members(subspace))
+        return np.asarray(Selector(self, self).members(subspace))
 
-    @once
+    @locked_cached_property
     def _content(self) -> Bits:
         return content_keys(self.model.data)
 
-    @once
+    @locked_cached_property
     def _labels(self) -> LabelCodes:
         return LabelCodes(self.index)
 
-    @once
+    @locked_cached_property
     def _labelled_twins(self) -> Twins:
         return Twins.of(combined(self._content, self._labels.of_data))
 
@@ -162,7 +171,7 @@ class Population:
         """Find the rows of the data with the same features and the same ``context`` columns."""
 
         def twins() -> Twins:
-            shared = self.context.select(context.names)
+            shared = self.context_table.select(context.names)
             return Twins.of(combined(self._content, content_keys(shared)))
 
         wanted = combined(content_keys(rows), content_keys(context))
@@ -170,7 +179,7 @@ class Population:
 
     def twins_disagree(self, twins: Twins, name: str) -> Mask:
         """For each row of the data, whether a twin of it differs in a context column."""
-        column, values = self.context.column(name)
+        column, values = self.context(name)
         return self._disagreements.get(
             (twins, name), lambda: twins.disagree(column.with_one_gap(values))
         )

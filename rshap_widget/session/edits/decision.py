@@ -10,13 +10,13 @@ import numpy as np
 from rshap_widget.decide.action import Action
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.credences import Audit, Chances, Change, Recourse, Stated
+from rshap_widget.question.credences import Audit, Change, ProbabilityTable, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference, Utilities
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.session import commands as do
+from rshap_widget.session.edits.utilities import edit_table, place_of
+from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
 from rshap_widget.session.profiles import Profiles
-from rshap_widget.session.table_edits import edit_table, place_of
-from rshap_widget.session.typed_numbers import read_distance, read_number, read_value
 from rshap_widget.table.players import Players
 
 Choice = Decision | Preference | None
@@ -26,7 +26,7 @@ _AUDIT_TABLE = Utilities(
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class DecisionContext:
     """What a decision is about."""
 
     profiles: Profiles
@@ -36,8 +36,8 @@ class Surroundings:
     """The goal that a new recourse decision starts with."""
 
 
-def _even(table: Utilities) -> Chances:
-    return Chances(rows=[[1 / len(table.outcomes)] * len(table.outcomes)])
+def _even(table: Utilities) -> ProbabilityTable:
+    return ProbabilityTable(rows=[[1 / len(table.outcomes)] * len(table.outcomes)])
 
 
 def for_candidates(decision: Choice, names: tuple[str, ...], renamed: Mapping[str, str]) -> Choice:
@@ -68,7 +68,7 @@ def _audit_of(feature: str, profiles: Profiles, materiality: float) -> Audit:
     )
 
 
-def _template(kind: do.DecisionKind, old: Choice, around: Surroundings) -> Choice:
+def _template(kind: do.DecisionKind, old: Choice, around: DecisionContext) -> Choice:
     data = around.profiles.data
     if kind in ("none", "preference"):
         return Preference(around.candidates) if kind == "preference" else None
@@ -91,7 +91,7 @@ def _template(kind: do.DecisionKind, old: Choice, around: Surroundings) -> Choic
         return Decision(
             table=_AUDIT_TABLE,
             credence=_audit_of(
-                feature, around.profiles, float(f"{data.predictions().std() / 10:.1g}")
+                feature, around.profiles, float(f"{data.auto_predictions.std() / 10:.1g}")
             ),
         )
     table = Utilities(
@@ -103,8 +103,8 @@ def _template(kind: do.DecisionKind, old: Choice, around: Surroundings) -> Choic
 
 
 def _restated(
-    chances: Chances, old: Utilities, new: Utilities, renamed: Mapping[str, str]
-) -> Chances:
+    chances: ProbabilityTable, old: Utilities, new: Utilities, renamed: Mapping[str, str]
+) -> ProbabilityTable:
     frame = old.frame(chances.aligned(old.actions, old.outcomes, ""))
     frame = frame.rename(
         index=renamed if old.actions != new.actions else {},
@@ -118,7 +118,7 @@ def _restated(
         .to_numpy()
     )
     lines = np.where(lines.sum(axis=1, keepdims=True) > 0, lines, 1)
-    return Chances(rows=(lines / lines.sum(axis=1, keepdims=True)).tolist())
+    return ProbabilityTable(rows=(lines / lines.sum(axis=1, keepdims=True)).tolist())
 
 
 def _with_table(
@@ -154,7 +154,7 @@ def _with_table(
     return Decision(table=table, credence=credence), notice.strip()
 
 
-def _with_change(recourse: Recourse, edit: do.SetChange, around: Surroundings) -> Recourse:
+def _with_change(recourse: Recourse, edit: do.SetChange, around: DecisionContext) -> Recourse:
     place_of(edit.action, tuple(recourse.actions))
     changes = {change.feature: change for change in recourse.actions[edit.action]}
     old = changes.get(edit.feature, Change(edit.feature))
@@ -219,11 +219,11 @@ def _with_probability(stated: Stated, table: Utilities, edit: do.SetProbability)
         )
         shares = line[giving] if line[giving].any() else np.ones(giving.sum())
         line[giving] = np.round(shares / shares.sum() * max(0, 1 - line[~giving].sum()), 12)
-    return Stated({**stated.probabilities, edit.candidate: Chances(rows=lines.tolist())})
+    return Stated({**stated.probabilities, edit.candidate: ProbabilityTable(rows=lines.tolist())})
 
 
 def edit_decision(
-    decision: Choice, edit: do.DecisionEdit, around: Surroundings
+    decision: Choice, edit: do.DecisionEdit, around: DecisionContext
 ) -> tuple[Choice, str]:
     """The new decision, and anything that the user should be told about it."""
     if isinstance(edit, do.ChooseDecision):

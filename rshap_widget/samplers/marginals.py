@@ -15,7 +15,7 @@ _ROWS_FOR_A_LEVEL = 3
 _HEAP_SHARE = 0.25
 
 
-class Margin(ABC):
+class MarginalTransform(ABC):
     """A latent value of NaN says that the value tells the sampler nothing."""
 
     has_score = True
@@ -34,7 +34,7 @@ def _normal_scores(ordered: Floats, values: Floats) -> Floats:
     return np.where(np.isnan(values), np.nan, ndtri(ranks / (len(ordered) + 1)))
 
 
-class Standardised(Margin):
+class Standardised(MarginalTransform):
     def __init__(self, _column: Column, values: Floats) -> None:
         self._mean, self._spread = values.mean(), values.std(ddof=1)
 
@@ -45,7 +45,7 @@ class Standardised(Margin):
         return np.asarray(self._mean + self._spread * np.asarray(score))
 
 
-class Ranked(Margin):
+class Ranked(MarginalTransform):
     def __init__(self, _column: Column, values: Floats) -> None:
         self._ordered = np.sort(values)
 
@@ -59,7 +59,7 @@ class Ranked(Margin):
         return np.asarray(low + (place - below) * (high - low))
 
 
-class Observed(Margin):
+class Observed(MarginalTransform):
     """Gives back only values that the reference has.
 
     Categories, gaps and heaps (such as a mass of zeros) each get a level. All other values share

@@ -14,7 +14,7 @@ from rshap_widget.samplers.sampler import Sampler
 from rshap_widget.shapley.game import RESAMPLES, Estimate, Game
 from rshap_widget.shapley.marginal_exact import values_from_worth
 from rshap_widget.table.causes import Causes
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _REFITS = 40
 _ROWS_IN_CACHE = 1 << 14
@@ -93,7 +93,7 @@ class Draws:
             if isinstance(sampler, EmpiricalSampler):
                 worth[:, own + 1] = _weighed_worth(game, sampler, game.present(coalitions[own + 1]))
                 continue
-            for part in spans(len(own), _ROWS_IN_CACHE // len(rows)):
+            for part in batches(len(own), _ROWS_IN_CACHE // len(rows)):
                 chosen = own[part] + 1
                 noise = np.empty((len(chosen), self.noise_width()))
                 worth[:, chosen] = self.outputs(game, rows, coalitions[chosen], noise).T
@@ -114,8 +114,8 @@ def _along_slopes(game: Game, rows: Floats) -> Floats:
 def _weighed_worth(game: Game, sampler: EmpiricalSampler, present: Mask) -> Floats:
     rows = game.rows.table.values
     worth, room = np.zeros((len(rows), len(present))), game.rows_at_once // len(sampler.values)
-    for some in spans(len(rows), room):
-        for part in spans(len(present), room // (some.stop - some.start)):
+    for some in batches(len(rows), room):
+        for part in batches(len(present), room // (some.stop - some.start)):
             weights = np.array([sampler.weights(rows[some], given) for given in present[part]])
             coalition, row, other = kept = np.nonzero(weights)
             weights[kept] *= game.score(
@@ -129,10 +129,10 @@ def refitted_deviations(
     game: Game, draws: Draws, estimate: Callable[[Game, Draws], Estimate]
 ) -> Floats:
     """Bootstrap the reference, fitting the samplers anew, and take the computing noise back out."""
-    random, size = np.random.default_rng([game.seed, 1]), len(game.reference)
+    rng, size = np.random.default_rng([game.seed, 1]), len(game.reference)
     results = []
     for refit in range(1, _REFITS + 1):
-        reference = game.reference.take(np.sort(random.integers(size, size=size)))
+        reference = game.reference.take(np.sort(rng.integers(size, size=size)))
         samplers = tuple(
             fit(choice, reference.table, game.seed + refit) for choice in draws.choices
         )

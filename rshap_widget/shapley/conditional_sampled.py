@@ -8,11 +8,11 @@ rows share their points, so a row's values do not depend on the rows beside it.
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.shapley.drawn import Draws
-from rshap_widget.shapley.game import Effort, Estimate, Game, widened
+from rshap_widget.shapley.conditional import Draws
+from rshap_widget.shapley.game import Estimate, Game, StoppingRule, widened
+from rshap_widget.shapley.permutations import coalitions_along, credits
 from rshap_widget.shapley.rare_rows import OutlyingPredictions
-from rshap_widget.shapley.walks import coalitions_along, credits
-from rshap_widget.work import spans
+from rshap_widget.work import batches
 
 _STREAMS = 16
 _FIRST_POINTS = 8
@@ -25,14 +25,14 @@ _DRAWS_THAT_COUNT = 1 / 4
 
 
 class _Sobol:
-    def __init__(self, width: int, random: np.random.Generator) -> None:
+    def __init__(self, width: int, rng: np.random.Generator) -> None:
         from scipy.stats import qmc
 
-        self._engine, self._random = qmc.Sobol(width, bits=_BITS, seed=random), random
+        self._engine, self._rng = qmc.Sobol(width, bits=_BITS, seed=rng), rng
         self._digits = np.empty((0, width), np.int32)
 
     def shifts(self, count: int) -> Ints:
-        return self._random.integers(1 << _BITS, size=(count, self._digits.shape[1]))
+        return self._rng.integers(1 << _BITS, size=(count, self._digits.shape[1]))
 
     def points(self, places: Ints, shifts: Ints) -> Floats:
         while len(self._digits) <= places.max():
@@ -46,10 +46,10 @@ def _streams_a_coalition(draws: Draws) -> int:
     return _STREAMS if draws.random_fit else _STREAMS_A_COALITION
 
 
-def can_visit_every_coalition(game: Game, draws: Draws, effort: Effort) -> bool:
+def can_visit_every_coalition(game: Game, draws: Draws, stopping: StoppingRule) -> bool:
     count = game.orderings.coalition_count
     least = 2 * _streams_a_coalition(draws) * count
-    return count <= _MOST_COALITIONS and least <= effort.evaluations
+    return count <= _MOST_COALITIONS and least <= stopping.evaluations
 
 
 def _allotments(weights: Floats, first: float, most: float) -> list[Ints]:
@@ -104,7 +104,7 @@ class _CoalitionSums:
         """Draw until each coalition's streams have ``points``. Returns their means for ``rows``."""
         game, wanted = self._game, points.repeat(self._streams)
         ends, own = (wanted - self._done).cumsum(), game.rows.table.values[rows]
-        for part in spans(ends[-1], game.rows_at_once // len(rows)):
+        for part in batches(ends[-1], game.rows_at_once // len(rows)):
             draw = np.arange(part.start, part.stop)
             stream = ends.searchsorted(draw, "right")
             point = draw - (ends - wanted)[stream]
@@ -123,14 +123,14 @@ class _CoalitionSums:
         return np.asarray((self._sums[rows] / wanted).reshape(len(rows), -1, self._streams))
 
 
-def by_coalitions(game: Game, draws: Draws, effort: Effort) -> Estimate:
+def by_coalitions(game: Game, draws: Draws, stopping: StoppingRule) -> Estimate:
     """Estimate every coalition's worth. For few players this has half the error of walks."""
     weights, streams = game.orderings.enumerated[1], _streams_a_coalition(draws)
     inner, shape = weights[1:-1], (len(game.rows), game.count)
     from_full = np.outer(game.rows.predictions - game.base, weights[-1])
     sums, outlying = _CoalitionSums(game, draws), OutlyingPredictions(game.reference.predictions)
     values, errors, pending = np.zeros(shape), np.zeros(shape), np.arange(shape[0])
-    for points in _allotments(inner, _FIRST_EVALUATIONS / streams, effort.evaluations / streams):
+    for points in _allotments(inner, _FIRST_EVALUATIONS / streams, stopping.evaluations / streams):
         means = sums.draw_up_to(points, pending)
         values[pending] = means.mean(axis=2) @ inner + from_full[pending]
         if draws.random_fit:
@@ -139,7 +139,7 @@ def by_coalitions(game: Game, draws: Draws, effort: Effort) -> Estimate:
             noise = _errors_of_independent_coalitions(means, inner)
         unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * streams * points.sum())
         errors[pending] = np.hypot(noise, unmet)
-        pending = pending[~effort.is_met(values[pending], errors[pending])]
+        pending = pending[~stopping.is_met(values[pending], errors[pending])]
         if not len(pending):
             break
     return Estimate(values, errors)
@@ -171,7 +171,7 @@ def _credit_pairs(
     return np.asarray((credited + to_base).mean(axis=2))
 
 
-def by_walks(game: Game, draws: Draws, effort: Effort, most_pairs: int) -> Estimate:
+def by_walks(game: Game, draws: Draws, stopping: StoppingRule, most_pairs: int) -> Estimate:
     """Walks driven by Sobol points. Independent shifts of those points give the errors."""
     width = draws.noise_width() + game.orderings.noise_width
     sobol, streams = _Sobol(width, np.random.default_rng(game.seed)), min(_STREAMS, most_pairs)
@@ -182,9 +182,9 @@ def by_walks(game: Game, draws: Draws, effort: Effort, most_pairs: int) -> Estim
     room = game.rows_at_once // (2 * game.count * streams)
     while len(pending) and done < most:
         step = min(max(done, _FIRST_POINTS), most - done)
-        for some in spans(len(pending), room):
+        for some in batches(len(pending), room):
             rows = pending[some]
-            for part in spans(step, room // len(rows)):
+            for part in batches(step, room // len(rows)):
                 pairs = np.arange(done + part.start, done + part.stop)[:, None]
                 points = sobol.points(pairs, shifts).reshape(-1, width)
                 fits = draws.fit_numbers(np.arange(streams), streams, 2.0 * game.count * pairs)
@@ -196,5 +196,5 @@ def by_walks(game: Game, draws: Draws, effort: Effort, most_pairs: int) -> Estim
         # The steps of a walk share their noise, so a walk is one chance to meet a rare value.
         unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * 2 * streams * done)
         errors[pending] = np.hypot(_errors_between_streams(means), unmet)
-        pending = pending[~effort.is_met(values[pending], errors[pending])]
+        pending = pending[~stopping.is_met(values[pending], errors[pending])]
     return Estimate(values, errors)

@@ -6,8 +6,8 @@ from itertools import count
 from rshap_widget.errors import InputError, quoted, refuse_repeats
 from rshap_widget.question.decision import Utilities
 from rshap_widget.session import commands as do
-from rshap_widget.session.pasting import read_block
-from rshap_widget.session.typed_numbers import read_number
+from rshap_widget.session.parsing.numbers import read_number
+from rshap_widget.session.parsing.pasting import read_block
 from rshap_widget.wording import counted
 
 TableEdit = do.SetUtility | do.PasteUtilities | do.EditLabel

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.decision import Choice
-from rshap_widget.question.frozen import Frozen, Scalar, Typed
+from rshap_widget.question.frozen import Frozen, Scalar, UserInput
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Reference, Subspace
 from rshap_widget.question.value_functions import MARGINAL, ValueFunction
@@ -16,7 +16,7 @@ CLASSICAL = "classical"
 Scale: TypeAlias = Literal["probability", "logit", "raw"]
 
 
-class Settings(Typed):
+class Settings(UserInput):
     """How values are computed."""
 
     value_function: ValueFunction = MARGINAL
@@ -26,7 +26,7 @@ class Settings(Typed):
     intervals: bool = False
 
 
-class Candidate(Typed):
+class Candidate(UserInput):
     name: str = Field(min_length=1)
     reference: Reference
     value_function: ValueFunction | None = None
@@ -43,7 +43,7 @@ class Search(Frozen):
     rules_tried: int
 
 
-class Inquiry(Typed):
+class Question(UserInput):
     candidates: tuple[Candidate, ...] = ()
     settings: Settings = Settings()
     decision: Choice | None = None

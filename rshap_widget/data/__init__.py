@@ -1,0 +1,1 @@
+"""The dataset, the explained rows, and references bound to them."""

@@ -1,0 +1,150 @@
+"""Rows of a table, with what the model and the context say about them."""
+
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.cache import locked_cached_property
+from rshap_widget.errors import unknown
+from rshap_widget.models.core import Features
+from rshap_widget.models.model import Model, Scores
+from rshap_widget.table.column import Column
+from rshap_widget.table.table import Table
+
+PREDICTION = Column("prediction", "number")
+
+
+class Rows:
+    """Encoded rows. Their predictions and context are fetched only when asked for.
+
+    Rows that were made from others, by holding or changing features, keep the context of those.
+    """
+
+    positions: Ints | None = None
+    """Where the rows are in ``source``, unless they are all of it."""
+
+    def __init__(
+        self,
+        model: Model,
+        table: Table,
+        *,
+        made_from: "Rows | None" = None,
+        scores: Scores | None = None,
+    ) -> None:
+        self.model = model
+        self.source = table
+        self._made_from = made_from
+        self._known_scores = scores
+
+    @classmethod
+    def scored(cls, model: Model, table: Table) -> "Rows":
+        """Rows that the model scores now."""
+        return Rows(model, table, scores=model.score(table))
+
+    def __len__(self) -> int:
+        return len(self.source if self.positions is None else self.positions)
+
+    @locked_cached_property
+    def table(self) -> Table:
+        return self.source if self.positions is None else self.source.take(self.positions)
+
+    @locked_cached_property
+    def scores(self) -> Scores:
+        return self._known_scores or self.model.score(self.table)
+
+    @locked_cached_property
+    def predictions(self) -> Floats:
+        """On the scale that is explained."""
+        return self.scores.predictions
+
+    @locked_cached_property
+    def auto_predictions(self) -> Floats:
+        """On the scale that conditions use.
+
+        They come from the model itself, so that a row compares equal to its copy in the data.
+        """
+        return self.model.predict_auto(self.table)
+
+    @property
+    def has_features(self) -> bool:
+        """Whether the model's structure holds for these rows, so that fast routes may be used."""
+        return self.scores.features is not None
+
+    @locked_cached_property
+    def features(self) -> Features:
+        """The rows as the model's structure takes them."""
+        assert self.scores.features is not None
+        return self.scores.features
+
+    @property
+    def context_names(self) -> tuple[str, ...]:
+        return () if self._made_from is None else self._made_from.context_names
+
+    def context(self, name: str) -> tuple[Column, Floats]:
+        assert self._made_from is not None
+        return self._made_from.context(name)
+
+    def __getitem__(self, name: str | None) -> tuple[Column, Floats]:
+        """A feature or a context column; for ``None``, the prediction."""
+        if name is None:
+            return PREDICTION, self.auto_predictions
+        if name in self.context_names:
+            return self.context(name)
+        if self.source.find(name) is None:
+            raise unknown("column", name, [*self.source.names, *self.context_names])
+        column, values = self.source.column(name)
+        return column, values if self.positions is None else values[self.positions]
+
+    def columns(self, columns: Ints) -> Floats:
+        """Some columns' values, without copying the others."""
+        chosen = slice(None) if self.positions is None else self.positions
+        by_column = [self.source.values[:, j][chosen] for j in columns]
+        return np.array(by_column).reshape(-1, len(self)).T
+
+    def take(self, positions: Any) -> "Rows":
+        """Some of the rows. Nothing is copied until it is asked for."""
+        if isinstance(positions, slice):
+            positions = np.arange(*positions.indices(len(self)))
+        if len(positions) == len(self) and (np.diff(positions) == 1).all():
+            return self
+        return self._subset(positions)
+
+    def _subset(self, positions: Ints) -> "Rows":
+        return _Subset(self, positions)
+
+
+class _Subset(Rows):
+    positions: Ints
+
+    def __init__(self, whole: Rows, positions: Ints) -> None:
+        super().__init__(whole.model, whole.source, made_from=whole)
+        self._whole = whole
+        self.positions = positions
+
+    @locked_cached_property
+    def scores(self) -> Scores:
+        return Scores(self.predictions, self.features if self.has_features else None)
+
+    @locked_cached_property
+    def predictions(self) -> Floats:
+        return self._whole.predictions[self.positions]
+
+    @locked_cached_property
+    def auto_predictions(self) -> Floats:
+        return self._whole.auto_predictions[self.positions]
+
+    @property
+    def has_features(self) -> bool:
+        return self._whole.has_features
+
+    @locked_cached_property
+    def features(self) -> Features:
+        return self._whole.features.take(self.positions, axis=1)
+
+    def context(self, name: str) -> tuple[Column, Floats]:
+        column, values = self._whole.context(name)
+        return column, values[self.positions]
+
+    def _subset(self, positions: Ints) -> Rows:
+        return _Subset(self._whole, self.positions[positions])

@@ -1,0 +1,1 @@
+"""Commands applied to a workbench's state, one module for each editor."""
