@@ -181,5 +181,5 @@ class Dataset(Rows):
         """For each row of the data, whether a twin of it differs in a context column."""
         column, values = self.context(name)
         return self._disagreements.get(
-            (twins, name), lambda: twins.disagree(column.with_one_gap(values))
+            (twins, name), lambda: twins.disagree(column.missing_as_nan(values))
         )

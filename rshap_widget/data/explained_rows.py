@@ -163,6 +163,6 @@ class ExplainedRows(Rows):
             except InputError:
                 return None
             own_column, own = self.context(name)
-            if not same_value(column.with_one_gap(theirs), own_column.with_one_gap(own)).all():
+            if not same_value(column.missing_as_nan(theirs), own_column.missing_as_nan(own)).all():
                 return None
         return self._match.positions

@@ -14,7 +14,7 @@ def content_keys(table: Table) -> Bits:
     """One number for each row's values. All gaps are alike, and so are 0 and -0."""
     values = table.values + 0.0
     for j, column in enumerate(table.columns):
-        values[column.is_gap(values[:, j]), j] = np.nan
+        values[column.is_missing(values[:, j]), j] = np.nan
     return row_hashes(values)
 
 

@@ -198,7 +198,11 @@ class ReferenceResolver:
                 levels = np.unique(known) if len(known) else np.array([np.nan])
                 points[:, j] = levels[(points[:, j] * len(levels)).astype(int)]
                 continue
-            low, high = map(column.place, bounds[j]) if j in bounds else (known.min(), known.max())
+            low, high = (
+                map(column.literal_in_order, bounds[j])
+                if j in bounds
+                else (known.min(), known.max())
+            )
             if column.is_whole:
                 low, high = np.ceil(low) - 0.5, np.floor(high) + 0.5
             if low > high or (column.is_whole and low == high):

@@ -50,7 +50,9 @@ def _compare(values: Floats, sign: str, bound: float) -> Any:
 
 def _is_in(column: Column, values: Floats, listed: tuple[Scalar, ...]) -> Any:
     if column.order_ruler is not None:
-        return np.isin(column.in_order(values), [column.place(value) for value in listed])
+        return np.isin(
+            column.in_order(values), [column.literal_in_order(value) for value in listed]
+        )
     members = column.members(listed)
     infinities = [np.sign(member) * np.inf for member in members if abs(member) == _LARGEST]
     return np.isin(values, members + infinities)
@@ -113,12 +115,12 @@ class Selector:
             values = _in_order(column, values)
             low, high = self.bound(column, test.low), self.bound(column, test.high)
             return _compare(values, ">=", low) & _compare(values, "<=", high)
-        return column.is_gap(values)
+        return column.is_missing(values)
 
     def bound(self, column: Column, bound: c.Bound) -> float:
         """Where a bound lies among the numbers of ``column.in_order``."""
         if not isinstance(bound, c.Quantile):
-            return column.place(bound)
+            return column.literal_in_order(bound)
         quantile = self.data.quantile(bound)
         if quantile is None:
             return np.nan
@@ -134,7 +136,7 @@ class Selector:
         # The row's column also has any levels that the row brought.
         own_column, own = self.own[test.column]
         if test.relation == "same":
-            return same_value(column.with_one_gap(values), own_column.with_one_gap(own))
+            return same_value(column.missing_as_nan(values), own_column.missing_as_nan(own))
         if test.relation == "within" and column.ruler and own_column.ruler:
             width = column.ruler.distance(test.width)
             low, high = own_column.ruler.window(own, width, column.ruler)

@@ -172,7 +172,7 @@ class Action:
         """The move in a category."""
         column, cap = self.columns[place], self.level_caps[place]
         down, up = self.down[place], self.up[place]
-        reached = column.with_one_gap(targets)
+        reached = column.missing_as_nan(targets)
         if cap is not None or np.isfinite(down) or np.isfinite(up):
             if column.ruler is None:
                 reached = np.clip(reached, own - np.floor(down), own + np.floor(up))
@@ -202,7 +202,7 @@ class Action:
         """Two lines: each column's two middle values, or its most common category twice."""
         typical = np.full((2, len(self.columns)), np.nan)
         for place, column in enumerate(self.columns):
-            known = targets[~column.is_gap(targets[:, place]), place]
+            known = targets[~column.is_missing(targets[:, place]), place]
             if len(known) and column.kind in ("category", "boolean"):
                 typical[:, place] = np.bincount(known.astype(np.int64)).argmax()
             elif len(known):

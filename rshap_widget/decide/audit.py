@@ -56,7 +56,7 @@ class Auditor:
                 f"{self.name!r} is in the group {group!r}, so it has no value of its own to audit."
             )
         group_side = np.isin(values, [column.literal(value) for value in audit.group])
-        other_side = ~group_side & ~column.is_gap(values)
+        other_side = ~group_side & ~column.is_missing(values)
         if audit.versus is not None:
             other_side = np.isin(values, [column.literal(value) for value in audit.versus])
         self._sides = group_side, other_side

@@ -42,7 +42,7 @@ def overlaps(sets: Bits, others: Bits) -> Ints:
 
 
 def _tests(name: str, column: Column, values: Floats, cuts: int) -> Iterator[Condition]:
-    gaps = column.is_gap(values)
+    gaps = column.is_missing(values)
     if gaps.any():
         yield from (IsNa(column=name), ~IsNa(column=name))
     distinct, counts = np.unique(values[~gaps & ~np.isinf(values)], return_counts=True)

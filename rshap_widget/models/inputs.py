@@ -45,7 +45,7 @@ class Inputs:
         )
         self.direct = np.flatnonzero(direct)
         sparse = hasattr(predictor.prepare(data.take(slice(1)), further), "tocsr")
-        self._zero_is_gap = sparse and reading.sparse_gaps
+        self._zero_is_missing = sparse and reading.sparse_is_missing
         self.rows_at_once = max(1, _CELLS_AT_ONCE // max(len(sources), len(data.columns)))
         self._lookups = self._tabulate(data, ~direct)
 
@@ -87,14 +87,16 @@ class Inputs:
                 return self._transformed(rows)
             inputs[lines] = table[:, places]
         plain = rows.values.T[self.owners[self.direct]]
-        inputs[self.direct] = np.where(plain == 0, np.nan, plain) if self._zero_is_gap else plain
+        inputs[self.direct] = (
+            np.where(plain == 0, np.nan, plain) if self._zero_is_missing else plain
+        )
         return inputs
 
     def _transformed(self, rows: Table) -> Floats:
         prepared = self._predictor.prepare(rows, self._further)
         if hasattr(prepared, "tocsr"):
             entries = prepared.tocsr()[:, self._used].tocoo()
-            inputs = np.full((len(self._used), len(rows)), np.nan if self._zero_is_gap else 0.0)
+            inputs = np.full((len(self._used), len(rows)), np.nan if self._zero_is_missing else 0.0)
             inputs[entries.col, entries.row] = entries.data
             return inputs
         if isinstance(prepared, np.ndarray) and not self._reading.categories:

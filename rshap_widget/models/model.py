@@ -131,14 +131,14 @@ class Model:
 
     def _is_familiar(self, rows: Table) -> bool:
         """Whether the rows hold only the kinds of value that the structure was checked on."""
-        gaps, levels = self._seen
+        has_missing, levels = self._seen
         for extreme in (
             np.fmax.reduce(rows.values, axis=None),
             -np.fmin.reduce(rows.values, axis=None),
         ):
             if extreme > _LARGEST_SINGLE:
                 return False
-        return not (np.isnan(rows.values).any(axis=0) & ~gaps).any() and all(
+        return not (np.isnan(rows.values).any(axis=0) & ~has_missing).any() and all(
             (np.isin(rows.values[:, j], known) | np.isnan(rows.values[:, j])).all()
             for j, known in levels.items()
         )
@@ -280,13 +280,13 @@ class Model:
         """Numbers that two of a column's values share only if the model treats them alike."""
         values, structure = rows.values[:, column], self.structure
         if structure is not None and scores.features is not None:
-            lines = np.flatnonzero(structure.inputs.owners == column)
+            features = np.flatnonzero(structure.inputs.owners == column)
             if (
-                len(lines) == 1
-                and lines[0] in structure.inputs.direct
-                and structure.core.is_stepwise(lines[0])
+                len(features) == 1
+                and features[0] in structure.inputs.direct
+                and structure.core.is_stepwise(features[0])
             ):
-                return np.where(np.isnan(values), np.nan, scores.features[lines[0]])
+                return np.where(np.isnan(values), np.nan, scores.features[features[0]])
         return values
 
     def predict_auto(self, rows: Table) -> Floats:

@@ -63,14 +63,14 @@ class Structure:
 
 
 def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
-    """Rows of the data and mixtures of them; then rows on thresholds, and rows with gaps."""
+    """Rows of the data and mixtures of them; then rows on thresholds, or with missing values."""
     rng = np.random.default_rng(0)
     width = len(data.columns)
     real = data.values[np.unique(np.linspace(0, len(data) - 1, _PROBES).astype(int))]
     mixed = data.values[rng.integers(len(data), size=(_PROBES, width)), np.arange(width)]
-    on_edges, with_gaps = mixed.copy(), mixed.copy()
+    on_edges, with_missing = mixed.copy(), mixed.copy()
     for j, column in enumerate(data.columns):
-        # Rare categories and gaps get the same share of the rows as common values.
+        # Rare categories and missing values get the same share of the rows as common values.
         distinct = np.unique(
             data.values[:: 1 if column.kind == "category" else len(data) // 4096 + 1, j]
         )
@@ -78,12 +78,15 @@ def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
         if np.isnan(data.values[:, j]).any():
             mixed[rng.random(_PROBES) < 0.2, j] = np.nan
         if column.kind == "number":
-            with_gaps[rng.random(_PROBES) < 0.2, j] = np.nan
-    for line in structure.inputs.direct.tolist():
-        j, edges = structure.inputs.owners[line], structure.core.edge_values(line)
+            with_missing[rng.random(_PROBES) < 0.2, j] = np.nan
+    for feature in structure.inputs.direct.tolist():
+        j, edges = structure.inputs.owners[feature], structure.core.edge_values(feature)
         if len(edges) and data.columns[j].kind != "boolean":
             on_edges[:, j] = data.columns[j].rounded(rng.choice(edges, _PROBES))
-    return data.holding(np.vstack([real, mixed])), [data.holding(on_edges), data.holding(with_gaps)]
+    return data.holding(np.vstack([real, mixed])), [
+        data.holding(on_edges),
+        data.holding(with_missing),
+    ]
 
 
 def _check(structure: Structure, predictor: Predictor, data: Table) -> None:

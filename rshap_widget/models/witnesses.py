@@ -37,7 +37,7 @@ def _differ(left: Floats, right: Floats, allowed: Floats | float) -> Mask:
 
 
 def _unusual_rows(data: Table, column: int) -> Ints:
-    """The positions of a column's extremes, of a gap, and of its rarest levels."""
+    """The positions of a column's extremes, of a missing value, and of its rarest levels."""
     values = data.values[:, column]
     missing = np.isnan(values)
     if missing.all():

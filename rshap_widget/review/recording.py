@@ -21,7 +21,7 @@ from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin
 from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.review.record import Case, Dropped, Marks, Result, StoredRows
-from rshap_widget.table.gaps import restored
+from rshap_widget.table.missing import restored
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
 from rshap_widget.table.table import Table

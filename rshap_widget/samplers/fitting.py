@@ -38,8 +38,8 @@ class Samplers:
 def far_outside(rows: Floats, reference: Table) -> Mask:
     """Cells that a sampler can only extrapolate to.
 
-    That is a category or gap that the reference lacks, or a number beyond its range and more
-    than three standard deviations from its mean.
+    That is a category or missing value that the reference lacks, or a number beyond its range and
+    more than three standard deviations from its mean.
     """
     far = np.zeros(rows.shape, dtype=bool)
     for j, column in enumerate(reference.columns):

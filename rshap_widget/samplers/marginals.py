@@ -62,9 +62,9 @@ class Ranked(MarginalTransform):
 class Observed(MarginalTransform):
     """Gives back only values that the reference has.
 
-    Categories, gaps and heaps (such as a mass of zeros) each get a level. All other values share
-    one last level and are told apart by their score. So do the categories of a wide column that
-    are too rare to learn anything from, such as names.
+    Categories, missing values and heaps (such as a mass of zeros) each get a level. All other
+    values share one last level and are told apart by their score. So do the categories of a wide
+    column that are too rare to learn anything from, such as names.
     """
 
     def __init__(self, column: Column, values: Floats) -> None:
@@ -87,15 +87,15 @@ class Observed(MarginalTransform):
             return _normal_scores(self._rest, values), None
         heaps = self._heaps
         place = np.minimum(heaps.searchsorted(values), len(heaps) - 1)
-        heaped, gap = same_value(heaps[place], values), np.isnan(values)
+        heaped, missing = same_value(heaps[place], values), np.isnan(values)
         if not self.has_score:
             unknown = ~heaped
             if self._is_ordered:
                 numbers = heaps[~np.isnan(heaps)]
                 nearest = ((numbers[1:] + numbers[:-1]) / 2).searchsorted(values)
-                place, unknown = np.where(heaped, place, nearest), gap & ~heaped
+                place, unknown = np.where(heaped, place, nearest), missing & ~heaped
             return None, np.where(unknown, np.nan, place)
-        other = ~heaped & ~gap & (self._is_ordered or np.isin(values, self._rest))
+        other = ~heaped & ~missing & (self._is_ordered or np.isin(values, self._rest))
         score = _normal_scores(self._rest, np.where(other, values, np.nan))
         return score, np.where(heaped, place, np.where(other, len(heaps), np.nan))
 

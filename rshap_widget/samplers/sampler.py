@@ -15,7 +15,7 @@ class Sampler(ABC):
     """
     most_fits = 1
     is_linear = False
-    """Whether a draw is linear in normal noise, so that noise of 0.5 gives the mean of all draws."""
+    """Whether a draw is linear in normal noise, so that noise of 0.5 gives the mean draw."""
 
     @abstractmethod
     def noise_width(self, causes: Causes) -> int:
@@ -28,7 +28,7 @@ class Sampler(ABC):
         """Complete each row for each coalition, giving coalitions by rows by columns.
 
         ``present`` is coalitions by columns. ``noise`` is coalitions by rows by at least
-        ``noise_width``, or has one line for all rows. ``fits`` numbers the fit to use for each
+        ``noise_width``, or has one row for all rows. ``fits`` numbers the fit to use for each
         coalition.
         """
 

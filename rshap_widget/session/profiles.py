@@ -30,7 +30,7 @@ class Profile:
 
     @classmethod
     def of(cls, column: Column, values: Floats) -> "Profile":
-        missing = column.is_gap(values)
+        missing = column.is_missing(values)
         levels, level_counts = np.unique(values[~missing], return_counts=True)
         finite = np.isfinite(levels)
         low, high, count = 0.0, 1.0, _BINS

@@ -1,4 +1,4 @@
-"""One column's kind, and its values as floats with NaN for a gap.
+"""One column's kind, and its values as floats with NaN for a missing value.
 
 Numbers are themselves, flags 0 and 1, dates and durations microseconds, categories codes.
 """
@@ -17,7 +17,7 @@ from pandas.api import types
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
 from rshap_widget.question.frozen import Scalar, scalar
-from rshap_widget.table.gaps import marker_text, restored
+from rshap_widget.table.missing import marker_text, restored
 from rshap_widget.table.ruler import Ruler, Unit, unit_of
 from rshap_widget.wording import number
 
@@ -96,8 +96,8 @@ class Column:
     kind: Kind
     dtype: Any = field(default_factory=lambda: np.dtype(float))
     levels: pd.Index = field(default_factory=_index)
-    # An object column's own gap markers. Encoders tell None from NaN, so a second is a level.
-    gaps: tuple[Any, ...] = (np.nan,)
+    # An object column's own markers. Encoders tell None from NaN, so a second one is a level.
+    missing_markers: tuple[Any, ...] = (np.nan,)
     example: Any = None
     unit: Unit | None = None
     """For a category of numbers or dates, which of them it holds."""
@@ -110,11 +110,17 @@ class Column:
         series = _dense(series)
         column = cls(name, _kind(series), series.dtype, sparse=sparse)
         if types.is_object_dtype(series.dtype):
-            gaps = tuple({type(gap): gap for gap in series[series.isna()]}.values()) or (np.nan,)
-            column = replace(column, gaps=gaps, example=next(iter(series.dropna()), None))
+            markers = tuple({type(cell): cell for cell in series[series.isna()]}.values()) or (
+                np.nan,
+            )
+            column = replace(
+                column, missing_markers=markers, example=next(iter(series.dropna()), None)
+            )
         if column.kind == "category":
             levels = _levels(series)
-            column = replace(column, levels=_index(*levels, *column.gaps[1:]), unit=unit_of(levels))
+            column = replace(
+                column, levels=_index(*levels, *column.missing_markers[1:]), unit=unit_of(levels)
+            )
         return column
 
     @property
@@ -148,12 +154,12 @@ class Column:
         return self.is_ordered or self.unit is not None
 
     def in_order(self, values: Floats) -> Floats:
-        """Encoded values as numbers that sort as the column does, with NaN for every gap."""
+        """Encoded values as numbers that sort as the column does, with NaN where missing."""
         if self.order_ruler is None:
-            return self.with_one_gap(values)
+            return self.missing_as_nan(values)
         return self.order_ruler.ranks(values)
 
-    def place(self, value: Scalar) -> float:
+    def literal_in_order(self, value: Scalar) -> float:
         """Where a typed value lies among ``in_order``'s numbers. It need not be in the data."""
         if self.order_ruler is None:
             return self.literal(value)
@@ -198,18 +204,18 @@ class Column:
             raise InputError(f"Column {self.name!r} holds {holds}: {cause}.") from None
 
     def _encode_levels(self, series: pd.Series) -> tuple["Column", Floats]:
-        if len(self.gaps) > 1:
+        if len(self.missing_markers) > 1:
             series = pd.Series([restored(cell) for cell in series], dtype=object)
-        places, distinct = series.array.factorize()
+        indices, distinct = series.array.factorize()
         codes = np.array([*map(self._code, distinct), np.nan], dtype=float)
         new, column = np.flatnonzero(codes == -1), self
         if len(new):
             codes[new] = len(self.levels) + np.arange(len(new))
             column = replace(self, levels=_index(*self.levels, *(distinct[i] for i in new)))
-        values: Floats = codes[places]
-        for gap in self.gaps[1:]:
-            code = next(i for i, level in enumerate(self.levels) if type(level) is type(gap))
-            values[[type(cell) is type(gap) for cell in series]] = code
+        values: Floats = codes[indices]
+        for marker in self.missing_markers[1:]:
+            code = next(i for i, level in enumerate(self.levels) if type(level) is type(marker))
+            values[[type(cell) is type(marker) for cell in series]] = code
         return column, values
 
     def _encode_measures(self, series: pd.Series) -> Floats:
@@ -265,10 +271,7 @@ class Column:
         if not self.is_numeric:
             return self._decode_times(values)
         if self.dtype.kind == "O":
-            make = int if self.is_whole else Decimal if type(self.example) is Decimal else float
-            cells = [self.gaps[0] if np.isnan(v) else make(repr(v) if make is Decimal else v)
-                     for v in values.tolist()]  # fmt: skip
-            return pd.Series(cells, dtype=object)
+            return pd.Series([self._as_object(value) for value in values.tolist()], dtype=object)
         native = isinstance(self.dtype, np.dtype)
         present = values if native else values[~np.isnan(values)]
         with np.errstate(invalid="ignore", over="ignore"):
@@ -276,6 +279,14 @@ class Column:
         if self.is_whole and not np.array_equal(cast, present):
             return values.copy()
         return cast if native else pd.array(values, dtype="Float64").astype(self.dtype)
+
+    def _as_object(self, value: float) -> Any:
+        """A number as a column of Python objects held it."""
+        if np.isnan(value):
+            return self.missing_markers[0]
+        if self.is_whole:
+            return int(value)
+        return Decimal(repr(value)) if type(self.example) is Decimal else value
 
     def _decode_levels(self, codes: Any) -> Any:
         if isinstance(self.dtype, pd.CategoricalDtype):
@@ -285,7 +296,7 @@ class Column:
             return pd.Categorical.from_codes(codes, dtype=dtype)
         if types.is_object_dtype(self.dtype):
             cells = np.append(self.levels.to_numpy(dtype=object), np.nan)
-            cells[-1] = self.gaps[0]
+            cells[-1] = self.missing_markers[0]
             return pd.Series(cells[codes], dtype=object)
         return self._typed_levels.take(codes, allow_fill=True)
 
@@ -297,7 +308,7 @@ class Column:
         ticks = np.where(np.isnan(values), np.iinfo(np.int64).min, np.rint(values)).astype(np.int64)
         times = pd.Series(ticks.view("M8[us]" if self.kind == "date" else "m8[us]"))
         if type(self.example) is date:
-            return times.dt.date.astype(object).where(times.notna(), self.gaps[0])
+            return times.dt.date.astype(object).where(times.notna(), self.missing_markers[0])
         if self._zone is not None:
             times = times.dt.tz_localize("UTC").dt.tz_convert(self._zone)
         if isinstance(self.dtype, pd.ArrowDtype):
@@ -305,15 +316,19 @@ class Column:
             times = times.dt.as_unit(getattr(self.dtype.pyarrow_dtype, "unit", "s"))
         return times.astype(self.dtype)
 
-    def is_gap(self, values: Floats) -> Mask:
-        gaps: Mask = np.isnan(values)
-        if len(self.gaps) > 1:
-            gaps |= np.isin(values, np.flatnonzero(self.levels.isna()))
-        return gaps
+    def is_missing(self, values: Floats) -> Mask:
+        missing: Mask = np.isnan(values)
+        if len(self.missing_markers) > 1:
+            missing |= np.isin(values, np.flatnonzero(self.levels.isna()))
+        return missing
 
-    def with_one_gap(self, values: Floats) -> Floats:
-        """The values, with NaN for every marker of a gap."""
-        return np.where(self.is_gap(values), np.nan, values) if len(self.gaps) > 1 else values
+    def missing_as_nan(self, values: Floats) -> Floats:
+        """The values, with NaN for every marker of a missing value."""
+        return (
+            np.where(self.is_missing(values), np.nan, values)
+            if len(self.missing_markers) > 1
+            else values
+        )
 
     def literal(self, value: Scalar) -> float:
         """Encode a value typed in a question."""
@@ -362,14 +377,14 @@ class Column:
 
     def plain(self, value: float) -> Scalar | None:
         """One value as JSON holds it, such that the model gets it back as it was."""
-        if self.kind == "category" and len(self.gaps) > 1:
-            cell = self.gaps[0] if np.isnan(value) else self.levels[int(value)]
+        if self.kind == "category" and len(self.missing_markers) > 1:
+            cell = self.missing_markers[0] if np.isnan(value) else self.levels[int(value)]
             if pd.isna(cell) is True:
                 return marker_text(cell)
         return self.cell(value)
 
     def cell(self, value: float) -> Scalar | None:
-        """One value as JSON holds it, with None for every marker of a gap."""
+        """One value as JSON holds it, with None for every marker of a missing value."""
         if np.isnan(value):
             return None
         if self.kind == "number":

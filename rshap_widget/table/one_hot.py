@@ -31,13 +31,13 @@ class OneHot:
         return cls(positions, bool((count == 0).any()))
 
     def is_level(self, flags: Floats) -> Mask:
-        """Whether the flags along the last axis stand for a level. With a gap they do not."""
+        """Whether the flags along the last axis stand for a level. With a NaN they do not."""
         count = flags.sum(axis=-1)
         allowed = (count == 1) | ((count == 0) & self.may_be_off)
         return np.asarray(allowed & ((flags == 0) | (flags == 1)).all(axis=-1))
 
     def commonest(self, flags: Floats) -> Floats:
-        """The level that most rows have, or gaps if none has any."""
+        """The level that most rows have, or NaN if none has any."""
         levels = flags[self.is_level(flags)]
         if not len(levels):
             return np.full(len(self.positions), np.nan)

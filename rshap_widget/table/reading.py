@@ -60,7 +60,7 @@ def _collected(lazy: Any) -> Any:
 
 
 def _from_polars(series: Any) -> pd.Series:
-    """Polars' own conversion needs pyarrow, and turns integers with gaps into floats."""
+    """Polars' own conversion needs pyarrow, and turns integers with nulls into floats."""
     polars = sys.modules["polars"]
     if series.null_count() and (series.dtype.is_integer() or series.dtype == polars.Boolean):
         return pd.Series(pd.array(series.to_list()))
@@ -83,7 +83,7 @@ def as_column(cells: Any) -> Any:
     if isinstance(cells, list | tuple) and any(
         isinstance(cell, int) and abs(cell) > EXACT_INTEGERS for cell in cells
     ):
-        # Beside a gap, pandas would round them to floats.
+        # Beside a missing value, pandas would round them to floats.
         return np.array(cells, dtype=object) if pd.isna(list(cells)).any() else cells
     return cells
 

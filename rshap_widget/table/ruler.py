@@ -74,7 +74,7 @@ class Ruler:
     def _measure_or_none(self, level: Any) -> Exact | None:
         try:
             return self.measure(level)
-        except InputError:  # A gap, or a word that an explained row brought.
+        except InputError:  # A missing value, or a word that an explained row brought.
             return None
 
     def measure(self, value: Any) -> Exact:
@@ -120,7 +120,7 @@ class Ruler:
         return size
 
     def ranks(self, codes: Floats) -> Floats:
-        """NaN for a gap."""
+        """NaN for a missing value."""
         known = ~np.isnan(codes)
         return np.where(known, self._ranks[np.where(known, codes, 0).astype(np.int64)], np.nan)
 

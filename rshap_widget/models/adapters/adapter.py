@@ -22,8 +22,8 @@ class Reading:
     core: Core
     categories: dict[int, Sequence[Any]] = field(default_factory=dict)
     """For an input that the model encodes itself, the values in the order of their codes."""
-    sparse_gaps: bool = False
-    """Whether the absent entries of a sparse matrix count as gaps."""
+    sparse_is_missing: bool = False
+    """Whether the absent entries of a sparse matrix count as missing."""
     single: bool = False
     """Whether the library adds up in float32."""
 

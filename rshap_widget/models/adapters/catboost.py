@@ -94,9 +94,9 @@ class CatBoostAdapter(Adapter):
                 return float(np.atleast_1d(node["value"])[output] * scale)
             feature = features[node["split"]["float_feature_index"]]
             border = float(np.float32(node["split"]["border"]))
-            gap_left = feature["nan_value_treatment"] != "AsTrue"
+            missing_left = feature["nan_value_treatment"] != "AsTrue"
             return Split(
-                node["left"], node["right"], feature["flat_feature_index"], border, gap_left
+                node["left"], node["right"], feature["flat_feature_index"], border, missing_left
             )
 
         roots = [

@@ -61,7 +61,7 @@ class LightGBMAdapter(Adapter):
     def read(self, outputs: list[int], sample: Any) -> Reading:
         if not is_plain(self.model, "lightgbm"):
             return super().read(outputs, sample)
-        stored, zero_is_gap = self._booster.dump_model(), set()
+        stored, zero_is_missing = self._booster.dump_model(), set()
 
         def describe(node: dict[str, Any]) -> Split | float:
             if "leaf_coeff" in node:
@@ -72,7 +72,7 @@ class LightGBMAdapter(Adapter):
             if node["decision_type"] == "==":
                 return Split(*where, 0.0, False, list(map(int, str(node["threshold"]).split("||"))))
             if node["missing_type"] == "Zero":
-                zero_is_gap.add(node["split_feature"])
+                zero_is_missing.add(node["split_feature"])
             as_zero = node["missing_type"] == "None"
             return Split(
                 *where,
@@ -87,7 +87,7 @@ class LightGBMAdapter(Adapter):
             for tree in stored["tree_info"][output::stride]
         ]
         single = isinstance(sample, np.ndarray) and sample.dtype != np.float64
-        rounding = Rounding(single, _ZERO, zero_is_gap=frozenset(zero_is_gap))
+        rounding = Rounding(single, _ZERO, zero_is_missing=frozenset(zero_is_missing))
         trained = stored["pandas_categorical"] or category_columns(sample).values()
         categories = dict(zip(category_columns(sample), trained, strict=False))
         return Reading(Ensemble(trees, np.zeros(len(outputs)), rounding), categories)

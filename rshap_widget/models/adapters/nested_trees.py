@@ -13,7 +13,7 @@ class Split(NamedTuple):
     right: Any
     feature: int
     threshold: float
-    gap_left: bool
+    missing_left: bool
     categories_left: Any = None
 
 
@@ -28,7 +28,9 @@ def flatten(root: Any, describe: Callable[[Any], Split | float], output: int) ->
             continue
         if found.categories_left is not None:
             sets[len(rows)] = found.categories_left
-        rows.append((len(nodes), len(nodes) + 1, found.feature, found.threshold, found.gap_left, 0))
+        rows.append(
+            (len(nodes), len(nodes) + 1, found.feature, found.threshold, found.missing_left, 0)
+        )
         nodes += [found.left, found.right]
-    left, right, feature, threshold, gap_left, value = map(np.array, zip(*rows, strict=True))
-    return Tree(left, right, feature, threshold, gap_left, value, output, sets)
+    left, right, feature, threshold, missing_left, value = map(np.array, zip(*rows, strict=True))
+    return Tree(left, right, feature, threshold, missing_left, value, output, sets)

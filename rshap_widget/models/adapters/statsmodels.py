@@ -167,7 +167,7 @@ class _FormulaDesign(Design):
             matrix = dmatrix(specification, inputs, return_type="dataframe")
         else:
             matrix = specification.get_model_matrix(inputs)
-        # Rows with a gap are dropped, and come back as NaN.
+        # Rows with a missing value are dropped, and come back as NaN.
         values: Floats = matrix.reindex(inputs.index).to_numpy(float)
         return values[:, np.isnan(_constants_of(specification))]
 

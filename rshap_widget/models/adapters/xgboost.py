@@ -30,7 +30,7 @@ def _tree(stored: dict[str, Any], weight: float, output: int) -> Tree:
         raise UnreadableError("its leaves hold vectors")
     left, right = np.array(stored["left_children"]), np.array(stored["right_children"])
     conditions = np.array(stored["split_conditions"], dtype=np.float32)
-    gap_left = np.array(stored["default_left"], dtype=bool)
+    missing_left = np.array(stored["default_left"], dtype=bool)
     listed = zip(
         stored["categories_nodes"],
         stored["categories_segments"],
@@ -43,11 +43,11 @@ def _tree(stored: dict[str, Any], weight: float, output: int) -> Tree:
     # XGBoost sends listed categories right, so those nodes are mirrored.
     mirrored = list(sets)
     left[mirrored], right[mirrored] = right[mirrored], left[mirrored]
-    gap_left[mirrored] ^= True
+    missing_left[mirrored] ^= True
     below = np.nextafter(conditions, np.float32(-np.inf))
     feature = np.array(stored["split_indices"])
     return Tree(
-        left, right, feature, below, gap_left, conditions.astype(float) * weight, output, sets
+        left, right, feature, below, missing_left, conditions.astype(float) * weight, output, sets
     )
 
 
@@ -130,6 +130,8 @@ class XGBoostAdapter(Adapter):
         categories = category_columns(sample)
         if trained := forest.get("cats", {}).get("enc"):
             categories = {j: _trained_categories(trained[j]) for j in categories}
-        gap = np.nan if self._native or self.model.missing is None else self.model.missing
-        core = Ensemble(trees, base, Rounding(single=True, gap_value=float(np.float32(gap))))
-        return Reading(core, categories, sparse_gaps=True, single=True)
+        missing = np.nan if self._native or self.model.missing is None else self.model.missing
+        core = Ensemble(
+            trees, base, Rounding(single=True, missing_value=float(np.float32(missing)))
+        )
+        return Reading(core, categories, sparse_is_missing=True, single=True)

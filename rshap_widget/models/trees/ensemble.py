@@ -36,7 +36,7 @@ class Tree:
     right: NDArray[Any]
     feature: NDArray[Any]
     threshold: NDArray[Any]
-    gap_left: NDArray[Any]
+    missing_left: NDArray[Any]
     value: NDArray[Any]
     output: int = 0
     categories_left: dict[int, Any] = field(default_factory=dict)
@@ -49,8 +49,8 @@ class Rounding:
 
     single: bool = False
     zero_below: float = 0.0
-    gap_value: float = np.nan
-    zero_is_gap: frozenset[int] = frozenset()
+    missing_value: float = np.nan
+    zero_is_missing: frozenset[int] = frozenset()
 
     def __call__(self, values: Floats, position: int) -> Floats:
         if self.single:
@@ -58,8 +58,8 @@ class Rounding:
                 values = values.astype(np.float32).astype(float)
         if self.zero_below:
             values = np.where(np.abs(values) <= self.zero_below, 0.0, values)
-        gap = 0.0 if position in self.zero_is_gap else self.gap_value
-        return values if np.isnan(gap) else np.where(values == gap, np.nan, values)
+        missing = 0.0 if position in self.zero_is_missing else self.missing_value
+        return values if np.isnan(missing) else np.where(values == missing, np.nan, values)
 
 
 class Ensemble(Core):
@@ -68,9 +68,9 @@ class Ensemble(Core):
     def __init__(self, trees: Sequence[Tree], base: Floats, rounding: Rounding) -> None:
         self._base, self._rounding = np.asarray(base, dtype=float), rounding
         roots = np.cumsum([0, *(len(tree.left) for tree in trees)])
-        left, right, feature, threshold, gap_left, value = (
+        left, right, feature, threshold, missing_left, value = (
             np.concatenate([getattr(tree, name) for tree in trees])
-            for name in ("left", "right", "feature", "threshold", "gap_left", "value")
+            for name in ("left", "right", "feature", "threshold", "missing_left", "value")
         )
         splits, offsets = left >= 0, np.repeat(roots[:-1], np.diff(roots))
         if not splits.any():
@@ -92,7 +92,7 @@ class Ensemble(Core):
             own = np.flatnonzero(splits & (table[:, FEATURE] == line))
             if line not in self._categorical:
                 cuts, places = np.unique(threshold[own].astype(float), return_inverse=True)
-                table[own, LOW] = gap_left[own] == 0
+                table[own, LOW] = missing_left[own] == 0
                 table[own, SPAN] = places + 1 - table[own, LOW]
             else:
                 cuts = np.unique(np.concatenate([members[node] for node in own]))
@@ -100,7 +100,10 @@ class Ensemble(Core):
                     raise UnreadableError("it has too many splits on too many categories")
                 for node in own:
                     flags = np.zeros(len(cuts) + 2, np.uint8)
-                    flags[0], flags[2 + np.searchsorted(cuts, members[node])] = gap_left[node], 1
+                    flags[0], flags[2 + np.searchsorted(cuts, members[node])] = (
+                        missing_left[node],
+                        1,
+                    )
                     sets.append(flags)
                     table[node, SET], set_cells = set_cells, set_cells + len(flags)
             self._cuts.append(cuts)

@@ -92,7 +92,7 @@ def read_value(text: str, column: Column) -> Scalar:
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
     if column.order_ruler is not None:
         typed = _read_exactly(text) if column.unit == "number" else text.strip()
-        rank = column.place(typed)
+        rank = column.literal_in_order(typed)
         if rank % 1:  # A bound need not be a level.
             return typed
         encoded = column.order_ruler.codes(np.array([rank], dtype=float))[0]
