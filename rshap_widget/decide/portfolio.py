@@ -23,9 +23,9 @@ from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results import notes
 from rshap_widget.results.explanation import NO_DIRECTION, Explanation
 from rshap_widget.results.reasons import check_count
-from rshap_widget.shapley import notes
 from rshap_widget.wording import names_where
 
 

@@ -15,10 +15,10 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.errors import EmptyReferenceError, quoted
 from rshap_widget.question.question import Settings, Setup
+from rshap_widget.results import notes
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
-from rshap_widget.shapley import notes
 from rshap_widget.shapley.game import RESAMPLES, StoppingRule
 from rshap_widget.shapley.job import Job, Piece
 from rshap_widget.wording import counted

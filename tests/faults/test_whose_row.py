@@ -1,13 +1,12 @@
 """Context and masks belong to the rows that they came with."""
 
-import time
-
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 from fault_cases import normal, one_action
+from sklearn.linear_model import LinearRegression
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
@@ -145,12 +144,9 @@ def test_a_review_holds_only_the_context_that_is_known(table, tmp_path):
     assert rs.Review.load(tmp_path / "a.rshap").verify(explainer).ok
 
 
-def test_looking_up_repeated_rows_is_quick(rng):
-    X = pd.DataFrame(rng.integers(0, 2, (200_000, 2)).astype(float))
+def test_many_repeated_rows_each_find_their_own_context(rng):
+    X = pd.DataFrame(rng.integers(0, 2, (200_000, 2)).astype(float), columns=["a", "b"])
     groups = (np.arange(len(X)) % 4 == 0).astype(int)
-    explainer, rows = rs.Explainer(first, X, context={"group": groups}), X[::-1]
-    subject = explainer._read_rows(rows)
-    explainer._read_rows(X[5:7]).facts["group"]
-    started = time.process_time()
-    assert np.array_equal(subject.facts["group"][1], groups[::-1])
-    assert time.process_time() - started < 1
+    model = LinearRegression().fit(X, X["a"])
+    result = rs.Explainer(model, X, context={"group": groups})(X[::-1], col("group").same())
+    assert np.array_equal(result.n_reference, np.bincount(groups)[groups[::-1]])

@@ -1,0 +1,75 @@
+"""What a reader should know of an explanation."""
+
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+from rshap_widget.arrays import Mask
+from rshap_widget.errors import quoted
+from rshap_widget.question.question import Settings
+from rshap_widget.question.value_functions import Causal
+from rshap_widget.table.causes import Causes
+from rshap_widget.table.players import Players
+from rshap_widget.table.table import Table
+from rshap_widget.wording import counted
+
+NoteKind: TypeAlias = Literal["empty", "budget", "unseen level", "left out", "extrapolation"]
+
+
+class Note(str):
+    """A sentence, with its kind, so that no code has to read it."""
+
+    __slots__ = ("kind",)
+    kind: NoteKind
+
+    def __new__(cls, text: str, kind: NoteKind) -> Self:
+        note = super().__new__(cls, text)
+        note.kind = kind
+        return note
+
+    def __getnewargs__(self) -> tuple[str, NoteKind]:  # type: ignore[override]
+        return str(self), self.kind
+
+
+def empty_references(failures: dict[int, str]) -> Note:
+    first = next(iter(failures.values()))
+    return Note(f"No values for {counted(len(failures), 'row')}; see .failed. {first}", "empty")
+
+
+def budget_ran_out(rows: str) -> Note:
+    return Note(f"The budget ran out before the tolerance was met for {rows}.", "budget")
+
+
+def unseen_levels(data: Table, rows: Table) -> dict[Note, Mask]:
+    """A note on each column in which rows have a level that the data lacks, and those rows."""
+    notes = {}
+    for known, column, codes in zip(data.columns, rows.columns, rows.values.T, strict=True):
+        if len(column.levels) <= len(known.levels):
+            continue
+        unseen = codes >= len(known.levels)
+        if unseen.any():
+            levels = column.levels[np.unique(codes[unseen]).astype(int)]
+            text = f"The data has no {known.name!r} of {quoted(levels)}."
+            notes[Note(text, "unseen level")] = unseen
+    return notes
+
+
+def features_left_out(settings: Settings, players: Players) -> list[Note]:
+    """Notes on the features that a causal graph or an order does not name."""
+    left_out = {}
+    if isinstance(settings.value_function, Causal):
+        opening = "Not in the causal graph, and so taken as background causes of the rest"
+        left_out[opening] = Causes.behind(settings.value_function, players).left_out
+    if settings.order is not None:
+        opening = "Not in the order, and so free to come anywhere"
+        left_out[opening] = ~players.columns(settings.order.features)
+    return [
+        Note(f"{opening}: {quoted(players.column_names(columns))}.", "left out")
+        for opening, columns in left_out.items()
+        if columns.any()
+    ]
+
+
+def extrapolation(features: list[str]) -> Note:
+    text = f"The sampler has to extrapolate: {quoted(features)} lies far outside the reference."
+    return Note(text, "extrapolation")
