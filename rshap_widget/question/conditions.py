@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError
-from rshap_widget.question.frozen import Frozen, Scalar, UserInput
+from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar
 from rshap_widget.wording import joined, number
 
 Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
@@ -20,11 +20,18 @@ def subject_name(column: str | None) -> str:
     return "prediction" if column is None else column
 
 
-class Quantile(UserInput):
+def subject_code(column: str | None) -> str:
+    return "prediction" if column is None else f"col({column!r})"
+
+
+class Quantile(PublicQuestion):
     """A bound at a quantile of a column, over all of the data."""
 
     column: str | None
     q: float = Field(ge=0, le=1)
+
+    def __repr__(self) -> str:
+        return f"{subject_code(self.column)}.quantile({self.q!r})"
 
     def __str__(self) -> str:
         return f"the {number(100 * self.q)}% quantile of {subject_name(self.column)}"
@@ -37,7 +44,7 @@ def _written(value: Bound) -> str:
     return number(value, 7) if isinstance(value, float) else str(value)
 
 
-class BaseCondition(UserInput):
+class BaseCondition(PublicQuestion):
     def __and__(self, other: Condition) -> AllOf:
         return AllOf(parts=_flattened(AllOf, self, other))
 
@@ -80,6 +87,9 @@ class Compare(Test):
     operator: Operator
     value: Bound
 
+    def __repr__(self) -> str:
+        return f"{subject_code(self.column)} {self.operator} {self.value!r}"
+
     def __str__(self) -> str:
         return f"{self.subject} {_SIGNS.get(self.operator, self.operator)} {_written(self.value)}"
 
@@ -89,6 +99,9 @@ class Between(Test):
     low: Bound
     high: Bound
 
+    def __repr__(self) -> str:
+        return f"{subject_code(self.column)}.between({self.low!r}, {self.high!r})"
+
     def __str__(self) -> str:
         return f"{_written(self.low)} ≤ {self.subject} ≤ {_written(self.high)}"
 
@@ -96,6 +109,9 @@ class Between(Test):
 class IsIn(Test):
     kind: Literal["isin"] = "isin"
     values: tuple[Scalar, ...]
+
+    def __repr__(self) -> str:
+        return f"{subject_code(self.column)}.isin({list(self.values)!r})"
 
     def __str__(self) -> str:
         shown = [_written(value) for value in self.values[:8]]
@@ -106,6 +122,9 @@ class IsIn(Test):
 
 class IsNa(Test):
     kind: Literal["isna"] = "isna"
+
+    def __repr__(self) -> str:
+        return f"{subject_code(self.column)}.isna()"
 
     def __str__(self) -> str:
         return f"{self.subject} is missing"
@@ -118,6 +137,10 @@ class Relative(Test):
     relation: Literal["same", "within", "at_least_own", "at_most_own"]
     width: Scalar = 0
 
+    def __repr__(self) -> str:
+        width = repr(self.width) if self.relation == "within" else ""
+        return f"{subject_code(self.column)}.{self.relation}({width})"
+
     def __str__(self) -> str:
         phrase = {
             "same": "same as",
@@ -126,6 +149,12 @@ class Relative(Test):
             "at_most_own": "at most",
         }
         return f"{self.subject} {phrase[self.relation]} this row's"
+
+
+def _operand(condition: Condition) -> str:
+    """The code of a condition, fit to stand beside ``&``, ``|`` or ``~``."""
+    is_method_call = isinstance(condition, Test) and not isinstance(condition, Compare)
+    return repr(condition) if is_method_call else f"({condition!r})"
 
 
 class _Compound(BaseCondition):
@@ -149,12 +178,18 @@ class _Junction(_Compound):
 class AllOf(_Junction):
     kind: Literal["all"] = "all"
 
+    def __repr__(self) -> str:
+        return " & ".join(map(_operand, self.parts))
+
     def __str__(self) -> str:
         return " and ".join(self._bracketed())
 
 
 class AnyOf(_Junction):
     kind: Literal["any"] = "any"
+
+    def __repr__(self) -> str:
+        return " | ".join(map(_operand, self.parts))
 
     def __str__(self) -> str:
         return " or ".join(self._bracketed())
@@ -167,10 +202,13 @@ class Not(_Compound):
     def children(self) -> tuple[Condition, ...]:
         return (self.part,)
 
+    def __repr__(self) -> str:
+        return f"~{_operand(self.part)}"
+
     def __str__(self) -> str:
-        return (
-            f"{self.part.subject} is known" if isinstance(self.part, IsNa) else f"not ({self.part})"
-        )
+        if isinstance(self.part, IsNa):
+            return f"{self.part.subject} is known"
+        return f"not ({self.part})"
 
 
 Condition: TypeAlias = Annotated[

@@ -1,26 +1,44 @@
 """The base of every question: immutable, comparable, and refused in plain words."""
 
+import inspect
+import re
 from datetime import date, timedelta
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, StrictBool, StrictFloat, StrictInt, ValidationError
 
 from rshap_widget.errors import InputError
+from rshap_widget.public import PublicNames
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
 Scalar: TypeAlias = StrictBool | StrictInt | StrictFloat | str
+
+_NUMPYDOC_HEADING = re.compile(r"\n\n.+\n-{3,}\n")
 
 
 def first_cause(error: ValidationError) -> str:
     """Say what is wrong in one sentence, without pydantic's scaffolding."""
     problem = error.errors(include_url=False)[0]
-    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+    cause = problem.get("ctx", {}).get("error")
+    if isinstance(cause, InputError):
         return str(cause)
-    place = ".".join(str(part) for part in problem["loc"]) or error.title
+    field = ".".join(str(part) for part in problem["loc"]) or error.title
     given = problem["input"]
-    simple = isinstance(given, str | int | float) and problem["type"] != "json_invalid"
-    return f"{place}: {problem['msg']}" + (f", not {given!r:.60}." if simple else ".")
+    if isinstance(given, str | int | float) and problem["type"] != "json_invalid":
+        return f"{field}: {problem['msg']}, not {given!r:.60}."
+    return f"{field}: {problem['msg']}."
+
+
+def _drop_numpydoc_sections(schema: dict[str, Any]) -> None:
+    """Parameters and examples are about Python, and have no business in a JSON schema."""
+    if "description" in schema:
+        schema["description"] = _NUMPYDOC_HEADING.split(schema["description"])[0]
 
 
 class Frozen(BaseModel):
@@ -30,6 +48,7 @@ class Frozen(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
         json_schema_serialization_defaults_required=True,
+        json_schema_extra=_drop_numpydoc_sections,
     )
 
     def replace(self, **changes: Any) -> Self:
@@ -41,13 +60,55 @@ class Frozen(BaseModel):
 
 
 class UserInput(Frozen):
-    """A part of a question that people construct by hand."""
+    """Data that comes from people, so that a mistake in it is an ``InputError``."""
 
     def __init__(self, /, **fields: Any) -> None:
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            raise InputError(f"{first_cause(error)}") from None
+            raise InputError(first_cause(error)) from None
+
+
+class _PublicClass(ModelMetaclass):
+    """Keeps pydantic out of what Tab and Shift-Tab show of a class."""
+
+    def __new__(mcs, name: str, bases: Any, namespace: dict[str, Any], **options: Any) -> Any:
+        # Left in the namespace, it would become a private attribute of each instance.
+        public_names = namespace.pop("_public_names", None)
+        cls: Any = super().__new__(mcs, name, bases, namespace, **options)
+        if public_names is not None:
+            cls._public_names = public_names
+        return cls
+
+    def __dir__(self: Any) -> list[str]:
+        return sorted(name for name in self._public_names if hasattr(self, name))
+
+    @property
+    def __signature__(self: Any) -> inspect.Signature:
+        _self, *parameters = inspect.signature(self.__init__).parameters.values()
+        return inspect.Signature(parameters)
+
+    @__signature__.setter
+    def __signature__(self, _: object) -> None:
+        """Ignore the signature that pydantic makes up from the fields."""
+
+
+class PublicFrozen(PublicNames, Frozen, metaclass=_PublicClass):
+    """Frozen data that users hold. Tab completion shows its ``_public_names`` and no more."""
+
+
+class PublicQuestion(PublicFrozen, UserInput):
+    """A part of a question that users write. Its repr is the code that builds it.
+
+    ``__init__`` takes only what a user passes, and hands the fields to ``super().__init__``.
+    Reading a stored question and ``replace`` set the fields without it, so a check that must
+    always hold belongs in a validator.
+    """
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        cls.__pydantic_custom_init__ = False
 
 
 def scalar(value: object) -> Scalar:

@@ -5,11 +5,12 @@ from graphlib import CycleError, TopologicalSorter
 from numbers import Integral
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats, unknown
-from rshap_widget.question.frozen import UserInput
+from rshap_widget.question.code import bracketed, call
+from rshap_widget.question.frozen import PublicQuestion
 
 
 def _members(component: Any) -> tuple[str, ...]:
@@ -27,7 +28,7 @@ def _listed(components: Any) -> list[Any]:
     return listed
 
 
-class CausalGraph(UserInput):
+class CausalGraph(PublicQuestion):
     """Components of features, and arrows between them.
 
     ``components`` is a list of lists of features, or a dict from a name to such a list. An end
@@ -39,6 +40,16 @@ class CausalGraph(UserInput):
     components: tuple[tuple[str, ...], ...]
     edges: tuple[tuple[int, int], ...]
     confounded: tuple[bool, ...]
+
+    _public_names = (
+        "components",
+        "confounded",
+        "edges",
+        "features",
+        "from_networkx",
+        "from_order",
+        "to_networkx",
+    )
 
     def __init__(self, components: Any, edges: Iterable[Any] = (), confounded: Any = False) -> None:
         named = components if isinstance(components, dict) else {}
@@ -60,13 +71,19 @@ class CausalGraph(UserInput):
         flags = confounded if isinstance(confounded, Iterable) else [confounded] * len(members)
         super().__init__(
             components=members,
-            edges=sorted({(place(cause), place(effect)) for cause, effect in pairs}),
+            edges=[(place(cause), place(effect)) for cause, effect in pairs],
             confounded=list(flags),
         )
+
+    @field_validator("edges")
+    @classmethod
+    def _each_edge_once(cls, edges: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
+        return tuple(sorted(set(edges)))
 
     @model_validator(mode="after")
     def _is_a_dag(self) -> Self:
         count = len(self.components)
+        limits.COMPONENTS.check(count)
         refuse_repeats("feature", self.features)
         if not all(self.components):
             raise InputError("A component of the graph holds no feature.")
@@ -134,6 +151,17 @@ class CausalGraph(UserInput):
     def label(self, component: int) -> str:
         members = self.components[component]
         return members[0] if len(members) == 1 else "{" + ", ".join(members) + "}"
+
+    def __repr__(self) -> str:
+        arguments = [bracketed("[", (repr(list(members)) for members in self.components), "]")]
+        if self.is_order():
+            constructor = "CausalGraph.from_order"
+        else:
+            constructor = "CausalGraph"
+            arguments.append(repr(list(self.edges)))
+        if any(self.confounded):
+            arguments.append(f"confounded={list(self.confounded)}")
+        return call(constructor, arguments)
 
     def __str__(self) -> str:
         labels = [self.label(i) for i in range(len(self.components))]

@@ -7,9 +7,12 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError
+from rshap_widget.question.code import call
 from rshap_widget.question.conditions import Condition, Relative, Test, conjuncts
-from rshap_widget.question.frozen import Frozen, Scalar, UserInput, scalar
+from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar, UserInput, scalar
 from rshap_widget.wording import counted, joined, number
+
+_UNIFORM_ROWS = 4096
 
 
 class JustPassing(UserInput):
@@ -22,7 +25,7 @@ class JustPassing(UserInput):
         return f"the {self.n:,} nearest {side} {number(self.cutoff, 7)}"
 
 
-class Subspace(UserInput):
+class Subspace(PublicQuestion):
     """The rows of the data that meet every condition."""
 
     kind: Literal["subspace"] = "subspace"
@@ -31,8 +34,10 @@ class Subspace(UserInput):
     nearest: JustPassing | None = None
     shuffle: bool = False
 
-    def __init__(self, *conditions: Condition, **fields: Any) -> None:
-        super().__init__(**{"conditions": conjuncts(*conditions), **fields})
+    _public_names = ("conditions", "held", "hold", "just_passing", "shuffled", "where")
+
+    def __init__(self, *conditions: Condition) -> None:
+        super().__init__(conditions=conjuncts(*conditions))
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -42,7 +47,7 @@ class Subspace(UserInput):
     @classmethod
     def just_passing(cls, cutoff: float, *, above: bool = True, n: int = 100) -> Self:
         """The ``n`` rows nearest the cut-off on its passing side, after any conditions."""
-        return cls(nearest=JustPassing(cutoff=cutoff, above=above, n=n))
+        return cls().replace(nearest=JustPassing(cutoff=cutoff, above=above, n=n))
 
     def where(self, *conditions: Condition) -> Self:
         """Add conditions."""
@@ -66,6 +71,21 @@ class Subspace(UserInput):
         matched = [test.column for test in self.tests() if isinstance(test, Relative)]
         return tuple(dict.fromkeys([*matched, *self.held]))
 
+    def __repr__(self) -> str:
+        conditions = [repr(condition) for condition in self.conditions]
+        if self.nearest is None:
+            code = call("Subspace", conditions)
+        else:
+            cutoff, above, n = self.nearest.cutoff, self.nearest.above, self.nearest.n
+            code = f"Subspace.just_passing({cutoff!r}, above={above}, n={n})"
+            if conditions:
+                code += call(".where", conditions)
+        if self.held:
+            code += call(".hold", map(repr, self.held))
+        if self.shuffle:
+            code += ".shuffled()"
+        return code
+
     def __str__(self) -> str:
         parts = [f"({c})" if c.kind == "any" else str(c) for c in self.conditions]
         text = " and ".join(parts) or "all rows"
@@ -76,7 +96,7 @@ class Subspace(UserInput):
         return text + (", shuffled" if self.shuffle else "")
 
 
-class Uniform(UserInput):
+class Uniform(PublicQuestion):
     """Rows spread evenly over ``{column: (low, high)}``.
 
     A column that is not listed is spread over the range or the categories that the data has.
@@ -84,17 +104,25 @@ class Uniform(UserInput):
 
     kind: Literal["uniform"] = "uniform"
     bounds: dict[str, tuple[Scalar, Scalar]] = {}
-    n: int = Field(4096, ge=1, le=1 << 20)
+    n: int = Field(_UNIFORM_ROWS, ge=1, le=1 << 20)
 
-    def __init__(self, bounds: Mapping[Any, Any] | None = None, **fields: Any) -> None:
+    _public_names = ("bounds", "n")
+
+    def __init__(self, bounds: Mapping[Any, Any] | None = None, *, n: int = _UNIFORM_ROWS) -> None:
         try:
             ranges = {str(k): (scalar(lo), scalar(hi)) for k, (lo, hi) in (bounds or {}).items()}
         except (AttributeError, TypeError, ValueError):
             raise InputError("Uniform takes bounds as {column: (low, high)}.") from None
-        super().__init__(bounds=ranges, **fields)
+        super().__init__(bounds=ranges, n=n)
 
     def __hash__(self) -> int:
         return hash((frozenset(self.bounds.items()), self.n))
+
+    def __repr__(self) -> str:
+        arguments = [repr(self.bounds)]
+        if self.n != _UNIFORM_ROWS:
+            arguments.append(f"n={self.n}")
+        return call("Uniform", arguments)
 
     def __str__(self) -> str:
         ranges = [f"{name} from {low} to {high}" for name, (low, high) in self.bounds.items()]

@@ -15,6 +15,7 @@ from rshap_widget.question.conditions import (
     Operator,
     Quantile,
     Relative,
+    subject_code,
 )
 from rshap_widget.question.frozen import scalar
 
@@ -35,7 +36,7 @@ class Term:
         self.column = column
 
     def __repr__(self) -> str:
-        return "prediction" if self.column is None else f"col({self.column!r})"
+        return subject_code(self.column)
 
     def __hash__(self) -> int:
         return hash(self.column)

@@ -3,23 +3,29 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeAlias, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.question.frozen import UserInput
+from rshap_widget.question.code import call
+from rshap_widget.question.frozen import PublicQuestion
 from rshap_widget.question.graph import CausalGraph
 
 SamplerName: TypeAlias = Literal["auto", "gaussian", "copula", "empirical"]
 
 
-class Empirical(UserInput):
+class Empirical(PublicQuestion):
     """Weigh reference rows by nearness, with bandwidth ``sigma``; keep ``eta`` of the weight."""
 
     sigma: float = Field(gt=0)
     eta: float = Field(gt=0, le=1)
 
+    _public_names = ("eta", "sigma")
+
     def __init__(self, sigma: float = 0.1, eta: float = 0.95) -> None:
         super().__init__(sigma=sigma, eta=eta)
+
+    def __repr__(self) -> str:
+        return f"Empirical({self.sigma!r}, {self.eta!r})"
 
     def __str__(self) -> str:
         return f"empirical(sigma={self.sigma:g}, eta={self.eta:g})"
@@ -36,16 +42,22 @@ def _known(sampler: Any) -> Any:
     return sampler
 
 
-class Marginal(UserInput):
+class Marginal(PublicQuestion):
     """Absent features come from reference rows as they are. shap calls this interventional."""
 
     kind: Literal["marginal"] = "marginal"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def __repr__(self) -> str:
+        return "Marginal()"
 
     def __str__(self) -> str:
         return "marginal"
 
 
-class Conditional(UserInput):
+class Conditional(PublicQuestion):
     """Absent features are drawn given the present ones.
 
     A list gives the samplers for coalitions of size 1, 2 and so on; its last entry repeats.
@@ -54,39 +66,57 @@ class Conditional(UserInput):
     kind: Literal["conditional"] = "conditional"
     sampler: SamplerChoice | Annotated[tuple[SamplerChoice, ...], Field(min_length=1)]
 
-    def __init__(
-        self, sampler: SamplerChoice | Sequence[SamplerChoice] = "auto", **fields: Any
-    ) -> None:
-        if isinstance(sampler, list | tuple):
-            if not sampler:
-                raise InputError("The list of samplers is empty.")
-            super().__init__(sampler=tuple(map(_known, sampler)), **fields)
-        else:
-            super().__init__(sampler=_known(sampler), **fields)
+    _public_names = ("sampler",)
+
+    def __init__(self, sampler: SamplerChoice | Sequence[SamplerChoice] = "auto") -> None:
+        super().__init__(sampler=sampler)
+
+    @field_validator("sampler", mode="before")
+    @classmethod
+    def _samplers_are_known(cls, sampler: Any) -> Any:
+        if not isinstance(sampler, list | tuple):
+            return _known(sampler)
+        if not sampler:
+            raise InputError("The list of samplers is empty.")
+        return tuple(map(_known, sampler))
 
     @property
     def samplers(self) -> tuple[SamplerChoice, ...]:
         return self.sampler if isinstance(self.sampler, tuple) else (self.sampler,)
 
+    def __repr__(self) -> str:
+        sampler = list(self.sampler) if isinstance(self.sampler, tuple) else self.sampler
+        return f"Conditional({sampler!r})"
+
     def __str__(self) -> str:
         return f"conditional ({', '.join(map(str, self.samplers))})"
 
 
-class Causal(UserInput):
+class Causal(PublicQuestion):
     """Absent features are drawn along the graph, with the present ones set by intervention."""
 
     kind: Literal["causal"] = "causal"
     graph: CausalGraph
     sampler: SamplerChoice
 
-    def __init__(self, graph: CausalGraph, sampler: SamplerChoice = "auto", **fields: Any) -> None:
+    _public_names = ("graph", "sampler")
+
+    def __init__(self, graph: CausalGraph, sampler: SamplerChoice = "auto") -> None:
         if not isinstance(graph, CausalGraph | dict):
             raise InputError("Causal takes a CausalGraph, such as CausalGraph.from_order([...]).")
-        super().__init__(graph=graph, sampler=_known(sampler), **fields)
+        super().__init__(graph=graph, sampler=sampler)
+
+    @field_validator("sampler", mode="before")
+    @classmethod
+    def _sampler_is_known(cls, sampler: Any) -> Any:
+        return _known(sampler)
 
     @property
     def samplers(self) -> tuple[SamplerChoice, ...]:
         return (self.sampler,)
+
+    def __repr__(self) -> str:
+        return call("Causal", [repr(self.graph), repr(self.sampler)])
 
     def __str__(self) -> str:
         return f"causal ({self.sampler})"

@@ -45,7 +45,7 @@ class EditContext:
 
 
 def goal_subspace(goal: Condition) -> Subspace:
-    return Subspace(conditions=goal.parts if isinstance(goal, AllOf) else (goal,))
+    return Subspace(goal)
 
 
 def edit_goal(
