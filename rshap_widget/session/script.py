@@ -11,7 +11,6 @@ from rshap_widget.question.question import Candidate, Question, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
 from rshap_widget.review.recording import cells
-from rshap_widget.session.parsing.expressions import source
 from rshap_widget.session.state import WorkbenchState
 
 _WIDTH = 72
@@ -36,13 +35,13 @@ def _reference(reference: Subspace | Uniform | GivenRows, name: str = "") -> str
         return _call(
             "rs.Uniform(", [repr(reference.bounds), *_options({"n": Uniform().n}, n=reference.n)]
         )
-    text = _call("rs.Subspace(", map(source, reference.conditions))
+    text = _call("rs.Subspace(", map(repr, reference.conditions))
     if nearest := reference.nearest:
         start = (
             f"rs.Subspace.just_passing({nearest.cutoff!r}, above={nearest.above}, n={nearest.n})"
         )
         text = start + (
-            _call(".where(", map(source, reference.conditions)) if reference.conditions else ""
+            _call(".where(", map(repr, reference.conditions)) if reference.conditions else ""
         )
     return (
         text
@@ -85,7 +84,7 @@ def _credence(credence: Credence, decision: Decision) -> str:
             f"{name!r}: {_call('[', map(_change, changes), ']')}"
             for name, changes in credence.actions.items()
         )
-        return _call("rs.Recourse(", [source(credence.goal), _call("{", actions, "}")])
+        return _call("rs.Recourse(", [repr(credence.goal), _call("{", actions, "}")])
     if isinstance(credence, Audit):
         sides = [repr(side and list(side)) for side in (credence.group, credence.versus)]
         return _call(

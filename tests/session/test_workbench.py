@@ -13,7 +13,7 @@ from oracles import assert_close, normal_table, premium
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
-from rshap_widget.session.parsing.expressions import parse, source
+from rshap_widget.session.parsing.expressions import parse
 
 NAMES = ['it\'s "odd"\n', "<b>年</b>", "plain"]
 RNG = np.random.default_rng(0)
@@ -294,7 +294,7 @@ def test_expressions_are_parsed_and_never_run():
         & col("b").isin(["x", None])
         & (col("c") != -1.5)
     )
-    assert parse(source(condition)) == condition
+    assert parse(repr(condition)) == condition
     assert (
         parse("1 < a <= 2 and not b.same()") == (col("a") > 1) & (col("a") <= 2) & ~col("b").same()
     )

@@ -1,4 +1,4 @@
-"""Conditions as Python source, both ways. Source is parsed, and never run."""
+"""Conditions typed as Python source, which is parsed and never run."""
 
 import ast
 import operator
@@ -18,39 +18,6 @@ _OPERATORS: dict[type, Any] = {
 }
 _METHODS = {"between", "isin", "isna", "quantile", "same", "within", "at_least_own", "at_most_own"}
 _EXAMPLE = "col('age') < 30 or col('job').isin([2, 3])"
-
-
-def _bound(bound: c.Bound) -> str:
-    return (
-        f"{Term(bound.column)!r}.quantile({bound.q!r})"
-        if isinstance(bound, c.Quantile)
-        else repr(bound)
-    )
-
-
-def source(condition: c.Condition) -> str:
-    if not isinstance(condition, c.Test):
-        parts = [
-            source(p) if isinstance(p, c.Test) and p.kind != "compare" else f"({source(p)})"
-            for p in condition.children()
-        ]
-        return (
-            f"~{parts[0]}"
-            if condition.kind == "not"
-            else (" & " if condition.kind == "all" else " | ").join(parts)
-        )
-    term = repr(Term(condition.column))
-    match condition:
-        case c.Compare():
-            return f"{term} {condition.operator} {_bound(condition.value)}"
-        case c.Between():
-            return f"{term}.between({_bound(condition.low)}, {_bound(condition.high)})"
-        case c.IsIn():
-            return f"{term}.isin({list(condition.values)!r})"
-        case c.Relative():
-            width = repr(condition.width) if condition.relation == "within" else ""
-            return f"{term}.{condition.relation}({width})"
-    return f"{term}.isna()"
 
 
 def _joined(parts: list[Any], *, either: bool) -> c.Condition:
@@ -89,7 +56,7 @@ def _read(node: ast.expr) -> Any:
 
 
 def parse(text: str) -> c.Condition:
-    """Read what ``source`` writes. Bare column names, ``and``, ``or`` and ``not`` work too."""
+    """Read a condition's repr. Bare column names, ``and``, ``or`` and ``not`` work too."""
     try:
         return c.checked(_read(ast.parse(text.strip(), mode="eval").body))
     except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError) as error:

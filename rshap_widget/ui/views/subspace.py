@@ -14,7 +14,6 @@ from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.cards import Card, cards_of
 from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
-from rshap_widget.session.parsing.expressions import source
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profile, Profiles
 
@@ -195,7 +194,7 @@ def _card(
     written_out = view.replace(
         mode="expression",
         modes=["expression"],
-        source=source(card.original) if card.original is not None else "",
+        source=repr(card.original) if card.original is not None else "",
     )
     try:
         profile = profiles[card.column]
