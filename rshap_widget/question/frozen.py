@@ -85,6 +85,11 @@ class _PublicClass(ModelMetaclass):
 
     @property
     def __signature__(self: Any) -> inspect.Signature:
+        if self.__init__ in (BaseModel.__init__, UserInput.__init__):
+            # Only the package builds such a class, by naming its fields.
+            names = [name for name in self.model_fields if name != "kind"]
+            keyword = inspect.Parameter.KEYWORD_ONLY
+            return inspect.Signature([inspect.Parameter(name, keyword) for name in names])
         _self, *parameters = inspect.signature(self.__init__).parameters.values()
         return inspect.Signature(parameters)
 
@@ -104,6 +109,10 @@ class PublicQuestion(PublicFrozen, UserInput):
     Reading a stored question and ``replace`` set the fields without it, so a check that must
     always hold belongs in a validator.
     """
+
+    if TYPE_CHECKING:
+
+        def __init__(self, /, **fields: Any) -> None: ...
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
