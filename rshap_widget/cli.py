@@ -23,7 +23,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-_REPORT_MARK = "<title>Explanation of"
+_REPORT_MARK = b"<title>Explanation of"
 _ASCII_SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->", "⟶": "->", "±": "+/-"})
 
 
@@ -65,9 +65,8 @@ def demo(
         with _plain_errors():
             notebook = place_example(Path.cwd())
         typer.echo(f"\nOpening {notebook.name}. Choose Run > Run All Cells.")
-        raise typer.Exit(
-            subprocess.call([sys.executable, "-m", "jupyterlab", notebook.name, *context.args])
-        )
+        command = [sys.executable, "-m", "jupyterlab", notebook.name, *context.args]
+        raise typer.Exit(subprocess.call(command))
 
 
 @app.command()
@@ -79,9 +78,12 @@ def report(
 ) -> None:
     """Write a review as one offline, printable page."""
     with _plain_errors():
-        review, target = Review.load(file), output or file.with_suffix(".html")
-        if output is None and target.exists() and _REPORT_MARK.encode() not in target.read_bytes():
-            raise InputError(f"{target} exists and is not a report. Name a file with --output.")
+        review = Review.load(file)
+        target = output
+        if target is None:
+            target = file.with_suffix(".html")
+            if target.exists() and _REPORT_MARK not in target.read_bytes():
+                raise InputError(f"{target} exists and is not a report. Name a file with --output.")
         review.to_html(target)
     typer.echo(target)
 

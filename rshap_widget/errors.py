@@ -7,22 +7,64 @@ _NAMES_SHOWN = 12
 
 
 class InputError(ValueError):
-    """Something in the question, the data or a file cannot be used."""
+    """Something in the question, the data or a file cannot be used.
+
+    It is a ``ValueError``, and its message names the cause.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> try:
+    ...     rs.Conditional("gausian")
+    ... except rs.InputError as error:
+    ...     print(error)
+    Unknown sampler 'gausian'. Did you mean 'gaussian'?
+    """
 
 
 class ModelError(InputError):
-    """The model cannot be used, or gave an output that cannot be explained."""
+    """The model cannot be used, or gave an output that cannot be explained.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> try:
+    ...     rs.Explainer("not a model", [[1.0], [2.0]])
+    ... except rs.ModelError as error:
+    ...     print(type(error).__name__)
+    ModelError
+    """
 
 
 class EmptyReferenceError(InputError):
-    """No row meets a reference's conditions."""
+    """No row meets a reference's conditions. The message names the condition to relax.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": [20, 30, 40, 50], "job": [0, 1, 1, 0]})
+    >>> explainer = rs.Explainer(lambda X: X["age"] + 10 * X["job"], data)
+    >>> try:
+    ...     explainer(data.loc[[0]], rs.Subspace(rs.col("age") > 90))
+    ... except rs.EmptyReferenceError as error:
+    ...     print(error)  # doctest: +NORMALIZE_WHITESPACE
+    The subspace is empty: no row meets its conditions.
+    Relax 'age > 90': without it there would be 4 rows.
+    """
+
+
+class LimitError(InputError):
+    """Something is larger than one of the sizes in ``limits``."""
 
 
 def quoted(names: Iterable[object]) -> str:
     """List names for a message, cut short where there are many."""
     listed = [repr(name) for name in names]
-    rest = len(listed) - _NAMES_SHOWN
-    return ", ".join(listed[:_NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")
+    text = ", ".join(listed[:_NAMES_SHOWN])
+    if len(listed) > _NAMES_SHOWN:
+        text += f" and {len(listed) - _NAMES_SHOWN:,} more"
+    return text
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
@@ -32,7 +74,8 @@ def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
     nearest = get_close_matches(str(name).casefold().strip(), folded, n=1)
     if nearest:
         return InputError(f"Unknown {what} {name!r}. Did you mean {folded[nearest[0]]!r}?")
-    return InputError(f"Unknown {what} {name!r}. Choose from: {quoted(choices) or 'nothing'}.")
+    offered = quoted(choices) if choices else "nothing"
+    return InputError(f"Unknown {what} {name!r}. Choose from: {offered}.")
 
 
 def refuse_repeats(what: str, names: Iterable[object]) -> None:

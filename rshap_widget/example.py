@@ -1,6 +1,5 @@
 """Put a copy of the credit notebook where a user can edit it."""
 
-from itertools import count
 from pathlib import Path
 
 _NAME = "4-recourse-credit.ipynb"
@@ -11,16 +10,22 @@ _SOURCES = (
 )
 
 
+def _write_or_reuse(target: Path, content: bytes) -> bool:
+    """Whether ``target`` now holds ``content``. Nothing is overwritten."""
+    try:
+        with target.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        return target.is_file() and target.read_bytes() == content
+    return True
+
+
 def place_example(folder: Path) -> Path:
-    """Reuse a copy that is untouched. Never overwrite anything."""
+    """Write the notebook under the first free name, or reuse a copy that is untouched."""
     content = next(source for source in _SOURCES if source.exists()).read_bytes()
-    for attempt in count(1):
-        target = folder / f"rshap-example{f'-{attempt}' * (attempt > 1)}.ipynb"
-        try:
-            with target.open("xb") as file:
-                file.write(content)
-        except FileExistsError:
-            if not target.is_file() or target.read_bytes() != content:
-                continue
-        break
+    target = folder / "rshap-example.ipynb"
+    attempt = 1
+    while not _write_or_reuse(target, content):
+        attempt += 1
+        target = folder / f"rshap-example-{attempt}.ipynb"
     return target

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rshap_widget.errors import InputError
+from rshap_widget.errors import LimitError
 
 
 class Limit(NamedTuple):
@@ -15,7 +15,7 @@ class Limit(NamedTuple):
         if count > self.most:
             counted = f"{count:,} or more" if or_more else f"{count:,}"
             message = f"Too many {self.what}: {counted}, and the limit is {self.most:,}."
-            raise InputError(f"{message} {self.advice}".strip())
+            raise LimitError(f"{message} {self.advice}".strip())
 
 
 COLUMNS = Limit("columns", 2_000)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rshap_widget.datasets import fetch_compas, load_credit
 from rshap_widget.explainer import Explainer
+from rshap_widget.public import PublicNames
 from rshap_widget.question.credences import Audit, Change, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.graph import CausalGraph
@@ -16,27 +17,99 @@ from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Marginal
 from rshap_widget.results.explanation import Explanation
 
+__all__ = ["Study", "compas", "credit", "diabetes", "diet"]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(PublicNames):
+    """A fitted model, its data, and the questions that the paper asks of it.
+
+    Attributes
+    ----------
+    model : scikit-learn estimator
+        Fitted on ``data`` and ``labels``.
+    data : pandas.DataFrame of shape (n_rows, n_features)
+        The features.
+    labels : pandas.Series of shape (n_rows,)
+        What the model was fitted to predict.
+    cohort : pandas.DataFrame
+        The rows of the paper's six-panel figure.
+    reference : Subspace
+        That figure's rational reference.
+    order : CausalGraph
+        The causal order of the features.
+    rows : pandas.DataFrame
+        The rows that the decision is about.
+    candidates : dict of str to Subspace
+        The references to rank.
+    decision : Decision
+        What to rank them by.
+    sampler : str
+        The sampler of the conditional and causal panels.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> study = rs.studies.diabetes()
+    >>> explainer = rs.Explainer(study.model, study.data)
+    >>> explainer.rank(study.rows, study.candidates, study.decision).best.action
+    'low-fat'
+    """
+
     model: Any
     data: pd.DataFrame
     labels: pd.Series
     cohort: pd.DataFrame
-    """The rows of the paper's six-panel figure."""
     reference: Subspace
-    """Its rational reference."""
     order: CausalGraph
     rows: pd.DataFrame
-    """The rows that the decision is about."""
     candidates: dict[str, Subspace]
     decision: Decision
     sampler: Any = "auto"
 
+    _public_names = (
+        "candidates",
+        "cohort",
+        "data",
+        "decision",
+        "labels",
+        "model",
+        "order",
+        "panels",
+        "reference",
+        "rows",
+        "sampler",
+    )
+
     def panels(
         self, explainer: Explainer, tolerance: float = 0.01
     ) -> dict[tuple[str, str], Explanation]:
-        """Classical and rational values of the cohort, under each value function."""
+        """Compute classical and rational values of the cohort, under each value function.
+
+        Parameters
+        ----------
+        explainer : Explainer
+            Of this study's model and data.
+        tolerance : float, default 0.01
+            The standard error to reach, as a share of each row's largest value.
+
+        Returns
+        -------
+        dict of (str, str) to Explanation
+            Six explanations, by reference and value function, as ``plot_panels`` takes them.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> study = rs.studies.diabetes()
+        >>> panels = study.panels(rs.Explainer(study.model, study.data))
+        >>> panels["rational", "causal"].values.shape
+        (47, 10)
+        """
         functions = Marginal(), Conditional(self.sampler), Causal(self.order, self.sampler)
         return {
             (name, function.kind): explainer(self.cohort, reference, function, tolerance=tolerance)
@@ -46,7 +119,21 @@ class Study:
 
 
 def credit() -> Study:
-    """Recourse: Ruth, who falls just short of a loan."""
+    """Set up the study of recourse: Ruth, who falls just short of a loan.
+
+    The model is a support vector machine on German credit. She needs a prediction of 0.74.
+
+    Returns
+    -------
+    Study
+        ``rows`` holds Ruth, and ``cohort`` those who fall as narrowly short.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.studies.credit().candidates["approved"])
+    prediction ≥ 0.74
+    """
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.compose import make_column_transformer
     from sklearn.pipeline import make_pipeline
@@ -61,7 +148,8 @@ def credit() -> Study:
     model = make_pipeline(
         logs, StandardScaler(), CalibratedClassifierCV(SVC(gamma=1 / 7), ensemble=False)
     ).fit(data, labels)
-    scores, approved = model.predict_proba(data)[:, 1], Subspace(prediction >= 0.74)
+    scores = model.predict_proba(data)[:, 1]
+    approved = Subspace(prediction >= 0.74)
     peers = approved.where(col("gender").same(), col("marital").same(), col("age").at_least_own())
     actions = {
         "save more": Change("savings", "up"),
@@ -85,7 +173,26 @@ def credit() -> Study:
 
 
 def diet(preferred: str) -> Decision:
-    """The paper's Table 3: Bert prefers ``"low-fat"`` and Ernie ``"low-carb"``."""
+    """Make the decision of the paper's Table 3, between two diets.
+
+    Parameters
+    ----------
+    preferred : {"low-fat", "low-carb"}
+        Bert prefers ``"low-fat"`` and Ernie ``"low-carb"``.
+
+    Returns
+    -------
+    Decision
+        For the model of ``diabetes()``, with the goal of a prediction under 200.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> rs.studies.diet("low-carb").utility
+              better  no better
+    low-fat      1.0       -6.0
+    low-carb     5.0       -1.0
+    """
     actions = {"low-fat": Change("bmi", "down"), "low-carb": Change("bp", "down")}
     utility = [[5, -1] if action == preferred else [1, -6] for action in actions]
     return Decision(
@@ -95,7 +202,21 @@ def diet(preferred: str) -> Decision:
 
 
 def diabetes() -> Study:
-    """Discovery: Bert and Ernie, one patient with two tastes. The decision is Bert's."""
+    """Set up the study of discovery: Bert and Ernie, one patient with two tastes.
+
+    The model is a lasso on scikit-learn's diabetes data.
+
+    Returns
+    -------
+    Study
+        ``rows`` holds the patient. The decision is Bert's, and ``diet`` gives Ernie's.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> list(rs.studies.diabetes().candidates)
+    ['low bmi', 'low bp']
+    """
     from sklearn.datasets import load_diabetes
     from sklearn.linear_model import Lasso
     from sklearn.pipeline import make_pipeline
@@ -121,7 +242,21 @@ def diabetes() -> Study:
 
 
 def compas() -> Study:
-    """Auditing: the defendants that a copy of COMPAS scores highest."""
+    """Set up the study of auditing: the defendants that a copy of COMPAS scores highest.
+
+    The model is a random forest on the data of ``datasets.fetch_compas``, which may download it.
+
+    Returns
+    -------
+    Study
+        ``rows`` holds the highest 5%, and the decision is whether to sue.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> list(rs.studies.compas().candidates)
+    ['young, low risk']
+    """
     from sklearn.compose import make_column_transformer
     from sklearn.ensemble import RandomForestRegressor
     from sklearn.pipeline import make_pipeline

@@ -1,6 +1,3 @@
-import os
-
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +6,6 @@ from hypothesis import HealthCheck, settings
 import rshap_widget as rs
 from rshap_widget import studies
 
-mpl.use("Agg")
 settings.register_profile(
     "quick",
     max_examples=25,
@@ -37,9 +33,7 @@ def lender(credit):
 
 
 @pytest.fixture(scope="session")
-def compas():
-    if not os.path.exists(os.path.join(os.environ.get("RSHAP_DATA", ""), "compas.csv")):
-        pytest.skip("COMPAS cannot be shipped. Set RSHAP_DATA to a folder that holds compas.csv.")
+def compas(compas_file):
     return studies.compas()
 
 

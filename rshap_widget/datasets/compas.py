@@ -28,33 +28,60 @@ def _read(path: Path | str) -> pd.DataFrame:
     return pd.read_csv(path, usecols=_COLUMNS, keep_default_na=False, na_values=[""])
 
 
+def _download(target: Path) -> None:
+    """The published file names people, so only the columns that identify nobody are kept."""
+    import pooch
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=target.parent) as scratch:
+        try:
+            whole = pooch.retrieve(URL, f"sha256:{SHA256}", "whole.csv", scratch)
+        except OSError as error:
+            raise OSError(
+                f"COMPAS could not be downloaded from {URL}. Save it as compas.csv, and set "
+                "RSHAP_DATA to its folder."
+            ) from error
+        anonymous = Path(scratch, "anonymous.csv")
+        _read(whole).to_csv(anonymous, index=False)
+        anonymous.replace(target)
+
+
 def _source() -> pd.DataFrame:
-    """The published file names people, so only the columns that identify nobody are cached."""
-    if (folder := os.environ.get("RSHAP_DATA")) and (local := Path(folder, "compas.csv")).exists():
-        return _read(local)
+    folder = os.environ.get("RSHAP_DATA")
+    if folder and Path(folder, "compas.csv").exists():
+        return _read(Path(folder, "compas.csv"))
     import pooch
 
     cached = Path(pooch.os_cache("rshap-widget"), "compas.csv")
     if not cached.exists():
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=cached.parent) as scratch:
-            try:
-                whole = pooch.retrieve(URL, f"sha256:{SHA256}", "whole.csv", scratch)
-            except OSError as error:
-                raise OSError(
-                    f"COMPAS could not be downloaded from {URL}. Save it as compas.csv, and set "
-                    "RSHAP_DATA to its folder."
-                ) from error
-            _read(whole).to_csv(part := Path(scratch, "part.csv"), index=False)
-            part.replace(cached)
+        _download(cached)
     return _read(cached)
 
 
 def fetch_compas() -> tuple[pd.DataFrame, pd.Series]:
-    """The paper's 5,278 defendants, and their COMPAS score for violence, from 1 to 10.
+    """Load the paper's 5,278 defendants, and their COMPAS score for violence.
 
     Reads ``compas.csv`` from the folder in ``RSHAP_DATA``, or else downloads ProPublica's file,
     which states no licence.
+
+    Returns
+    -------
+    X : pandas.DataFrame of shape (5278, 5)
+        Sex, race, age, whether the charge is a felony, and the number of priors.
+    y : pandas.Series of shape (5278,)
+        The score, from 1 to 10.
+
+    Raises
+    ------
+    OSError
+        If there is no local file and the download fails.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> X, y = rs.datasets.fetch_compas()
+    >>> list(X.columns)
+    ['sex', 'race', 'age', 'felony', 'priors']
     """
     raw = _source()
     kept = raw[

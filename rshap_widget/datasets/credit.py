@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-# Each attribute in the file's order, with its labels from the lowest code up.
+# Each attribute in the file's order. A coded one has its lowest code, and its labels from there up.
 _ATTRIBUTES: dict[str, tuple[int, str] | None] = {
     "checking": (1, "overdrawn|under 200 DM|200 DM or more|no account"),
     "duration": None,
@@ -36,22 +36,47 @@ _ATTRIBUTES: dict[str, tuple[int, str] | None] = {
 }
 
 
-def load_credit(full: bool = False) -> tuple[pd.DataFrame, pd.Series]:
-    """1,000 loan applicants, and ``y = 1`` for a good risk.
+def _with_labels(raw: pd.DataFrame) -> pd.DataFrame:
+    """Spell out the codes. "A43" is code 3 of attribute 4."""
+    labelled = raw.copy()
+    for number, (name, coding) in enumerate(_ATTRIBUTES.items(), start=1):
+        if coding is not None:
+            lowest_code, labels = coding
+            numbered = enumerate(labels.split("|"), start=lowest_code)
+            labelled[name] = raw[name].map({f"A{number}{code}": label for code, label in numbered})
+    return labelled
 
-    Gives the paper's seven integer columns, or with ``full`` all 20 attributes with readable
-    categories. A later code table (South German Credit) disagrees with these codes, those for sex
-    included: the data shows the method, and says nothing about real lending.
+
+def load_credit(full: bool = False) -> tuple[pd.DataFrame, pd.Series]:
+    """Load German credit: 1,000 loan applicants, and whether each was a good risk.
+
+    A later code table (South German Credit) disagrees with these codes, those for sex included:
+    the data shows the method, and says nothing about real lending.
+
+    Parameters
+    ----------
+    full : bool, default False
+        Give all 20 attributes with readable categories, and not the paper's 7 integer columns.
+
+    Returns
+    -------
+    X : pandas.DataFrame of shape (1000, 7) or (1000, 20)
+        The applicants.
+    y : pandas.Series of shape (1000,)
+        1 for a good risk, and 0 for a bad one.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> X, y = rs.datasets.load_credit()
+    >>> list(X.columns)
+    ['gender', 'marital', 'age', 'amount', 'duration', 'savings', 'job']
     """
     with files(__package__).joinpath("german.data").open() as source:
         raw = pd.read_csv(source, sep=" ", names=[*_ATTRIBUTES, "risk"])
     good = (raw.pop("risk") == 1).astype("int64").rename("good")
     if full:
-        for number, (name, coding) in enumerate(_ATTRIBUTES.items(), 1):
-            if coding:
-                labels = enumerate(coding[1].split("|"), coding[0])
-                raw[name] = raw[name].map({f"A{number}{code}": label for code, label in labels})
-        return raw, good
+        return _with_labels(raw), good
     table = {
         "gender": raw["personal_status"].isin(["A91", "A93", "A94"]),
         "marital": raw["personal_status"].isin(["A93", "A95"]),

@@ -14,6 +14,7 @@ from rshap_widget.wording import joined, number
 
 Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
+_VALUES_SHOWN = 8
 
 
 def subject_name(column: str | None) -> str:
@@ -25,7 +26,14 @@ def subject_code(column: str | None) -> str:
 
 
 class Quantile(PublicQuestion):
-    """A bound at a quantile of a column, over all of the data."""
+    """A bound at a quantile of a column, over all of the data.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.col("age").quantile(0.2))
+    the 20% quantile of age
+    """
 
     column: str | None
     q: float = Field(ge=0, le=1)
@@ -45,6 +53,20 @@ def _written(value: Bound) -> str:
 
 
 class BaseCondition(PublicQuestion):
+    """A condition on rows, written with ``col`` or ``prediction``.
+
+    Combine conditions with ``&``, ``|`` and ``~``, each in brackets as in pandas.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> condition = (rs.col("age") < 30) | ~rs.col("job").isna()
+    >>> condition
+    (col('age') < 30) | (~col('job').isna())
+    >>> print(condition)
+    age < 30 or job is known
+    """
+
     def __and__(self, other: Condition) -> AllOf:
         return AllOf(parts=_flattened(AllOf, self, other))
 
@@ -52,7 +74,9 @@ class BaseCondition(PublicQuestion):
         return AnyOf(parts=_flattened(AnyOf, self, other))
 
     def __invert__(self) -> Condition:
-        return self.part if isinstance(self, Not) else Not(part=self)
+        if isinstance(self, Not):
+            return self.part
+        return Not(part=self)
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -114,10 +138,12 @@ class IsIn(Test):
         return f"{subject_code(self.column)}.isin({list(self.values)!r})"
 
     def __str__(self) -> str:
-        shown = [_written(value) for value in self.values[:8]]
+        shown = [_written(value) for value in self.values[:_VALUES_SHOWN]]
         if len(self.values) > len(shown):
             shown.append(f"{len(self.values) - len(shown):,} more")
-        return f"{self.subject} is {joined(shown, 'or') or 'one of no values'}"
+        if not shown:
+            return f"{self.subject} is one of no values"
+        return f"{self.subject} is {joined(shown, 'or')}"
 
 
 class IsNa(Test):
@@ -131,7 +157,14 @@ class IsNa(Test):
 
 
 class Relative(Test):
-    """A test against the explained row's own value."""
+    """A test against the explained row's own value.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.col("age").within(5))
+    age within 5 of this row's
+    """
 
     kind: Literal["relative"] = "relative"
     relation: Literal["same", "within", "at_least_own", "at_most_own"]
@@ -226,8 +259,13 @@ def checked(condition: object) -> Condition:
 
 
 def _flattened(junction: type[_Junction], *sides: object) -> tuple[Condition, ...]:
-    parts = [side.parts if isinstance(side, junction) else (checked(side),) for side in sides]
-    return tuple(part for side in parts for part in side)
+    parts: list[Condition] = []
+    for side in sides:
+        if isinstance(side, junction):
+            parts.extend(side.parts)
+        else:
+            parts.append(checked(side))
+    return tuple(parts)
 
 
 def conjuncts(*conditions: object) -> tuple[Condition, ...]:

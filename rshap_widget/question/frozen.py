@@ -35,6 +35,12 @@ def first_cause(error: ValidationError) -> str:
     return f"{field}: {problem['msg']}."
 
 
+def _as_input_error(error: ValidationError) -> InputError:
+    """The error that a validator raised, so that it keeps its type, or else pydantic's in words."""
+    cause = error.errors()[0].get("ctx", {}).get("error")
+    return cause if isinstance(cause, InputError) else InputError(first_cause(error))
+
+
 def _drop_numpydoc_sections(schema: dict[str, Any]) -> None:
     """Parameters and examples are about Python, and have no business in a JSON schema."""
     if "description" in schema:
@@ -56,7 +62,7 @@ class Frozen(BaseModel):
         try:
             return self.model_validate({**dict(self), **changes})
         except ValidationError as error:
-            raise InputError(first_cause(error)) from None
+            raise _as_input_error(error) from None
 
 
 class UserInput(Frozen):
@@ -66,7 +72,7 @@ class UserInput(Frozen):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            raise InputError(first_cause(error)) from None
+            raise _as_input_error(error) from None
 
 
 class _PublicClass(ModelMetaclass):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import combinations
 from numbers import Integral
 from typing import Any, Self
 
@@ -28,13 +29,60 @@ def _listed(components: Any) -> list[Any]:
     return listed
 
 
+def _edges_by_position(
+    edges: Iterable[Any], components: list[tuple[str, ...]], names: list[Any]
+) -> list[tuple[int, int]]:
+    """Read edges whose ends are the positions or ``names`` of components, or features in them."""
+    positions = {feature: i for i, members in enumerate(components) for feature in members}
+    positions |= {str(name): i for i, name in enumerate(names)}
+
+    def position(end: Any) -> int:
+        if isinstance(end, Integral) and end not in names:
+            return int(end)
+        name = next(iter(_members(end)), "")
+        if name not in positions:
+            raise unknown("end of an arrow", name, positions)
+        return positions[name]
+
+    pairs = list(edges)
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise InputError("Each edge is a pair: (cause, effect).")
+    return [(position(cause), position(effect)) for cause, effect in pairs]
+
+
 class CausalGraph(PublicQuestion):
     """Components of features, and arrows between them.
 
-    ``components`` is a list of lists of features, or a dict from a name to such a list. An end
-    of an edge is a component's position or name, or any feature in it. Dependence inside a
-    confounded component comes from a hidden common cause, so an intervention does not carry
-    across it.
+    Parameters
+    ----------
+    components : list of lists of str, or dict
+        The features of each component, or a dict from a name to those. A lone feature needs no
+        list, and a group's name stands for its columns.
+    edges : iterable of pairs, optional
+        ``(cause, effect)``. An end is a component's position or name, or any feature in it.
+    confounded : bool or list of bool, default False
+        For all components, or for each. Dependence inside a confounded component comes from a
+        hidden common cause, so an intervention does not carry across it.
+
+    Attributes
+    ----------
+    components : tuple of tuples of str
+        The features of each component.
+    edges : tuple of pairs of int
+        The positions of each cause and its effect, sorted.
+    confounded : tuple of bool
+        One flag for each component.
+
+    Raises
+    ------
+    InputError
+        If the edges make a cycle, or a feature is named twice.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.CausalGraph(["age", ["job", "savings"], "amount"], [("age", "job")]))
+    age → {job, savings}; amount
     """
 
     components: tuple[tuple[str, ...], ...]
@@ -52,27 +100,17 @@ class CausalGraph(PublicQuestion):
     )
 
     def __init__(self, components: Any, edges: Iterable[Any] = (), confounded: Any = False) -> None:
-        named = components if isinstance(components, dict) else {}
-        members = [_members(c) for c in _listed(named.values() if named else components)]
-        places = {name: i for i, component in enumerate(members) for name in component}
-        places |= {str(name): i for i, name in enumerate(named)}
-
-        def place(end: Any) -> int:
-            if isinstance(end, Integral) and end not in named:
-                return int(end)
-            name = next(iter(_members(end)), "")
-            if name not in places:
-                raise unknown("end of an arrow", name, places)
-            return places[name]
-
-        pairs = [tuple(edge) if isinstance(edge, tuple | list) else (edge,) for edge in edges]
-        if any(len(pair) != 2 for pair in pairs):
-            raise InputError("Each edge is a pair: (cause, effect).")
-        flags = confounded if isinstance(confounded, Iterable) else [confounded] * len(members)
+        names = []
+        if isinstance(components, dict):
+            names = list(components)
+            components = components.values()
+        members = [_members(component) for component in _listed(components)]
+        if not isinstance(confounded, Iterable):
+            confounded = [confounded] * len(members)
         super().__init__(
             components=members,
-            edges=[(place(cause), place(effect)) for cause, effect in pairs],
-            confounded=list(flags),
+            edges=_edges_by_position(edges, members, names),
+            confounded=list(confounded),
         )
 
     @field_validator("edges")
@@ -101,25 +139,76 @@ class CausalGraph(PublicQuestion):
 
     @classmethod
     def from_order(cls, order: Sequence[Any], confounded: Any = False) -> Self:
-        """Make every earlier component a parent of every later one."""
+        """Make every earlier component a parent of every later one.
+
+        Parameters
+        ----------
+        order : list of lists of str
+            The features of each component, causes first. A lone feature needs no list.
+        confounded : bool or list of bool, default False
+            Whether a hidden common cause lies behind all components, or behind each.
+
+        Returns
+        -------
+        CausalGraph
+            With an arrow between every two components.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> print(rs.CausalGraph.from_order([["age", "gender"], "job", "savings"]))
+        {age, gender} → job → savings
+        """
         components = _listed(order)
-        edges = [(i, j) for j in range(len(components)) for i in range(j)]
+        edges = combinations(range(len(components)), 2)
         return cls(components, edges, confounded)
 
     @classmethod
     def from_networkx(cls, graph: Any) -> Self:
-        """Read a DiGraph. A node is a feature or a tuple of them, or has a ``features`` list."""
+        """Read a networkx graph.
+
+        Parameters
+        ----------
+        graph : networkx.DiGraph
+            A node is a feature or a tuple of them, or has a ``features`` list. It may have a
+            ``confounded`` flag.
+
+        Returns
+        -------
+        CausalGraph
+            With a component for each node.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import networkx
+        >>> print(rs.CausalGraph.from_networkx(networkx.DiGraph([("age", "job")])))
+        age → job
+        """
         if not graph.is_directed():
             raise InputError("A causal graph needs arrows: pass a networkx DiGraph.")
-        place = {node: i for i, node in enumerate(graph)}
+        position = {node: i for i, node in enumerate(graph)}
+        nodes = graph.nodes(data=True)
         return cls(
-            [facts.get("features", node) for node, facts in graph.nodes(data=True)],
-            [(place[cause], place[effect]) for cause, effect in graph.edges()],
-            [facts.get("confounded", False) for _, facts in graph.nodes(data=True)],
+            components=[attributes.get("features", node) for node, attributes in nodes],
+            edges=[(position[cause], position[effect]) for cause, effect in graph.edges()],
+            confounded=[attributes.get("confounded", False) for _, attributes in nodes],
         )
 
     def to_networkx(self) -> Any:
-        """A DiGraph whose nodes are features, or tuples of them, with a ``confounded`` flag."""
+        """Convert to a networkx graph.
+
+        Returns
+        -------
+        networkx.DiGraph
+            A node is a feature or a tuple of them, with ``features`` and ``confounded`` attributes.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> list(rs.CausalGraph.from_order(["age", ["job", "savings"]]).to_networkx().edges)
+        [('age', ('job', 'savings'))]
+        """
         import networkx
 
         nodes = [members[0] if len(members) == 1 else members for members in self.components]
@@ -131,6 +220,7 @@ class CausalGraph(PublicQuestion):
 
     @property
     def features(self) -> list[str]:
+        """The features of all components, as one list."""
         return [name for component in self.components for name in component]
 
     def parents(self) -> list[list[int]]:
@@ -146,7 +236,8 @@ class CausalGraph(PublicQuestion):
     def is_order(self) -> bool:
         """Whether ``from_order`` of the components gives this graph."""
         count = len(self.components)
-        return len(self.edges) == count * (count - 1) // 2 and all(a < b for a, b in self.edges)
+        all_are_linked = len(self.edges) == count * (count - 1) // 2
+        return all_are_linked and all(cause < effect for cause, effect in self.edges)
 
     def label(self, component: int) -> str:
         members = self.components[component]
@@ -166,10 +257,12 @@ class CausalGraph(PublicQuestion):
     def __str__(self) -> str:
         labels = [self.label(i) for i in range(len(self.components))]
         if self.is_order():
-            text = " → ".join(labels) or "no order"
+            text = " → ".join(labels) if labels else "no order"
         else:
             linked = {end for edge in self.edges for end in edge}
             arrows = [f"{labels[cause]} → {labels[effect]}" for cause, effect in self.edges]
             text = "; ".join(arrows + [name for i, name in enumerate(labels) if i not in linked])
         hidden = [name for name, flag in zip(labels, self.confounded, strict=True) if flag]
-        return text + (f" (confounded: {', '.join(hidden)})" if hidden else "")
+        if hidden:
+            text += f" (confounded: {', '.join(hidden)})"
+        return text

@@ -26,7 +26,34 @@ class JustPassing(UserInput):
 
 
 class Subspace(PublicQuestion):
-    """The rows of the data that meet every condition."""
+    """The rows of the data that meet every condition.
+
+    As a reference, it says whom a prediction is compared with: a row's values add up to its
+    prediction less the mean prediction of these rows. Each method returns a new subspace.
+
+    Parameters
+    ----------
+    *conditions : Condition
+        Written with ``col`` and ``prediction``. With none, the subspace is all of the data.
+
+    Attributes
+    ----------
+    conditions : tuple of Condition
+        The conditions, split at their outermost ``&``.
+    held : tuple of str
+        The features given to ``hold``.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": [20, 30, 40, 50], "job": [0, 1, 1, 0]})
+    >>> explainer = rs.Explainer(lambda X: X["age"] + 10 * X["job"], data)
+    >>> higher = rs.Subspace(rs.prediction >= 50)
+    >>> explainer(data.loc[[0]], higher).to_frame()
+        age  job
+    0 -25.0 -5.0
+    """
 
     kind: Literal["subspace"] = "subspace"
     conditions: tuple[Condition, ...] = ()
@@ -46,25 +73,96 @@ class Subspace(PublicQuestion):
 
     @classmethod
     def just_passing(cls, cutoff: float, *, above: bool = True, n: int = 100) -> Self:
-        """The ``n`` rows nearest the cut-off on its passing side, after any conditions."""
+        """Take the rows nearest a cut-off on its passing side, after any conditions.
+
+        Parameters
+        ----------
+        cutoff : float
+            A prediction, on the ``"auto"`` scale. A row right on it passes.
+        above : bool, default True
+            Whether the passing side is the higher one.
+        n : int, default 100
+            How many rows to take.
+
+        Returns
+        -------
+        Subspace
+            Narrow it with ``where``.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> print(rs.Subspace.just_passing(0.74, n=50).where(rs.col("age") < 30))
+        age < 30, the 50 nearest at or above 0.74
+        """
         return cls().replace(nearest=JustPassing(cutoff=cutoff, above=above, n=n))
 
     def where(self, *conditions: Condition) -> Self:
-        """Add conditions."""
+        """Add conditions.
+
+        Parameters
+        ----------
+        *conditions : Condition
+            Written with ``col`` and ``prediction``.
+
+        Returns
+        -------
+        Subspace
+            The rows that meet these too.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> rs.Subspace(rs.prediction >= 0.74).where(rs.col("job").same())
+        Subspace(prediction >= 0.74, col('job').same())
+        """
         return self.replace(conditions=self.conditions + conjuncts(*conditions))
 
     def hold(self, *features: str | int) -> Self:
-        """Give every row the explained row's ``features`` before the conditions are tested."""
+        """Give every row the explained row's ``features`` before the conditions are tested.
+
+        This is for when too few rows match by ``same()``. The other features respond as the value
+        function says.
+
+        Parameters
+        ----------
+        *features : str or int
+            Names of features or of groups.
+
+        Returns
+        -------
+        Subspace
+            With these held too.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> print(rs.Subspace(rs.prediction >= 0.74).hold("age", "job"))
+        prediction ≥ 0.74, holding age and job at this row's
+        """
         if not all(isinstance(feature, str | int) for feature in features):
             raise InputError("hold() takes feature names one by one: hold('age', 'gender').")
         return self.replace(held=tuple(dict.fromkeys([*self.held, *map(str, features)])))
 
     def shuffled(self) -> Self:
-        """Shuffle each feature on its own, which breaks their dependence."""
+        """Shuffle each feature or group on its own, which breaks their dependence.
+
+        Returns
+        -------
+        Subspace
+            Its rows are shuffled by the explainer's seed.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> print(rs.Subspace(rs.col("age") < 30).shuffled())
+        age < 30, shuffled
+        """
         return self.replace(shuffle=True)
 
     def tests(self) -> Iterator[Test]:
-        return (test for condition in self.conditions for test in condition.tests())
+        for condition in self.conditions:
+            yield from condition.tests()
 
     def own_columns(self) -> tuple[str | None, ...]:
         """The explained row's values that decide which rows belong."""
@@ -88,18 +186,40 @@ class Subspace(PublicQuestion):
 
     def __str__(self) -> str:
         parts = [f"({c})" if c.kind == "any" else str(c) for c in self.conditions]
-        text = " and ".join(parts) or "all rows"
+        text = " and ".join(parts) if parts else "all rows"
         if self.held:
             text += f", holding {joined(self.held)} at this row's"
         if self.nearest:
             text += f", {self.nearest}"
-        return text + (", shuffled" if self.shuffle else "")
+        if self.shuffle:
+            text += ", shuffled"
+        return text
 
 
 class Uniform(PublicQuestion):
     """Rows spread evenly over ``{column: (low, high)}``.
 
     A column that is not listed is spread over the range or the categories that the data has.
+
+    Parameters
+    ----------
+    bounds : dict, optional
+        From a column's name to its lowest and highest value.
+    n : int, default 4096
+        How many rows to make, up to 1,048,576.
+
+    Attributes
+    ----------
+    bounds : dict of str to tuple
+        The ranges, with dates as ISO text.
+    n : int
+        The number of rows.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.Uniform({"age": (20, 60)}))
+    uniform over age from 20 to 60
     """
 
     kind: Literal["uniform"] = "uniform"
@@ -109,8 +229,10 @@ class Uniform(PublicQuestion):
     _public_names = ("bounds", "n")
 
     def __init__(self, bounds: Mapping[Any, Any] | None = None, *, n: int = _UNIFORM_ROWS) -> None:
+        ranges = {}
         try:
-            ranges = {str(k): (scalar(lo), scalar(hi)) for k, (lo, hi) in (bounds or {}).items()}
+            for name, (low, high) in (bounds or {}).items():
+                ranges[str(name)] = (scalar(low), scalar(high))
         except (AttributeError, TypeError, ValueError):
             raise InputError("Uniform takes bounds as {column: (low, high)}.") from None
         super().__init__(bounds=ranges, n=n)
@@ -126,7 +248,9 @@ class Uniform(PublicQuestion):
 
     def __str__(self) -> str:
         ranges = [f"{name} from {low} to {high}" for name, (low, high) in self.bounds.items()]
-        return f"uniform over {joined(ranges) or 'the range of the data'}"
+        if not ranges:
+            return "uniform over the range of the data"
+        return f"uniform over {joined(ranges)}"
 
 
 class GivenRows(Frozen):

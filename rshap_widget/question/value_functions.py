@@ -14,7 +14,29 @@ SamplerName: TypeAlias = Literal["auto", "gaussian", "copula", "empirical"]
 
 
 class Empirical(PublicQuestion):
-    """Weigh reference rows by nearness, with bandwidth ``sigma``; keep ``eta`` of the weight."""
+    """A sampler that weighs reference rows by their nearness to the explained row.
+
+    A row at Mahalanobis distance D over a coalition S weighs exp(−D² / (2σ²|S|²)). It takes any
+    columns, and is slow past about 12 features or 5,000 rows.
+
+    Parameters
+    ----------
+    sigma : float, default 0.1
+        The bandwidth σ, above 0. A smaller one counts only nearer rows.
+    eta : float, default 0.95
+        The share of the weight to keep, above 0 and at most 1. The lightest rows are dropped.
+
+    Attributes
+    ----------
+    sigma, eta : float
+        As given.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> print(rs.Conditional(rs.Empirical(sigma=0.2)))
+    conditional (empirical(sigma=0.2, eta=0.95))
+    """
 
     sigma: float = Field(gt=0)
     eta: float = Field(gt=0, le=1)
@@ -43,7 +65,19 @@ def _known(sampler: Any) -> Any:
 
 
 class Marginal(PublicQuestion):
-    """Absent features come from reference rows as they are. shap calls this interventional."""
+    """Absent features come from reference rows as they are. shap calls this interventional.
+
+    It asks what the model responds to, so a feature that the model ignores gets 0.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import numpy as np
+    >>> data = np.array([[-1.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [1.0, 1.0]])
+    >>> explainer = rs.Explainer(lambda X: X[:, 1], data)
+    >>> explainer(data[[3]], None, rs.Marginal()).values
+    array([[0., 1.]])
+    """
 
     kind: Literal["marginal"] = "marginal"
 
@@ -60,7 +94,28 @@ class Marginal(PublicQuestion):
 class Conditional(PublicQuestion):
     """Absent features are drawn given the present ones.
 
-    A list gives the samplers for coalitions of size 1, 2 and so on; its last entry repeats.
+    It asks what each feature tells us, so a feature that the model ignores can get credit.
+
+    Parameters
+    ----------
+    sampler : str, Empirical, or a list of those, default "auto"
+        ``"auto"`` fits mixtures, and takes any columns, as does ``"empirical"``. ``"gaussian"``
+        and ``"copula"`` take numbers with none missing. A list gives the samplers for coalitions
+        of size 1, 2 and so on; its last entry repeats.
+
+    Attributes
+    ----------
+    sampler : str, Empirical, or a tuple of those
+        As given.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import numpy as np
+    >>> data = np.array([[-1.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [1.0, 1.0]])
+    >>> explainer = rs.Explainer(lambda X: X[:, 1], data)
+    >>> explainer(data[[3]], None, rs.Conditional("gaussian")).values.round(2)
+    array([[0.25, 0.75]])
     """
 
     kind: Literal["conditional"] = "conditional"
@@ -93,7 +148,36 @@ class Conditional(PublicQuestion):
 
 
 class Causal(PublicQuestion):
-    """Absent features are drawn along the graph, with the present ones set by intervention."""
+    """Absent features are drawn along the graph, with the present ones set by intervention.
+
+    It asks what each feature brings about, directly or not.
+
+    Parameters
+    ----------
+    graph : CausalGraph
+        A feature that it leaves out is a background cause of all the others.
+    sampler : {"auto", "gaussian", "copula", "empirical"} or Empirical, default "auto"
+        How a component is drawn given its parents. ``Conditional`` describes each.
+
+    Attributes
+    ----------
+    graph : CausalGraph
+        As given.
+    sampler : str or Empirical
+        As given.
+
+    Examples
+    --------
+    The model ignores the first feature, which gets credit as a cause of the second.
+
+    >>> import rshap_widget as rs
+    >>> import numpy as np
+    >>> data = np.array([[-1.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [1.0, 1.0]])
+    >>> explainer = rs.Explainer(lambda X: X[:, 1], data)
+    >>> graph = rs.CausalGraph.from_order([0, 1])
+    >>> explainer(data[[3]], None, rs.Causal(graph, "gaussian")).values.round(2)
+    array([[0.25, 0.75]])
+    """
 
     kind: Literal["causal"] = "causal"
     graph: CausalGraph

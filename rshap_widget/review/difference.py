@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rshap_widget.public import PublicNames
 from rshap_widget.results.ranking import Entry
 from rshap_widget.review.choices import choices
 from rshap_widget.review.record import Case
@@ -17,11 +18,34 @@ _FEATURES_SHOWN = 5
 
 
 @dataclass(frozen=True, repr=False)
-class Difference:
-    """False where nothing differs. Iterating gives every line."""
+class Difference(PublicNames):
+    """What changes from one review to another.
+
+    It is false where nothing differs. Iterating gives the choices, then the effects.
+
+    Attributes
+    ----------
+    choices : tuple of str
+        A line for each choice that differs, and for other data or another model.
+    effects : tuple of str
+        What that did to the winner, the actions, the rewards and the values.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+    >>> review = rs.Review(explainer([[3.0]]))
+    >>> review.diff(rs.Review(explainer([[3.0]], tolerance=0.05)))
+    Choices
+      Tolerance: 0.01  ⟶  0.05
+    Effects
+      none
+    """
 
     choices: tuple[str, ...]
     effects: tuple[str, ...]
+
+    _public_names = ("choices", "effects")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.choices + self.effects)
@@ -32,21 +56,25 @@ class Difference:
     def __repr__(self) -> str:
         if not self:
             return "The two reviews make the same choices and have the same results."
-        parts = {"Choices": self.choices, "Effects": self.effects}
-        return "\n".join(
-            f"{title}\n" + "\n".join(f"  {line}" for line in lines or ["none"])
-            for title, lines in parts.items()
-        )
+        return f"{_section('Choices', self.choices)}\n{_section('Effects', self.effects)}"
+
+
+def _section(title: str, lines: tuple[str, ...]) -> str:
+    if not lines:
+        return f"{title}\n  none"
+    return "\n  ".join([title, *lines])
 
 
 def _choice_changes(first: Case, second: Case) -> Iterator[str]:
     before, after = choices(first), choices(second)
     changed = [name for name in before | after if before.get(name) != after.get(name)]
     for name in changed:
-        if name in before and name in after:
-            yield f"{name}: {before[name]}  ⟶  {after[name]}"
+        if name not in after:
+            yield f"{name}: removed ({before[name]})"
+        elif name not in before:
+            yield f"{name}: added ({after[name]})"
         else:
-            yield f"{name}: {'removed' if name in before else 'added'} ({(before | after)[name]})"
+            yield f"{name}: {before[name]}  ⟶  {after[name]}"
     if not changed and first.inquiry.model_dump() != second.inquiry.model_dump():
         yield "The questions differ in the order of the candidates, a long list or a far decimal."
     if first.rows != second.rows and "Rows explained" not in changed:
@@ -61,19 +89,22 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
         yield f"{name}: {before.n_reference:,} rows ⟶ {after.n_reference:,}"
     if before.action != after.action:
         yield f"{name}: best action {before.action!r} ⟶ {after.action!r}"
-    if not np.isclose(before.reward, after.reward, 1e-9, 0, equal_nan=True):
+    if not np.isclose(before.reward, after.reward, rtol=1e-9, atol=0, equal_nan=True):
         yield f"{name}: reward {number(before.reward, 4)} ⟶ {number(after.reward, 4)}"
-    values = pd.concat(
-        [entry.explanation.to_frame().mean() for entry in (before, after)], axis=1
-    ).fillna(0)
-    moves = (values[1] - values[0]).abs().sort_values(ascending=False, kind="stable")
+    means = {
+        "old": before.explanation.to_frame().mean(),
+        "new": after.explanation.to_frame().mean(),
+    }
+    values = pd.concat(means, axis=1).fillna(0)
+    moves = (values["new"] - values["old"]).abs().sort_values(ascending=False, kind="stable")
     for feature in moves[moves > 1e-6 * size].index[:_FEATURES_SHOWN]:
         old, new = (number(value, 4, signed=True) for value in values.loc[feature])
         yield f"{name}: value of {feature} {old} ⟶ {new}"
 
 
 def _effects(first: Case, second: Case) -> Iterator[str]:
-    before, after, size = ranking_of(first), ranking_of(second), first.setup.prediction_size
+    before, after = ranking_of(first), ranking_of(second)
+    size = first.setup.prediction_size
     if before.finding != after.finding:
         yield f"Finding: {before.finding} ⟶ {after.finding}"
     if before.best.name != after.best.name:

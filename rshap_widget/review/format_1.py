@@ -10,7 +10,7 @@ def completed(case: Json) -> Json:
     """The case as format 1 signed it: with every key that a file may leave out."""
     case = copy.deepcopy(case)
     _fill(case["rows"], context={})
-    _inquiry(case["inquiry"])
+    _question(case["inquiry"])
     for result in case["results"]:
         _appraisal(result["appraisal"])
     for dropped in case["dropped"]:
@@ -46,7 +46,7 @@ def _fill(part: Json, **defaults: Any) -> None:
         part.setdefault(key, default)
 
 
-def _inquiry(question: Json) -> None:
+def _question(question: Json) -> None:
     _fill(question, candidates=[], settings={}, decision=None, min_rows=30, search=None)
     for candidate in question["candidates"]:
         _candidate(candidate)
@@ -119,8 +119,8 @@ def _credence(credence: Json) -> None:
     elif credence["kind"] == "audit":
         _fill(credence, versus=None)
     elif credence["kind"] == "stated":
-        for chances in credence["probabilities"].values():
-            _fill(chances, actions=None, outcomes=None)
+        for table in credence["probabilities"].values():
+            _fill(table, actions=None, outcomes=None)
 
 
 def _appraisal(appraisal: Json) -> None:

@@ -87,9 +87,8 @@ def as_json(record: Record, stored: StoredCase) -> str:
 def lock(path: Path) -> BaseFileLock:
     """Held from looking at a file to replacing it. It lives elsewhere, to leave no litter."""
     name = hashlib.sha256(f"{getpass.getuser()} {path.resolve()}".encode()).hexdigest()[:24]
-    return FileLock(
-        Path(tempfile.gettempdir(), f"rshap-{name}.lock"), timeout=30, is_singleton=True
-    )
+    lock_file = Path(tempfile.gettempdir(), f"rshap-{name}.lock")
+    return FileLock(lock_file, timeout=30, is_singleton=True)
 
 
 def write(path: Path, text: str) -> None:

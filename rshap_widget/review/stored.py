@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic_core import to_json
@@ -35,6 +36,7 @@ class StoredCase:
     def in_current_format(self) -> dict[str, Any]:
         return format_1.migrated(self.content) if self.version == 1 else self.content
 
+    @cached_property
     def digest(self) -> str:
         """The same whatever the layout of the file, the order of its keys, or 1 written as 1.0."""
         whole_number = float if self.version == 1 else _exact_number

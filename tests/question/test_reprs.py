@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rshap_widget as rs
+from rshap_widget.errors import LimitError
+from rshap_widget.session.parsing.expressions import parse
 
 names = st.text(max_size=8)
 numbers = st.floats(allow_nan=False, allow_infinity=False)
@@ -126,3 +128,10 @@ def test_a_stored_question_is_checked_as_a_written_one_is():
         graph.replace(edges=[(0, 1), (1, 0)])
     with pytest.raises(rs.InputError, match="Did you mean 'copula'"):
         rs.Conditional().replace(sampler=["auto", "copla"])
+
+
+def test_a_typed_condition_tells_a_limit_from_a_mistake():
+    with pytest.raises(LimitError, match="nested conditions"):
+        parse("not (a > 0 or " * 40 + "a > 0" + ")" * 40)
+    with pytest.raises(rs.InputError, match="not a condition"):
+        parse("a.isin('limit')")

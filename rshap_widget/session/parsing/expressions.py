@@ -4,7 +4,7 @@ import ast
 import operator
 from typing import Any
 
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, LimitError
 from rshap_widget.question import conditions as c
 from rshap_widget.question.terms import Term, col, prediction
 
@@ -60,6 +60,6 @@ def parse(text: str) -> c.Condition:
     try:
         return c.checked(_read(ast.parse(text.strip(), mode="eval").body))
     except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError) as error:
-        if isinstance(error, InputError) and "limit" in str(error):
+        if isinstance(error, LimitError):
             raise
         raise InputError(f"That is not a condition. Write one like: {_EXAMPLE}") from None
