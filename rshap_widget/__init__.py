@@ -18,14 +18,14 @@ from rshap_widget.results.ranking import Ranking
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from rshap_widget.plots.attributions import plot_panels
+    from rshap_widget.plots.plot import plot_panels
     from rshap_widget.review.review import Review
     from rshap_widget.ui.editors import GraphEditor, SubspaceBuilder, UtilityTable
     from rshap_widget.ui.workbench import Workbench
 
 # Loaded on first use, so that importing the package brings in no widget or plotting library.
 _LAZY = {
-    "plot_panels": "plots.attributions",
+    "plot_panels": "plots.plot",
     "Review": "review.review",
     "GraphEditor": "ui.editors",
     "SubspaceBuilder": "ui.editors",

@@ -12,5 +12,9 @@ const protocol = JSON.parse(schema("protocol"), (_, node) => {
   return node?.prefixItems ? { ...node, items: node.prefixItems } : node;
 });
 const bannerComment = "// Made by `npm run generate` from the Python classes. Do not edit.";
-writeFileSync("src/generated/protocol.ts", await compile(protocol, "Protocol", { bannerComment }));
+const types = await compile(protocol, "Protocol", { bannerComment });
+// A type is gone at run time, and the menu of samplers needs the names themselves.
+const samplers = JSON.stringify(protocol.properties.sampler.enum);
+const constants = `export const SAMPLER_NAMES = ${samplers} as const;\n`;
+writeFileSync("src/generated/protocol.ts", `${types}\n${constants}`);
 writeFileSync("docs/review.schema.json", schema("review"));

@@ -1,1 +1,1 @@
-"""Chart geometry, worked out once, and drawn here with Matplotlib."""
+"""Each chart, described once as a ``Chart``, and the renderer that draws one with Matplotlib."""

@@ -1,39 +1,63 @@
-"""Each candidate's reward, beside the classical one."""
+"""Each candidate's reward and best action, beside the classical reward."""
 
-from matplotlib.axes import Axes
+import math
+from collections.abc import Sequence
 
-from rshap_widget.plots import geometry
-from rshap_widget.plots.canvas import label_lines, new_axes, write_beside
+from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
+from rshap_widget.plots.colours import CHOSEN, NEUTRAL
+from rshap_widget.plots.options import Options
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.question import CLASSICAL
-from rshap_widget.results.ranking import Ranking
+from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.wording import number, shortened
 
+_BARRED = "cannot win"
 
-def draw(ranking: Ranking, ax: Axes | None) -> Axes:
-    bars = geometry.reward_bars(ranking)
-    ax = new_axes(ax, len(bars))
-    for line, bar in enumerate(bars):
-        colour = geometry.CHOSEN if bar.wins else geometry.NEUTRAL
-        ax.barh(line, bar.reward, 0.55, color=colour, alpha=1 if bar.eligible else 0.35)
-        if bar.high > bar.low:
-            ax.errorbar(
-                bar.reward,
-                line,
-                xerr=[[bar.reward - bar.low], [bar.high - bar.reward]],
-                color="0.2",
-                capsize=2,
-                linewidth=1,
-            )
-        text = f"{number(bar.reward)}  {shortened(bar.action, 24)}" + (
-            "" if bar.eligible else " (cannot win)"
-        )
-        write_beside(ax, text, max(bar.high, 0), line)
-        if bar.name == CLASSICAL:
-            ax.axvline(bar.reward, color=geometry.NEUTRAL, linestyle=":", linewidth=1, zorder=0)
-    label_lines(ax, [shortened(bar.name, 48) for bar in bars])
-    low, high = min([0.0, *(bar.low for bar in bars)]), max([0.0, *(bar.high for bar in bars)])
-    ax.set_xlim(geometry.padded(low, high)[0] if low else 0, geometry.padded(low, high, 0.45)[1])
-    numeric = isinstance(ranking.inquiry.decision, Decision)
-    ax.set_xlabel("expected utility of the best action" if numeric else "preference")
-    return ax
+
+def _caption(entry: Entry, width: int) -> str:
+    if entry.action is None:
+        return "" if entry.eligible else _BARRED
+    if entry.eligible:
+        return shortened(entry.action, width)
+    ending = f" ({_BARRED})"
+    return shortened(entry.action, width - len(ending)) + ending
+
+
+def _add_reward(chart: Chart, y: int, entry: Entry, colour: str) -> None:
+    low, high = entry.reward_interval
+    opacity = 1 if entry.eligible else 0.35
+    chart.bars.append(Bar(y, 0, entry.reward, colour, thickness=0.46, opacity=opacity))
+    chart.add_interval(y, low, high)
+    chart.texts.append(Text(max(high, 0), y, number(entry.reward)))
+    interval = f"{number(low, 5)} to {number(high, 5)}" if high > low else ""
+    cells = [entry.name, entry.action or "", number(entry.reward, 5), interval]
+    chart.table.append(TableRow(cells, key=entry.name))
+
+
+def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = None) -> Chart:
+    """``names`` gives the lanes. By default they are the candidates with a reward, best first."""
+    rewarded = {entry.name: entry for entry in ranking if not math.isnan(entry.reward)}
+    has_utilities = isinstance(ranking.inquiry.decision, Decision)
+    lanes: list[Lane] = []
+    chart = Chart(
+        Axis("expected utility of the best action" if has_utilities else "preference"),
+        Lanes(lanes, spacing=1.4),
+        x_rules=[0],
+        legend={"winner": CHOSEN},
+        headings=["candidate", "best action", "reward", "95% interval"],
+    )
+    if names is None:
+        names = list(rewarded)
+    for y, name in enumerate(names):
+        label = shortened(name, options.name_width)
+        entry = rewarded.get(name)
+        if entry is None:
+            lanes.append(Lane(label, key=name, caption="no result"))
+            chart.table.append(TableRow([name, "", "", ""], key=name))
+            continue
+        lanes.append(Lane(label, key=name, caption=_caption(entry, options.name_width)))
+        wins = entry is ranking.best and entry.eligible
+        _add_reward(chart, y, entry, CHOSEN if wins else NEUTRAL)
+    if CLASSICAL in rewarded:
+        chart.thresholds.append(rewarded[CLASSICAL].reward)
+    return chart

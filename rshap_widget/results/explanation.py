@@ -243,9 +243,9 @@ class Explanation:
 
         ``row`` is the waterfall's row by position, and ``feature`` the dependence plot's.
         """
-        from rshap_widget.plots.attributions import draw
+        from rshap_widget.plots.plot import plot_explanation
 
-        return draw(self, kind, row, feature, max_features, ax)
+        return plot_explanation(self, kind, row, feature, max_features, ax)
 
     def reference_size(self) -> str:
         """How many rows the reference has, in words. Rows with no reference are left out."""

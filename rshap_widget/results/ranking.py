@@ -285,9 +285,9 @@ class Ranking:
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw each candidate's reward, interval and best action with Matplotlib."""
-        from rshap_widget.plots.rewards import draw
+        from rshap_widget.plots.plot import plot_ranking
 
-        return draw(self, ax)
+        return plot_ranking(self, ax)
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
         table = (

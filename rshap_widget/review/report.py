@@ -4,18 +4,19 @@ import base64
 import io
 import threading
 import warnings
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
 import matplotlib as mpl
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rshap_widget.plots import attributions, geometry, rewards
-from rshap_widget.plots.canvas import height_for
+from rshap_widget.plots import effects
+from rshap_widget.plots.chart import Chart
+from rshap_widget.plots.matplotlib_renderer import draw, figure_size
+from rshap_widget.plots.options import Options
+from rshap_widget.plots.rewards import rewards
+from rshap_widget.plots.waterfall import waterfall
 from rshap_widget.question.decision import Decision
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.anchors import anchors
@@ -24,7 +25,6 @@ from rshap_widget.review.record import Record
 from rshap_widget.review.recording import ranking_of
 from rshap_widget.wording import counted, number, percent
 
-_FEATURES_DRAWN = 10
 _CANDIDATES_DRAWN = 12
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
@@ -33,51 +33,49 @@ _TEMPLATES.filters |= {"number": number, "percent": percent, "counted": counted}
 _DRAWING = threading.Lock()
 
 
-def _picture(draw: Callable[[Axes], Any], lines: int) -> str:
+def _picture(chart: Chart) -> str:
     """An SVG address. Text stays text, so the reader's own fonts draw any script."""
-    figure, content = Figure((7.2, height_for(lines)), layout="constrained"), io.BytesIO()
+    figure = Figure(figure_size(chart), layout="constrained")
+    content = io.BytesIO()
     with (
         _DRAWING,
         mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "rshap"}),
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        draw(figure.add_subplot())
+        draw(chart, figure.add_subplot())
         figure.savefig(
             content, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
         )
     return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
 
 
-def _feature_lines(explanation: Explanation) -> list[dict[str, Any]]:
-    rows, matched = geometry.explained(explanation), explanation.always_matched
-    values, errors = (
-        explanation.values[rows].mean(axis=0),
-        geometry.total_errors(explanation)[rows].mean(axis=0),
-    )
+def _feature_rows(explanation: Explanation) -> list[dict[str, Any]]:
+    rows = effects.rows_with_values(explanation)
+    values, margins = effects.mean_effects(explanation, rows)
+    matched = explanation.always_matched
     return [
         {
-            "name": explanation.players.names[j],
-            "own": explanation.shown(rows, j)[0] if len(explanation) == 1 else "",
-            "value": values[j],
-            "margin": geometry.INTERVAL * errors[j],
-            "matched": matched[j],
+            "name": explanation.players.names[feature],
+            "own": explanation.shown(rows, feature)[0] if len(explanation) == 1 else "",
+            "value": values[feature],
+            "margin": margins[feature],
+            "matched": matched[feature],
         }
-        for j in np.argsort(-np.abs(values), kind="stable")
+        for feature in effects.largest_first(values)
     ]
 
 
 def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
     case = record.case
-    ranking, lines = ranking_of(case), min(len(case.features), _FEATURES_DRAWN) + 2
-    bars, decision = geometry.reward_bars(ranking), case.inquiry.decision
+    ranking = ranking_of(case)
+    decision = case.inquiry.decision
+    reward_chart = rewards(ranking, Options())
     sections = [
         {
             "entry": entry,
-            "features": _feature_lines(entry.explanation),
-            "picture": _picture(
-                partial(attributions.waterfall, entry.explanation, None, _FEATURES_DRAWN), lines
-            ),
+            "features": _feature_rows(entry.explanation),
+            "picture": _picture(waterfall(entry.explanation, Options())),
         }
         for entry in ranking.entries[:_CANDIDATES_DRAWN]
     ]
@@ -87,7 +85,7 @@ def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
         first=ranking.best.explanation,
         output=ranking.best.explanation.output_name,
         table=decision.table if isinstance(decision, Decision) else None,
-        reward_picture=_picture(partial(rewards.draw, ranking), len(bars)) if bars else None,
+        reward_picture=_picture(reward_chart) if reward_chart.bars else None,
         sections=sections,
         choices=choices(case),
         comments=record.comments,

@@ -13,12 +13,10 @@ from rshap_widget.review.record import Anchor
 Mode: TypeAlias = Literal[
     "range", "values", "same", "within", "at_least_own", "at_most_own", "hold", "expression"
 ]
-Gaps: TypeAlias = Literal["out", "in", "only"]
+MissingRows: TypeAlias = Literal["out", "in", "only"]
 Axis: TypeAlias = Literal["action", "outcome"]
 FunctionKind: TypeAlias = Literal["marginal", "conditional", "causal"]
 DecisionKind: TypeAlias = Literal["none", "recourse", "audit", "stated", "preference"]
-AttributionChart: TypeAlias = Literal["waterfall", "classical", "functions", "cohort"]
-RewardChart: TypeAlias = Literal["rewards", "belief"]
 
 
 class Command(Frozen):
@@ -49,8 +47,10 @@ class ChangeCondition(Command):
     width: str | None = None
     choose: int | None = None
     unchoose: int | None = None
+    """Like ``choose``, the index of a level."""
     negated: bool | None = None
-    gaps: Gaps | None = None
+    gaps: MissingRows | None = None
+    """Whether rows with a missing value are left out, let in, or the only ones."""
 
 
 class RemoveCondition(Command):
@@ -157,6 +157,7 @@ class Prefer(Command):
     do: Literal["prefer"]
     candidate: str
     place: int
+    """Its new position in the order of preference, from 0."""
 
 
 DecisionEdit: TypeAlias = Annotated[
@@ -258,8 +259,10 @@ class Look(Command):
     do: Literal["look"]
     candidate: str | None = None
     feature: str | None = None
-    attribution: AttributionChart | None = None
-    reward: RewardChart | None = None
+    attribution: str | None = None
+    """The name of a tab of the upper chart, as ``ui/tabs.py`` lists them."""
+    reward: str | None = None
+    """The same for the lower chart."""
 
 
 class Adopt(Command):

@@ -42,8 +42,8 @@ class ViewState:
 
     candidate: str
     feature: str = ""
-    attribution: do.AttributionChart = "waterfall"
-    reward: do.RewardChart = "rewards"
+    attribution: str = "waterfall"
+    reward: str = "rewards"
 
 
 def _nothing(*_: object) -> None:

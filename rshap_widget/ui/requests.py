@@ -5,11 +5,12 @@ from typing import Any
 
 from rshap_widget.data.selection import Selector
 from rshap_widget.decide.rank import bound_reference
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.references import Subspace
 from rshap_widget.session import commands as do
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
+from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.question import candidate_rows
 from rshap_widget.ui.views.results import suggestions_view
 from rshap_widget.ui.views.rows import RowFinder, RowPage
@@ -36,11 +37,10 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
     if query.candidate is None:
         return finder.page(query, session.profiles.data)
     state = session.state
-    candidate, own = state.candidate(query.candidate), session.edit_context(state).own
-    rows, members = (
-        candidate_rows(session, state, candidate, own),
-        bound_reference(candidate, session.answers.given).positions,
-    )
+    candidate = state.candidate(query.candidate)
+    own = session.edit_context(state).own
+    rows = candidate_rows(session, state, candidate, own)
+    members = bound_reference(candidate, session.answers.given).positions
     if isinstance(candidate.reference, Subspace):
         members = Selector(rows, session.profiles.data, own).members(candidate.reference)
     if members is None:
@@ -53,13 +53,26 @@ def _sampler_report(session: Session) -> str:
     edit_context = session.edit_context(state)
     reference = bound_reference(state.candidate(edit_context.selected), session.answers.given)
     table = session.explainer.compare_samplers(reference, row=session.explained(state))
-    return "\n".join(
-        f"{name}: {line.note}"
-        if line.note
-        else f"{name}: {number(line.mse)} ± {number(line.standard_error, 2)}"
-        + " (as good as any)" * bool(line.as_good_as_best)
-        for name, line in table.iterrows()
-    )
+    return "\n".join(f"{name}: {_sampler_score(row)}" for name, row in table.iterrows())
+
+
+def _sampler_score(row: Any) -> str:
+    if row.note:
+        return str(row.note)
+    score = f"{number(row.mse)} ± {number(row.standard_error, 2)}"
+    return f"{score} (as good as any)" if row.as_good_as_best else score
+
+
+def _verification(session: Session) -> str:
+    if session.tracker.saved is None:
+        raise InputError("There is no saved file to check yet.")
+    given = session.answers.given
+    references = {
+        candidate.name: bound_reference(candidate, given)
+        for candidate in session.state.question.candidates
+        if candidate.reference.kind == "given" and candidate.reference.fingerprint in given
+    }
+    return str(session.tracker.saved.verify(session.explainer, references=references))
 
 
 def _fetch(session: Session, what: str) -> str:
@@ -69,19 +82,22 @@ def _fetch(session: Session, what: str) -> str:
         return _sampler_report(session)
     if what == "report":
         return session.tracker.review(session.settled()).to_html()
-    if session.tracker.saved is None:
-        raise InputError("There is no saved file to check yet.")
-    references = {
-        c.name: bound_reference(c, session.answers.given)
-        for c in session.state.question.candidates
-        if c.reference.kind == "given" and c.reference.fingerprint in session.answers.given
-    }
-    return str(session.tracker.saved.verify(session.explainer, references=references))
+    return _verification(session)
+
+
+def _check_tabs(look: do.Look) -> None:
+    for tab, tabs in ((look.attribution, TABS["attribution"]), (look.reward, TABS["reward"])):
+        if tab is not None and tab not in tabs:
+            raise unknown("chart", tab, tabs)
 
 
 def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str, Any]:
     """The fields of the reply."""
-    match command := request.command:
+    command = request.command
+    match command:
+        case do.Look():
+            _check_tabs(command)
+            return {"notice": session.handle(command)}
         case do.FindRows():
             return {"rows": _rows(session, finder, command)}
         case do.FindLevels():
@@ -91,9 +107,8 @@ def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str
         case do.Fetch():
             return {"text": _fetch(session, command.do)}
         case do.Save():
-            notice = session.tracker.save(
-                _file_for(command.path, session.tracker.path), session.settled()
-            )
+            path = _file_for(command.path, session.tracker.path)
+            notice = session.tracker.save(path, session.settled())
         case do.AddComment() | do.ResolveComment() | do.Sign():
             session.tracker.remark(command, session.answer, busy=session.busy)
             notice = ""

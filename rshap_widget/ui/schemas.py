@@ -5,11 +5,13 @@ import sys
 from typing import Any
 
 from rshap_widget.question.frozen import Frozen
+from rshap_widget.question.value_functions import SamplerName
 from rshap_widget.review.record import Record
 from rshap_widget.session import commands as do
 from rshap_widget.ui.server import DocumentView
+from rshap_widget.ui.views.chart import ChartView
 from rshap_widget.ui.views.question import EditorsView, HeaderView
-from rshap_widget.ui.views.results import ChartView, FileView, OutcomeView, Reply, StatusView
+from rshap_widget.ui.views.results import FileView, OutcomeView, Reply, StatusView
 
 
 class Protocol(Frozen):
@@ -24,6 +26,7 @@ class Protocol(Frozen):
     chart: ChartView
     status: StatusView
     document: DocumentView
+    sampler: SamplerName
 
 
 def schema(name: str) -> dict[str, Any]:

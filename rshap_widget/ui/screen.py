@@ -1,63 +1,88 @@
 """Keep the panels and charts of one workbench in step with its session."""
 
 import threading
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 import ipywidgets
 
 from rshap_widget.errors import InputError
+from rshap_widget.plots.chart import Chart
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.session.session import Session
 from rshap_widget.session.worker import LatestOnlyWorker
-from rshap_widget.ui import charts, requests
-from rshap_widget.ui.chart import Chart
-from rshap_widget.ui.drawings import Drawing
+from rshap_widget.ui import requests
+from rshap_widget.ui.bqplot_renderer import ChartFigure
 from rshap_widget.ui.panel import Panel
+from rshap_widget.ui.tabs import TABS, Part, Shown
+from rshap_widget.ui.views.chart import chart_view
 from rshap_widget.ui.views.question import editors_view, header_view
 from rshap_widget.ui.views.results import FileView, OutcomeView, outcome_view, status_view
 from rshap_widget.ui.views.review import review_view
 from rshap_widget.ui.views.rows import RowFinder
 from rshap_widget.work import checkpoint
 
-Part = Literal["attribution", "reward"]
-
 
 def _box(name: str, *children: Any) -> Any:
     return ipywidgets.Box(children).add_class(name)
 
 
+def _close_box(box: Any) -> None:
+    box.layout.close()
+    box.close()
+
+
+class _ChartSection:
+    """A chart under its tabs."""
+
+    def __init__(self, part: Part, caption: Panel, figure: ChartFigure) -> None:
+        self._part = part
+        self._caption = caption
+        self._figure = figure
+        self.box = _box(f"rs-{part}", caption, figure.widget)
+
+    def show(self, tab: str, shown: Shown, marked: str = "") -> None:
+        if isinstance(shown, Chart):
+            self._figure.show(shown, marked)
+        else:
+            self._figure.hide()
+        self._caption.publish(view=chart_view(self._part, tab, shown))
+
+    def show_answer(self, tab: str, answer: Answer, marked: str) -> None:
+        shown = TABS[self._part][tab].show(answer)
+        if shown is not None:
+            self.show(tab, shown, marked)
+
+    def close(self) -> None:
+        _close_box(self.box)
+        self._caption.close()
+        self._figure.close()
+
+
 class Screen:
     def __init__(self, session: Session) -> None:
-        self._session, self._finder = session, RowFinder(session.dataset)
-        self._lock, self._trouble = threading.RLock(), ""
-        self.header, self.editors = (
-            Panel("header", self.respond, styled=True),
-            Panel("editors", self.respond),
-        )
+        self._session = session
+        self._finder = RowFinder(session.dataset)
+        self._lock = threading.RLock()
+        self._trouble = ""
+        self.header = Panel("header", self.respond, styled=True)
+        self.editors = Panel("editors", self.respond)
         self.status = Panel("status", self.respond)
-        self.captions: dict[Part, Panel] = {
-            "attribution": Panel("chart", self.respond),
-            "reward": Panel("chart", self.respond),
-        }
-        self.charts: dict[Part, Chart] = {
-            "attribution": Chart(self._light, self._open_row),
-            "reward": Chart(
-                lambda name: self._do(do.Look(do="look", candidate=name)), self._open_row
-            ),
-        }
-        sections = [
-            _box(f"rs-{part}", self.captions[part], self.charts[part].figure)
-            for part in self.charts
-        ]
-        results = _box("rs-results", *sections)
-        self._boxes = [*sections, results, _box("rs-body", self.editors, results)]
-        self.children = [self.header, self._boxes[-1], self.status]
+        self._attribution = self._section("attribution", self._toggle_feature)
+        self._reward = self._section("reward", self._select_candidate)
+        self._results = _box("rs-results", self._attribution.box, self._reward.box)
+        self._body = _box("rs-body", self.editors, self._results)
+        self.children = [self.header, self._body, self.status]
         self._question = LatestOnlyWorker(self._show_question)
         self.editors.publish(outcome=OutcomeView())
         self.show_file()
-        for part in self.charts:
-            self._show_chart(part, "Working…")
+        self._attribution.show(session.view_state.attribution, "Working…")
+        self._reward.show(session.view_state.reward, "Working…")
+
+    def _section(self, part: Part, on_lane: Callable[[str], None]) -> _ChartSection:
+        figure = ChartFigure(on_lane, self._open_row)
+        return _ChartSection(part, Panel("chart", self.respond), figure)
 
     def respond(self, request: do.Request) -> dict[str, Any]:
         return requests.answer(self._session, self._finder, request)
@@ -68,27 +93,21 @@ class Screen:
         except InputError as error:
             self.complain(message(error))
 
-    def _light(self, feature: str) -> None:
-        self._do(
-            do.Look(
-                do="look", feature="" if feature == self._session.view_state.feature else feature
-            )
-        )
+    def _toggle_feature(self, feature: str) -> None:
+        is_lit = feature == self._session.view_state.feature
+        self._do(do.Look(do="look", feature="" if is_lit else feature))
+
+    def _select_candidate(self, name: str) -> None:
+        self._do(do.Look(do="look", candidate=name))
 
     def _open_row(self, row: int) -> None:
-        session = self._session
-        rows = session.answer.state.rows
+        """``row`` counts among the explained rows."""
+        rows = self._session.answer.state.rows
         if rows is None:
             self.complain("These rows are not in the data, so they cannot be opened one by one.")
-        else:
-            self._do(
-                do.PickRow(
-                    do="pick_row",
-                    position=(rows if isinstance(rows, tuple) else session.dataset.members(rows))[
-                        row
-                    ],
-                )
-            )
+            return
+        positions = rows if isinstance(rows, tuple) else self._session.dataset.members(rows)
+        self._do(do.PickRow(do="pick_row", position=positions[row]))
 
     def complain(self, trouble: str) -> None:
         self._trouble = trouble
@@ -109,7 +128,8 @@ class Screen:
         state = session.state
         self._show_status()
         try:
-            header, editors = header_view(session, state), editors_view(session, state)
+            header = header_view(session, state)
+            editors = editors_view(session, state)
         except Exception as error:  # noqa: BLE001
             checkpoint()
             self.complain(message(error))
@@ -121,33 +141,19 @@ class Screen:
             if session.busy:
                 self.show_file()
 
-    def _show_chart(self, part: Part, shown: charts.Shown) -> None:
-        if shown is None:
-            return
-        view_state = self._session.view_state
-        if isinstance(shown, Drawing):
-            self.charts[part].show(
-                shown, view_state.feature if part == "attribution" else view_state.candidate
-            )
-        else:
-            self.charts[part].hide()
-        self.captions[part].publish(view=charts.chart_view(part, getattr(view_state, part), shown))
-
     def show_answer(self, answer: Answer) -> None:
         view_state = self._session.view_state
-        self._show_chart("attribution", charts.attribution(answer, view_state.attribution))
+        self._attribution.show_answer(view_state.attribution, answer, view_state.feature)
         if answer.ranking is not None:
-            self._show_chart("reward", charts.reward(answer, view_state.reward))
+            self._reward.show_answer(view_state.reward, answer, view_state.candidate)
             self.editors.publish(outcome=outcome_view(answer))
             self._show_status()
 
     def show_file(self, problem: str = "") -> None:
         tracker = self._session.tracker
         with self._lock:
-            review, outdated = (
-                tracker.latest,
-                bool(problem) or tracker.is_behind(self._session.state),
-            )
+            review = tracker.latest
+            outdated = bool(problem) or tracker.is_behind(self._session.state)
             view = FileView(
                 review=review_view(review, outdated=outdated) if review else None,
                 problem=problem,
@@ -162,15 +168,7 @@ class Screen:
 
     def close(self) -> None:
         self._question.close()
-        for box in self._boxes:
-            box.layout.close()
-        figures = [widget for chart in self.charts.values() for widget in chart.widgets]
-        for widget in [
-            *self._boxes,
-            self.header,
-            self.editors,
-            self.status,
-            *self.captions.values(),
-            *figures,
-        ]:
-            widget.close()
+        _close_box(self._body)
+        _close_box(self._results)
+        for part in (self._attribution, self._reward, self.header, self.editors, self.status):
+            part.close()

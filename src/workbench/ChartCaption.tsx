@@ -2,25 +2,12 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { PanelProps } from "../bridge";
 import { Problem } from "../controls/attempt";
-import { type Options, Segments } from "../controls/choices";
+import { Segments } from "../controls/choices";
 import type { ChartView } from "../generated/protocol";
-
-const TABS: Record<ChartView["part"], Options<string>> = {
-  attribution: [
-    ["waterfall", "Waterfall"],
-    ["classical", "Against classical"],
-    ["functions", "Value functions"],
-    ["cohort", "Cohort"],
-  ],
-  reward: [
-    ["rewards", "Rewards"],
-    ["belief", "Against belief"],
-  ],
-};
 
 export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element {
   const [listing, setListing] = useState(false);
-  const { part, lines, message } = view;
+  const { part, rows, message } = view;
   const linked = part === "attribution" ? "feature" : "candidate";
   return (
     <div class="rs-stack">
@@ -28,11 +15,11 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
         class="rs-tabs"
         label={`${part} charts`}
         value={view.tab}
-        options={TABS[part]}
+        options={view.tabs}
         choose={(tab) => send({ do: "look", [part]: tab })}
       />
       {view.failed ? <Problem text={message} /> : message && <p class="rs-empty">{message}</p>}
-      {lines.length > 0 && (
+      {(rows.length > 0 || view.legend.length > 0) && (
         <div class="rs-line rs-wrap rs-hint rs-result">
           {view.legend.map(({ label, colour }) => (
             <span key={label} class="rs-name" title={label}>
@@ -46,6 +33,7 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
             class="rs-link"
             aria-label={`The ${part} chart as a table`}
             aria-expanded={listing}
+            disabled={rows.length === 0}
             onClick={() => setListing(!listing)}
           >
             Numbers
@@ -53,19 +41,19 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
         </div>
       )}
       {view.caption && <p class="rs-hint rs-result">{view.caption}</p>}
-      <div class="rs-scroll rs-result" hidden={!listing || lines.length === 0}>
+      <div class="rs-scroll rs-result" hidden={!listing || rows.length === 0}>
         <table class="rs-table rs-numbers">
           <thead>
             <tr>
-              {view.heads.map((head) => (
-                <th key={head} scope="col">
-                  {head}
+              {view.headings.map((heading) => (
+                <th key={heading} scope="col">
+                  {heading}
                 </th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {lines.map(({ key, cells: [name, ...figures] }, i) => (
+            {rows.map(({ key, cells: [name, ...figures] }, i) => (
               <tr key={i}>
                 <th scope="row" title={name}>
                   {key === null ? (

@@ -3,11 +3,12 @@ import type { Send } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { Check, plain, Remove, Select } from "../controls/choices";
 import { Field } from "../controls/Field";
-import type {
-  FunctionView,
-  SetSettings,
-  SettingsView,
-  SetValueFunction,
+import {
+  type FunctionView,
+  SAMPLER_NAMES,
+  type SetSettings,
+  type SettingsView,
+  type SetValueFunction,
 } from "../generated/protocol";
 
 export const FUNCTIONS = [
@@ -15,7 +16,7 @@ export const FUNCTIONS = [
   ["conditional", "Conditional"],
   ["causal", "Causal"],
 ] as const;
-const SAMPLERS = plain(["auto", "gaussian", "copula", "empirical"]);
+const SAMPLERS = plain(SAMPLER_NAMES);
 const MEANINGS = {
   shared: "",
   marginal:
@@ -97,7 +98,8 @@ export function FunctionForm({
 }
 
 export function Settings({ view, send }: { view: SettingsView; send: Send }): JSX.Element {
-  const [setting, comparing] = [useAttempt(), useAttempt()];
+  const setting = useAttempt();
+  const comparing = useAttempt();
   const set = (fields: Partial<SetSettings>): Promise<unknown> =>
     setting.run(send({ ...fields, do: "set_settings" }));
   const compare = async (): Promise<{ notice: string }> => ({

@@ -14,7 +14,8 @@ from review_cases import FORMAT_1
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
-from rshap_widget.ui import drawings
+from rshap_widget.plots.options import Options
+from rshap_widget.plots.waterfall import waterfall
 
 
 def test_advise_does_not_swallow_a_misspelt_level(rng):
@@ -247,7 +248,7 @@ def test_log_odds_are_called_so_only_where_they_are(rng, tmp_path, classes):
     rs.Review(live).save(tmp_path / "a.rshap")
     review = rs.Review.load(tmp_path / "a.rshap")
     stored = review.ranking.best.explanation
-    texts = [review.to_html(), drawings.waterfall(stored).axis, repr(live), repr(stored)]
+    texts = [review.to_html(), waterfall(stored, Options()).x_axis.label, repr(live), repr(stored)]
     texts += [stored.plot(kind, ax=Figure().add_subplot()).get_xlabel() for kind in ("auto", "bar")]
     for text in texts:
         assert ("log-odds" in text, "softmax" in text) == (classes == 2, classes == 3)

@@ -202,7 +202,7 @@ def test_estimates_sharpen_and_end_at_the_apis(credit, lender):
     workbench, errors = rs.Workbench(lender, credit.rows, credit.candidates), []
     workbench.wait()
     caption = workbench.children[1].children[1].children[0].children[0]
-    caption.observe(lambda change: errors.append(float(change.new["lines"][1]["cells"][2])), "view")
+    caption.observe(lambda change: errors.append(float(change.new["rows"][1]["cells"][2])), "view")
     workbench.perform({"do": "set_value_function", "kind": "conditional"})
     assert_close(
         workbench.explanation.values,

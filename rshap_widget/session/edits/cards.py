@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.references import Subspace
-from rshap_widget.session.commands import Gaps, Mode
+from rshap_widget.session.commands import MissingRows, Mode
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Card:
     values: tuple[Scalar, ...] = ()
     width: Scalar = 0
     negated: bool = False
-    gaps: Gaps = "out"
+    gaps: MissingRows = "out"
     original: c.Condition | None = None
     """The condition as it was written, until the card is changed."""
 

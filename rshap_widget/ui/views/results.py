@@ -1,40 +1,15 @@
 """Snapshots of the answer, and replies to requests."""
 
-from typing import Literal
-
 from rshap_widget.question.frozen import Frozen
+from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.ranking import Ranking
+from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.ui.views.decision import ProspectView, prospects
 from rshap_widget.ui.views.review import ReviewView
 from rshap_widget.ui.views.rows import RowPage
 from rshap_widget.ui.views.subspace import Levels
 from rshap_widget.wording import number
-
-
-class Swatch(Frozen):
-    label: str
-    colour: str
-
-
-class NumberLine(Frozen):
-    key: str | None
-    """What a click on the line selects."""
-    cells: list[str]
-
-
-class ChartView(Frozen):
-    """What stands above a chart, and the chart's numbers for those who cannot see it."""
-
-    part: Literal["attribution", "reward"]
-    tab: str
-    message: str = ""
-    failed: bool = False
-    legend: list[Swatch] = []
-    caption: str = ""
-    heads: list[str] = []
-    lines: list[NumberLine] = []
 
 
 class StatusView(Frozen):
@@ -101,31 +76,39 @@ def status_view(answer: Answer, trouble: str, *, busy: bool) -> StatusView:
     return StatusView(busy=busy, sentences=sentences, notes=rough, error=trouble)
 
 
+def _remark(entry: Entry) -> str:
+    if entry.audit:
+        return f"{entry.audit.finding.capitalize()}: {entry.audit}."
+    if entry.smallest_change:
+        return f"For {entry.action!r}, {entry.smallest_change}."
+    return ""
+
+
 def outcome_view(answer: Answer) -> OutcomeView:
     ranking = answer.ranking
-    if not isinstance(ranking, Ranking):
-        return OutcomeView(problem=message(ranking) if ranking else "")
+    if ranking is None:
+        return OutcomeView()
+    if isinstance(ranking, Exception):
+        return OutcomeView(problem=message(ranking))
     if answer.selected not in ranking:
         return OutcomeView(problem=ranking.failed.get(answer.selected, ""))
     entry = ranking[answer.selected]
-    remark = f"For {entry.action!r}, {entry.smallest_change}." if entry.smallest_change else ""
-    if entry.audit:
-        remark = f"{entry.audit.finding.capitalize()}: {entry.audit}."
-    return OutcomeView(prospects=prospects(entry), remark=remark)
+    return OutcomeView(prospects=prospects(entry), remark=_remark(entry))
 
 
 def suggestions_view(ranking: Ranking) -> Suggestions:
     found = [
         Suggestion(
-            name=e.name,
-            count=e.n_reference,
-            action=e.action or "",
-            reward=number(e.reward),
-            adoptable=e.name != "classical",
+            name=entry.name,
+            count=entry.n_reference,
+            action=entry.action or "",
+            reward=number(entry.reward),
+            adoptable=entry.name != CLASSICAL,
         )
-        for e in ranking
+        for entry in ranking
     ]
-    tried = ranking.inquiry.search.rules_tried if ranking.inquiry.search else 0
+    search = ranking.inquiry.search
+    tried = search.rules_tried if search else 0
     return Suggestions(
         found=found,
         note=f"{tried:,} rules were tried on half of the rows. Rewards are from the other half.",

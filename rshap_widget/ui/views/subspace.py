@@ -53,7 +53,7 @@ class CardView(Frozen):
     high_strict: bool = False
     width: str = ""
     negated: bool = False
-    gaps: do.Gaps = "out"
+    gaps: do.MissingRows = "out"
     gap_count: int = 0
     own: str = ""
     cost: int | None = None

@@ -1,0 +1,11 @@
+"""Okabe and Ito's colours, which stay apart under each kind of colour blindness."""
+
+RAISES = "#d55e00"
+LOWERS = "#0072b2"
+CHOSEN = "#009e73"
+NEUTRAL = "#8a8f98"
+SERIES = (CHOSEN, "#e69f00", "#cc79a7")
+ACTIONS = (CHOSEN, LOWERS, RAISES, "#cc79a7", "#e69f00", "#56b4e9", NEUTRAL)
+LOW_TO_HIGH = ("#56b4e9", "#a58aa5", RAISES)
+INK = "#010101"
+"""Stands for the colour of text. Matplotlib's renderer and the style sheet put in the theme's."""

@@ -1,0 +1,53 @@
+"""The figures that several charts, and the report's table, take from an explanation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.results.explanation import Explanation
+
+_STANDARD_ERRORS_IN_MARGIN = 1.96
+
+
+class Effects(NamedTuple):
+    """By feature, over some rows."""
+
+    values: Floats
+    margins: Floats
+    """Half the width of a 95% interval."""
+
+
+def rows_with_values(explanation: Explanation) -> Ints:
+    return np.flatnonzero(explanation.n_reference)
+
+
+def mean_effects(explanation: Explanation, rows: Ints) -> Effects:
+    errors = explanation.standard_errors[rows]
+    if explanation.reference_errors is not None:
+        errors = np.hypot(errors, explanation.reference_errors[rows])
+    return Effects(
+        values=explanation.values[rows].mean(axis=0),
+        margins=_STANDARD_ERRORS_IN_MARGIN * errors.mean(axis=0),
+    )
+
+
+def mean_sizes(explanation: Explanation) -> Floats:
+    """Each feature's mean absolute value."""
+    return np.asarray(np.abs(explanation.values[rows_with_values(explanation)]).mean(axis=0))
+
+
+def largest_first(values: Floats) -> Ints:
+    return np.argsort(-np.abs(values), kind="stable")
+
+
+def shown_and_folded(order: Ints, max_lanes: int) -> tuple[Ints, Ints]:
+    """The features that get a lane each, and those that share the last lane."""
+    if len(order) <= max_lanes:
+        return order, order[:0]
+    n_shown = max(1, max_lanes - 1)
+    return order[:n_shown], order[n_shown:]
+
+
+def effect_label(explanation: Explanation) -> str:
+    return f"effect on the {explanation.output_name}"

@@ -1,0 +1,16 @@
+"""What a caller may choose about a chart."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each chart reads those that bear on it. The defaults suit a printed figure."""
+
+    row: int | None = None
+    """The position of the one row to show; ``None`` for the mean of all."""
+    feature: str | None = None
+    max_features: int = 10
+    max_points: int = 20_000
+    name_width: int = 44
+    """The most characters in a lane's name."""

@@ -1,0 +1,75 @@
+"""The public plotting calls: each describes a chart, and has Matplotlib draw it."""
+
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rshap_widget.errors import unknown
+from rshap_widget.plots.beeswarm import beeswarm_grid
+from rshap_widget.plots.kinds import KINDS
+from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
+from rshap_widget.plots.options import Options
+from rshap_widget.plots.rewards import rewards
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
+
+
+def _default_kind(explanation: Explanation, feature: str | None) -> str:
+    if feature:
+        return "dependence"
+    return "waterfall" if len(explanation) == 1 else "beeswarm"
+
+
+def plot_explanation(
+    explanation: Explanation,
+    kind: str,
+    row: int,
+    feature: str | None,
+    max_features: int,
+    ax: Axes | None,
+) -> Axes:
+    if kind == "auto":
+        kind = _default_kind(explanation, feature)
+    if kind not in KINDS:
+        raise unknown("kind of plot", kind, KINDS)
+    options = Options(row=row, feature=feature, max_features=max_features)
+    return draw(KINDS[kind].describe(explanation, options), ax)
+
+
+def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
+    return draw(rewards(ranking, Options()), ax)
+
+
+def plot_panels(panels: Mapping[tuple[str, str], Explanation], max_features: int = 10) -> Figure:
+    """Draw a grid of beeswarms on one scale, to compare references or value functions.
+
+    Parameters
+    ----------
+    panels : mapping of (str, str) to Explanation
+        Explanations with the same features. A key names the panel's row and its column in the
+        grid, which are laid out in the order that they first appear.
+    max_features : int, default 10
+        How many features to show. They are the first panel's largest, in every panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, with one axes for each cell of the grid and one for the colour bar.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": [20, 30, 40, 50], "debt": [4, 1, 3, 2]})
+    >>> explainer = rs.Explainer(lambda x: x["age"] - 5 * x["debt"], data)
+    >>> figure = rs.plot_panels(
+    ...     {
+    ...         ("marginal", "everybody"): explainer(data),
+    ...         ("marginal", "over 35"): explainer(data, rs.col("age") > 35),
+    ...     }
+    ... )
+    >>> [ax.get_title() for ax in figure.axes[:2]]
+    ['marginal, everybody', 'marginal, over 35']
+    """
+    return draw_grid(beeswarm_grid(panels, Options(max_features=max_features)))

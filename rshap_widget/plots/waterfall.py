@@ -1,0 +1,105 @@
+"""Steps from the reference's mean prediction to that of one row, or to the mean of all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rshap_widget.arrays import Ints
+from rshap_widget.errors import InputError
+from rshap_widget.plots import effects
+from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, Segment, TableRow, Text
+from rshap_widget.plots.colours import LOWERS, RAISES
+from rshap_widget.plots.options import Options
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.wording import counted, number, shortened
+
+
+class _Step(NamedTuple):
+    lane: Lane
+    value: float
+    margin: float = 0.0
+    matched: bool = False
+
+
+def _rows(explanation: Explanation, row: int | None) -> Ints:
+    if row is None:
+        return effects.rows_with_values(explanation)
+    n_rows = len(explanation)
+    if not -n_rows <= row < n_rows:
+        raise InputError(f"There is no row {row}: the explanation has {counted(n_rows, 'row')}.")
+    failure = explanation.failed.get(row % n_rows)
+    if failure:
+        raise InputError(failure)
+    return np.array([row])
+
+
+def _feature_label(explanation: Explanation, rows: Ints, feature: int, width: int) -> str:
+    name = explanation.players.names[feature]
+    if len(rows) > 1:
+        return shortened(name, width)
+    room = max(width // 3, width - len(f"{name} = "))
+    own = f" = {shortened(explanation.shown(rows, feature)[0], room)}"
+    return shortened(name, width - len(own)) + own
+
+
+def _steps(explanation: Explanation, rows: Ints, options: Options) -> list[_Step]:
+    values, margins = effects.mean_effects(explanation, rows)
+    matched = explanation.matched[rows].all(axis=0)
+    shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
+    steps = []
+    for feature in shown:
+        label = _feature_label(explanation, rows, feature, options.name_width)
+        lane = Lane(label, key=explanation.players.names[feature])
+        steps.append(_Step(lane, values[feature], margins[feature], matched[feature]))
+    if len(folded):
+        steps.append(_Step(Lane(counted(len(folded), "other")), values[folded].sum()))
+    return steps
+
+
+def _reference_name(sizes: Ints) -> str:
+    if sizes.min() == sizes.max():
+        return f"mean of {counted(sizes[0], 'row')}"
+    return "reference mean"
+
+
+def _add_level(chart: Chart, y: int, name: str, level: float) -> None:
+    chart.add_tick(level, y, 0.3)
+    chart.texts.append(Text(level, y, number(level)))
+    chart.table.append(TableRow([name, number(level, 5), ""]))
+
+
+def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
+    end = start + step.value
+    # A value too small to move the total is rounding, and reads as 0.
+    value = end - start
+    chart.bars.append(Bar(y, start, end, RAISES if value > 0 else LOWERS))
+    chart.segments.append(Segment((start, start), (y - 1, y)))
+    chart.add_interval(y, end - step.margin, end + step.margin)
+    text = "matched" if step.matched and value == 0 else number(value, signed=True)
+    chart.texts.append(Text(max(start, end + step.margin), y, text))
+    name = step.lane.name if step.lane.key is None else step.lane.key
+    margin = number(step.margin, 2) if step.margin else ""
+    chart.table.append(TableRow([name, number(value, 5, signed=True), margin], step.lane.key))
+
+
+def waterfall(explanation: Explanation, options: Options) -> Chart:
+    rows = _rows(explanation, options.row)
+    steps = _steps(explanation, rows, options)
+    first_name = _reference_name(explanation.n_reference[rows])
+    is_one_row = options.row is not None or len(explanation) == 1
+    last_name = "this row" if is_one_row else f"mean of these {len(rows):,}"
+    chart = Chart(
+        Axis(explanation.output_name),
+        Lanes([Lane(first_name), *(step.lane for step in steps), Lane(last_name)]),
+        legend={"lowers": LOWERS, "raises": RAISES},
+        headings=["feature", "value", "± (95%)"],
+    )
+    level = float(explanation.base_values[rows].mean())
+    _add_level(chart, 0, first_name, level)
+    for y, step in enumerate(steps, start=1):
+        _add_step(chart, y, step, level)
+        level += step.value
+    last = len(steps) + 1
+    chart.segments.append(Segment((level, level), (last - 1, last)))
+    _add_level(chart, last, last_name, level)
+    return chart

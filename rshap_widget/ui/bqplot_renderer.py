@@ -1,0 +1,290 @@
+"""One bqplot figure that can show any ``Chart``. Its marks are reused, so an update is small."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bqplot
+import ipywidgets
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.plots.chart import (
+    Axis,
+    Bar,
+    Chart,
+    DateAxis,
+    Lane,
+    Lanes,
+    NamedAxis,
+    Segment,
+    Shading,
+    Text,
+    padded,
+)
+from rshap_widget.plots.colours import LOW_TO_HIGH, NEUTRAL
+from rshap_widget.wording import number
+
+# In pixels.
+_MARGIN = {"top": 4, "bottom": 44, "left": 130, "right": 62}
+_LANE_HEIGHT = 27
+# The y of a rectangle's corners, about its middle.
+_CORNERS = np.array([-0.5, -0.5, 0.5, 0.5])
+_NAMED_TICKS = 6
+
+
+def _round_ticks(low: float, high: float) -> Floats:
+    """About four ticks, at multiples of 1, 2 or 5 times a power of ten."""
+    rough = (high - low) / 4
+    power = 10 ** np.floor(np.log10(rough))
+    step = power * min((1, 2, 5, 10), key=lambda multiple: abs(np.log(multiple * power / rough)))
+    multiples = np.arange(np.ceil(low / step), np.floor(high / step) + 1)
+    return np.asarray(multiples * step + 0.0)  # Adding zero turns -0 into 0.
+
+
+def _tick_names(axis: NamedAxis | DateAxis, low: float, high: float) -> dict[int, str]:
+    if isinstance(axis, NamedAxis):
+        every = len(axis.names) // (_NAMED_TICKS + 1) + 1
+        return dict(list(axis.names.items())[::every])
+    days = [int(tick) for tick in _round_ticks(low, high) if tick.is_integer()]
+    return {day: str(np.datetime64(day, "D")) for day in days}
+
+
+def _left_margin(labels: Sequence[tuple[float, str]]) -> int:
+    """In coarse steps, so that a drag does not make the chart change its size."""
+    longest = max((len(text) for _, text in labels), default=0)
+    if longest <= 16:
+        return 130
+    return 170 if longest <= 21 else 216
+
+
+def _point_colours(colour: str | Shading) -> list[str]:
+    if isinstance(colour, str):
+        return [colour]
+    stops = np.array([list(bytes.fromhex(stop.removeprefix("#"))) for stop in LOW_TO_HIGH])
+    positions = np.linspace(0, 1, len(stops))
+    shares = np.nan_to_num(colour.shares)
+    channels = [np.interp(shares, positions, channel) for channel in stops.T]
+    return [
+        NEUTRAL if np.isnan(share) else f"#{bytes(rgb).hex()}"
+        for share, rgb in zip(
+            colour.shares, np.column_stack(channels).astype(np.uint8), strict=True
+        )
+    ]
+
+
+def _update(widget: Any, **state: Any) -> None:
+    """Send what has changed, in one message."""
+    changed = {
+        name: value
+        for name, value in state.items()
+        if not np.array_equal(getattr(widget, name), value)
+    }
+    with widget.hold_sync():
+        for name, value in changed.items():
+            setattr(widget, name, value)
+
+
+def _unit_scale(*, reverse: bool = False) -> Any:
+    return bqplot.LinearScale(min=0, max=1, allow_padding=False, reverse=reverse)
+
+
+class ChartFigure:
+    """Calls ``on_lane`` with a clicked lane's key, and ``on_point`` with a clicked point's row."""
+
+    def __init__(self, on_lane: Callable[[str], None], on_point: Callable[[int], None]) -> None:
+        self._on_lane = on_lane
+        self._on_point = on_point
+        self._chart = Chart(Axis(""), Lanes([]))
+        self._x = _unit_scale()
+        self._y = _unit_scale(reverse=True)
+        self._share_of_width = _unit_scale()
+        self._axis = bqplot.Axis(
+            scale=self._x, grid_lines="solid", tick_format=",.8~r", label_offset="34px"
+        )
+        self.widget = bqplot.Figure(
+            marks=self._make_marks(),
+            axes=[self._axis],
+            fig_margin=_MARGIN,
+            padding_y=0,
+            layout=ipywidgets.Layout(width="auto", height="0px", visibility="hidden"),
+        )
+        self.widget.add_class("rs-chart")
+        self._lanes.on_element_click(self._lane_clicked)
+        self._points.on_element_click(self._point_clicked)
+
+    def _make_marks(self) -> list[Any]:
+        """From back to front. The style sheet relies on the lanes being first."""
+        in_data = {"scales": {"x": self._x, "y": self._y}}
+        across = {"scales": {"x": self._share_of_width, "y": self._y}}
+        lines = {"stroke_width": 1.2, "apply_clip": False}
+        shapes = {"fill": "inside", "close_path": True, "stroke_width": 0, "apply_clip": False}
+        words = {"colors": [NEUTRAL], "font_weight": "normal", "apply_clip": False}
+        self._lanes = bqplot.Lines(**across, **shapes)
+        self._bars = bqplot.Lines(**in_data, **shapes)
+        self._segments = bqplot.Lines(**in_data, **lines)
+        self._thresholds = bqplot.Lines(**in_data, **lines, line_style="dotted")
+        self._points = bqplot.Scatter(**in_data, default_size=20, stroke_width=0, opacities=[0.85])
+        self._names = bqplot.Label(**across, **words, align="end", x_offset=-10, default_size=12)
+        self._captions = bqplot.Label(**across, **words, align="end", x_offset=-10, default_size=11)
+        self._y_label = bqplot.Label(
+            **across, **words, align="middle", x_offset=-80, default_size=11, rotate_angle=-90
+        )
+        self._texts = bqplot.Label(**in_data, **words, align="start", x_offset=6, default_size=11)
+        return [
+            self._lanes,
+            self._bars,
+            self._segments,
+            self._thresholds,
+            self._points,
+            self._names,
+            self._captions,
+            self._y_label,
+            self._texts,
+        ]
+
+    def _lane_clicked(self, _mark: Any, event: dict[str, Any]) -> None:
+        axis = self._chart.y_axis
+        index = event["data"]["index"]
+        # A click may have been made on an earlier chart.
+        if isinstance(axis, Lanes) and index < len(axis.lanes):
+            key = axis.lanes[index].key
+            if key is not None:
+                self._on_lane(key)
+
+    def _point_clicked(self, _mark: Any, event: dict[str, Any]) -> None:
+        points = self._chart.points
+        index = event["data"]["index"]
+        if points is not None and points.rows is not None and index < len(points.rows):
+            self._on_point(int(points.rows[index]))
+
+    def hide(self) -> None:
+        _update(self.widget.layout, height="0px", visibility="hidden")
+
+    def show(self, chart: Chart, marked: str) -> None:
+        """``marked`` is the key of the lane to highlight."""
+        self._chart = chart
+        height = round(chart.height * _LANE_HEIGHT) + _MARGIN["top"] + _MARGIN["bottom"]
+        _update(self.widget.layout, height=f"{height}px", visibility="visible")
+        self._show_y_axis(chart, marked)
+        self._show_x_axis(chart)
+        self._show_bars(chart.bars)
+        self._show_lines(chart)
+        self._show_points(chart)
+        self._write(self._texts, chart.texts)
+
+    def _downward(self, y: Any) -> Floats:
+        """The figure's y grows downward, as lanes do, so a numeric axis is turned over."""
+        positions = np.array(y, dtype=float)
+        return positions if isinstance(self._chart.y_axis, Lanes) else -positions
+
+    def _steady(self, low: float, high: float) -> tuple[float, float]:
+        """Keep the axis while it still fits, so that a drag moves the bars and not the ticks."""
+        fits = self._x.min <= low and high <= self._x.max
+        if fits and high - low > 0.75 * (self._x.max - self._x.min):
+            return self._x.min, self._x.max
+        return padded(low, high, 0.05)
+
+    def _show_x_axis(self, chart: Chart) -> None:
+        low, high = self._steady(*padded(*chart.x_range(), 0.01))
+        # A scale must never be told of a minimum above its maximum, so both go at once.
+        _update(self._x, min=low, max=high)
+        if isinstance(chart.x_axis, Axis):
+            names = None
+            ticks = _round_ticks(low, high)
+        else:
+            names = _tick_names(chart.x_axis, low, high)
+            ticks = np.array(list(names), dtype=float)
+        _update(self._axis, tick_values=ticks, tick_labels=names, label=chart.x_axis.label)
+
+    def _show_y_axis(self, chart: Chart, marked: str) -> None:
+        axis = chart.y_axis
+        low, high = chart.y_range()
+        if isinstance(axis, Lanes):
+            lanes = axis.lanes
+            names = axis.names()
+            captions = axis.captions()
+            label = []
+        else:
+            lanes = []
+            names = [(tick, number(tick, 8)) for tick in _round_ticks(low, high)]
+            captions = []
+            label = [Text(0, (low + high) / 2, axis.label)]
+        _update(self.widget, fig_margin=_MARGIN | {"left": _left_margin(names + captions)})
+        top, bottom = sorted(self._downward([low, high]).tolist())
+        _update(self._y, min=top, max=bottom)
+        self._show_lanes(lanes, marked)
+        self._write(self._names, [Text(0, y, name) for y, name in names])
+        self._write(self._captions, [Text(0, y, caption) for y, caption in captions])
+        self._write(self._y_label, label)
+
+    # A bqplot mark cannot be emptied, so each of these shows one invisible item instead of none.
+
+    def _show_lanes(self, lanes: list[Lane], marked: str) -> None:
+        if not lanes:
+            lanes = [Lane("")]
+        _update(
+            self._lanes,
+            # Far past both edges, so that a click on a name counts too.
+            x=np.tile([-3.0, 3, 3, -3], (len(lanes), 1)),
+            y=np.arange(len(lanes))[:, None] + _CORNERS,
+            fill_colors=[NEUTRAL] * len(lanes),
+            fill_opacities=[0.16 if lane.key == marked else 0.001 for lane in lanes],
+        )
+
+    def _show_bars(self, bars: list[Bar]) -> None:
+        if not bars:
+            bars = [Bar(0, 0, 0, NEUTRAL, thickness=0)]
+        _update(
+            self._bars,
+            x=np.array([[bar.start, bar.end, bar.end, bar.start] for bar in bars], dtype=float),
+            y=self._downward([bar.y + _CORNERS * bar.thickness for bar in bars]),
+            fill_colors=[bar.colour for bar in bars],
+            fill_opacities=[bar.opacity for bar in bars],
+        )
+
+    def _show_lines(self, chart: Chart) -> None:
+        full_height = chart.y_range()
+        left = self._x.min
+        right = self._x.max
+        dash = (left, left + 0.02 * (right - left))
+        solid = [
+            *chart.segments,
+            *(Segment((x, x), full_height) for x in chart.x_rules),
+            *(Segment((left, right), (y, y)) for y in chart.y_rules),
+            *(Segment(dash, (y, y)) for y in chart.rug),
+        ]
+        self._stroke(self._segments, solid)
+        self._stroke(self._thresholds, [Segment((x, x), full_height) for x in chart.thresholds])
+
+    def _stroke(self, mark: Any, segments: list[Segment]) -> None:
+        if not segments:
+            segments = [Segment((0, 0), (0, 0))]
+        _update(
+            mark,
+            x=np.array([segment.x for segment in segments], dtype=float),
+            y=self._downward([segment.y for segment in segments]),
+            colors=[segment.colour for segment in segments],
+        )
+
+    def _write(self, mark: Any, texts: list[Text]) -> None:
+        if not texts:
+            texts = [Text(0, 0, "")]
+        _update(
+            mark,
+            x=np.array([text.x for text in texts], dtype=float),
+            y=self._downward([text.y for text in texts]),
+            text=np.array([text.text for text in texts], dtype=str),
+        )
+
+    def _show_points(self, chart: Chart) -> None:
+        if chart.points is None:
+            _update(self._points, x=np.empty(0), y=np.empty(0))
+            return
+        x, y, colour, _ = chart.points
+        _update(self._points, x=x, y=self._downward(y), colors=_point_colours(colour))
+
+    def close(self) -> None:
+        figure = self.widget
+        scales = [figure.scale_x, figure.scale_y, self._x, self._y, self._share_of_width]
+        for widget in [figure, figure.layout, *figure.marks, self._axis, *scales]:
+            widget.close()

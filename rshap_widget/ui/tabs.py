@@ -1,0 +1,122 @@
+"""The workbench's chart tabs, and what each shows of an answer. The browser is sent this list."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
+
+from rshap_widget.decide.rewards import turning_points
+from rshap_widget.plots.belief import belief
+from rshap_widget.plots.chart import Chart
+from rshap_widget.plots.kinds import KINDS, Kind
+from rshap_widget.plots.options import Options
+from rshap_widget.plots.rewards import rewards
+from rshap_widget.plots.side_by_side import side_by_side
+from rshap_widget.question.decision import Decision
+from rshap_widget.question.question import CLASSICAL
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.ranking import Ranking
+from rshap_widget.session.answers import Answer, message
+
+Part: TypeAlias = Literal["attribution", "reward"]
+Shown: TypeAlias = Chart | Exception | str
+"""A chart, the error that took its place, or the words that say why there is none."""
+
+_ON_SCREEN = Options(max_points=2000, name_width=28)
+
+
+class Tab(NamedTuple):
+    title: str
+    show: Callable[[Answer], Shown | None]
+    """Gives ``None`` while the part of the answer that it needs has not come in."""
+
+
+def _explanation_tab(title: str, show: Callable[[Explanation, Answer], Shown | None]) -> Tab:
+    def once_explained(answer: Answer) -> Shown | None:
+        if not isinstance(answer.explanation, Explanation):
+            return answer.explanation
+        return show(answer.explanation, answer)
+
+    return Tab(title, once_explained)
+
+
+def _ranking_tab(title: str, show: Callable[[Ranking, Answer], Shown]) -> Tab:
+    def once_ranked(answer: Answer) -> Shown | None:
+        if answer.ranking is None:
+            return None
+        if answer.state.question.decision is None:
+            return (
+                "Which candidate helps this person most? Say what they could do in the Decision "
+                "tab, and each one's reward shows here."
+            )
+        if isinstance(answer.ranking, Exception):
+            return answer.ranking
+        return show(answer.ranking, answer)
+
+    return Tab(title, once_ranked)
+
+
+def _of_kind(kind: Kind, explanation: Explanation, _answer: Answer) -> Shown:
+    if kind.needs_many_rows and len(explanation) == 1:
+        return "This chart shows many rows at once. Open the row picker above, and choose a cohort."
+    return kind.describe(explanation, _ON_SCREEN)
+
+
+def _against_classical(explanation: Explanation, answer: Answer) -> Shown | None:
+    if not isinstance(answer.ranking, Ranking):
+        return answer.ranking
+    classical = answer.ranking[CLASSICAL].explanation
+    return side_by_side({answer.selected: explanation, CLASSICAL: classical}, _ON_SCREEN)
+
+
+def _by_value_function(_explanation: Explanation, answer: Answer) -> Shown | None:
+    series = {}
+    remarks = []
+    for name, result in answer.by_function.items():
+        if isinstance(result, Explanation):
+            series[name] = result
+        else:
+            remarks.append(f"No {name} values. {message(result)}")
+    if not series:
+        return None
+    if "causal" not in answer.by_function:
+        remarks.append("Draw a causal order to see causal values too.")
+    chart = side_by_side(series, _ON_SCREEN)
+    chart.caption = " ".join(remarks)
+    return chart
+
+
+def _rewards(ranking: Ranking, answer: Answer) -> Shown:
+    # In the editor's order, so that bars do not jump about while a bound is dragged.
+    return rewards(ranking, _ON_SCREEN, answer.state.names)
+
+
+def _against_belief(ranking: Ranking, answer: Answer) -> Shown:
+    decision = answer.state.question.decision
+    if not isinstance(decision, Decision) or len(decision.table.outcomes) != 2:
+        return "This chart needs a utility table with two outcomes."
+    if answer.selected not in ranking or ranking[answer.selected].action is None:
+        return f"{answer.selected!r} has no credences."
+    return belief(ranking[answer.selected], decision.table, turning_points(decision.table))
+
+
+def _attribution_tabs() -> dict[str, Tab]:
+    of_kinds = {
+        kind.tab: _explanation_tab(kind.tab.capitalize(), partial(_of_kind, kind))
+        for kind in KINDS.values()
+        if kind.tab is not None
+    }
+    return {
+        "waterfall": of_kinds.pop("waterfall"),
+        "classical": _explanation_tab("Against classical", _against_classical),
+        "functions": _explanation_tab("Value functions", _by_value_function),
+        **of_kinds,
+    }
+
+
+TABS: dict[Part, dict[str, Tab]] = {
+    "attribution": _attribution_tabs(),
+    "reward": {
+        "rewards": _ranking_tab("Rewards", _rewards),
+        "belief": _ranking_tab("Against belief", _against_belief),
+    },
+}

@@ -1,0 +1,63 @@
+"""What stands above a chart: its tabs, its legend, and its numbers as a table."""
+
+from rshap_widget.plots.chart import Chart
+from rshap_widget.plots.colours import LOW_TO_HIGH
+from rshap_widget.question.frozen import Frozen
+from rshap_widget.session.answers import message
+from rshap_widget.ui.tabs import TABS, Part, Shown
+
+
+class Swatch(Frozen):
+    label: str
+    colour: str
+
+
+class NumberRow(Frozen):
+    key: str | None
+    """What a click on the row selects."""
+    cells: list[str]
+
+
+class ChartView(Frozen):
+    part: Part
+    tabs: list[tuple[str, str]]
+    """Each tab's name and title."""
+    tab: str
+    message: str = ""
+    failed: bool = False
+    legend: list[Swatch] = []
+    caption: str = ""
+    headings: list[str] = []
+    rows: list[NumberRow] = []
+
+
+def _legend(chart: Chart) -> list[Swatch]:
+    swatches = [Swatch(label=label, colour=colour) for label, colour in chart.legend.items()]
+    if chart.shading is None:
+        return swatches
+    low = Swatch(label=f"low {chart.shading.short_label}", colour=LOW_TO_HIGH[0])
+    high = Swatch(label="high", colour=LOW_TO_HIGH[-1])
+    return [low, high, *swatches]
+
+
+def _caption(chart: Chart) -> str:
+    if chart.points is None or chart.points.rows is None:
+        return chart.caption
+    return f"{chart.caption} Click a point to open its row.".lstrip()
+
+
+def chart_view(part: Part, tab: str, shown: Shown) -> ChartView:
+    tabs = [(name, each.title) for name, each in TABS[part].items()]
+    if isinstance(shown, str):
+        return ChartView(part=part, tabs=tabs, tab=tab, message=shown)
+    if isinstance(shown, Exception):
+        return ChartView(part=part, tabs=tabs, tab=tab, message=message(shown), failed=True)
+    return ChartView(
+        part=part,
+        tabs=tabs,
+        tab=tab,
+        legend=_legend(shown),
+        caption=_caption(shown),
+        headings=shown.headings,
+        rows=[NumberRow(key=row.key, cells=row.cells) for row in shown.table],
+    )
