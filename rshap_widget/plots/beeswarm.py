@@ -42,7 +42,8 @@ def _shades(explanation: Explanation, rows: Ints, feature: int) -> Floats:
 
 
 def _evenly_spaced(rows: Ints, most: int) -> Ints:
-    return rows[np.unique(np.linspace(0, len(rows) - 1, most).astype(int))]
+    indexes: Ints = np.unique(np.linspace(0, len(rows) - 1, most).astype(np.int64))
+    return rows[indexes]
 
 
 def _points(explanation: Explanation, rows: Ints, features: Ints) -> Points:

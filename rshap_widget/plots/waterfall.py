@@ -44,7 +44,7 @@ def _feature_label(explanation: Explanation, rows: Ints, feature: int, width: in
 
 def _steps(explanation: Explanation, rows: Ints, options: Options) -> list[_Step]:
     values, margins = effects.mean_effects(explanation, rows)
-    matched = explanation.matched[rows].all(axis=0)
+    matched = np.asarray(explanation.matched[rows].all(axis=0))
     shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
     steps = []
     for feature in shown:

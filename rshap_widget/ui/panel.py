@@ -19,6 +19,9 @@ _STATIC = Path(__file__).parent / "static"
 # These may take seconds, and edits must not wait behind them.
 _SLOW = do.Suggest | do.Fetch | do.Save | do.FindRows
 
+WIDGET_NAMES = ("close", "layout", "observe", "unobserve")
+"""What users should touch of all that a widget inherits."""
+
 Handler = Callable[[do.Request], dict[str, Any]]
 
 
@@ -27,11 +30,14 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
     outcome = traitlets.Dict().tag(sync=True)
     file = traitlets.Dict().tag(sync=True)
 
+    # None once closed, and in an editor whose arguments were refused.
+    _handler: Handler | None = None
+
     def __init__(self, module: str, handler: Handler, *, styled: bool = False) -> None:
         self._esm = (_STATIC / f"{module}.js").read_text(encoding="utf-8")
         self._css = (_STATIC / "style.css").read_text(encoding="utf-8") if styled else ""
         super().__init__()
-        self._handler: Handler | None = handler
+        self._handler = handler
         self._closing = threading.Event()
         # Requests come later, and on other threads.
         self._settings = CallerSettings.of_this_thread()
@@ -66,7 +72,8 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
         self.send(reply.model_dump(mode="json"))
 
     def close(self) -> None:
-        if getattr(self, "_handler", None):
+        """Stop any request that is running, and take the widget off the screen."""
+        if self._handler is not None:
             self._handler = None
             self._closing.set()
             self.layout.close()

@@ -3,44 +3,129 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import ipywidgets
 import traitlets
 
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
+from rshap_widget.public import PublicNames
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.value_functions import ValueFunction
+from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
+from rshap_widget.ui.panel import WIDGET_NAMES
 from rshap_widget.ui.screen import Screen
 
-
-class _Awaited(traitlets.Any):
-    """Reading waits for the current result, and raises the error that took its place."""
-
-    def get(self, obj: Any, cls: Any = None) -> Any:
-        obj.wait()
-        if error := obj._errors.get(self.name):
-            raise error
-        return super().get(obj, cls)
+_RESULTS = ("selected", "explanation", "ranking", "review")
+_CLOSED = "This workbench is closed."
 
 
-class Workbench(ipywidgets.VBox):  # type: ignore[misc]
-    """Build references, a causal order and a decision by hand, and see the answer follow.
+class _Result(traitlets.Any):
+    """A trait that can be observed, but whose value the workbench keeps.
 
-    ``explanation`` (of the selected candidate), ``ranking``, ``review`` and ``selected`` follow
-    the screen and can be observed. Reading one waits for the current result. Observers run on a
-    worker thread.
+    traitlets stores and announces one value at a time, and these have to change together.
     """
 
-    explanation = _Awaited(read_only=True)
-    ranking = _Awaited(read_only=True)
-    review = _Awaited(read_only=True)
-    selected = _Awaited(read_only=True)
+    def __init__(self, description: str) -> None:
+        super().__init__(read_only=True, help=description)
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return obj._await_result(self.name)
+
+
+class _Parts(NamedTuple):
+    session: Session
+    screen: Screen
+
+
+def _as_observed(result: object) -> object:
+    return None if isinstance(result, Exception) else result
+
+
+def _current_review(parts: _Parts, answer: Answer) -> Review | Exception:
+    try:
+        review = parts.session.tracker.review(answer)
+    except Exception as error:  # noqa: BLE001
+        parts.screen.show_file(message(error))
+        return error
+    parts.screen.show_file()
+    return review
+
+
+class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
+    """Build references, a causal order and a decision by hand, and see the answer follow.
+
+    Display it in JupyterLab, Notebook 7 or Voilà.
+
+    Parameters
+    ----------
+    explainer : Explainer
+        The model and its data.
+    rows : DataFrame, Series or array, optional
+        The row or rows to explain. By default, a row a little short of the decision boundary;
+        for a regressor, one with a high prediction.
+    candidates : mapping of str to reference, optional
+        The references to compare with, by name. By default, the rows that meet the decision's
+        goal, or else those on the other side of the boundary.
+    decision : Decision or Preference, optional
+        What ranks the candidates. One can also be set up on screen.
+    value_function : Marginal, Conditional or Causal, optional
+        For every candidate without one of its own. Marginal by default.
+
+    Attributes
+    ----------
+    selected : str
+        The name of the candidate on screen.
+    explanation : Explanation
+        The values against that candidate.
+    ranking : Ranking
+        All the candidates, best first.
+    review : Review
+        The question and its results, with comments and signatures.
+    layout : ipywidgets.Layout
+        The workbench's size and margins.
+
+    Notes
+    -----
+    The first four attributes follow the screen. Reading one waits for the current result, and
+    raises the error if there is none. ``observe(handler, name)`` works as for any widget: the
+    handler runs on a worker thread once all four have changed, and gets ``None`` for an error.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": [20, 30, 40, 50], "debt": [4, 1, 3, 2]})
+    >>> explainer = rs.Explainer(lambda x: x["age"] - 5 * x["debt"], data)
+    >>> workbench = rs.Workbench(explainer, data[:1], {"older": rs.col("age") > 35})
+    >>> workbench.explanation.values
+    array([[-25. ,  -7.5]])
+    >>> workbench.close()
+    """
+
+    _public_names = (
+        *_RESULTS,
+        *WIDGET_NAMES,
+        "perform",
+        "redo",
+        "select",
+        "to_code",
+        "undo",
+        "wait",
+    )
+
+    selected = _Result("The name of the candidate on screen.")
+    explanation = _Result("The Explanation against the selected candidate.")
+    ranking = _Result("The Ranking of all the candidates.")
+    review = _Result("The Review of the question and its results, with comments and signatures.")
+
+    # None once closed, and in a workbench whose arguments were refused.
+    _parts: _Parts | None = None
 
     def __init__(
         self,
@@ -52,10 +137,6 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     ) -> None:
         self._attach(Session.start(explainer, rows, candidates, decision, value_function))
 
-    def __getattribute__(self, name: str) -> Any:
-        # On a widget itself, ipywidgets calls open() to connect it to the browser.
-        return super().open if name == "open" else super().__getattribute__(name)
-
     @classmethod
     def open(
         cls,
@@ -66,111 +147,267 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     ) -> Self:
         """Go on with a saved review. Its signatures hold while computing again gives the same.
 
-        ``references`` supplies any masks or tables, of which a file has only fingerprints.
+        Parameters
+        ----------
+        path : str or path-like
+            A ``.rshap`` file.
+        explainer : Explainer
+            The model and data to compute with. The seed comes from the file.
+        references : mapping of str to mask or DataFrame, optional
+            By candidate, any masks or tables, of which a file has only fingerprints.
+
+        Returns
+        -------
+        Workbench
+            With the file's question, comments and signatures. Its Save button writes to ``path``.
+
+        Raises
+        ------
+        InputError
+            If the file is not a review, or its rows do not fit the explainer's data.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd, tempfile
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> explainer = rs.Explainer(lambda x: x["age"], data)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     saved = rs.Review(explainer(data[:1])).sign("Ada").save(f"{folder}/a.rshap")
+        ...     workbench = rs.Workbench.open(f"{folder}/a.rshap", explainer)
+        >>> workbench.review.signatures[0].current
+        True
+        >>> workbench.close()
         """
         workbench = cls.__new__(cls)
         workbench._attach(Session.resume(Path(path), explainer, references))
         return workbench
 
     def _attach(self, session: Session) -> None:
-        self._errors: dict[str, Exception] = {}
+        # ipywidgets calls self.open() to connect a widget to the browser. So an instance gets
+        # that method back, and the class keeps the one above.
+        self.open = super().open  # type: ignore[method-assign]
+        self._results: dict[str, object] = dict.fromkeys(_RESULTS)
         screen = Screen(session)
-        self._parts: tuple[Session, Screen] | None = session, screen
+        self._parts = _Parts(session, screen)
         super().__init__(screen.children)
         self.add_class("rs-workbench")
-        session.on_change, session.on_answer, session.on_review = (
-            screen.question_changed,
-            self._answered,
-            self._reviewed,
-        )
+        session.on_change = screen.question_changed
+        session.on_answer = self._answered
+        session.on_review = self._reviewed
         session.refresh()
 
-    def _open_parts(self) -> tuple[Session, Screen]:
+    def _open_parts(self) -> _Parts:
         if self._parts is None:
-            raise InputError("This workbench is closed.")
+            raise InputError(_CLOSED)
         return self._parts
 
-    def _follow(self, screen: Screen, **results: Any) -> None:
+    def _await_result(self, name: str) -> object:
+        self.wait()
+        if self._parts is None:
+            raise InputError(_CLOSED)
+        result = self._results[name]
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def _publish(self, screen: Screen, **results: object) -> None:
         """All values change before any observer hears of one."""
-        changes = []
+        before = self._results
+        self._results = before | results
         for name, result in results.items():
-            failed = isinstance(result, Exception)
-            self._errors = {k: v for k, v in self._errors.items() if k != name} | (
-                {name: result} if failed else {}
-            )
-            old, new = self._trait_values.get(name), None if failed else result
-            self._trait_values[name] = new
-            changes += [
-                traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
-            ] * bool(old != new)
-        for change in changes:
+            old = _as_observed(before[name])
+            new = _as_observed(result)
+            if old == new:
+                continue
+            change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
             try:
                 self.notify_change(change)
             except Exception as error:  # noqa: BLE001
-                screen.complain(f"An observer of .{change.name} failed. {message(error)}")
+                screen.complain(f"An observer of .{name} failed. {message(error)}")
 
     def _answered(self, answer: Answer) -> None:
-        if parts := self._parts:
-            parts[1].show_answer(answer)
-            if answer.final:
-                review = self._current_review(*parts, answer)
-                self._follow(
-                    parts[1],
-                    selected=answer.selected,
-                    explanation=answer.explanation,
-                    ranking=answer.ranking,
-                    review=review,
-                )
-
-    @staticmethod
-    def _current_review(session: Session, screen: Screen, answer: Answer) -> Any:
-        try:
-            review: Any = session.tracker.review(answer)
-        except Exception as error:  # noqa: BLE001
-            review = error
-        screen.show_file(message(review) if isinstance(review, Exception) else "")
-        return review
+        parts = self._parts
+        if parts is None:
+            return
+        parts.screen.show_answer(answer)
+        if answer.final:
+            self._publish(
+                parts.screen,
+                selected=answer.selected,
+                explanation=answer.explanation,
+                ranking=answer.ranking,
+                review=_current_review(parts, answer),
+            )
 
     def _reviewed(self) -> None:
-        session, screen = self._open_parts()
-        if session.busy:
-            screen.show_file()
+        parts = self._open_parts()
+        if parts.session.busy:
+            parts.screen.show_file()
         else:
-            self._follow(screen, review=self._current_review(session, screen, session.answer))
+            self._publish(parts.screen, review=_current_review(parts, parts.session.answer))
 
     def wait(self) -> None:
-        """Return once the screen shows the answer to the latest edit."""
-        if parts := self._parts:
-            parts[0].settled()
-            parts[1].wait()
+        """Return once the screen shows the answer to the latest edit, and observers have heard.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data))
+        >>> workbench.wait()
+        >>> workbench.observe(lambda change: print(change.new), "selected")
+        >>> workbench.select("classical"); workbench.wait()
+        classical
+        >>> workbench.close()
+        """
+        parts = self._parts
+        if parts is not None:
+            parts.session.settled()
+            parts.screen.wait()
 
     def perform(self, command: Mapping[str, Any]) -> dict[str, Any]:
-        """Send a command as the browser would. docs/workbench.md says where they are listed."""
-        return self._open_parts()[1].respond(do.Request(id="python", command=command))
+        """Send a command as the browser would.
+
+        Parameters
+        ----------
+        command : mapping
+            The command's name under ``"do"``, and its fields. ``rshap_widget.session.commands``
+            lists them all.
+
+        Returns
+        -------
+        dict
+            The reply. That to an edit has a ``"notice"``, which is usually blank. The edit's
+            results follow on another thread.
+
+        Raises
+        ------
+        InputError
+            If the command is malformed or refused, or the workbench is closed.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data))
+        >>> workbench.perform({"do": "pick_row", "position": 1})
+        {'notice': ''}
+        >>> workbench.explanation.predictions
+        array([30.])
+        >>> workbench.close()
+        """
+        return self._open_parts().screen.respond(do.Request(id="python", command=command))
 
     def select(self, candidate: str) -> None:
+        """Show a candidate, so that ``explanation`` is against it.
+
+        Parameters
+        ----------
+        candidate : str
+            Its name. ``"classical"`` is all of the data.
+
+        Raises
+        ------
+        InputError
+            If there is no such candidate.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data))
+        >>> workbench.select("classical")
+        >>> workbench.explanation.base_values
+        array([35.])
+        >>> workbench.close()
+        """
         self.perform({"do": "look", "candidate": candidate})
 
     def undo(self) -> None:
+        """Take back the last edit, if there is one. A whole drag counts as one edit.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data), data[:1])
+        >>> reply = workbench.perform({"do": "pick_row", "position": 3})
+        >>> workbench.undo()
+        >>> workbench.explanation.predictions
+        array([20.])
+        >>> workbench.close()
+        """
         self.perform({"do": "undo"})
 
     def redo(self) -> None:
+        """Make again the edit that was last undone, if there is one.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data), data[:1])
+        >>> reply = workbench.perform({"do": "pick_row", "position": 3})
+        >>> workbench.undo()
+        >>> workbench.redo()
+        >>> workbench.explanation.predictions
+        array([50.])
+        >>> workbench.close()
+        """
         self.perform({"do": "redo"})
 
     def to_code(self) -> str:
-        """A script that gives what the screen shows, from a variable ``explainer``."""
-        session = self._open_parts()[0]
+        """Write a script that gives what the screen shows.
+
+        Returns
+        -------
+        str
+            Python source that sets ``explanation``, and with a decision ``ranking``. It needs a
+            variable ``explainer``, and any mask, table or function that the workbench was given.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> explainer = rs.Explainer(lambda x: x["age"], data)
+        >>> workbench = rs.Workbench(explainer, data[:1], {"older": rs.col("age") > 35})
+        >>> variables = {"explainer": explainer}
+        >>> exec(workbench.to_code(), variables)
+        >>> variables["explanation"].values
+        array([[-25.]])
+        >>> workbench.close()
+        """
+        session = self._open_parts().session
         return script(session.state, session.explained(session.state), session.view_state.candidate)
 
     def close(self) -> None:
-        """Stop all work, and let go of the explainer and the results."""
-        if parts := getattr(self, "_parts", None):
+        """Stop all work, and let go of the explainer and the results.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"age": [20, 30, 40, 50]})
+        >>> workbench = rs.Workbench(rs.Explainer(lambda x: x["age"], data))
+        >>> workbench.close()
+        >>> workbench.ranking
+        Traceback (most recent call last):
+            ...
+        rshap_widget.errors.InputError: This workbench is closed.
+        """
+        parts = self._parts
+        if parts is not None:
             self._parts = None
-            for part in parts:
-                part.close()
-            names = ["explanation", "ranking", "review", "selected"]
-            self._errors = dict.fromkeys(names, InputError("This workbench is closed."))
-            self._trait_values.update(dict.fromkeys(names))
+            parts.session.close()
+            parts.screen.close()
+            self._results = dict.fromkeys(_RESULTS)
             self.children = ()
             self.layout.close()
         super().close()

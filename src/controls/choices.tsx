@@ -80,9 +80,9 @@ const MOST_OFFERED = 40;
 
 export function matching(names: readonly string[], search: string): number[] {
   const wanted = search.trim().toLowerCase();
-  const places = names.flatMap((name, i) => (name.toLowerCase().includes(wanted) ? [i] : []));
+  const indexes = names.flatMap((name, i) => (name.toLowerCase().includes(wanted) ? [i] : []));
   const exact = (i: number): number => Number(names[i]?.toLowerCase() === wanted);
-  return places.sort((a, b) => exact(b) - exact(a));
+  return indexes.sort((a, b) => exact(b) - exact(a));
 }
 
 /** A button that opens a searchable list. Enter takes the first match. */
@@ -90,7 +90,7 @@ export function Picker(props: {
   text: string;
   label: string;
   names: readonly string[];
-  pick: (place: number) => unknown;
+  pick: (index: number) => unknown;
 }): JSX.Element {
   const [search, setSearch] = useState<string | null>(null);
   if (search === null) {
@@ -101,10 +101,10 @@ export function Picker(props: {
     );
   }
   const found = matching(props.names, search);
-  const take = (place: number | undefined): void => {
-    if (place === undefined) return;
+  const take = (index: number | undefined): void => {
+    if (index === undefined) return;
     setSearch(null);
-    props.pick(place);
+    props.pick(index);
   };
   return (
     <div class="rs-picker">
@@ -127,15 +127,15 @@ export function Picker(props: {
         <Remove label="Cancel" click={() => setSearch(null)} />
       </div>
       <div class="rs-chips">
-        {found.slice(0, MOST_OFFERED).map((place) => (
+        {found.slice(0, MOST_OFFERED).map((index) => (
           <button
             type="button"
             class="rs-chip"
-            key={place}
-            title={props.names[place]}
-            onClick={() => take(place)}
+            key={index}
+            title={props.names[index]}
+            onClick={() => take(index)}
           >
-            <span>{props.names[place]}</span>
+            <span>{props.names[index]}</span>
           </button>
         ))}
         {found.length > MOST_OFFERED && (

@@ -1,12 +1,12 @@
-const GAP_MS = 66;
+const PAUSE_MS = 66;
 
 /** Passes on at most about 15 values a second: the first at once, and always the last. */
 export function throttled<Value>(deliver: (value: Value) => void): (value: Value) => void {
   let resting = false;
-  let held: [Value] | null = null;
+  let held: { value: Value } | null = null;
   const offer = (value: Value): void => {
     if (resting) {
-      held = [value];
+      held = { value };
       return;
     }
     resting = true;
@@ -15,8 +15,8 @@ export function throttled<Value>(deliver: (value: Value) => void): (value: Value
       const last = held;
       resting = false;
       held = null;
-      if (last) offer(last[0]);
-    }, GAP_MS);
+      if (last) offer(last.value);
+    }, PAUSE_MS);
   };
   return offer;
 }

@@ -13,6 +13,7 @@ export interface Protocol {
   chart: ChartView;
   status: StatusView;
   document: DocumentView;
+  sampler: "auto" | "gaussian" | "copula" | "empirical";
 }
 export interface Request {
   id: string;
@@ -205,8 +206,8 @@ export interface Look {
   do: "look";
   candidate?: string | null;
   feature?: string | null;
-  attribution?: ("waterfall" | "classical" | "functions" | "cohort") | null;
-  reward?: ("rewards" | "belief") | null;
+  attribution?: string | null;
+  reward?: string | null;
 }
 export interface Adopt {
   do: "adopt";
@@ -285,7 +286,7 @@ export interface Levels {
   levels: Level[];
 }
 export interface Level {
-  place: number;
+  index: number;
   label: string;
   count: number;
   chosen: boolean;
@@ -335,8 +336,8 @@ export interface CardView {
   high_strict: boolean;
   width: string;
   negated: boolean;
-  gaps: "out" | "in" | "only";
-  gap_count: number;
+  missing: "out" | "in" | "only";
+  missing_count: number;
   own: string;
   cost: number | null;
   histogram: Histogram | null;
@@ -482,24 +483,22 @@ export interface SignatureView {
   at: string;
   current: boolean;
 }
-/**
- * What stands above a chart, and the chart's numbers for those who cannot see it.
- */
 export interface ChartView {
   part: "attribution" | "reward";
+  tabs: [string, string][];
   tab: string;
   message: string;
   failed: boolean;
   legend: Swatch[];
   caption: string;
-  heads: string[];
-  lines: NumberLine[];
+  headings: string[];
+  rows: NumberRow[];
 }
 export interface Swatch {
   label: string;
   colour: string;
 }
-export interface NumberLine {
+export interface NumberRow {
   key: string | null;
   cells: string[];
 }
@@ -513,3 +512,5 @@ export interface DocumentView {
   report: string;
   review: ReviewView;
 }
+
+export const SAMPLER_NAMES = ["auto","gaussian","copula","empirical"] as const;

@@ -19,14 +19,15 @@ export function Discussion({
   const [author, setAuthor] = useState(storedAuthor);
   const [text, setText] = useState("");
   const [about, setAbout] = useState("");
-  const [commenting, signing] = [useAttempt(), useAttempt()];
+  const commenting = useAttempt();
+  const signing = useAttempt();
   const anchor = view.anchors.find(({ label }) => label === about) ?? view.anchors[0];
   async function comment(): Promise<void> {
-    if (
-      anchor &&
-      (await commenting.run(remark({ do: "comment", author, text, on: anchor.anchor })))
-    )
-      setText((now) => (now === text ? "" : now));
+    if (!anchor) return;
+    const accepted = await commenting.run(
+      remark({ do: "comment", author, text, on: anchor.anchor }),
+    );
+    if (accepted) setText((now) => (now === text ? "" : now));
   }
   return (
     <div class="rs-stack">

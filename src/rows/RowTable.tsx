@@ -32,6 +32,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
       clearTimeout(timer);
     };
   }, [query, candidate, version]);
+  const direction = query.descending ? "descending" : "ascending";
   const turn = (by: number): void => setQuery({ ...query, page: (page?.page ?? 0) + by });
   return (
     <div class="rs-stack">
@@ -74,11 +75,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
                 const sort = j ? name : "";
                 const sorted = query.sort === sort;
                 return (
-                  <th
-                    key={sort}
-                    scope="col"
-                    aria-sort={sorted ? (query.descending ? "descending" : "ascending") : undefined}
-                  >
+                  <th key={sort} scope="col" aria-sort={sorted ? direction : undefined}>
                     <button
                       type="button"
                       class="rs-bare"

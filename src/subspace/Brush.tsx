@@ -11,7 +11,8 @@ const GRIP = 0.035;
 export function dragged([low, high]: Span, from: number, to: number): Span {
   const at = Math.min(1, Math.max(0, to));
   const ordered = (a: number, b: number): Span => (a < b ? [a, b] : [b, a]);
-  const [toLow, toHigh] = [Math.abs(from - low), Math.abs(from - high)];
+  const toLow = Math.abs(from - low);
+  const toHigh = Math.abs(from - high);
   if (Math.min(toLow, toHigh) < GRIP) return ordered(at, toLow < toHigh ? high : low);
   if (from < low || from > high || low === 0 || high === 1) return ordered(from, at);
   const shift = Math.min(1 - high, Math.max(-low, to - from));
@@ -41,15 +42,16 @@ export function Brush({ label, histogram, brush }: Props): JSX.Element {
     const box = area.getBoundingClientRect();
     const share = (event: PointerEvent): number => (event.clientX - box.left) / box.width;
     const gesture = uniqueId();
-    const moved = [false, false];
+    const [lowBefore, highBefore] = span;
+    const moved = { low: false, high: false };
     const send = throttled(([low, high]: Span) => {
-      moved[0] ||= low !== span[0];
-      moved[1] ||= high !== span[1];
-      brush([moved[0] ? low : null, moved[1] ? high : null], gesture);
+      moved.low ||= low !== lowBefore;
+      moved.high ||= high !== highBefore;
+      brush([moved.low ? low : null, moved.high ? high : null], gesture);
     });
     area.setPointerCapture(down.pointerId);
     area.onpointermove = (event) => {
-      if (!moved.includes(true) && Math.abs(event.clientX - down.clientX) < 3) return;
+      if (!moved.low && !moved.high && Math.abs(event.clientX - down.clientX) < 3) return;
       const next = dragged(span, share(down), share(event));
       setHeld(next);
       send(next);

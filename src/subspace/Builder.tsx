@@ -56,7 +56,7 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
           text="+ Condition"
           label="Add a condition"
           names={columns.map((column) => column ?? "prediction")}
-          pick={(place) => run(edit({ do: "add_condition", column: columns[place] ?? null }))}
+          pick={(index) => run(edit({ do: "add_condition", column: columns[index] ?? null }))}
         />
         <button type="button" class="rs-add" onClick={() => setWriting(true)}>
           + Expression

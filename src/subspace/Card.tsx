@@ -33,7 +33,12 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
     run(edit({ ...fields, do: "change_condition", key }, gesture));
   const absolute = mode === "range" || mode === "values";
 
-  function bound(side: "low" | "high", name: string, signs: string): JSX.Element {
+  function bound(
+    side: "low" | "high",
+    name: string,
+    included: string,
+    excluded: string,
+  ): JSX.Element {
     const strict = card[`${side}_strict`];
     return (
       <>
@@ -45,7 +50,7 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
           aria-pressed={strict}
           onClick={() => change({ [`${side}_strict`]: !strict })}
         >
-          {signs[Number(strict)]}
+          {strict ? excluded : included}
         </button>
         <Field
           class="rs-bound"
@@ -107,13 +112,13 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
         <Levels
           card={card}
           find={find}
-          toggle={(place, chosen) => change(chosen ? { choose: place } : { unchoose: place })}
+          toggle={(index, chosen) => change(chosen ? { choose: index } : { unchoose: index })}
         />
       )}
       {mode !== "expression" && (
         <div class="rs-line rs-wrap">
-          {mode === "range" && card.histogram && bound("low", "minimum", "≥>")}
-          {mode === "range" && card.histogram && bound("high", "maximum", "≤<")}
+          {mode === "range" && card.histogram && bound("low", "minimum", "≥", ">")}
+          {mode === "range" && card.histogram && bound("high", "maximum", "≤", "<")}
           {mode === "within" && "within"}
           {mode === "within" && (
             <Field
@@ -129,17 +134,17 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
             </span>
           )}
           <span class="rs-grow" />
-          {absolute && card.gap_count > 0 && (
+          {absolute && card.missing_count > 0 && (
             <Select
               class="rs-quiet"
               label={`Gaps in ${label}`}
-              value={card.gaps}
+              value={card.missing}
               options={[
-                ["out", `without its ${whole(card.gap_count)} gaps`],
+                ["out", `without its ${whole(card.missing_count)} gaps`],
                 ["in", "with gaps"],
                 ["only", "only gaps"],
               ]}
-              choose={(gaps) => change({ gaps })}
+              choose={(missing) => change({ gaps: missing })}
             />
           )}
           {mode !== "hold" && (

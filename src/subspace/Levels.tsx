@@ -7,7 +7,7 @@ import type { CardView, FindLevels, Level } from "../generated/protocol";
 interface Props {
   card: CardView;
   find: Send<FindLevels>;
-  toggle: (place: number, chosen: boolean) => unknown;
+  toggle: (index: number, chosen: boolean) => unknown;
 }
 
 export function Levels({ card, find, toggle }: Props): JSX.Element {
@@ -26,7 +26,7 @@ export function Levels({ card, find, toggle }: Props): JSX.Element {
     };
   }, [search, column]);
   const shown =
-    found?.map((level) => card.levels.find((known) => known.place === level.place) ?? level) ??
+    found?.map((level) => card.levels.find((known) => known.index === level.index) ?? level) ??
     card.levels;
   return (
     <div class="rs-chips">
@@ -43,11 +43,11 @@ export function Levels({ card, find, toggle }: Props): JSX.Element {
       {shown.map((level) => (
         <button
           type="button"
-          key={level.place}
+          key={level.index}
           class={level.own ? "rs-chip rs-mine" : "rs-chip"}
           title={level.own ? `${level.label} (this row)` : level.label}
           aria-pressed={level.chosen}
-          onClick={() => toggle(level.place, !level.chosen)}
+          onClick={() => toggle(level.index, !level.chosen)}
         >
           <span>{level.label}</span> <small>{whole(level.count)}</small>
         </button>

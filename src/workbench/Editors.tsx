@@ -10,6 +10,11 @@ import { DecisionPanel } from "../utility/DecisionPanel";
 import { Candidates } from "./Candidates";
 import { Settings } from "./Settings";
 
+function reviewTitle(lapsed: boolean, openComments = 0): string {
+  if (lapsed) return "Review ⚠";
+  return openComments > 0 ? `Review (${openComments})` : "Review";
+}
+
 export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>): JSX.Element {
   const [tab, setTab] = useState("candidates");
   const signatures = file.review?.signatures ?? [];
@@ -52,11 +57,7 @@ export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>):
       </DecisionPanel>,
     ],
     ["settings", "Method", <Settings key="settings" view={view.settings} send={send} />],
-    [
-      "review",
-      lapsed ? "Review ⚠" : open ? `Review (${open})` : "Review",
-      <ReviewPanel key="review" file={file} send={send} />,
-    ],
+    ["review", reviewTitle(lapsed, open), <ReviewPanel key="review" file={file} send={send} />],
   ];
   // Every tab stays mounted, so that half-typed text survives a look at another.
   return (

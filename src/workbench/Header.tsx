@@ -41,6 +41,11 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
     if (!add) setDrawer(null);
   }
 
+  async function copyCode(): Promise<{ notice: string }> {
+    await navigator.clipboard.writeText(code);
+    return { notice: "Copied." };
+  }
+
   const cohort = browsing ? null : view.cohort;
   return (
     <div class="rs-header rs-stack" ref={root}>
@@ -137,17 +142,7 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
             value={code}
           />
           <div class="rs-line">
-            <button
-              type="button"
-              onClick={() =>
-                run(
-                  (async () => {
-                    await navigator.clipboard.writeText(code);
-                    return { notice: "Copied." };
-                  })(),
-                )
-              }
-            >
+            <button type="button" onClick={() => run(copyCode())}>
               Copy
             </button>
             <span class="rs-hint">

@@ -25,6 +25,12 @@ const MEANINGS = {
   causal: "What each feature brings about. Absent features are drawn along the causal order.",
 };
 
+/** With several samplers, each serves one size of coalition, and the last serves all larger ones. */
+function samplerTitle(index: number, last: number): string {
+  if (last === 0) return "Sampler";
+  return index === last ? `Size ${index + 1} and up` : `Size ${index + 1}`;
+}
+
 /** The shared value function, or one candidate's own. */
 export function FunctionForm({
   view,
@@ -52,7 +58,7 @@ export function FunctionForm({
         />
         {samplers.map((sampler, i) => (
           <>
-            <span>{last ? `Size ${i + 1}${i === last ? " and up" : ""}` : "Sampler"}</span>
+            <span>{samplerTitle(i, last)}</span>
             <div class="rs-line">
               <Select
                 class="rs-grow"

@@ -52,7 +52,7 @@ export function Suggestions({
           text="+ Column"
           label="Choose a column for rules"
           names={columns}
-          pick={(place) => setVary([...new Set([...vary, columns[place] ?? ""])])}
+          pick={(index) => setVary([...new Set([...vary, columns[index] ?? ""])])}
         />
       </div>
       {said}

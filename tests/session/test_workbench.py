@@ -327,3 +327,24 @@ def test_a_reopened_search_keeps_its_order_and_held_out_rewards(tmp_path, credit
 def test_it_opens_on_a_contrast_when_most_predictions_tie(cut):
     shown = rs.Workbench(rs.Explainer(lambda x: x["x0"] > cut, normal_table(200, 2))).explanation
     assert abs(shown.values[0, 0]) == 1
+
+
+def test_all_four_values_change_before_any_observer_hears():
+    names = ["selected", "explanation", "ranking", "review"]
+    workbench = rs.Workbench(EXPLAINER, DATA[:1], {"c": prediction >= 1})
+    workbench.wait()
+    seen = []
+    workbench.observe(lambda _: seen.append([getattr(workbench, name) for name in names]), names)
+    workbench.perform({"do": "add_candidate"})
+    latest = [getattr(workbench, name) for name in names]
+    assert seen == [latest] * 4
+    workbench.close()
+
+
+def test_completion_offers_only_what_users_should_touch():
+    workbench = rs.Workbench(EXPLAINER)
+    for widget in (workbench, rs.SubspaceBuilder(EXPLAINER), rs.GraphEditor([]), rs.UtilityTable()):
+        assert {"observe", "layout", "close"} <= set(dir(widget))
+        assert not {"comm", "send_state", "publish"} & set(dir(widget))
+        assert all(hasattr(widget, name) for name in dir(widget))
+        widget.close()

@@ -3,6 +3,7 @@
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.notes import Note
 from rshap_widget.results.ranking import Entry, Ranking
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.ui.views.decision import ProspectView, prospects
@@ -57,23 +58,36 @@ class Reply(Frozen):
     suggestions: Suggestions | None = None
 
 
+def _advice(ranking: Ranking, answer: Answer) -> str:
+    advice = ranking.summary()
+    if isinstance(answer.explanation, Explanation):
+        repeated = f"Against {answer.selected!r} ({answer.explanation.reference_size()})"
+        if advice.startswith(repeated):
+            return advice.replace(repeated, "Against them", 1)
+    return advice
+
+
+def _is_about_the_budget(note: str) -> bool:
+    return isinstance(note, Note) and note.kind == "budget"
+
+
 def status_view(answer: Answer, trouble: str, *, busy: bool) -> StatusView:
-    shown, ranking = answer.explanation, answer.ranking
-    sentences, notes = [], []
-    if isinstance(shown, Explanation):
-        sentences, notes = [shown.summary(repr(answer.selected))], list(shown.notes)
+    explanation = answer.explanation
+    ranking = answer.ranking
+    sentences = []
+    notes: list[str] = []
+    if isinstance(explanation, Explanation):
+        sentences.append(explanation.summary(repr(answer.selected)))
+        notes += explanation.notes
     if isinstance(ranking, Ranking) and ranking.best.action is not None:
-        advice = ranking.summary()
-        if isinstance(shown, Explanation):
-            repeated = f"Against {answer.selected!r} ({shown.reference_size()})"
-            if advice.startswith(repeated):
-                advice = advice.replace(repeated, "Against them", 1)
-        sentences.append(advice)
-        notes = list(dict.fromkeys(ranking.notes() + notes))
-    elif isinstance(shown, Exception):
-        sentences = [f"There is no answer for {answer.selected!r} as it stands."]
-    rough = [note for note in notes if answer.final or "budget" not in note]
-    return StatusView(busy=busy, sentences=sentences, notes=rough, error=trouble)
+        sentences.append(_advice(ranking, answer))
+        notes = list(dict.fromkeys([*ranking.notes(), *notes]))
+    elif isinstance(explanation, Exception):
+        sentences.append(f"There is no answer for {answer.selected!r} as it stands.")
+    if not answer.final:
+        # A rough answer's budget is the workbench's own, and more sampling is on its way.
+        notes = [note for note in notes if not _is_about_the_budget(note)]
+    return StatusView(busy=busy, sentences=sentences, notes=notes, error=trouble)
 
 
 def _remark(entry: Entry) -> str:

@@ -1,7 +1,9 @@
 """The review panel's snapshot."""
 
+from collections.abc import Sequence
+
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.review.record import Anchor
+from rshap_widget.review.record import Anchor, Comment
 from rshap_widget.review.review import Review
 
 _ANCHORS_OFFERED = 500
@@ -35,6 +37,20 @@ class ReviewView(Frozen):
     dropped: list[str]
 
 
+def _comment_view(comment: Comment, anchors: Sequence[Anchor]) -> CommentView:
+    about = str(comment.on)
+    if comment.on not in anchors:
+        about += " (since changed)"
+    return CommentView(
+        id=comment.id,
+        author=comment.author,
+        at=comment.at,
+        about=about,
+        text=comment.text,
+        resolved_by=comment.resolved_by,
+    )
+
+
 def review_view(review: Review, *, outdated: bool = False) -> ReviewView:
     """``outdated`` says that the question has changed since, so that no signature holds."""
     anchors = review.anchors
@@ -43,20 +59,10 @@ def review_view(review: Review, *, outdated: bool = False) -> ReviewView:
         anchors=[
             AnchorView(anchor=anchor, label=str(anchor)) for anchor in anchors[:_ANCHORS_OFFERED]
         ],
-        comments=[
-            CommentView(
-                id=c.id,
-                author=c.author,
-                at=c.at,
-                text=c.text,
-                resolved_by=c.resolved_by,
-                about=str(c.on) + " (since changed)" * (c.on not in anchors),
-            )
-            for c in review.comments
-        ],
+        comments=[_comment_view(comment, anchors) for comment in review.comments],
         signatures=[
-            SignatureView(author=s.author, at=s.at, current=s.current and not outdated)
-            for s in review.signatures
+            SignatureView(author=each.author, at=each.at, current=each.current and not outdated)
+            for each in review.signatures
         ],
         dropped=[
             f"{each.candidate.name}: {each.candidate.reference}"

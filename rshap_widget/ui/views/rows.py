@@ -1,9 +1,11 @@
 """One page of the table."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Ints, Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
@@ -14,8 +16,9 @@ from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
 from rshap_widget.session.parsing.expressions import parse
 from rshap_widget.session.parsing.numbers import read_value
+from rshap_widget.table.column import Column
 
-_PAGE = 8
+_PAGE_SIZE = 8
 
 
 class RowView(Frozen):
@@ -32,7 +35,23 @@ class RowPage(Frozen):
     pages: int
 
 
+def _has_value(column: Column, values: Floats, search: str) -> Mask:
+    """A category matches on any part of a level's name, and other columns on the whole value."""
+    if column.kind == "category":
+        wanted = search.casefold()
+        codes = [
+            code for code, level in enumerate(column.levels) if wanted in str(level).casefold()
+        ]
+        return np.isin(values, codes)
+    try:
+        return np.asarray(values == column.literal(read_value(search, column)))
+    except InputError:
+        return np.zeros(len(values), dtype=bool)
+
+
 class RowFinder:
+    """Searches and sorts the table in the kernel, so that the browser gets only one page."""
+
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._orders: Cache[Ints] = Cache(2)
@@ -41,70 +60,61 @@ class RowFinder:
     def _label_texts(self) -> pd.Index:
         return pd.Index(list(map(str, self._dataset.index))).str.casefold()
 
-    def _matching(self, search: str, rows: Rows) -> tuple[Mask, Mask]:
-        """The rows with that label, and all that match: by label, by value or as a condition."""
+    def _has_label(self, search: str) -> Mask:
         index = self._dataset.index
-        if index.dtype.kind in "iu":
-            named = (
-                np.asarray(index == int(search))
-                if search.removeprefix("-").isdecimal()
-                else np.zeros(len(index), dtype=bool)
-            )
-        else:
-            named = np.asarray(self._label_texts.str.contains(search.casefold(), regex=False))
+        if index.dtype.kind not in "iu":
+            return np.asarray(self._label_texts.str.contains(search.casefold(), regex=False))
+        if search.removeprefix("-").isdecimal():
+            return np.asarray(index == int(search))
+        return np.zeros(len(index), dtype=bool)
+
+    def _search(self, search: str, rows: Rows, order: Ints) -> Ints:
+        """The rows that meet ``search`` as a condition, or have it as a value or a label."""
+        labelled = self._has_label(search)
         try:
             condition = parse(search)
         except InputError:
-            found = named.copy()
+            found = np.zeros(len(rows), dtype=bool)
+            for name in (*rows.table.names, *rows.context_names):
+                found |= _has_value(*rows[name], search)
         else:
-            return named, Selector(rows, self._dataset).meets(condition)
-        for name in (*rows.table.names, *rows.context_names):
-            column, values = rows[name]
-            if column.kind == "category":
-                found |= np.isin(
-                    values,
-                    [
-                        i
-                        for i, level in enumerate(column.levels)
-                        if search.casefold() in str(level).casefold()
-                    ],
-                )
-                continue
-            try:
-                found |= values == column.literal(read_value(search, column))
-            except InputError:
-                continue
-        return named, found
+            found = Selector(rows, self._dataset).meets(condition)
+        others = found & ~labelled
+        return np.concatenate([order[labelled[order]], order[others[order]]])
+
+    def _sorted(self, query: do.FindRows, rows: Rows) -> Ints:
+        if query.sort is None:
+            return np.arange(len(rows))
+        column, encoded = rows[None if query.sort == "" else query.sort]
+        values = column.in_order(encoded)
+        return self._orders.get(
+            (query.sort, query.descending, rows.table),
+            lambda: np.argsort(-values if query.descending else values, kind="stable"),
+        )
 
     def page(self, query: do.FindRows, rows: Rows, members: Ints | None = None) -> RowPage:
         """``rows`` is the data, or the data with some features held."""
-        order = np.arange(len(rows))
-        if query.sort is not None:
-            column, encoded = rows[query.sort or None]
-            values = column.in_order(encoded)
-            key = query.sort, query.descending, rows.table
-            order = self._orders.get(
-                key, lambda: np.argsort(-values if query.descending else values, kind="stable")
-            )
+        order = self._sorted(query, rows)
         if members is not None:
             order = order[np.isin(order, members, kind="table")]
-        if search := query.search.strip():
-            named, found = self._matching(search, rows)
-            order = np.concatenate([order[named[order]], order[(found & ~named)[order]]])
-        pages = max(1, -(-len(order) // _PAGE))
-        page, names = min(query.page, pages - 1), [None, *rows.table.names, *rows.context_names]
-        shown, columns = order[page * _PAGE : (page + 1) * _PAGE], [rows[name] for name in names]
-        lines = [
+        search = query.search.strip()
+        if search:
+            order = self._search(search, rows, order)
+        pages = max(1, math.ceil(len(order) / _PAGE_SIZE))
+        page = min(query.page, pages - 1)
+        names = [None, *rows.table.names, *rows.context_names]
+        columns = [rows[name] for name in names]
+        shown = [
             RowView(
-                position=i,
-                label=str(self._dataset.index[i]),
-                cells=[column.show(values[i]) for column, values in columns],
+                position=position,
+                label=str(self._dataset.index[position]),
+                cells=[column.show(values[position]) for column, values in columns],
             )
-            for i in shown
+            for position in order[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE]
         ]
         return RowPage(
-            columns=list(map(subject_name, names)),
-            rows=lines,
+            columns=[subject_name(name) for name in names],
+            rows=shown,
             count=len(order),
             page=page,
             pages=pages,

@@ -1,6 +1,6 @@
 """The subspace builder's snapshot."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,13 +16,16 @@ from rshap_widget.session.edits.cards import Card, cards_of
 from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profile, Profiles
+from rshap_widget.table.column import Column
 
 _LEVELS_SHOWN = 12
+_LEVELS_MARKED = 200
 _LEVELS_FOUND = 30
+_DATE_WIDTH = len("2020-01-31")
 
 
 class Level(Frozen):
-    place: int
+    index: int
     label: str
     count: int
     chosen: bool = False
@@ -53,8 +56,8 @@ class CardView(Frozen):
     high_strict: bool = False
     width: str = ""
     negated: bool = False
-    gaps: do.MissingRows = "out"
-    gap_count: int = 0
+    missing: do.MissingRows = "out"
+    missing_count: int = 0
     own: str = ""
     cost: int | None = None
     histogram: Histogram | None = None
@@ -89,38 +92,44 @@ class Levels(Frozen):
     levels: list[Level]
 
 
-def _level(profile: Profile, place: int, chosen: list[float], own: float) -> Level:
-    value = profile.levels[place]
+def _level(profile: Profile, index: int, chosen: list[float], own: float) -> Level:
+    value = profile.levels[index]
     return Level(
-        place=place,
+        index=index,
         label=profile.column.show(value),
-        count=profile.level_counts[place],
+        count=profile.level_counts[index],
         chosen=value in chosen,
         own=value == own,
     )
 
 
+def _commonest_first(counts: Ints) -> Ints:
+    return np.argsort(-counts, kind="stable")
+
+
 def find_levels(profile: Profile, search: str) -> Levels:
-    wanted, found = search.casefold().strip(), []
-    for place in np.argsort(-profile.level_counts, kind="stable"):
-        if wanted in profile.column.show(profile.levels[place]).casefold():
-            found.append(_level(profile, place, [], np.nan))
+    wanted = search.casefold().strip()
+    found = []
+    for index in _commonest_first(profile.level_counts):
+        if wanted in profile.column.show(profile.levels[index]).casefold():
+            found.append(_level(profile, index, [], np.nan))
         if len(found) == _LEVELS_FOUND:
             break
     return Levels(levels=found)
 
 
 def _levels(card: Card, profile: Profile, own: float) -> list[Level]:
+    """The commonest levels, those that are chosen, and the explained row's."""
     try:
         chosen = profile.column.members(card.values) if card.values else []
     except InputError:
         chosen = []
-    common = np.argsort(-profile.level_counts, kind="stable")[:_LEVELS_SHOWN]
-    marked = np.flatnonzero(np.isin(profile.levels, [*chosen, own]))[:200]
-    places = np.union1d(common, marked)
-    if len(places) < len(profile.levels):
-        places = places[np.argsort(-profile.level_counts[places], kind="stable")]
-    return [_level(profile, place, chosen, own) for place in places.tolist()]
+    common = _commonest_first(profile.level_counts)[:_LEVELS_SHOWN]
+    marked = np.flatnonzero(np.isin(profile.levels, [*chosen, own]))[:_LEVELS_MARKED]
+    shown = np.union1d(common, marked)
+    if len(shown) < len(profile.levels):
+        shown = shown[_commonest_first(profile.level_counts[shown])]
+    return [_level(profile, index, chosen, own) for index in shown.tolist()]
 
 
 def _bound_text(bound: Bound | None, column: str | None) -> str:
@@ -129,30 +138,45 @@ def _bound_text(bound: Bound | None, column: str | None) -> str:
     return written(bound)
 
 
+def _edge(profile: Profile, bound: Bound, selector: Selector, *, cuts_above: bool) -> float:
+    """Where a bound lies, as a share of the histogram's width."""
+    edge = selector.bound(profile.column, bound)
+    if profile.column.is_whole:
+        # Whole values fill a bin from half below to half above.
+        edge = np.floor(edge) + 0.5 if cuts_above else np.ceil(edge) - 0.5
+    share = profile.share(edge)
+    return 0.0 if share is None else share
+
+
+def _end_labels(column: Column, low: float, high: float) -> list[str]:
+    if column.is_whole:
+        low = np.ceil(low)
+        high = np.floor(high)
+    labels = [column.show(low), column.show(high)]
+    if column.kind == "date":
+        return [label[:_DATE_WIDTH] for label in labels]
+    return labels
+
+
 def _histogram(
     card: Card, profile: Profile, own: float, members: Ints, selector: Selector
 ) -> Histogram:
-    column, ends = profile.column, [0.0, 1.0]
-    for side, (bound, strict) in enumerate(
-        [(card.low, card.low_strict), (card.high, card.high_strict)]
-    ):
-        if bound is None:
-            continue
-        edge = selector.bound(column, bound)
-        if column.is_whole:
-            # Whole values fill a bin from half below to half above.
-            cuts_above = strict if side == 0 else not strict
-            edge = np.floor(edge) + 0.5 if cuts_above else np.ceil(edge) - 0.5
-        ends[side] = profile.share(edge) or 0.0
-    low, high = profile.span
-    labels = [np.ceil(low), np.floor(high)] if column.is_whole else [low, high]
+    low = 0.0
+    if card.low is not None:
+        low = _edge(profile, card.low, selector, cuts_above=card.low_strict)
+    high = 1.0
+    if card.high is not None:
+        high = _edge(profile, card.high, selector, cuts_above=not card.high_strict)
+    n_bins = len(profile.counts)
+    # Missing values are counted in one more bin, which is not drawn.
+    inside = np.bincount(profile.bins[members], minlength=n_bins)[:n_bins]
     return Histogram(
         counts=profile.counts.tolist(),
-        inside=np.bincount(profile.bins[members], minlength=len(profile.counts) + 1)[:-1].tolist(),
-        ends=[column.show(end)[: 10 if column.kind == "date" else None] for end in labels],
+        inside=inside.tolist(),
+        ends=_end_labels(profile.column, *profile.span),
         own=profile.share(own),
-        low=ends[0],
-        high=ends[1],
+        low=low,
+        high=high,
     )
 
 
@@ -169,6 +193,34 @@ def _modes(card: Card, profile: Profile, selector: Selector, *, may_hold: bool) 
         "hold": may_hold and relative and card.column in selector.data.table.names,
     }
     return [mode for mode, fits in offered.items() if fits or mode == card.mode]
+
+
+def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -> dict[str, Any]:
+    """The fields of a card that is edited with controls, and not as an expression."""
+    own = np.nan
+    own_text = ""
+    if selector.own is not None:
+        column, values = selector.own[card.column]
+        own = values[0]
+        own_text = column.show(own)
+    controls: dict[str, Any] = {
+        "low": _bound_text(card.low, card.column),
+        "high": _bound_text(card.high, card.column),
+        "low_strict": card.low_strict,
+        "high_strict": card.high_strict,
+        "width": written(card.width),
+        "negated": card.negated,
+        "missing": card.gaps,
+        "missing_count": profile.gaps,
+        "own": own_text,
+        "level_count": len(profile.levels),
+    }
+    by_level = card.mode == "values" or not profile.column.is_ordered
+    if by_level and card.mode in ("values", "range"):
+        controls["levels"] = _levels(card, profile, own)
+    if not by_level and card.mode not in ("same", "hold"):
+        controls["histogram"] = _histogram(card, profile, own, members, selector)
+    return controls
 
 
 def _card(
@@ -191,38 +243,42 @@ def _card(
     )
     if card.column in profiles.groups and card.mode == "hold":
         return view
-    written_out = view.replace(
+    as_expression = view.replace(
         mode="expression",
         modes=["expression"],
-        source=repr(card.original) if card.original is not None else "",
+        source="" if card.original is None else repr(card.original),
     )
     try:
         profile = profiles[card.column]
         if card.mode == "expression" or (card.mode == "values" and not len(profile.levels)):
-            return written_out
-        listed = card.mode == "values" or not profile.column.is_ordered
-        own = np.nan if selector.own is None else selector.own[card.column][1][0]
-        return view.replace(
-            modes=_modes(card, profile, selector, may_hold=may_hold),
-            low=_bound_text(card.low, card.column),
-            high=_bound_text(card.high, card.column),
-            low_strict=card.low_strict,
-            high_strict=card.high_strict,
-            width=written(card.width),
-            negated=card.negated,
-            gaps=card.gaps,
-            gap_count=profile.gaps,
-            own="" if selector.own is None else selector.own[card.column][0].show(own),
-            histogram=None
-            if listed or card.mode in ("same", "hold")
-            else _histogram(card, profile, own, members, selector),
-            levels=_levels(card, profile, own)
-            if listed and card.mode in ("values", "range")
-            else [],
-            level_count=len(profile.levels),
-        )
+            return as_expression
+        modes = _modes(card, profile, selector, may_hold=may_hold)
+        return view.replace(modes=modes, **_controls(card, profile, selector, members))
     except InputError:  # A condition from Python that does not fit the data can still be rewritten.
-        return written_out
+        return as_expression
+
+
+def _costs(subspace: Subspace, keys: list[str], selector: Selector, count: int) -> dict[str, int]:
+    """How many more rows there would be without each condition."""
+    if subspace.nearest:
+        return {}
+    counts_without = selector.counts_without(subspace)
+    return {key: more - count for key, more in zip(keys, counts_without, strict=False)}
+
+
+def _relaxation(subspace: Subspace, keys: list[str], selector: Selector) -> Relaxation:
+    """What to drop from a subspace that no row is in."""
+    culprit = selector.to_relax(subspace)
+    if culprit == len(subspace.conditions):
+        return Relaxation(key=NEAREST_KEY, text=str(subspace.nearest))
+    return Relaxation(key=keys[culprit], text=str(subspace.conditions[culprit]))
+
+
+def _nearest_view(subspace: Subspace) -> NearestView | None:
+    nearest = subspace.nearest
+    if nearest is None:
+        return None
+    return NearestView(cutoff=written(nearest.cutoff), above=nearest.above, n=str(nearest.n))
 
 
 def subspace_view(
@@ -234,41 +290,37 @@ def subspace_view(
     may_hold: bool = True,
 ) -> SubspaceView:
     """``rows`` stands in for the data where features are held."""
-    subspace, data = as_subspace(reference), profiles.data
-    selector, cards = Selector(data if rows is None else rows, data, own), cards_of(subspace)
-    members, costs, relax, problem = np.empty(0, np.int64), {}, None, ""
+    subspace = as_subspace(reference)
+    data = profiles.data
+    selector = Selector(data if rows is None else rows, data, own)
+    cards = cards_of(subspace)
+    condition_keys = [key for key, card in cards.items() if card.mode != "hold"]
+    members = np.empty(0, np.int64)
+    costs = {}
+    relax = None
+    problem = ""
     try:
         members = selector.members(subspace)
-        keys = [key for key, card in cards.items() if card.mode != "hold"] + [NEAREST_KEY]
-        if isinstance(reference, Subspace) and not subspace.nearest:
-            costs = {
-                key: count - len(members)
-                for key, count in zip(keys, selector.counts_without(subspace), strict=False)
-            }
-        if not len(members) and isinstance(reference, Subspace):
-            culprit = selector.to_relax(subspace)
-            relax = Relaxation(
-                key=keys[culprit], text=str([*subspace.conditions, subspace.nearest][culprit])
-            )
+        if isinstance(reference, Subspace):
+            costs = _costs(subspace, condition_keys, selector, len(members))
+            if not len(members):
+                relax = _relaxation(subspace, condition_keys, selector)
     except InputError as error:
         problem = str(error)
-    nearest = subspace.nearest
+    columns = [*data.table.names, *data.context_names]
+    if may_hold and own is not None:
+        columns += profiles.groups
     return SubspaceView(
         form="uniform" if isinstance(reference, Uniform) else "rows",
         cards=[
             _card(key, card, costs.get(key), profiles, selector, members, may_hold=may_hold)
             for key, card in cards.items()
         ],
-        columns=[
-            *data.table.names,
-            *data.context_names,
-            *(name for name in profiles.groups if may_hold and own is not None),
-        ],
+        columns=columns,
         count=reference.n if isinstance(reference, Uniform) else len(members),
         total=len(data),
         shuffle=subspace.shuffle,
-        nearest=nearest
-        and NearestView(cutoff=written(nearest.cutoff), above=nearest.above, n=str(nearest.n)),
+        nearest=_nearest_view(subspace),
         relax=relax,
         problem=problem,
     )
