@@ -1,5 +1,7 @@
 """The public plotting calls: each describes a chart, and has Matplotlib draw it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 from matplotlib.axes import Axes

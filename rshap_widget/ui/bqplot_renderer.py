@@ -113,7 +113,7 @@ class ChartFigure:
         self._points.on_element_click(self._point_clicked)
 
     def _make_marks(self) -> list[Any]:
-        """From back to front. The style sheet relies on the lanes being first."""
+        """From back to front. The style sheet finds the lanes and the thresholds by position."""
         in_data = {"scales": {"x": self._x, "y": self._y}}
         across = {"scales": {"x": self._share_of_width, "y": self._y}}
         lines = {"stroke_width": 1.2, "apply_clip": False}

@@ -1,5 +1,7 @@
 """The three editors, each as an ordinary widget with a ``value``."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The workbench, as Python sees it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path

@@ -331,11 +331,11 @@ def test_it_opens_on_a_contrast_when_most_predictions_tie(cut):
 
 def test_all_four_values_change_before_any_observer_hears():
     names = ["selected", "explanation", "ranking", "review"]
-    workbench = rs.Workbench(EXPLAINER, DATA[:1], {"c": prediction >= 1})
+    workbench = rs.Workbench(EXPLAINER, DATA[:1], {"c": prediction >= 0, "d": prediction >= 1})
     workbench.wait()
     seen = []
     workbench.observe(lambda _: seen.append([getattr(workbench, name) for name in names]), names)
-    workbench.perform({"do": "add_candidate"})
+    workbench.perform({"do": "remove_candidate", "name": "c"})
     latest = [getattr(workbench, name) for name in names]
     assert seen == [latest] * 4
     workbench.close()
