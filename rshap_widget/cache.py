@@ -1,11 +1,19 @@
-"""A bounded cache that threads can share."""
+"""Caches that threads can share."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
+
+
+@dataclass
+class _Slot(Generic[Value]):
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    content: list[Value] = field(default_factory=list)
+    """Empty until the value is there, since ``None`` may be a value."""
 
 
 class Cache(Generic[Value]):
@@ -14,27 +22,33 @@ class Cache(Generic[Value]):
     def __init__(self, size: int) -> None:
         self._size = size
         self._lock = threading.Lock()
-        self._slots: OrderedDict[Hashable, tuple[threading.RLock, list[Value]]] = OrderedDict()
+        self._slots: OrderedDict[Hashable, _Slot[Value]] = OrderedDict()
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def _slot(self, key: Hashable) -> _Slot[Value]:
         with self._lock:
-            lock, held = self._slots.setdefault(key, (threading.RLock(), []))
+            slot = self._slots.setdefault(key, _Slot())
             self._slots.move_to_end(key)
             if len(self._slots) > self._size:
                 self._slots.popitem(last=False)
-        with lock:
-            if not held:
-                held.append(compute())
-            return held[0]
+            return slot
 
-    def __contains__(self, key: Hashable) -> bool:
-        slot = self._slots.get(key)
-        return slot is not None and bool(slot[1])
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        slot = self._slot(key)
+        with slot.lock:
+            if not slot.content:
+                slot.content.append(compute())
+            return slot.content[0]
 
-    def __len__(self) -> int:
-        return len(self._slots)
+    def peek(self, key: Hashable) -> Value | None:
+        """The value, if it is there."""
+        content = self._slot(key).content
+        return content[0] if content else None
+
+    def put(self, key: Hashable, value: Value) -> None:
+        self._slot(key).content = [value]
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts empty."""
         return Cache, (self._size,)
 
 
@@ -46,9 +60,10 @@ class locked_cached_property(Generic[Value]):  # noqa: N801
         self.__doc__ = compute.__doc__
 
     def __get__(self, owner: Any, _type: object = None) -> Value:
-        name = self._compute.__name__
         if owner is None:
             return self  # type: ignore[return-value]
-        pending: Cache[Value] = vars(owner).setdefault("_being_computed", Cache(64))
-        value = vars(owner)[name] = pending.get(name, lambda: self._compute(owner))
+        name = self._compute.__name__
+        being_computed: Cache[Value] = vars(owner).setdefault("_being_computed", Cache(64))
+        value = being_computed.get(name, lambda: self._compute(owner))
+        vars(owner)[name] = value
         return value

@@ -207,6 +207,23 @@ def parallel_map(
         progress.close()
 
 
+def _call(work: Callable[[Task], Result], task: Task) -> Result:
+    return work(task)
+
+
+def threaded_map(
+    work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int | None
+) -> list[Result]:
+    """``work(task)`` for each, in this process whatever joblib's backend: it may keep state."""
+    if len(tasks) == 1:
+        return [work(tasks[0])]
+    import joblib
+
+    workers = _count_workers(n_jobs)
+    with joblib.parallel_config(backend="threading"):
+        return list(_in_parallel(_call, work, tasks, workers))
+
+
 class _OneBlasThread:
     """For our own small matrix products: BLAS's threads would only fight joblib's."""
 

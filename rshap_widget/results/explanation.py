@@ -69,6 +69,8 @@ class Explanation:
     origin: Origin
     goal: Condition | None = None
     """The goal of the decision that this explanation was computed for."""
+    is_final: bool = True
+    """False for the early estimates that a workbench shows."""
     _by_goal: dict[Condition, Explanation] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
-"""Work out a state's answer, from a quick estimate to the one that the API gives."""
+"""Work out the answer to a workbench's question, from a rough one to the one that the API gives."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -22,11 +23,11 @@ from rshap_widget.question.value_functions import (
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.shapley.engine import Engine
 from rshap_widget.work import StoppedError
 
 Result = TypeVar("Result")
-_STEPS_UP = (1, 10, 100, 1000)
-_FIRST_PAIRS = 64
+_LEAST_SECONDS_BETWEEN_ANSWERS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,61 +43,82 @@ class Answer:
 
 
 def message(error: Exception) -> str:
-    return (
-        str(error)
-        if isinstance(error, InputError | OSError)
-        else f"{type(error).__name__}: {error}"
-    )
+    if isinstance(error, InputError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"
+
+
+def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
+    try:
+        return work(*arguments)
+    except StoppedError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        return error  # The user's model may raise anything, and the screen has to say what.
 
 
 class _Estimates:
-    """Explains within a budget, and notes whether that fell short of what was asked."""
+    """Stands in for ``Engine.explain``: it gives the best estimate so far, and can improve it."""
 
-    def __init__(self, answers: "Answers", budget: int | None) -> None:
-        self._answers, self._budget = answers, budget
-        self.rough, self.converged = False, True
+    def __init__(self, engine: Engine, finished: Cache[Explanation]) -> None:
+        self._engine = engine
+        self._finished = finished
+        self._latest: dict[Hashable, Explanation | Exception] = {}
+        self._unfinished: dict[Hashable, Iterator[Explanation]] = {}
 
     def __call__(
         self, explained: ExplainedRows, bound: BoundReference, settings: Settings
     ) -> Explanation:
-        answers = self._answers
-        key, engine = (explained, bound.asked, settings), answers.explainer.engine
-        if self._budget is None or key in answers.finished:
-            return answers.finished.get(key, lambda: engine.explain(explained, bound, settings))
-        quick = settings.replace(
-            budget=min(self._budget, settings.budget or self._budget), intervals=False
-        )
-        found = engine.explain(explained, bound, quick)
-        if quick == settings or ("sampled" not in found.method and not settings.intervals):
-            return answers.finished.get(key, lambda: replace(found, settings=settings))
-        self.rough, self.converged = True, self.converged and bool(found.converged.all())
-        return found
+        key = explained, bound.asked, settings
+        if key not in self._latest:
+            self._unfinished[key] = self._engine.refine(explained, bound, settings)
+            self._step(key)
+        latest = self._latest[key]
+        if isinstance(latest, Exception):
+            raise latest
+        return latest
+
+    @property
+    def are_final(self) -> bool:
+        return not self._unfinished
+
+    def improve(self, seconds: float) -> None:
+        """Let the unfinished estimates take turns, for at least so long."""
+        deadline = time.monotonic() + seconds
+        while self._unfinished and time.monotonic() < deadline:
+            for key in list(self._unfinished):
+                self._step(key)
+
+    def _step(self, key: Hashable) -> None:
+        latest = self._finished.peek(key) or _attempt(next, self._unfinished[key])
+        self._latest[key] = latest
+        if isinstance(latest, Exception) or latest.is_final:
+            del self._unfinished[key]
+        if isinstance(latest, Explanation) and latest.is_final:
+            self._finished.put(key, latest)
+
+
+def _under_each_function(state: WorkbenchState, selected: str) -> dict[str, Settings]:
+    """The selected candidate's settings, with each kind of value function that can be shown."""
+    settings = state.question.settings_for(state.candidate(selected))
+    own = settings.value_function
+    sampler = "auto" if isinstance(own, Marginal) else own.samplers[-1]
+    functions: dict[str, ValueFunction] = {
+        "marginal": MARGINAL,
+        "conditional": Conditional(sampler),
+    }
+    if state.graph.components:
+        functions["causal"] = Causal(state.graph, sampler)
+    if own.kind in functions:
+        functions[own.kind] = own
+    return {kind: settings.replace(value_function=each) for kind, each in functions.items()}
 
 
 class Answers:
     def __init__(self, explainer: Explainer, given: Given) -> None:
-        self.explainer, self.given = explainer, given
-        self.finished: Cache[Explanation] = Cache(64)
-
-    def _by_function(self, state: WorkbenchState, selected: str) -> dict[str, Settings]:
-        settings = state.question.settings_for(state.candidate(selected))
-        own = settings.value_function
-        sampler = "auto" if isinstance(own, Marginal) else own.samplers[-1]
-        functions: list[ValueFunction] = [
-            MARGINAL,
-            Conditional(sampler),
-            *[Causal(state.graph, sampler)] * bool(state.graph.components),
-        ]
-        return {
-            f.kind: settings.replace(value_function=own if own.kind == f.kind else f)
-            for f in functions
-        }
-
-    def _require_same_model(self, explained: ExplainedRows) -> None:
-        """Finished answers are about the model as it was."""
-        model = self.explainer.engine.dataset.model
-        model.require_unchanged()
-        explained.require_repeatable(model.data)
+        self.explainer = explainer
+        self.given = given
+        self._finished: Cache[Explanation] = Cache(64)
 
     def work_out(
         self,
@@ -107,44 +129,34 @@ class Answers:
         every_function: bool,
     ) -> Iterator[Answer]:
         """Yield ever better answers. The selected candidate comes first each time."""
-        candidate, answer = state.candidate(selected), Answer(state, selected)
-        refusal = _attempt(self._require_same_model, explained)
+        refusal = _attempt(_require_same_model, explained)
         if refusal is not None:
             yield Answer(state, selected, refusal, refusal, {"marginal": refusal}, final=True)
             return
+        candidate = state.candidate(selected)
         bound = bound_reference(candidate, self.given)
-        first = 2 * _FIRST_PAIRS * len(self.explainer.feature_names)
-        close_enough = False
-        for budget in (*(first * step for step in _STEPS_UP), None):
-            if budget and close_enough:
-                continue
-            explain = _Estimates(self, budget)
+        wanted = _under_each_function(state, selected) if every_function else {}
+        explain = _Estimates(self.explainer.engine, self._finished)
+        answer, started = Answer(state, selected), time.monotonic()
+        while not answer.final:
             shown = _attempt(explain, explained, bound, state.question.settings_for(candidate))
-            yield (answer := replace(answer, explanation=shown))
+            yield replace(answer, explanation=shown)
             trials = self.explainer.trials
             ranking = _attempt(
                 suggest.answer, trials, explained, state.question, self.given, explain
             )
             if isinstance(ranking, Ranking) and selected in ranking:
                 shown = ranking[selected].explanation
-            wanted = self._by_function(state, selected) if every_function else {}
             by_function = {
-                name: _attempt(explain, explained, bound, each) for name, each in wanted.items()
+                kind: _attempt(explain, explained, bound, each) for kind, each in wanted.items()
             }
-            yield (
-                answer := Answer(
-                    state, selected, shown, ranking, by_function, final=not explain.rough
-                )
-            )
-            if answer.final:
-                return
-            close_enough = explain.converged
+            answer = Answer(state, selected, shown, ranking, by_function, final=explain.are_final)
+            yield answer
+            # Ranking and drawing take time too, so answers come less often as the work goes on.
+            explain.improve(max(_LEAST_SECONDS_BETWEEN_ANSWERS, (time.monotonic() - started) / 4))
 
 
-def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
-    try:
-        return work(*arguments)
-    except StoppedError:
-        raise
-    except Exception as error:  # noqa: BLE001
-        return error  # The user's model may raise anything, and the screen has to say what.
+def _require_same_model(explained: ExplainedRows) -> None:
+    """Finished answers are about the model as it was."""
+    explained.model.require_unchanged()
+    explained.require_repeatable(explained.model.data)

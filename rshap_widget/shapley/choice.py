@@ -1,50 +1,193 @@
-"""The one place that chooses an estimator for a game."""
+"""The one place that chooses estimators, and that cuts the work to suit them."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Ints, Mask
+from rshap_widget.data.rows import Rows
+from rshap_widget.errors import InputError
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
-from rshap_widget.shapley import conditional, conditional_sampled, marginal_exact, marginal_sampled
-from rshap_widget.shapley.conditional import Draws
-from rshap_widget.shapley.game import Estimate, Game, StoppingRule
-from rshap_widget.shapley.orderings import MOST_ENUMERATED
-from rshap_widget.shapley.permutations import affordable_pairs
+from rshap_widget.shapley.bootstrap import WithRefits
+from rshap_widget.shapley.conditional_exact import ExactConditional, exact_cost
+from rshap_widget.shapley.conditional_sampled import SampledCoalitions, SampledPermutations
+from rshap_widget.shapley.draws import Draws
+from rshap_widget.shapley.estimator import Estimator, StoppingRule
+from rshap_widget.shapley.game import Game, shared_structure
+from rshap_widget.shapley.marginal_exact import (
+    CoalitionMargins,
+    Enumeration,
+    KernelProducts,
+    LinearTerms,
+    TreeShare,
+    TreeSums,
+)
+from rshap_widget.shapley.marginal_sampled import SampledMarginal
+from rshap_widget.shapley.orderings import MOST_ENUMERATED, precedence_of
+from rshap_widget.table.distinct import distinct_rows
+from rshap_widget.table.table import split_by
 
 _USUAL_TOLERANCE = 0.01
 _USUAL_EVALUATIONS = 1 << 20
 _MOST_EVALUATIONS = 1 << 25
-# How many times cheaper than a model evaluation a coalition's margin is, built from structure.
+_OUTSIDE_THE_GAME = 2
+"""A budget also pays for the row itself, and for one row that shows the model to be unchanged."""
+_FEWEST_PAIRS = 4
+_PREVIEW_EVALUATIONS_A_PLAYER = 128
 _STRUCTURE_GAIN = 16
+"""How many times cheaper than a model evaluation a coalition's margin is, built from structure."""
+_COALITIONS_A_TREE_WALK = 512
+"""Walking the trees costs as much as so many coalitions do, however few there are."""
 _MOST_KERNEL_PLAYERS = 16
+_TREE_SHARES = 12
+_SMALL_TREE_WORK = 1 << 21
 
 
-def adds_up_by_tree(structure: Structure | None, settings: Settings) -> bool:
-    """Whether values are a sum over trees, which can then be shared out between workers."""
-    plain = isinstance(settings.value_function, Marginal) and settings.order is None
-    return (
-        plain
-        and structure is not None
-        and structure.additive
-        and isinstance(structure.core, Ensemble)
-    )
+class Portion(NamedTuple):
+    """A part of the work for rows that share a reference: some rows, or some trees."""
+
+    rows: slice
+    trees: TreeShare = TreeShare()
 
 
-def adds_up_by_term(structure: Structure | None, settings: Settings) -> bool:
-    marginal = isinstance(settings.value_function, Marginal)
-    return (
-        marginal
-        and structure is not None
-        and structure.additive
-        and isinstance(structure.core, Linear)
-    )
+class Assignment(NamedTuple):
+    """A game, and who is to estimate it. With no player, there is nothing to estimate."""
+
+    positions: Ints
+    """Of the game's rows, among those of the portion."""
+    game: Game
+    estimator: Estimator | None
+
+
+class Chooser:
+    def __init__(self, explained: Rows, settings: Settings, seed: int) -> None:
+        self._explained = explained
+        self._settings = settings
+        self._seed = seed
+        self._precedence = precedence_of(settings.order, explained.model.players)
+
+    def _summed_core(self, structure: Structure | None) -> Ensemble | Linear | None:
+        """The model's core, if the values are a plain sum over its trees or its terms."""
+        if structure is None or not structure.additive:
+            return None
+        if not isinstance(self._settings.value_function, Marginal):
+            return None
+        if isinstance(structure.core, Ensemble) and self._settings.order is None:
+            return structure.core
+        return structure.core if isinstance(structure.core, Linear) else None
+
+    def portions(self, rows: int, references: int) -> list[Portion]:
+        """Cut the work for so many ``rows``, which have one of so many ``references``."""
+        structure = shared_structure(self._explained)
+        core = self._summed_core(structure)
+        if isinstance(core, Ensemble):
+            is_small = rows * len(core.nodes.table) < _SMALL_TREE_WORK
+            shares = min(_TREE_SHARES, len(core.nodes.outputs))
+            if is_small or references > 4 * _TREE_SHARES:
+                shares = 1
+            return [Portion(slice(None), TreeShare(share, shares)) for share in range(shares)]
+        if isinstance(core, Linear):
+            size = 1 << 16
+        elif structure is not None:
+            size = int(np.clip(np.ceil(rows / 8), 48, 256))
+        else:
+            size = int(np.clip(rows // 16, 4, 64))
+        return [Portion(slice(start, start + size)) for start in range(0, rows, size)]
+
+    def prepare(self) -> None:
+        """Do once what every worker would otherwise do for itself."""
+        if isinstance(self._summed_core(shared_structure(self._explained)), Ensemble):
+            _ = self._explained.model.tree_schedule
+
+    def assign(
+        self, rows: Rows, reference: Rows, matched: Mask, draws: Draws | None, trees: TreeShare
+    ) -> Iterator[Assignment]:
+        """The games of one portion. ``matched`` marks the features that need not play."""
+        game_among = partial(
+            Game.among, reference=reference, precedence=self._precedence, seed=self._seed
+        )
+        structure = shared_structure(rows, reference)
+        core = self._summed_core(structure)
+        if structure is not None and isinstance(core, Ensemble):
+            sums = TreeSums(core, structure.link.slope, trees, intervals=self._settings.intervals)
+            game = game_among(np.arange(len(rows.model.players)), rows)
+            yield Assignment(np.arange(len(rows)), game, sums)
+        # Where the trees do not hold for this reference, their first share does all of the work.
+        elif trees.number == 0:
+            for alike in split_by(distinct_rows(matched.astype(float))[1]):
+                game = game_among(np.flatnonzero(~matched[alike[0]]), rows.take(alike))
+                yield Assignment(alike, game, _estimator(game, draws, self._settings))
+
+    def preview(self, assignment: Assignment, draws: Draws | None) -> Estimator | None:
+        """Something quick to show before exact values, which have no early estimates."""
+        game, estimator = assignment.game, assignment.estimator
+        if estimator is None or not estimator.route.is_exact:
+            return None
+        if isinstance(estimator, TreeSums):
+            return replace(estimator, intervals=False) if estimator.intervals else None
+        budget = _PREVIEW_EVALUATIONS_A_PLAYER * len(game.model.players)
+        if self._settings.budget is not None:
+            budget = min(budget, self._settings.budget)
+        quick = _estimator(game, draws, self._settings.replace(budget=budget, intervals=False))
+        if quick is not None and quick.route.is_exact and not self._settings.intervals:
+            return None
+        return quick
+
+
+def _estimator(game: Game, draws: Draws | None, settings: Settings) -> Estimator | None:
+    if game.count == 0:
+        return None
+    if draws is None or game.count == 1:
+        return _exact_marginal(game, settings) or _sampled_marginal(game, settings)
+    estimator = _conditional(game, draws, settings)
+    if not settings.intervals:
+        return estimator
+    if draws.has_random_fit:
+        # A small reference's own error is far above the tolerance, and refits cost most.
+        tolerance = max(settings.tolerance, 0.5 / np.sqrt(len(game.reference)))
+        settings = settings.replace(tolerance=float(tolerance))
+    return WithRefits(estimator, draws, partial(_conditional, settings=settings))
+
+
+def _exact_marginal(game: Game, settings: Settings) -> Estimator | None:
+    structure, intervals = game.structure, settings.intervals
+    if structure is not None:
+        core = structure.core
+        is_marginal = isinstance(settings.value_function, Marginal)
+        if isinstance(core, Linear) and structure.additive and is_marginal:
+            return LinearTerms(structure, intervals=intervals)
+        if isinstance(core, Rbf) and structure.additive and game.count <= _MOST_KERNEL_PLAYERS:
+            return KernelProducts(core, structure.link.slope, intervals=intervals)
+        if _affords_margins(game, structure, settings):
+            return CoalitionMargins(structure, intervals=intervals)
+    if _affords_enumeration(game, settings, _enumeration_cost(game)):
+        return Enumeration(intervals=intervals)
+    return None
+
+
+def _sampled_marginal(game: Game, settings: Settings) -> Estimator:
+    stopping = _stopping_rule(settings)
+    pairs = _affordable_pairs(stopping, 2 * (game.count - 1), _enumeration_cost(game))
+    return SampledMarginal(stopping, pairs, intervals=settings.intervals)
+
+
+def _conditional(game: Game, draws: Draws, settings: Settings) -> Estimator:
+    cost = exact_cost(game, draws)
+    if cost is not None and _affords_enumeration(game, settings, cost):
+        return ExactConditional(draws)
+    stopping = _stopping_rule(settings)
+    by_coalitions = SampledCoalitions(draws, stopping)
+    if by_coalitions.can_visit_all(game):
+        return by_coalitions
+    return SampledPermutations(draws, stopping, _affordable_pairs(stopping, 2 * game.count, cost))
 
 
 def _worthwhile(settings: Settings) -> float:
@@ -54,85 +197,45 @@ def _worthwhile(settings: Settings) -> float:
     return _USUAL_EVALUATIONS * max(1, _USUAL_TOLERANCE / max(settings.tolerance, 1e-9)) ** 2
 
 
-def _effort(settings: Settings) -> StoppingRule:
+def _stopping_rule(settings: Settings) -> StoppingRule:
     if settings.budget is not None:
-        return StoppingRule(settings.tolerance, settings.budget - 2)
+        return StoppingRule(settings.tolerance, settings.budget - _OUTSIDE_THE_GAME)
     return StoppingRule(settings.tolerance, int(min(2 * _worthwhile(settings), _MOST_EVALUATIONS)))
 
 
-def _affords(game: Game, settings: Settings, cost: int | None) -> bool:
-    allowed = _worthwhile(settings) if settings.budget is None else settings.budget - 2
-    return (
-        cost is not None
-        and cost <= allowed
-        and game.orderings.coalition_count <= 1 << MOST_ENUMERATED
-    )
+def _enumeration_cost(game: Game) -> int:
+    """The empty and the full coalition are known already."""
+    return (game.orderings.coalition_count - 2) * len(game.reference)
 
 
-def _exact_marginal_route(
-    game: Game, settings: Settings
-) -> tuple[str, Callable[[Game], Floats]] | None:
-    structure, size = game.structure, len(game.reference)
-    if adds_up_by_term(structure, settings):
-        return "linear terms", marginal_exact.by_linear_terms
-    if structure is not None and game.count <= MOST_ENUMERATED:
-        worthwhile = _STRUCTURE_GAIN * _worthwhile(settings)
-        if settings.budget is not None:
-            worthwhile = _STRUCTURE_GAIN * max(settings.budget, _USUAL_EVALUATIONS // 8)
-        if (
-            isinstance(structure.core, Rbf)
-            and structure.additive
-            and game.count <= _MOST_KERNEL_PLAYERS
-        ):
-            return "RBF products", marginal_exact.by_kernel_products
-        # For trees the walk, not the number of coalitions, is most of the cost of a small game.
-        if size * max(1 << game.count, 512 * isinstance(structure.core, Ensemble)) <= worthwhile:
-            return f"{structure.core.name}, every coalition", marginal_exact.by_margins
-    if _affords(game, settings, (game.orderings.coalition_count - 2) * size):
-        return "enumeration", marginal_exact.by_enumeration
-    return None
+def _affords_enumeration(game: Game, settings: Settings, cost: int) -> bool:
+    if game.orderings.coalition_count > 1 << MOST_ENUMERATED:
+        return False
+    if settings.budget is None:
+        return cost <= _worthwhile(settings)
+    return cost <= settings.budget - _OUTSIDE_THE_GAME
 
 
-def _marginal(game: Game, settings: Settings) -> tuple[str, Estimate]:
-    if route := _exact_marginal_route(game, settings):
-        return f"exact ({route[0]})", marginal_exact.exactly(
-            route[1], game, intervals=settings.intervals
+def _affords_margins(game: Game, structure: Structure, settings: Settings) -> bool:
+    if game.count > MOST_ENUMERATED:
+        return False
+    allowed = _worthwhile(settings)
+    if settings.budget is not None:
+        allowed = max(settings.budget, _USUAL_EVALUATIONS // 8)
+    coalitions = 1 << game.count
+    if isinstance(structure.core, Ensemble):
+        coalitions = max(coalitions, _COALITIONS_A_TREE_WALK)
+    return len(game.reference) * coalitions <= _STRUCTURE_GAIN * allowed
+
+
+def _affordable_pairs(stopping: StoppingRule, pair_cost: int, cost_if_exact: int | None) -> int:
+    """How many permutations, each with its mirror, the budget pays for."""
+    least = _FEWEST_PAIRS * pair_cost
+    if cost_if_exact:
+        least = min(least, cost_if_exact)
+    if stopping.evaluations < least:
+        raise InputError(
+            f"A budget of {stopping.evaluations + _OUTSIDE_THE_GAME:,} model evaluations is too "
+            f"small for any estimate. The least that will do is {least + _OUTSIDE_THE_GAME}."
         )
-    stopping, exact_cost = (
-        _effort(settings),
-        (game.orderings.coalition_count - 2) * len(game.reference),
-    )
-    pairs = affordable_pairs(stopping.evaluations, 2 * (game.count - 1), exact_cost)
-    return "sampled (walks)", marginal_sampled.by_walks(
-        game, stopping, pairs, intervals=settings.intervals
-    )
-
-
-def _drawn(game: Game, draws: Draws, settings: Settings) -> Estimate:
-    cost = draws.exact_cost(game)
-    if _affords(game, settings, cost):
-        return draws.exactly(game)
-    stopping = _effort(settings)
-    if conditional_sampled.can_visit_every_coalition(game, draws, stopping):
-        return conditional_sampled.by_coalitions(game, draws, stopping)
-    return conditional_sampled.by_walks(
-        game, draws, stopping, affordable_pairs(stopping.evaluations, 2 * game.count, cost)
-    )
-
-
-def estimate(game: Game, settings: Settings, draws: Draws | None) -> tuple[str, Estimate]:
-    """The name of the route taken, and its estimate."""
-    if game.count == 0:
-        return "", Estimate(np.zeros((len(game.rows), 0)))
-    if draws is None or game.count == 1:
-        return _marginal(game, settings)
-    result = _drawn(game, draws, settings)
-    if settings.intervals:
-        if draws.random_fit:
-            # A small reference's own error is far above the tolerance, and refits cost most.
-            tolerance = max(settings.tolerance, 0.5 / np.sqrt(len(game.reference)))
-            settings = settings.replace(tolerance=float(tolerance))
-        result.deviations = conditional.refitted_deviations(
-            game, draws, partial(_drawn, settings=settings)
-        )
-    return "exact (every coalition)" if result.errors is None else "sampled (Sobol points)", result
+    return stopping.evaluations // pair_cost

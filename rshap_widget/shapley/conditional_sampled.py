@@ -5,13 +5,18 @@ fitting the sampler is random, each stream has fits of its own, so the errors co
 rows share their points, so a row's values do not depend on the rows beside it.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.shapley.conditional import Draws
-from rshap_widget.shapley.game import Estimate, Game, StoppingRule, widened
+from rshap_widget.shapley.draws import Draws
+from rshap_widget.shapley.estimator import Estimate, Estimator, Route, StoppingRule
+from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.permutations import coalitions_along, credits
 from rshap_widget.shapley.rare_rows import OutlyingPredictions
+from rshap_widget.shapley.uncertainty import widened
 from rshap_widget.work import batches
 
 _STREAMS = 16
@@ -20,36 +25,34 @@ _STREAMS_A_COALITION = 3
 _MOST_COALITIONS = 1 << 10
 _FIRST_EVALUATIONS = 4000
 _BITS = 30
+_ROUTE = Route("Sobol points", is_exact=False)
 # A rare value is met only where its feature is absent, and must be met more than once.
 _DRAWS_THAT_COUNT = 1 / 4
 
 
 class _Sobol:
+    """Points of one Sobol sequence, each stream's shifted by an exclusive or of their digits."""
+
     def __init__(self, width: int, rng: np.random.Generator) -> None:
         from scipy.stats import qmc
 
-        self._engine, self._rng = qmc.Sobol(width, bits=_BITS, seed=rng), rng
+        self._engine = qmc.Sobol(width, bits=_BITS, seed=rng)
+        self._rng = rng
         self._digits = np.empty((0, width), np.int32)
 
     def shifts(self, count: int) -> Ints:
         return self._rng.integers(1 << _BITS, size=(count, self._digits.shape[1]))
 
-    def points(self, places: Ints, shifts: Ints) -> Floats:
-        while len(self._digits) <= places.max():
-            more = self._engine.random(len(self._digits) or 1) * (1 << _BITS)
+    def points(self, indexes: Ints, shifts: Ints) -> Floats:
+        while len(self._digits) <= indexes.max():
+            more = self._engine.random(max(1, len(self._digits))) * (1 << _BITS)
             self._digits = np.vstack([self._digits, more.astype(np.int32)])
-        return ((self._digits[places] ^ shifts) + 0.5) / (1 << _BITS)
+        return ((self._digits[indexes] ^ shifts) + 0.5) / (1 << _BITS)
 
 
 def _streams_a_coalition(draws: Draws) -> int:
-    """A fit's luck is common to all coalitions, so only the number of streams can measure it."""
-    return _STREAMS if draws.random_fit else _STREAMS_A_COALITION
-
-
-def can_visit_every_coalition(game: Game, draws: Draws, stopping: StoppingRule) -> bool:
-    count = game.orderings.coalition_count
-    least = 2 * _streams_a_coalition(draws) * count
-    return count <= _MOST_COALITIONS and least <= stopping.evaluations
+    """A fit's noise is common to all coalitions, so only the number of streams can measure it."""
+    return _STREAMS if draws.has_random_fit else _STREAMS_A_COALITION
 
 
 def _allotments(weights: Floats, first: float, most: float) -> list[Ints]:
@@ -91,7 +94,7 @@ class _CoalitionSums:
 
     def __init__(self, game: Game, draws: Draws) -> None:
         self._game, self._draws = game, draws
-        self._coalitions = game.orderings.enumerated[0][1:-1]
+        self._coalitions = game.orderings.enumerated.coalitions[1:-1]
         self._streams = _streams_a_coalition(draws)
         rng = np.random.default_rng(game.seed)
         self._sobol = _Sobol(draws.noise_width(), rng)
@@ -123,32 +126,49 @@ class _CoalitionSums:
         return np.asarray((self._sums[rows] / wanted).reshape(len(rows), -1, self._streams))
 
 
-def by_coalitions(game: Game, draws: Draws, stopping: StoppingRule) -> Estimate:
-    """Estimate every coalition's worth. For few players this has half the error of walks."""
-    weights, streams = game.orderings.enumerated[1], _streams_a_coalition(draws)
-    inner, shape = weights[1:-1], (len(game.rows), game.count)
-    from_full = np.outer(game.rows.predictions - game.base, weights[-1])
-    sums, outlying = _CoalitionSums(game, draws), OutlyingPredictions(game.reference.predictions)
-    values, errors, pending = np.zeros(shape), np.zeros(shape), np.arange(shape[0])
-    for points in _allotments(inner, _FIRST_EVALUATIONS / streams, stopping.evaluations / streams):
-        means = sums.draw_up_to(points, pending)
-        values[pending] = means.mean(axis=2) @ inner + from_full[pending]
-        if draws.random_fit:
-            noise = _errors_between_streams(means.swapaxes(1, 2) @ inner)
-        else:
-            noise = _errors_of_independent_coalitions(means, inner)
-        unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * streams * points.sum())
-        errors[pending] = np.hypot(noise, unmet)
-        pending = pending[~stopping.is_met(values[pending], errors[pending])]
-        if not len(pending):
-            break
-    return Estimate(values, errors)
+@dataclass
+class SampledCoalitions(Estimator):
+    """Estimates every coalition's worth. For few players, it errs half as much as permutations."""
+
+    route = _ROUTE
+    draws: Draws
+    stopping: StoppingRule
+
+    def can_visit_all(self, game: Game) -> bool:
+        count = game.orderings.coalition_count
+        least = 2 * _streams_a_coalition(self.draws) * count
+        return count <= _MOST_COALITIONS and least <= self.stopping.evaluations
+
+    def estimates(self, game: Game) -> Iterator[Estimate]:
+        weights, streams = game.orderings.enumerated.weights, _streams_a_coalition(self.draws)
+        between = weights[1:-1]
+        from_full = np.outer(game.rows.predictions - game.base, weights[-1])
+        sums = _CoalitionSums(game, self.draws)
+        outlying = OutlyingPredictions(game.reference.predictions)
+        values, errors = np.zeros((2, len(game.rows), game.count))
+        pending = np.arange(len(game.rows))
+        most = self.stopping.evaluations / streams
+        stages = _allotments(between, _FIRST_EVALUATIONS / streams, most)
+        for points in stages:
+            means = sums.draw_up_to(points, pending)
+            values[pending] = means.mean(axis=2) @ between + from_full[pending]
+            if self.draws.has_random_fit:
+                noise = _errors_between_streams(means.swapaxes(1, 2) @ between)
+            else:
+                noise = _errors_of_independent_coalitions(means, between)
+            unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * streams * points.sum())
+            errors[pending] = np.hypot(noise, unmet)
+            pending = pending[~self.stopping.is_met(values[pending], errors[pending])]
+            is_final = points is stages[-1] or not len(pending)
+            yield Estimate(values, errors, is_final=is_final)
+            if is_final:
+                return
 
 
 def _credit_pairs(
     game: Game, draws: Draws, rows: Ints, points: Floats, fits: Ints | None
 ) -> Floats:
-    """Rows by points by players. All steps of a walk share their noise, so that it cancels."""
+    """Rows by points by players. A permutation's steps share their noise, so that it cancels."""
     orderings, count = game.orderings, game.count
     noise, order_noise = np.split(points, [points.shape[1] - orderings.noise_width], axis=1)
     ranks = orderings.mirrored_ranks(order_noise)
@@ -159,7 +179,7 @@ def _credit_pairs(
         return draws.outputs(game, own, coalitions, noise.repeat(steps, axis=0), step_fits)
 
     own = game.rows.table.values[rows]
-    # A walk's start does not depend on the explained row.
+    # A permutation's start does not depend on the explained row.
     starts = outputs(own[:1], np.zeros((len(noise), count), dtype=bool), 1).reshape(-1, 2, 1)
     between = outputs(own, coalitions_along(ranks).reshape(-1, count), count - 1)
     path = np.empty((len(rows), len(points), 2, count))
@@ -171,30 +191,62 @@ def _credit_pairs(
     return np.asarray((credited + to_base).mean(axis=2))
 
 
-def by_walks(game: Game, draws: Draws, stopping: StoppingRule, most_pairs: int) -> Estimate:
-    """Walks driven by Sobol points. Independent shifts of those points give the errors."""
-    width = draws.noise_width() + game.orderings.noise_width
-    sobol, streams = _Sobol(width, np.random.default_rng(game.seed)), min(_STREAMS, most_pairs)
-    shifts, outlying = sobol.shifts(streams), OutlyingPredictions(game.reference.predictions)
-    shape = len(game.rows), game.count
-    sums, values, errors = np.zeros((shape[0], streams, shape[1])), np.zeros(shape), np.zeros(shape)
-    pending, done, most = np.arange(shape[0]), 0, most_pairs // streams
-    room = game.rows_at_once // (2 * game.count * streams)
-    while len(pending) and done < most:
-        step = min(max(done, _FIRST_POINTS), most - done)
-        for some in batches(len(pending), room):
-            rows = pending[some]
-            for part in batches(step, room // len(rows)):
-                pairs = np.arange(done + part.start, done + part.stop)[:, None]
-                points = sobol.points(pairs, shifts).reshape(-1, width)
-                fits = draws.fit_numbers(np.arange(streams), streams, 2.0 * game.count * pairs)
-                credited = _credit_pairs(game, draws, rows, points, fits)
-                sums[rows] += credited.reshape(len(rows), -1, streams, game.count).sum(axis=1)
-        done += step
-        means = sums[pending] / done
-        values[pending] = means.mean(axis=1)
-        # The steps of a walk share their noise, so a walk is one chance to meet a rare value.
-        unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * 2 * streams * done)
-        errors[pending] = np.hypot(_errors_between_streams(means), unmet)
-        pending = pending[~stopping.is_met(values[pending], errors[pending])]
-    return Estimate(values, errors)
+class _PermutationSums:
+    """Each row's credits, summed for each stream."""
+
+    def __init__(self, game: Game, draws: Draws, streams: int) -> None:
+        self._game = game
+        self._draws = draws
+        self._streams = streams
+        self._width = draws.noise_width() + game.orderings.noise_width
+        self._sobol = _Sobol(self._width, np.random.default_rng(game.seed))
+        self._shifts = self._sobol.shifts(streams)
+        self._sums = np.zeros((len(game.rows), streams, game.count))
+        self._done = 0
+
+    def draw_up_to(self, pairs: int, rows: Ints) -> Floats:
+        """Draw until each stream has so many ``pairs``. Returns the streams' means for ``rows``."""
+        room = self._game.rows_at_once // (2 * self._game.count * self._streams)
+        new_pairs = np.arange(self._done, pairs)[:, None]
+        for some in batches(len(rows), room):
+            for part in batches(len(new_pairs), room // len(rows[some])):
+                self._add(rows[some], new_pairs[part])
+        self._done = pairs
+        return self._sums[rows] / pairs
+
+    def _add(self, rows: Ints, pairs: Ints) -> None:
+        game, streams = self._game, self._streams
+        points = self._sobol.points(pairs, self._shifts).reshape(-1, self._width)
+        fits = self._draws.fit_numbers(np.arange(streams), streams, 2 * game.count * pairs)
+        credited = _credit_pairs(game, self._draws, rows, points, fits)
+        self._sums[rows] += credited.reshape(len(rows), -1, streams, game.count).sum(axis=1)
+
+
+@dataclass
+class SampledPermutations(Estimator):
+    """Credits players along permutations, each with its mirror."""
+
+    route = _ROUTE
+    draws: Draws
+    stopping: StoppingRule
+    most_pairs: int
+
+    def estimates(self, game: Game) -> Iterator[Estimate]:
+        streams = min(_STREAMS, self.most_pairs)
+        most = self.most_pairs // streams
+        sums = _PermutationSums(game, self.draws, streams)
+        outlying = OutlyingPredictions(game.reference.predictions)
+        values, errors = np.zeros((2, len(game.rows), game.count))
+        pending, pairs = np.arange(len(game.rows)), 0
+        while True:
+            pairs = min(max(2 * pairs, _FIRST_POINTS), most)
+            means = sums.draw_up_to(pairs, pending)
+            values[pending] = means.mean(axis=1)
+            # A permutation's steps share their noise, so it is one chance to meet a rare value.
+            unmet = outlying.likely_unmet(_DRAWS_THAT_COUNT * 2 * streams * pairs)
+            errors[pending] = np.hypot(_errors_between_streams(means), unmet)
+            pending = pending[~self.stopping.is_met(values[pending], errors[pending])]
+            is_final = pairs == most or not len(pending)
+            yield Estimate(values, errors, is_final=is_final)
+            if is_final:
+                return

@@ -1,77 +1,32 @@
-"""Run an explanation's tasks and put the pieces together."""
+"""Run an explanation's tasks, to their end or step by step."""
 
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from rshap_widget import limits
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference, ReferenceResolver
-from rshap_widget.errors import EmptyReferenceError, quoted
+from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
 from rshap_widget.results import notes
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.notes import Note
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
-from rshap_widget.shapley.game import RESAMPLES, StoppingRule
-from rshap_widget.shapley.job import Job, Piece
+from rshap_widget.shapley.job import Job, Outcome, Task, is_final
+from rshap_widget.shapley.totals import Totals
 from rshap_widget.wording import counted
-from rshap_widget.work import batches, one_blas_thread, parallel_map
+from rshap_widget.work import one_blas_thread, parallel_map, threaded_map
 
-
-class _Totals:
-    def __init__(self, rows: int, players: int, *, intervals: bool) -> None:
-        self.values, self.errors = np.zeros((rows, players)), np.zeros((rows, players))
-        self.deviations = np.zeros((rows, RESAMPLES, players)) if intervals else None
-        self.base, self.n_reference = np.full(rows, np.nan), np.zeros(rows, np.int64)
-        self.matched: Mask = np.zeros((rows, players), dtype=bool)
-        self.extrapolated: Mask = np.zeros((rows, players), dtype=bool)
-        self.methods: dict[str, None] = {}
-        self.failures: dict[int, str] = {}
-
-    def add(self, piece: Piece) -> None:
-        rows, estimate = piece.rows, piece.estimate
-        if estimate is None:
-            self.failures.update(dict.fromkeys(rows.tolist(), piece.failure))
-            return
-        whole = estimate.values.shape == self.values.shape
-        cells = np.s_[:, :] if whole else np.ix_(rows, piece.players)
-        self.values[cells] += estimate.values
-        if estimate.errors is not None:
-            self.errors[cells] = estimate.errors
-        if estimate.deviations is not None and self.deviations is not None:
-            self.deviations.swapaxes(1, 2)[cells] += estimate.deviations.swapaxes(1, 2)
-        self.base[rows], self.n_reference[rows] = piece.base, piece.n_reference
-        if piece.matched is not None:
-            self.matched[rows] = piece.matched
-        if piece.extrapolated is not None:
-            self.extrapolated[rows] = piece.extrapolated
-        if piece.method:
-            self.methods[piece.method] = None
-
-    def settle(self, predictions: Floats) -> None:
-        """Spread what a float32 library rounds away, so that values add up to the last digit."""
-        for part in batches(len(predictions), 1 << 14):
-            values = self.values[part]
-            sizes = np.abs(values)
-            total = sizes.sum(axis=1)
-            miss = predictions[part] - self.base[part] - values.sum(axis=1)
-            values += sizes * (miss / np.where(total > 0, total, np.inf))[:, None]
-        failed = list(self.failures)
-        self.errors[failed] = np.nan
-        if self.deviations is not None:
-            self.deviations[failed] = np.nan
-
-    def reference_errors(self) -> Floats | None:
-        if self.deviations is None:
-            return None
-        return np.asarray(np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations)))
+_OPEN_TASKS = 8
+"""A task that is under way holds its samples and its reference, so only so many are kept open."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +44,7 @@ class Engine:
 
     @locked_cached_property
     def setup(self) -> Setup:
-        model = self.dataset.model
-        predictions = self.dataset.predictions
+        dataset, model = self.dataset, self.dataset.model
         return Setup(
             model=model.predictor.name,
             target=model.predictor.output.target,
@@ -98,12 +52,59 @@ class Engine:
             before_softmax=model.predictor.output.is_before_softmax,
             groups=model.players.groups,
             seed=self.resolver.seed,
-            n_rows=len(model.data),
-            data=model.data.fingerprints(),
-            context=self.dataset.context_table.fingerprints(),
-            predictions=prediction_sketch(predictions),
-            prediction_size=float(np.abs(predictions).max()),
+            n_rows=len(dataset),
+            data=dataset.table.fingerprints(),
+            context=dataset.context_table.fingerprints(),
+            predictions=prediction_sketch(dataset.predictions),
+            prediction_size=float(np.abs(dataset.predictions).max()),
         )
+
+    def explain(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> Explanation:
+        job, tasks = self._job(explained, bound, settings)
+        with _blas_limit(job):
+            outcomes = parallel_map(Job.perform, job, tasks, self.n_jobs, "Explaining")
+            return self._explanation(job, outcomes, final=True)
+
+    def refine(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> Iterator[Explanation]:
+        """Ever better explanations, from a rough one to the one that ``explain`` gives."""
+        job, tasks = self._job(explained, bound, settings)
+        runs = [job.outcomes(task) for task in tasks]
+
+        def start(index: int) -> Outcome:
+            outcome = next(runs[index])
+            if index >= _OPEN_TASKS:
+                runs[index] = job.outcomes(tasks[index])
+            return outcome
+
+        with _blas_limit(job):
+            latest = threaded_map(start, range(len(tasks)), self.n_jobs)
+        while True:
+            unfinished = [index for index, outcome in enumerate(latest) if not is_final(outcome)]
+            yield self._explanation(job, latest, final=not unfinished)
+            if not unfinished:
+                return
+            moving = unfinished[:_OPEN_TASKS]
+            with _blas_limit(job):
+                better = threaded_map(next, [runs[index] for index in moving], self.n_jobs)
+            for index, outcome in zip(moving, better, strict=True):
+                latest[index] = outcome
+                if is_final(outcome):
+                    runs[index] = iter(())
+
+    def _job(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> tuple[Job, list[Task]]:
+        if settings.intervals:
+            limits.INTERVAL_CELLS.check(len(explained) * len(explained.model.players))
+        job = Job(self.resolver, explained, bound, settings)
+        tasks = job.tasks()
+        if len(tasks) > 1:
+            job.prepare()
+        return job, tasks
 
     def _explain_again(
         self, explained: ExplainedRows, bound: BoundReference, settings: Settings
@@ -111,36 +112,22 @@ class Engine:
         self.dataset.model.require_same_state(frugal=True)
         return self.explain(explained, bound, settings)
 
-    def explain(
-        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
-    ) -> Explanation:
-        model = self.dataset.model
-        players, predictions = model.players, explained.predictions
-        if settings.intervals:
-            limits.INTERVAL_CELLS.check(len(explained) * len(players))
-        job = Job(self.resolver, explained, bound, settings)
-        tasks = list(job.tasks())
-        if len(tasks) > 1:
-            job.warm()
-        totals = _Totals(len(explained), len(players), intervals=settings.intervals)
-        with one_blas_thread if job.structure else nullcontext():
-            for pieces in parallel_map(Job.perform, job, tasks, self.n_jobs, "Explaining"):
-                while pieces:
-                    totals.add(pieces.pop(0))
+    def _explanation(self, job: Job, outcomes: Iterable[Outcome], *, final: bool) -> Explanation:
+        explained, bound, settings = job.explained, job.bound, job.settings
+        model = explained.model
+        totals = Totals(len(explained), len(model.players), intervals=settings.intervals and final)
+        for outcome in outcomes:
+            totals.add(outcome)
         if len(totals.failures) == len(explained):
             raise EmptyReferenceError(totals.failures[0])
-        totals.settle(predictions)
-        converged = np.concatenate(
-            [
-                StoppingRule(settings.tolerance, 0).is_met(totals.values[part], totals.errors[part])
-                for part in batches(len(explained), 1 << 14)
-            ]
-        )
+        totals.settle(explained.predictions)
+        converged = totals.converged(settings.tolerance)
         same_rows = replace(bound, responding=bound.responding or settings.value_function)
+        again = partial(self._explain_again, explained, same_rows)
         return Explanation(
             values=totals.values,
             base_values=totals.base,
-            predictions=predictions.copy(),
+            predictions=explained.predictions.copy(),
             standard_errors=totals.errors,
             converged=converged,
             n_reference=totals.n_reference,
@@ -149,29 +136,34 @@ class Engine:
             before_softmax=model.predictor.output.is_before_softmax,
             index=explained.labels,
             rows=explained.table,
-            players=players,
+            players=model.players,
             reference=bound.asked,
             settings=settings,
             matched=totals.matched,
             extrapolated=totals.extrapolated,
             failed=dict(sorted(totals.failures.items())),
-            notes=tuple(_notes(job, totals, converged)),
+            notes=tuple(_notes(job, totals, converged, final=final)),
             reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
-            origin=Origin(
-                self, explained, partial(self._explain_again, explained, same_rows), bound
-            ),
+            origin=Origin(self, explained, again, bound),
+            is_final=final,
         )
 
 
-def _notes(job: Job, totals: _Totals, converged: Mask) -> Iterable[str]:
-    players, settings = job.model.players, job.settings
+def _blas_limit(job: Job) -> AbstractContextManager[None]:
+    """A model that is called itself may need BLAS's threads."""
+    return one_blas_thread if job.explained.has_features else nullcontext()
+
+
+def _notes(job: Job, totals: Totals, converged: Mask, *, final: bool) -> Iterator[Note]:
+    model = job.explained.model
     if totals.failures:
-        first = next(iter(totals.failures.values()))
-        yield f"No values for {counted(len(totals.failures), 'row')}; see .failed. {first}"
-    if short := int((~converged).sum()) - len(totals.failures):
+        yield notes.empty_references(totals.failures)
+    short = int((~converged).sum()) - len(totals.failures)
+    if short and final:
         yield notes.budget_ran_out(counted(short, "row"))
-    yield from notes.unseen_levels(job.model.data, job.explained.table)
-    yield from notes.features_left_out(settings, players)
-    if far := [players.names[j] for j in np.flatnonzero(totals.extrapolated.any(axis=0))]:
-        yield f"The sampler has to extrapolate: {quoted(far)} lies far outside the reference."
+    yield from notes.unseen_levels(model.data, job.explained.table)
+    yield from notes.features_left_out(job.settings, model.players)
+    far = np.flatnonzero(totals.extrapolated.any(axis=0))
+    if len(far):
+        yield notes.extrapolation([model.players.names[j] for j in far])

@@ -1,36 +1,51 @@
-"""The game that an estimator sees, and the estimate that it gives back."""
+"""The game that an estimator sees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
 from rshap_widget.models.model import Model
 from rshap_widget.models.structure import Structure
-from rshap_widget.shapley.orderings import Orderings
+from rshap_widget.shapley.orderings import Orderings, orderings_among
 
-RESAMPLES = 64
 _CELLS_AT_ONCE = 1 << 22
 _ROWS_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """Rows against one reference, with the players that are left in the game."""
+    """Explained rows against one reference."""
 
-    model: Model
     rows: Rows
     reference: Rows
+    features: Ints
+    """The feature behind each player. The others are the same in the rows and the reference."""
     players: Ints
-    """Each column's player, or -1 where the rows and the reference all agree."""
+    """Each column's player, or -1 if its feature does not play."""
     orderings: Orderings
     seed: int
 
+    @classmethod
+    def among(
+        cls, features: Ints, rows: Rows, reference: Rows, precedence: Mask | None, seed: int
+    ) -> "Game":
+        """``precedence`` says which features must come before which, for asymmetric values."""
+        everyone = rows.model.players
+        player_of_feature = np.full(len(everyone), -1)
+        player_of_feature[features] = np.arange(len(features))
+        players = player_of_feature[everyone.of_column]
+        return cls(rows, reference, features, players, orderings_among(precedence, features), seed)
+
+    @property
+    def model(self) -> Model:
+        return self.rows.model
+
     @property
     def count(self) -> int:
-        return self.orderings.count
+        """The number of players."""
+        return len(self.features)
 
     @property
     def base(self) -> float:
@@ -38,12 +53,16 @@ class Game:
 
     @property
     def structure(self) -> Structure | None:
-        trusted = self.rows.has_features and self.reference.has_features
-        return self.model.structure if trusted else None
+        return shared_structure(self.rows, self.reference)
 
     @property
     def rows_at_once(self) -> int:
+        """How many made-up rows to score in one batch."""
         return min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(self.players))
+
+    def against(self, positions: Ints) -> "Game":
+        """The same game against some of the reference rows."""
+        return replace(self, reference=self.reference.take(positions))
 
     def present(self, coalitions: Mask) -> Mask:
         """Coalitions of players as the columns that take the explained row's values."""
@@ -55,49 +74,26 @@ class Game:
         sources = self.rows.source, self.reference.source
         widest = max(sources, key=lambda table: sum(len(c.levels) for c in table.columns))
         table = widest.holding(rows.reshape(-1, rows.shape[-1]))
-        return self.model.predict(table, by_structure=self.structure is not None).reshape(
-            rows.shape[:-1]
-        )
+        outputs = self.model.predict(table, by_structure=self.structure is not None)
+        return outputs.reshape(rows.shape[:-1])
+
+    def values_from(self, worth: Floats) -> Floats:
+        """Shapley values from the worth of each of the enumerated coalitions, for each row."""
+        values = (worth - worth[:, :1]) @ self.orderings.enumerated.weights
+        # What is left of cancelling terms is rounding: a feature that is never used gets exactly 0.
+        rounding = 32 * np.finfo(float).eps * np.abs(worth).max(axis=1, keepdims=True)
+        return np.where(np.abs(values) > rounding, values, 0.0)
+
+    def worth_at_the_ends(self) -> Floats:
+        """Rows by enumerated coalitions: the worth of the empty and the full one, and 0 between."""
+        worth = np.zeros((len(self.rows), self.orderings.coalition_count))
+        worth[:, 0] = self.base
+        worth[:, -1] = self.rows.predictions
+        return worth
 
 
-@dataclass(frozen=True)
-class StoppingRule:
-    tolerance: float
-    evaluations: int
-    """The most that one row may take."""
-
-    def is_met(self, values: Floats, errors: Floats) -> Mask:
-        largest = np.abs(values).max(axis=-1, initial=0)
-        return np.asarray(errors.max(axis=-1, initial=0) <= max(self.tolerance, 1e-12) * largest)
-
-
-@dataclass
-class Estimate:
-    values: Floats
-    errors: Floats | None = None
-    """``None`` where the values are exact."""
-    deviations: Floats | None = None
-    """Rows by ``RESAMPLES`` by players: independent parts of the reference's sampling error."""
-
-
-def widened(variances: Floats, freedom: Floats | float) -> Floats:
-    """Standard errors for which 1.96 of them hold 95%, however few the samples."""
-    return np.asarray(
-        np.sqrt(np.maximum(variances, 0)) * stdtrit(np.maximum(freedom, 1), 0.975) / 1.96
-    )
-
-
-def shares_of(size: int, seed: int, most: int) -> list[Ints]:
-    """Deal reference rows into at ``most`` so many random shares."""
-    order = np.random.default_rng(seed).permutation(size)
-    return [np.sort(order[share::most]) for share in range(min(size, most))]
-
-
-def from_shares(means: Floats, sizes: Floats) -> Estimate:
-    """Pool marginal values (rows by shares by players), which are means over reference rows."""
-    weights, count = sizes[:, None] / sizes.sum(), len(sizes)
-    values = (means * weights).sum(axis=1)
-    deviations = np.zeros((len(means), RESAMPLES, means.shape[2]))
-    # One row shows no spread. It is a baseline, and no sample of anything.
-    deviations[:, :count] = (means - values[:, None]) * weights * np.sqrt(count / max(1, count - 1))
-    return Estimate(values, deviations=deviations)
+def shared_structure(*rows: Rows) -> Structure | None:
+    """The model's structure, if it holds for all of these rows."""
+    if all(each.has_features for each in rows):
+        return rows[0].model.structure
+    return None

@@ -4,13 +4,18 @@ Rows are visited in turn, the unusual ones sooner and more often. Once all have 
 the noise of the orders is left.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.shapley.game import RESAMPLES, Estimate, Game, StoppingRule, widened
+from rshap_widget.shapley.estimator import Estimate, Estimator, Route, StoppingRule
+from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.permutations import coalitions_along, credits
 from rshap_widget.shapley.rare_rows import Stratum, strata_of
 from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEstimator
+from rshap_widget.shapley.uncertainty import RESAMPLES, widened
 from rshap_widget.shapley.visits import Visits
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
@@ -83,12 +88,14 @@ class _Sampling:
         """Make the visits from ``start`` to ``stop`` for each of the explained ``rows``."""
         planned = self._visits.slots[start:stop]
         if len(planned):
-            self._walk(rows, np.broadcast_to(planned, (len(rows), len(planned))))
+            self._try_orders(rows, np.broadcast_to(planned, (len(rows), len(planned))))
         further = stop - start - len(planned)
         if further:
-            self._walk(rows, np.array([self._noisiest(self._tallies[i], further) for i in rows]))
+            self._try_orders(
+                rows, np.array([self._noisiest(self._tallies[i], further) for i in rows])
+            )
 
-    def _walk(self, rows: Ints, slots: Ints) -> None:
+    def _try_orders(self, rows: Ints, slots: Ints) -> None:
         """``slots`` is explained rows by visits."""
         room = self._game.rows_at_once // (2 * self._game.count)
         for visits in batches(slots.shape[1], room):
@@ -166,19 +173,29 @@ class _Sampling:
         return np.asarray(deviations * np.sqrt(wanted / np.where(spread > 0, spread, 1)))
 
 
-def by_walks(game: Game, stopping: StoppingRule, most_pairs: int, *, intervals: bool) -> Estimate:
-    sampling, shape = _Sampling(game, most_pairs), (len(game.rows), game.count)
-    values, errors = np.zeros(shape), np.zeros(shape)
-    deviations = np.zeros((shape[0], RESAMPLES, shape[1])) if intervals else None
-    pending, done = np.arange(shape[0]), 0
-    while len(pending) and done < most_pairs:
-        total = sampling.next_total(done)
-        sampling.visit(pending, done, total)
-        done = total
-        for row in pending.tolist():
-            values[row], errors[row], between_rows = sampling.estimate(row)
-            if deviations is not None:
-                deviations[row] = sampling.deviations(row, values[row], between_rows)
-        blind = np.array([sampling.has_seen_nothing(row) for row in pending.tolist()])
-        pending = pending[blind | ~stopping.is_met(values[pending], errors[pending])]
-    return Estimate(values, errors, deviations)
+@dataclass
+class SampledMarginal(Estimator):
+    route = Route("walks", is_exact=False)
+    stopping: StoppingRule
+    most_pairs: int
+    intervals: bool
+
+    def estimates(self, game: Game) -> Iterator[Estimate]:
+        sampling, count = _Sampling(game, self.most_pairs), len(game.rows)
+        values, errors = np.zeros((2, count, game.count))
+        deviations = np.zeros((count, RESAMPLES, game.count)) if self.intervals else None
+        pending, done = np.arange(count), 0
+        while True:
+            total = sampling.next_total(done)
+            sampling.visit(pending, done, total)
+            done = total
+            for row in pending.tolist():
+                values[row], errors[row], between_rows = sampling.estimate(row)
+                if deviations is not None:
+                    deviations[row] = sampling.deviations(row, values[row], between_rows)
+            blind = np.array([sampling.has_seen_nothing(row) for row in pending.tolist()])
+            pending = pending[blind | ~self.stopping.is_met(values[pending], errors[pending])]
+            is_final = done == self.most_pairs or not len(pending)
+            yield Estimate(values, errors, deviations, is_final)
+            if is_final:
+                return

@@ -1,11 +1,14 @@
 """The orders in which players may arrive: all of them, or those that respect a graph.
 
 Players with the same predecessors and successors form a class. A state counts how many of each
-class have arrived, and a chain over states makes every allowed order equally likely.
+class have arrived, and a chain over states makes every allowed order equally likely. With a before
+b and c, the classes are {a} and {b, c}, and the states (0, 0), (1, 0), (1, 1) and (1, 2).
+Averaging over those orders gives asymmetric values (Frye, Rowat and Feige, 2020).
 """
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +21,10 @@ from rshap_widget.table.players import Players
 from rshap_widget.table.table import split_by
 
 MOST_ENUMERATED = 20
+_MOST_REMEMBERED = 14
 
 
-def precedence(order: CausalGraph | None, players: Players) -> Mask | None:
+def precedence_of(order: CausalGraph | None, players: Players) -> Mask | None:
     """``[i, j]``: player i must come before j. A player left out may come anywhere."""
     if order is None:
         return None
@@ -38,126 +42,157 @@ def precedence(order: CausalGraph | None, players: Players) -> Mask | None:
     return before
 
 
+class Enumerated(NamedTuple):
+    coalitions: Mask
+    """Those that some order passes through, from the empty to the full one, by players."""
+    weights: Floats
+    """Coalitions by players: the matrix that turns worths into values."""
+
+
+class _Chain(NamedTuple):
+    """Each array is states by classes."""
+
+    arrived: Ints
+    chances: Floats
+    """That the class comes next."""
+    following: Ints
+    """The state that then follows."""
+
+
+class _Steps(NamedTuple):
+    """The ways to go on from the states with so many players."""
+
+    sources: Ints
+    classes: Ints
+    targets: Ints
+
+
+def _enumerate_all(count: int) -> Enumerated:
+    coalitions = (np.arange(1 << count)[:, None] >> np.arange(count)) & 1 == 1
+    # Shapley's weight for joining a coalition of each size. Nobody joins the full one.
+    joining = np.array([*(1 / (count * math.comb(count - 1, size)) for size in range(count)), 0])
+    sizes = coalitions.sum(axis=1, keepdims=True)
+    return Enumerated(coalitions, np.where(coalitions, joining[sizes - 1], -joining[sizes]))
+
+
 class Orderings:
     def __init__(self, before: Mask) -> None:
-        self.count, self.symmetric = len(before), not before.any()
-        standing = np.zeros(self.count, np.int64)
+        self.count = len(before)
+        self.symmetric = not before.any()
+        self._class_of = np.zeros(self.count, np.int64)
         if not self.symmetric:
-            standing = np.unique(np.hstack([before, before.T]), axis=0, return_inverse=True)[
-                1
-            ].ravel()
-        self._class_of, self._classes = standing, split_by(standing)
-        self._sizes = np.array([len(members) for members in self._classes])
-        leaders = [members[0] for members in self._classes if len(members)]
-        self._waits_for = before[np.ix_(leaders, leaders)].T
+            _, class_of = np.unique(np.hstack([before, before.T]), axis=0, return_inverse=True)
+            self._class_of = class_of.ravel()
+        classes = split_by(self._class_of)
+        self._sizes = np.array([len(members) for members in classes])
+        leaders = [members[0] for members in classes if len(members)]
+        self._class_before = before[np.ix_(leaders, leaders)]
+
+    def _reachable_states(self) -> tuple[Ints, list[_Steps]]:
+        layers = [np.zeros((1, len(self._sizes)), np.int16)]
+        steps: list[_Steps] = []
+        first_of_layer = 0
+        for _ in range(self.count):
+            incomplete = layers[-1] < self._sizes
+            sources, classes = np.nonzero(incomplete & ~(incomplete @ self._class_before))
+            limits.ORDER_STEPS.check(len(sources) + sum(len(each.sources) for each in steps))
+            reached = layers[-1][sources]
+            reached[np.arange(len(sources)), classes] += 1
+            layer, targets = np.unique(reached, axis=0, return_inverse=True)
+            first_of_next = first_of_layer + len(layers[-1])
+            steps.append(_Steps(first_of_layer + sources, classes, first_of_next + targets.ravel()))
+            layers.append(layer)
+            first_of_layer = first_of_next
+        return np.vstack(layers).astype(np.int64), steps
 
     @locked_cached_property
-    def _chain(self) -> tuple[Ints, Floats, Ints]:
-        """The states, the chance that each class comes next, and the state that follows."""
-        layers, total = [np.zeros((1, len(self._sizes)), np.int16)], 1
-        links: list[tuple[Ints, Ints, Ints]] = []
-        for _ in range(self.count):
-            open_classes = layers[-1] < self._sizes
-            state, arriving = np.nonzero(open_classes & ~(open_classes @ self._waits_for.T))
-            limits.ORDER_STEPS.check(len(state) + sum(len(link[0]) for link in links))
-            reached = layers[-1][state]
-            reached[np.arange(len(state)), arriving] += 1
-            layer, target = np.unique(reached, axis=0, return_inverse=True)
-            links.append((total - len(layers[-1]) + state, arriving, total + target.ravel()))
-            layers.append(layer)
-            total += len(layer)
-        states = np.vstack(layers).astype(np.int64)
-        chances, following = np.zeros(states.shape), np.zeros(states.shape, np.int64)
-        log_ways = np.full(len(states), -np.inf)
-        log_ways[-1] = 0
-        for state, arriving, target in reversed(links):
-            ways = log_ways[target] + np.log(self._sizes[arriving] - states[state, arriving])
-            np.logaddexp.at(log_ways, state, ways)
-            chances[state, arriving], following[state, arriving] = (
-                np.exp(ways - log_ways[state]),
-                target,
-            )
-        return states, chances, following
+    def _chain(self) -> _Chain:
+        """A step's chance is its share of the orders that can be finished from its state."""
+        arrived, steps = self._reachable_states()
+        chain = _Chain(arrived, np.zeros(arrived.shape), np.zeros(arrived.shape, np.int64))
+        log_orders = np.full(len(arrived), -np.inf)
+        log_orders[-1] = 0
+        for sources, classes, targets in reversed(steps):
+            waiting = self._sizes[classes] - arrived[sources, classes]
+            log_through_step = log_orders[targets] + np.log(waiting)
+            np.logaddexp.at(log_orders, sources, log_through_step)
+            chain.chances[sources, classes] = np.exp(log_through_step - log_orders[sources])
+            chain.following[sources, classes] = targets
+        return chain
 
     @locked_cached_property
     def coalition_count(self) -> int:
         """The number of coalitions that some order passes through, the two ends included."""
         if self.symmetric:
             return 1 << self.count
-        return sum(
-            math.prod(map(math.comb, self._sizes, state)) for state in self._chain[0].tolist()
-        )
+        states = self._chain.arrived.tolist()
+        return sum(math.prod(map(math.comb, self._sizes, state)) for state in states)
 
     @property
     def first_chances(self) -> Floats:
+        """Each player's chance of coming first."""
         if self.symmetric:
             return np.full(self.count, 1 / self.count)
-        return np.asarray((self._chain[1][0] / self._sizes)[self._class_of])
+        return np.asarray((self._chain.chances[0] / self._sizes)[self._class_of])
 
     @locked_cached_property
-    def enumerated(self) -> tuple[Mask, Floats]:
-        """Those coalitions from none to all, and the matrix that turns worths into values."""
-        count = self.count
+    def enumerated(self) -> Enumerated:
+        """A player gains a coalition's worth by completing it, and loses it by joining it."""
         if self.symmetric:
-            coalitions = (np.arange(1 << count)[:, None] >> np.arange(count)) & 1 == 1
-            share = np.array(
-                [*(1 / (count * math.comb(count - 1, size)) for size in range(count)), 0]
-            )
-            sizes = coalitions.sum(axis=1, keepdims=True)
-            return coalitions, np.where(coalitions, share[sizes - 1], -share[sizes])
-        states, chances, following = self._chain
-        layer, state, reach = np.zeros((1, count), dtype=bool), np.zeros(1, np.int64), np.ones(1)
-        layers, weights = [layer], [np.zeros((1, count))]
-        for _ in range(count):
-            each = chances[state] / np.maximum(self._sizes - states[state], 1)
-            steps = reach[:, None] * each[:, self._class_of] * ~layer
-            weights[-1] -= steps
-            source, player = np.nonzero(steps)
-            grown = layer[source]
+            return _enumerate_all(self.count)
+        chain = self._chain
+        layers = [np.zeros((1, self.count), dtype=bool)]
+        weights: list[Floats] = [np.zeros((1, self.count))]
+        states, reach = np.zeros(1, np.int64), np.ones(1)
+        for _ in range(self.count):
+            a_member = chain.chances[states] / np.maximum(self._sizes - chain.arrived[states], 1)
+            joining = reach[:, None] * a_member[:, self._class_of] * ~layers[-1]
+            weights[-1] -= joining
+            source, player = np.nonzero(joining)
+            grown = layers[-1][source]
             grown[np.arange(len(source)), player] = True
             layer, first, target = np.unique(grown, axis=0, return_index=True, return_inverse=True)
-            gained = np.zeros(layer.shape)
-            gained[target.ravel(), player] = steps[source, player]
-            state, reach = (
-                following[state[source], self._class_of[player]][first],
-                gained.sum(axis=1),
-            )
+            completing = np.zeros(layer.shape)
+            completing[target.ravel(), player] = joining[source, player]
+            states = chain.following[states[source], self._class_of[player]][first]
+            reach = completing.sum(axis=1)
             layers.append(layer)
-            weights.append(gained)
-        return np.vstack(layers), np.vstack(weights)
+            weights.append(completing)
+        return Enumerated(np.vstack(layers), np.vstack(weights))
 
     @property
     def noise_width(self) -> int:
-        return self.count * (1 if self.symmetric else 2)
+        """How many uniform numbers one random order takes."""
+        return self.count if self.symmetric else 2 * self.count
+
+    def _random_classes(self, uniforms: Floats) -> Ints:
+        """The class that arrives at each step, for each row of uniforms."""
+        states = np.zeros(len(uniforms), np.int64)
+        classes = np.empty(uniforms.shape, np.int64)
+        for step in range(self.count):
+            totals = self._chain.chances[states].cumsum(axis=1)
+            points = np.clip(uniforms[:, step, None], 1e-12, 1 - 1e-12) * totals[:, -1:]
+            classes[:, step] = (totals < points).sum(axis=1)
+            states = self._chain.following[states, classes[:, step]]
+        return classes
 
     def ranks(self, uniforms: Floats) -> Ints:
-        """Each player's place in a random order. One minus the uniforms gives the mirror order."""
+        """Each player's position in a random order. One minus the uniforms gives its mirror."""
+        within_class, between_classes = np.split(uniforms, [self.count], axis=1)
+        players_by_class = np.argsort(within_class + self._class_of, axis=1)
+        steps_by_class = np.arange(self.count)[None]
+        if not self.symmetric:
+            classes = self._random_classes(between_classes)
+            steps_by_class = np.argsort(classes, axis=1, kind="stable")
         ranks = np.empty((len(uniforms), self.count), np.int64)
-        arrivals = np.argsort(
-            uniforms[:, : self.count] + (self._class_of if not self.symmetric else 0), axis=1
-        )
-        if self.symmetric:
-            places = np.arange(self.count)[None]
-        else:
-            _, chances, following = self._chain
-            state, classes = np.zeros(len(uniforms), np.int64), np.empty_like(ranks)
-            for step in range(self.count):
-                totals = chances[state].cumsum(axis=1)
-                point = (
-                    np.clip(uniforms[:, self.count + step, None], 1e-12, 1 - 1e-12) * totals[:, -1:]
-                )
-                classes[:, step] = (totals < point).sum(axis=1)
-                state = following[state, classes[:, step]]
-            places = np.argsort(classes, axis=1, kind="stable")
-        np.put_along_axis(ranks, arrivals, places, axis=1)
+        np.put_along_axis(ranks, players_by_class, steps_by_class, axis=1)
         return ranks
 
     def mirrored_ranks(self, uniforms: Floats) -> Ints:
-        """For each line of uniforms, an order and its mirror: lines by 2 by players."""
-        if not self.symmetric:
-            return np.stack([self.ranks(uniforms), self.ranks(1 - uniforms)], axis=1)
+        """For each row of uniforms, an order and its mirror: rows by 2 by players."""
         ranks = self.ranks(uniforms)
-        return np.stack([ranks, self.count - 1 - ranks], axis=1)
+        mirrors = self.count - 1 - ranks if self.symmetric else self.ranks(1 - uniforms)
+        return np.stack([ranks, mirrors], axis=1)
 
 
 @lru_cache(maxsize=16)
@@ -165,9 +200,11 @@ def _remembered(count: int, before: bytes) -> Orderings:
     return Orderings(np.frombuffer(before, dtype=bool).reshape(count, count))
 
 
-def orderings_among(before: Mask | None, active: Ints) -> Orderings:
-    count = len(active)
-    among = (
-        np.zeros((count, count), dtype=bool) if before is None else before[np.ix_(active, active)]
-    )
-    return _remembered(count, among.tobytes()) if count <= 14 else Orderings(among)
+def orderings_among(before: Mask | None, players: Ints) -> Orderings:
+    count = len(players)
+    among = np.zeros((count, count), dtype=bool)
+    if before is not None:
+        among = before[np.ix_(players, players)]
+    if count <= _MOST_REMEMBERED:
+        return _remembered(count, among.tobytes())
+    return Orderings(among)

@@ -1,0 +1,54 @@
+"""Reference errors of conditional and causal values, whose samplers must be fitted anew."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.samplers.fitting import fit
+from rshap_widget.shapley.draws import Draws
+from rshap_widget.shapley.estimator import Estimate, Estimator
+from rshap_widget.shapley.game import Game
+from rshap_widget.shapley.uncertainty import RESAMPLES
+
+_REFITS = 40
+_LEAST_REAL_SHARE = 0.1
+
+
+class WithRefits(Estimator):
+    """Adds deviations to another estimator's final estimate. ``for_refit`` serves each resample."""
+
+    def __init__(
+        self, estimator: Estimator, draws: Draws, for_refit: Callable[[Game, Draws], Estimator]
+    ) -> None:
+        self.route = estimator.route
+        self._estimator = estimator
+        self._draws = draws
+        self._for_refit = for_refit
+
+    def estimates(self, game: Game) -> Iterator[Estimate]:
+        for estimate in self._estimator.estimates(game):
+            yield replace(estimate, is_final=False)
+        yield replace(estimate, deviations=_deviations(list(self._refits(game))))
+
+    def _refits(self, game: Game) -> Iterator[Estimate]:
+        rng, size = np.random.default_rng([game.seed, 1]), len(game.reference)
+        for seed in range(game.seed + 1, game.seed + 1 + _REFITS):
+            resampled = replace(game.against(np.sort(rng.integers(size, size=size))), seed=seed)
+            table = resampled.reference.table
+            samplers = tuple(fit(choice, table, seed) for choice in self._draws.choices)
+            estimator = self._for_refit(resampled, replace(self._draws, samplers=samplers))
+            yield estimator.final_estimate(resampled)
+
+
+def _deviations(refits: list[Estimate]) -> Floats:
+    """The spread between refits, less the noise of computing each."""
+    values = np.stack([refit.values for refit in refits], axis=1)
+    rows, count, players = values.shape
+    deviations = np.zeros((rows, RESAMPLES, players))
+    deviations[:, :count] = (values - values.mean(axis=1, keepdims=True)) / np.sqrt(count - 1)
+    spread = (deviations**2).sum(axis=1)
+    noise = sum(refit.errors**2 for refit in refits if refit.errors is not None) / count
+    real_share = np.maximum(1 - noise / np.where(spread > 0, spread, 1), _LEAST_REAL_SHARE)
+    return np.asarray(deviations * np.sqrt(real_share)[:, None])
