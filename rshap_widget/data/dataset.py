@@ -1,6 +1,5 @@
 """The explainer's data: what references are drawn from."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,68 +7,43 @@ import pandas as pd
 
 from rshap_widget.arrays import Bits, Floats, Ints, Mask
 from rshap_widget.cache import Cache, locked_cached_property
+from rshap_widget.data.context import is_series, read_context
 from rshap_widget.data.lookup import LabelCodes, Match, Twins, combined, content_keys
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector, quantile_of
-from rshap_widget.errors import InputError, quoted
+from rshap_widget.errors import InputError
 from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
 from rshap_widget.question.conditions import Quantile
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
-from rshap_widget.table.labels import aligned
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import (
     Form,
-    as_column,
     as_frame,
     has_labels,
     is_polars,
     read_table,
-    refuse_dask,
 )
 from rshap_widget.table.ruler import Exact
 from rshap_widget.table.table import Table
 
 
-def _is_series(given: Any) -> bool:
-    return isinstance(given, pd.Series) or (is_polars(given) and hasattr(given, "to_frame"))
+def _with_names(frame: pd.DataFrame, trained: list[str] | None, *, named: bool) -> pd.DataFrame:
+    """Columns that only have positions take the model's names, or else x0, x1 and so on."""
+    by_position = not named or isinstance(frame.columns, pd.RangeIndex)
+    if by_position and trained and len(trained) == frame.shape[1]:
+        return frame.set_axis(trained, axis=1)
+    if not named:
+        return frame.set_axis([f"x{j}" for j in range(frame.shape[1])], axis=1)
+    return frame
 
 
-def _context_columns(given: Any) -> list[tuple[Any, Any]]:
-    """Each column's name and cells. The cells are a Series only if they came with labels."""
-    refuse_dask(given, "context")
-    if _is_series(given) and given.name not in (None, ""):
-        return [(given.name, as_column(given))]
-    # The Series of a dict need not share their labels, so each is lined up on its own.
-    if isinstance(given, Mapping) and any(isinstance(c, pd.Series) for c in given.values()):
-        return [
-            column
-            for name, cells in given.items()
-            for column in _context_columns(
-                cells.to_frame(name) if isinstance(cells, pd.Series) else {name: cells}
-            )
-        ]
-    frame, named = as_frame(given, "context")
-    if not named or _is_series(given):
-        raise InputError("context needs column names: pass a DataFrame, a named Series or a dict.")
-    if has_labels(given):
-        return list(frame.items())
-    return [(name, cells.array) for name, cells in frame.items()]
-
-
-def _context(given: Any, index: pd.Index, data: Table, *, labelled: bool) -> Table:
-    columns = [] if given is None else _context_columns(given)
-    if not columns:
-        return Table((), np.empty((len(index), 0)))
-    names = [str(name) for name, _ in columns]
-    if shared := [name for name in names if name in data.names]:
-        raise InputError(f"{quoted(shared)} is in both the data and the context.")
-    lined_up = []
-    for _, cells in columns:
-        in_order = aligned(cells, index, "context", labelled=labelled)
-        lined_up.append(pd.Series(in_order, dtype=in_order.dtype).reset_index(drop=True))
-    return read_table(pd.concat(lined_up, axis=1), names)
+def _form_of(data: Any, labels: pd.Index, *, named: bool) -> Form:
+    order = tuple(range(len(labels)))
+    if is_polars(data):
+        return Form("polars", labels, order, data.collect_schema())
+    return Form("pandas" if named else "numpy", labels, order, getattr(data, "dtype", None))
 
 
 class Dataset(Rows):
@@ -90,7 +64,7 @@ class Dataset(Rows):
         cls, model: Any, data: Any, target: Any, scale: str, groups: Any, context: Any
     ) -> "Dataset":
         predictor = Predictor(model, target, scale)
-        if _is_series(data):
+        if is_series(data):
             raise InputError(
                 "data is a Series, and must be a table. Pass .to_frame() for one column, "
                 "or a table of one row."
@@ -98,30 +72,14 @@ class Dataset(Rows):
         frame, named = as_frame(data, "data")
         if frame.empty:
             raise InputError("data has no rows or no columns.")
-        trained = predictor.trained_names()
-        by_position = not named or isinstance(frame.columns, pd.RangeIndex)
-        if by_position and trained and len(trained) == frame.shape[1]:
-            frame = frame.set_axis(trained, axis=1)
-        elif not named:
-            frame = frame.set_axis([f"x{j}" for j in range(frame.shape[1])], axis=1)
+        frame = _with_names(frame, predictor.trained_names(), named=named)
         table = read_table(frame, [str(label) for label in frame.columns])
-        order = tuple(range(frame.shape[1]))
-        if is_polars(data):
-            predictor.accept(Form("polars", frame.columns, order, data.collect_schema()))
-        else:
-            predictor.accept(
-                Form(
-                    "pandas" if named else "numpy",
-                    frame.columns,
-                    order,
-                    getattr(data, "dtype", None),
-                )
-            )
+        predictor.accept(_form_of(data, frame.columns, named=named))
         labelled = has_labels(data)
         return cls(
             Model(predictor, table, Players.of(table, groups)),
             frame.index,
-            _context(context, frame.index, table, labelled=labelled),
+            read_context(context, frame.index, table, labelled=labelled),
             labelled=labelled,
         )
 

@@ -11,7 +11,7 @@ from rshap_widget.table.table import Table, same_value
 
 
 def content_keys(table: Table) -> Bits:
-    """One number for each row's values. All gaps are alike, and so are 0 and -0."""
+    """One number for each row's values. Missing values are alike, and so are 0 and -0."""
     values = table.values + 0.0
     for j, column in enumerate(table.columns):
         values[column.is_missing(values[:, j]), j] = np.nan

@@ -14,6 +14,7 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.data.synthetic import draw_responses, shuffled, uniform_values
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.question.conditions import BaseCondition, checked
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
@@ -31,9 +32,6 @@ from rshap_widget.table.reading import (
     refuse_dask,
 )
 from rshap_widget.table.table import Table, split_by
-from rshap_widget.work import batches
-
-_FITS_FOR_HOLDING = 64
 
 
 def _as_mask(given: Any, dataset: Dataset) -> Any:
@@ -65,7 +63,7 @@ def _as_mask(given: Any, dataset: Dataset) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class BoundReference:
-    """A reference. One given as a mask or a table carries its rows along."""
+    """A reference as it was asked for. One that is a mask or a table carries its rows along."""
 
     asked: Subspace | Uniform | GivenRows
     positions: Ints | None = None
@@ -84,11 +82,14 @@ class BoundReference:
     def read(cls, given: Any, explained: ExplainedRows) -> "BoundReference":
         if isinstance(given, BoundReference):
             return given
-        if given is None or isinstance(given, BaseCondition):
-            return cls(Subspace() if given is None else Subspace(checked(given)))
+        if given is None:
+            return cls(Subspace())
+        if isinstance(given, BaseCondition):
+            return cls(Subspace(checked(given)))
         if isinstance(given, Subspace | Uniform | GivenRows):
             return cls(given)
-        if (mask := _as_mask(given, explained.dataset)) is not None:
+        mask = _as_mask(given, explained.dataset)
+        if mask is not None:
             return cls.of_positions(np.flatnonzero(mask), explained.dataset)
         table = read_like(
             *as_frame(given, "The reference"), explained.source.columns, "The reference"
@@ -117,6 +118,8 @@ class BoundReference:
 
 @dataclass(frozen=True, eq=False)
 class ReferenceResolver:
+    """Finds or makes the rows that a reference stands for."""
+
     dataset: Dataset
     samplers: Samplers
     seed: int
@@ -126,17 +129,10 @@ class ReferenceResolver:
         """The reference rows for the one explained row ``own``."""
         model, asked = self.dataset.model, bound.asked
         if isinstance(asked, Uniform):
-            return Rows.scored(model, self._uniform(asked, own.table))
+            values = uniform_values(asked, model.data, self.seed)
+            return Rows.scored(model, own.table.holding(values))
         if isinstance(asked, GivenRows):
-            if not asked.n:
-                raise EmptyReferenceError(
-                    f"The reference is empty: the {asked.form} selects no row."
-                )
-            if bound.positions is not None:
-                return self.dataset.take(bound.positions)
-            if bound.rows is None:
-                raise InputError(f"The reference was {asked}, and a review does not hold its rows.")
-            return bound.rows
+            return self._given_rows(asked, bound)
         selector = self.selector(asked, own, bound.responding or value_function)
         positions = selector.members(asked)
         if not len(positions):
@@ -144,68 +140,35 @@ class ReferenceResolver:
         if not asked.held and not asked.shuffle:
             return self.dataset.take(positions)
         table = selector.rows.table.take(positions)
-        return Rows.scored(model, self._shuffled(table) if asked.shuffle else table)
+        if asked.shuffle:
+            table = shuffled(table, model.players, self.seed)
+        return Rows.scored(model, table)
+
+    def _given_rows(self, asked: GivenRows, bound: BoundReference) -> Rows:
+        if not asked.n:
+            raise EmptyReferenceError(f"The reference is empty: the {asked.form} selects no row.")
+        if bound.positions is not None:
+            return self.dataset.take(bound.positions)
+        if bound.rows is None:
+            raise InputError(f"The reference was {asked}, and a review does not hold its rows.")
+        return bound.rows
 
     def selector(self, subspace: Subspace, own: Rows, value_function: ValueFunction) -> Selector:
-        data = self.dataset
+        """Tests the data, or the data with the subspace's held features set."""
         if not subspace.held:
-            return Selector(data, data, own)
+            return Selector(self.dataset, self.dataset, own)
         key = subspace.held, value_function, own.table.identity()
-        return Selector(
-            self._holding.get(key, lambda: self._held(subspace, own, value_function)), data, own
-        )
+        held = self._holding.get(key, lambda: self._held(subspace, own, value_function))
+        return Selector(held, self.dataset, own)
 
     def _held(self, subspace: Subspace, own: Rows, value_function: ValueFunction) -> Rows:
-        """The data with the held features set, and the others responding as they should."""
-        model, data = self.dataset.model, self.dataset
+        model = self.dataset.model
         held = model.players.columns(subspace.held)
         values = np.where(held, own.table.values, model.data.values)
         if not isinstance(value_function, Marginal):
-            choices, causes = value_function.samplers, Causes.behind(value_function, model.players)
+            choices = value_function.samplers
             size = len(np.unique(model.players.of_column[held]))
             sampler = self.samplers.on(choices[min(size, len(choices)) - 1], model.data)
-            rng, kept = np.random.default_rng(self.seed), ~causes.responders(held)
-            fits = min(sampler.most_fits, _FITS_FOR_HOLDING)
-            for fit in range(fits):
-                rows = values[fit::fits]
-                for part in batches(len(rows), 1 << 14):
-                    noise = rng.random((1, len(rows[part]), max(1, sampler.noise_width(causes))))
-                    drawn = sampler.draw(rows[part], kept[None], noise, causes, np.array([fit]))
-                    rows[part] = drawn[0]
-        return Rows(model, own.table.holding(values), made_from=data)
-
-    def _shuffled(self, table: Table) -> Table:
-        players, rng = self.dataset.model.players, np.random.default_rng(self.seed)
-        values = np.empty_like(table.values)
-        for player in range(len(players)):
-            columns = players.of_column == player
-            values[:, columns] = table.values[:, columns][rng.permutation(len(table))]
-        return table.holding(values)
-
-    def _uniform(self, uniform: Uniform, like: Table) -> Table:
-        from scipy.stats import qmc
-
-        data = self.dataset.model.data
-        bounds = {data.position(name): ends for name, ends in uniform.bounds.items()}
-        points = qmc.Sobol(len(data.columns), seed=self.seed).random_base2(
-            (uniform.n - 1).bit_length()
-        )[: uniform.n]
-        for j, column in enumerate(data.columns):
-            known = data.values[np.isfinite(data.values[:, j]), j]
-            if j in bounds and not column.is_ordered:
-                raise InputError(f"Column {column.name!r} holds categories, which have no bounds.")
-            if j not in bounds and (column.kind == "category" or not len(known)):
-                levels = np.unique(known) if len(known) else np.array([np.nan])
-                points[:, j] = levels[(points[:, j] * len(levels)).astype(int)]
-                continue
-            low, high = (
-                map(column.literal_in_order, bounds[j])
-                if j in bounds
-                else (known.min(), known.max())
-            )
-            if column.is_whole:
-                low, high = np.ceil(low) - 0.5, np.floor(high) + 0.5
-            if low > high or (column.is_whole and low == high):
-                raise InputError(f"The bounds of {column.name!r} hold no value: give (low, high).")
-            points[:, j] = column.rounded(low + points[:, j] * (high - low))
-        return like.holding(points)
+            causes = Causes.behind(value_function, model.players)
+            draw_responses(values, held, sampler, causes, self.seed)
+        return Rows(model, own.table.holding(values), made_from=self.dataset)

@@ -1,4 +1,4 @@
-"""Which rows meet a condition. Gaps behave as in pandas: they fail every test but ``!=``."""
+"""Which rows meet a condition. As in pandas, a missing value fails every test but ``!=``."""
 
 import operator
 from dataclasses import dataclass
@@ -153,7 +153,8 @@ class Selector:
     def masks(self, subspace: Subspace) -> list[Mask]:
         """One mask for each condition, and one for the passing side of a cut-off."""
         masks = [self.meets(condition) for condition in subspace.conditions]
-        if nearest := subspace.nearest:
+        nearest = subspace.nearest
+        if nearest is not None:
             scores = self.rows.auto_predictions
             masks.append(scores >= nearest.cutoff if nearest.above else scores <= nearest.cutoff)
         return masks
@@ -164,7 +165,8 @@ class Selector:
         for mask in self.masks(subspace):
             kept &= mask
         positions = np.flatnonzero(kept)
-        if nearest := subspace.nearest:
+        nearest = subspace.nearest
+        if nearest is not None:
             distance = np.abs(self.rows.auto_predictions[positions] - nearest.cutoff)
             positions = np.sort(positions[np.argsort(distance, kind="stable")[: nearest.n]])
         return positions

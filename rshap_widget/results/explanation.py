@@ -10,23 +10,24 @@ import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, quoted, unknown
+from rshap_widget.public import PublicNames
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import display, leaders, reasons
+from rshap_widget.results import display, leaders, reasons, summary
 from rshap_widget.results.origin import Origin
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted, joined, names_where, number
+from rshap_widget.wording import counted, names_where
 from rshap_widget.work import batches
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_RESAMPLED_UNASKED = 100
-_LEAST_SHARE_OF_THE_SPREAD = 0.1
+_ROWS_SHOWN = 10
 NO_DIRECTION = (
     "Reasons need to know which way is adverse, and neither a goal nor the reference favours one "
     "side of the prediction. Pass higher_is_better=True or False."
@@ -34,16 +35,84 @@ NO_DIRECTION = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
-    """A row's ``values`` add up to its prediction less its base value."""
+class Explanation(PublicNames):
+    """Shapley values for some rows. Each row's add up to its prediction less its base value.
+
+    Calling an `Explainer` gives one.
+
+    Attributes
+    ----------
+    values : ndarray of shape (rows, features)
+        What each feature adds to each prediction. NaN in a row that `failed`.
+    base_values : ndarray of shape (rows,)
+        The mean prediction over each row's reference.
+    predictions : ndarray of shape (rows,)
+        The model's output for each row, on the explainer's scale.
+    standard_errors : ndarray of shape (rows, features)
+        What another seed would change. Zero where the values are exact.
+    reference_errors : ndarray of shape (rows, features) or None
+        What another sample of reference rows would change. It needs ``intervals=True``.
+    converged : ndarray of shape (rows,)
+        Whether the standard errors met the tolerance before the budget ran out.
+    n_reference : ndarray of shape (rows,)
+        The number of rows in each row's reference.
+    matched : ndarray of shape (rows, features)
+        Where the whole reference has the row's own value, and so hides the feature.
+    extrapolated : ndarray of shape (rows, features)
+        Where the sampler had to reach far outside the reference.
+    failed : dict of int to str
+        The position of each row whose reference is empty, and why.
+    notes : tuple of str
+        What a careful reader should know.
+    method : str
+        The route by which the values were computed, such as ``"exact (trees)"``.
+    scale : {"probability", "logit", "raw"}
+        What the predictions and the values are measured in.
+    index : pandas.Index
+        The labels of the explained rows.
+    reference : Subspace or Uniform
+        What the rows were compared with. A mask or a table is given by its size and fingerprint.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import rshap_widget as rs
+    >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+    >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+    >>> explanation = explainer(data[:1])
+    >>> explanation.values, explanation.base_values, explanation.predictions
+    (array([[-20.,  -8.]]), array([30.]), array([2.]))
+    """
+
+    _public_names = (
+        "base_values",
+        "converged",
+        "extrapolated",
+        "failed",
+        "feature_names",
+        "index",
+        "matched",
+        "method",
+        "n_reference",
+        "notes",
+        "plot",
+        "predictions",
+        "reasons",
+        "reference",
+        "reference_errors",
+        "replicates",
+        "scale",
+        "standard_errors",
+        "summary",
+        "to_frame",
+        "to_shap",
+        "values",
+    )
 
     values: Floats
-    """Rows by features."""
     base_values: Floats
-    """The mean prediction over each row's reference."""
     predictions: Floats
     standard_errors: Floats
-    """The noise of the computation: zero where it is exact."""
     converged: Mask
     n_reference: Ints
     method: str
@@ -56,14 +125,10 @@ class Explanation:
     reference: Subspace | Uniform | GivenRows
     settings: Settings
     matched: Mask
-    """Rows by features: where the reference matches the row, and so hides the feature."""
     extrapolated: Mask
-    """Rows by features: where the sampler had to reach far outside the reference."""
     failed: dict[int, str]
-    """The position of each row whose reference is empty, and why. Its values are NaN."""
     notes: tuple[str, ...]
     reference_errors: Floats | None
-    """What another sample of reference rows would change. Needs ``intervals=True``."""
     deviations: Floats | None
     """The independent parts of ``reference_errors``. A review does not hold them."""
     origin: Origin
@@ -78,6 +143,7 @@ class Explanation:
 
     @property
     def feature_names(self) -> list[str]:
+        """The name of each column of `values`. A group of columns is one feature."""
         return list(self.players.names)
 
     @property
@@ -103,11 +169,28 @@ class Explanation:
 
     @property
     def replicates(self) -> Floats | None:
-        """Bootstrap replicates of the values: rows by replicates by features."""
+        """Bootstrap replicates, of shape (rows, 400, features). They need ``intervals=True``."""
         return None if self.deviations is None else reasons.replicates(self.values, self.deviations)
 
     def to_frame(self) -> pd.DataFrame:
-        """The values, as rows by features."""
+        """Give the values as a table.
+
+        Returns
+        -------
+        pandas.DataFrame of shape (rows, features)
+            A copy, under the rows' labels and the features' names.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import rshap_widget as rs
+        >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+        >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+        >>> explainer(data[:2]).to_frame()
+           income  debt
+        0   -20.0  -8.0
+        1     0.0   0.0
+        """
         return pd.DataFrame(
             self.values.copy(), index=self.index, columns=self.feature_names, copy=False
         )
@@ -119,35 +202,49 @@ class Explanation:
         values[:, of_column[alone]] = self.rows.values[:, alone]
         return values
 
+    def _columns_of(self, feature: int) -> Ints:
+        return np.flatnonzero(self.players.of_column == feature)
+
     def shown(self, rows: Any, feature: int) -> list[str]:
         """Some rows' own values of a feature, as people read them."""
         texts = []
-        for j in np.flatnonzero(self.players.of_column == feature):
-            distinct, places = np.unique(self.rows.values[rows, j], return_inverse=True)
-            texts.append(
-                np.array([self.rows.columns[j].show(v) for v in distinct], dtype=object)[places]
-            )
+        for j in self._columns_of(feature):
+            distinct, which = np.unique(self.rows.values[rows, j], return_inverse=True)
+            readable = [self.rows.columns[j].show(value) for value in distinct]
+            texts.append(np.array(readable, dtype=object)[which])
         return list(map(", ".join, zip(*texts, strict=True)))
 
     def to_shap(self) -> Any:
-        """A ``shap.Explanation``, for shap's own plots."""
+        """Convert to shap's own result, for shap's plots. It needs shap to be installed.
+
+        Returns
+        -------
+        shap.Explanation of shape (rows, features)
+            With categories and groups as text in its ``display_data``.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import rshap_widget as rs
+        >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+        >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+        >>> explainer(data).to_shap().shape
+        (3, 2)
+        """
         import shap
 
         numbers = self.feature_values()
         readable = numbers.astype(object)
         for feature in range(len(self.players)):
-            columns = [
-                self.rows.columns[j] for j in np.flatnonzero(self.players.of_column == feature)
-            ]
-            if len(columns) > 1 or not columns[0].is_numeric:
+            first, *others = self._columns_of(feature)
+            if others or not self.rows.columns[first].is_numeric:
                 readable[:, feature] = self.shown(slice(None), feature)
+        all_numbers = all(column.is_numeric for column in self.rows.columns)
         return shap.Explanation(
             self.values.copy(),
             base_values=self.base_values.copy(),
             data=numbers,
-            display_data=None
-            if all(c.is_numeric for c in self.rows.columns) and not self.players.groups
-            else readable,
+            display_data=None if all_numbers and not self.players.groups else readable,
             feature_names=self.feature_names,
         )
 
@@ -176,13 +273,41 @@ class Explanation:
         return np.concatenate(chosen)
 
     def reasons(self, k: int = 4, *, higher_is_better: bool | None = None) -> pd.DataFrame:
-        """Each row's ``k`` largest adverse marginal values, and never a favourable one.
+        """List each row's largest adverse marginal values, and never a favourable one.
 
-        Which way is adverse comes from ``higher_is_better``, else from the decision's goal, else
-        from a one-sided condition on the prediction in the reference. With none of these it is
-        an error. ``stability`` is the share of resampled references that list the reason too;
-        past 100 rows it needs ``intervals=True``, and from a review it is NaN. ``hidden`` names
-        the features that the reference matches, which it keeps from showing as reasons.
+        Parameters
+        ----------
+        k : int, default 4
+            The most reasons for one row.
+        higher_is_better : bool, optional
+            Which way is adverse. By default the decision's goal says, or else a one-sided
+            condition on the prediction in the reference.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each reason, under the explained row's label: its ``rank``, ``feature``,
+            ``own_value`` and ``value``. ``stability`` is the share of resampled references that
+            list the reason too; past 100 rows it needs ``intervals=True``, and from a review it
+            is NaN. ``hidden`` names any features that the reference matches, and so keeps from
+            showing as reasons.
+
+        Raises
+        ------
+        InputError
+            If nothing says which way is adverse.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import rshap_widget as rs
+        >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+        >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+        >>> reasons = explainer(data[:1], rs.prediction >= 30).reasons()
+        >>> reasons[["rank", "feature", "own_value", "value"]]
+           rank feature own_value  value
+        0     1  income        20  -30.0
+        0     2    debt         9  -12.0
         """
         reasons.check_count(k)
         if higher_is_better is None:
@@ -220,12 +345,11 @@ class Explanation:
         return names_where(self.matched, self.feature_names)
 
     def _own_values(self, rows: Ints, feature: int) -> Any:
-        columns = np.flatnonzero(self.players.of_column == feature)
+        columns = self._columns_of(feature)
         if len(columns) > 1:
             return self.shown(rows, feature)
-        return pd.Series(
-            self.rows.columns[columns[0]].decode(self.rows.values[rows, columns[0]])
-        ).to_numpy(dtype=object)
+        cells = self.rows.columns[columns[0]].decode(self.rows.values[rows, columns[0]])
+        return pd.Series(cells).to_numpy(dtype=object)
 
     def position_of(self, feature: str) -> int:
         if str(feature) not in self.players.names:
@@ -241,9 +365,35 @@ class Explanation:
         max_features: int = 10,
         ax: Axes | None = None,
     ) -> Axes:
-        """Draw with Matplotlib: by default a waterfall for one row, and a beeswarm for more.
+        """Draw the values with Matplotlib.
 
-        ``row`` is the waterfall's row by position, and ``feature`` the dependence plot's.
+        Parameters
+        ----------
+        kind : {"auto", "waterfall", "bar", "beeswarm", "dependence"}, default "auto"
+            By default a dependence plot if `feature` is given, else a waterfall for one row and a
+            beeswarm for more.
+        row : int, default 0
+            The position of the row that a waterfall shows.
+        feature : str, optional
+            The feature of a dependence plot. By default the one with the largest values.
+        max_features : int, default 10
+            The most features to draw. A waterfall and a bar chart add the rest together.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default in a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import rshap_widget as rs
+        >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+        >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+        >>> explainer(data[:1]).plot().get_xlabel()
+        'prediction'
         """
         from rshap_widget.plots.plot import plot_explanation
 
@@ -256,73 +406,59 @@ class Explanation:
         return counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
 
     def summary(self, against: str = "") -> str:
-        """What was found, in one sentence."""
+        """Say what was found, in one sentence.
+
+        Parameters
+        ----------
+        against : str, optional
+            What to call the reference.
+
+        Returns
+        -------
+        str
+            The prediction, the reference's mean, and the features that do most to part them.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import rshap_widget as rs
+        >>> data = pd.DataFrame({"income": [20, 40, 60], "debt": [9, 5, 1]})
+        >>> explainer = rs.Explainer(lambda x: x["income"] - 2 * x["debt"], data)
+        >>> explainer(data[:1]).summary()
+        "Against 3 rows, this row's prediction is 2, and theirs 30; income and debt lower it most."
+        """
         size = self.reference_size()
         opening = f"Against {against} ({size})" if against else f"Against {size}"
-        done = self.n_reference > 0
-        values, errors = self.values[done], self.standard_errors[done].mean(axis=0)
-        own, base = self.predictions[done].mean(), self.base_values[done].mean()
-        rounding = leaders.rounding(self.predictions[done], values)
-        if abs(own - base) <= rounding:
-            # The mean values cancel, so their signs say nothing.
-            sizes = np.abs(values).mean(axis=0)
-            named = leaders.leaders(sizes, errors, rounding)
-            named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
-            level = self._level(number(0 if abs(own) <= rounding else own))
-            what = "it most, but the values cancel" if len(self) == 1 else "single predictions most"
-            return f"{opening}, {level}, the same as theirs{self._clause(named, 'move', what)}."
-        named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
-        cause = self._clause(named, "lower" if own < base else "raise", "it most")
-        digits = next((n for n in range(3, 16) if number(own, n) != number(base, n)), 3)
-        level = self._level(number(own, digits))
-        return f"{opening}, {level}, and theirs {number(base, digits)}{cause}."
+        return f"{opening}, {summary.finding(self)}."
 
-    def _level(self, figure: str) -> str:
-        """Say that the explained rows' mean prediction is ``figure``."""
-        if self.output_name == "log-odds":
-            figure += " in log-odds"
-        elif self.scale == "logit":
-            figure += f" as a {self.output_name}"
-        count = len(self) - len(self.failed)
-        if len(self) == 1:
-            return f"this row's prediction is {figure}"
-        if count == 1:
-            return f"the prediction of the one row with values is {figure}"
-        if self.failed:
-            return f"the {count:,} rows with values average {figure}"
-        return f"these {count:,} rows average {figure}"
-
-    def _clause(self, features: Ints, verb: str, rest: str) -> str:
-        names = [self.players.names[j] for j in features]
-        if not names:
-            return ""
-        ending = "s" if len(names) == 1 else ""
-        return f"; {joined(names)} {verb}{ending} {rest}"
-
-    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
-        facts = [
+    def _remarks(self) -> list[str]:
+        remarks = [
             f"Reference: {self.reference}.",
             f"Values: {self.settings.value_function}, {self.method}.",
         ]
-        if hidden := [self.players.names[j] for j in np.flatnonzero(self.always_matched)]:
-            facts.append(f"Matched by the reference: {quoted(hidden)}.")
-        facts += self.notes
-        if len(self) > 10:
-            facts.append("First 10 rows.")
+        hidden = [self.players.names[j] for j in np.flatnonzero(self.always_matched)]
+        if hidden:
+            remarks.append(f"Matched by the reference: {quoted(hidden)}.")
+        remarks += self.notes
+        if len(self) > _ROWS_SHOWN:
+            remarks.append(f"First {_ROWS_SHOWN} rows.")
+        return remarks
+
+    def _table(self) -> pd.DataFrame:
+        """The first rows' values, or for one row its features, largest first."""
         if len(self) > 1:
-            head = pd.DataFrame(self.values[:10], index=self.index[:10], columns=self.feature_names)
-            return self.summary(), head, facts
+            shown = slice(_ROWS_SHOWN)
+            return pd.DataFrame(self.values[shown], self.index[shown], self.feature_names)
         own = [self.shown([0], j)[0] for j in range(len(self.players))]
         table = pd.DataFrame({"this row": own, "value": self.values[0]}, index=self.feature_names)
         if self.standard_errors.any():
             table["standard error"] = self.standard_errors[0]
         if self.reference_errors is not None:
             table["reference error"] = self.reference_errors[0]
-        largest_first = np.argsort(-np.abs(self.values[0]), kind="stable")
-        return self.summary(), table.iloc[largest_first], facts
+        return table.iloc[np.argsort(-np.abs(self.values[0]), kind="stable")]
 
     def __repr__(self) -> str:
-        return display.as_text(*self._display())
+        return display.as_text(self.summary(), self._table(), self._remarks())
 
     def _repr_html_(self) -> str:
-        return display.as_html(*self._display())
+        return display.as_html(self.summary(), self._table(), self._remarks())

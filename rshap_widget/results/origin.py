@@ -42,8 +42,8 @@ class Origin:
 
     @classmethod
     def remembered(cls, setup: Setup, context: Table | None) -> "Origin":
-        facts = _Remembered(setup, context)
-        return cls(facts, facts)
+        remembered = _Remembered(setup, context)
+        return cls(remembered, remembered)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickled result takes neither the model nor the data along."""

@@ -28,7 +28,7 @@ def replicates(values: Floats, deviations: Floats) -> Floats:
 
 
 def leading(adverse: Floats, k: int, negligible: Floats) -> Ints:
-    """The places of the ``k`` largest values along the last axis, -1 where none is adverse."""
+    """The positions of the ``k`` largest values along the last axis, -1 where none is adverse."""
     order = np.argsort(-adverse, axis=-1, kind="stable")[..., :k]
     rounding = negligible + 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
     return np.where(np.take_along_axis(adverse, order, axis=-1) > rounding, order, -1)

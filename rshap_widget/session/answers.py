@@ -90,7 +90,9 @@ class _Estimates:
                 self._step(key)
 
     def _step(self, key: Hashable) -> None:
-        latest = self._finished.peek(key) or _attempt(next, self._unfinished[key])
+        latest: Explanation | Exception | None = self._finished.peek(key)
+        if latest is None:
+            latest = _attempt(self._unfinished[key].__next__)
         self._latest[key] = latest
         if isinstance(latest, Exception) or latest.is_final:
             del self._unfinished[key]

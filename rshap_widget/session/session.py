@@ -54,30 +54,31 @@ class Session:
     def __init__(
         self, explainer: Explainer, explained: ExplainedRows, question: Question, given: Given
     ) -> None:
-        self.explainer, self.dataset, self._outsiders = (
-            explainer,
-            explainer.engine.dataset,
-            explained,
-        )
         limits.COHORT_ROWS.check(len(explained))
         limits.WORKBENCH_CANDIDATES.check(len(question.candidates))
         check_names(question)
-        self.profiles, self.answers = Profiles(self.dataset), Answers(explainer, given)
+        self.explainer = explainer
+        self.dataset = explainer.engine.dataset
+        self._first_explained = explained
+        self.profiles = Profiles(self.dataset)
+        self.answers = Answers(explainer, given)
         state = WorkbenchState(
             rows=self._positions_of(explained),
             question=question,
             graph=next(iter(graphs_in(question)), EMPTY),
         )
-        self.history, self.view_state = (
-            History(state),
-            ViewState(state.names[0], attribution="cohort" if len(explained) > 1 else "waterfall"),
+        self.history = History(state)
+        self.view_state = ViewState(
+            state.names[0], attribution="cohort" if len(explained) > 1 else "waterfall"
         )
-        self.answer, self.tracker = Answer(state, self.view_state.candidate), ReviewTracker()
+        self.answer = Answer(state, self.view_state.candidate)
+        self.tracker = ReviewTracker()
         self.suggestions: Ranking | None = None
         self.on_change: Callable[[], None] = _nothing
         self.on_answer: Callable[[Answer], None] = _nothing
         self.on_review: Callable[[], None] = _nothing
-        self.lock, self._publishing = threading.RLock(), threading.RLock()
+        self.lock = threading.RLock()
+        self._publishing = threading.RLock()
         self._explained_by_choice: Cache[ExplainedRows] = Cache(8)
         self._worker = LatestOnlyWorker(self._work)
 
@@ -123,12 +124,9 @@ class Session:
             explainer, explained, runnable(case), read_candidates(references or {}, explained)[1]
         )
         session.tracker = ReviewTracker.resumed(review, path, session.state)
-        session.view_state = replace(
-            session.view_state,
-            candidate=case.results[0].name
-            if case.results[0].name in session.state.names
-            else session.view_state.candidate,
-        )
+        winner = case.results[0].name
+        if winner in session.state.names:
+            session.view_state = replace(session.view_state, candidate=winner)
         return session
 
     def _positions_of(self, explained: ExplainedRows) -> tuple[int, ...] | None:
@@ -136,10 +134,10 @@ class Session:
         positions = explained.positions_in_data()
         if positions is None:
             return None
-        same_labels = list(map(str, self.dataset.index[positions])) == list(
-            map(str, explained.labels)
-        )
-        return tuple(positions.tolist()) if same_labels else None
+        labels = self.dataset.index[positions]
+        if list(map(str, labels)) != list(map(str, explained.labels)):
+            return None
+        return tuple(positions.tolist())
 
     @property
     def state(self) -> WorkbenchState:
@@ -155,42 +153,51 @@ class Session:
             limits.COHORT_ROWS.check(len(positions))
             return ExplainedRows.at(self.dataset, positions)
 
-        return self._outsiders if rows is None else self._explained_by_choice.get(rows, fetch)
+        return self._first_explained if rows is None else self._explained_by_choice.get(rows, fetch)
 
     def edit_context(self, state: WorkbenchState) -> EditContext:
         try:
             explained = self.explained(state)
         except InputError:  # A cohort that is empty or too large can still be edited.
-            explained = self._outsiders
-        selected = (
-            self.view_state.candidate
-            if self.view_state.candidate in state.names
-            else state.names[0]
-        )
+            explained = self._first_explained
+        selected = self._selected_in(state)
         return EditContext(self.dataset, self.profiles, explained.take(slice(1)), selected)
+
+    def _selected_in(self, state: WorkbenchState) -> str:
+        if self.view_state.candidate in state.names:
+            return self.view_state.candidate
+        return state.names[0]
 
     def handle(
         self, command: do.Edit | do.UndoRedo | do.Look | do.Adopt, gesture: str | None = None
     ) -> str:
         """Validate and apply a command. Returns anything that the user should be told."""
         with self.lock:
-            before, view_state, notice = self.state, self.view_state, ""
-            if isinstance(command, do.Look):
-                looks = command.model_dump(exclude={"do"}, exclude_none=True)
-                before.candidate(looks.get("candidate", view_state.candidate))
-                self.view_state = replace(view_state, **looks)
-            elif isinstance(command, do.UndoRedo):
-                self.history.travel(command.do)
-            elif isinstance(command, do.Adopt):
-                self._record(with_new_candidate(before, self._suggested(command.name)))
-            else:
-                state, notice = apply(before, command, self.edit_context(before))
-                self._record(state, gesture)
-            if self.state is not before:
-                self._follow(before)
-            if self.state is not before or self.view_state != view_state:
+            state_before, view_before = self.state, self.view_state
+            notice = self._apply(command, gesture)
+            if self.state is not state_before:
+                self._follow(state_before)
+            if self.state is not state_before or self.view_state != view_before:
                 self.refresh()
             return notice
+
+    def _apply(
+        self, command: do.Edit | do.UndoRedo | do.Look | do.Adopt, gesture: str | None
+    ) -> str:
+        notice = ""
+        if isinstance(command, do.Look):
+            looks = command.model_dump(exclude={"do"}, exclude_none=True)
+            view_state = replace(self.view_state, **looks)
+            self.state.candidate(view_state.candidate)  # Raises if it is no longer there.
+            self.view_state = view_state
+        elif isinstance(command, do.UndoRedo):
+            self.history.travel(command.do)
+        elif isinstance(command, do.Adopt):
+            self._record(with_new_candidate(self.state, self._suggested(command.name)))
+        else:
+            state, notice = apply(self.state, command, self.edit_context(self.state))
+            self._record(state, gesture)
+        return notice
 
     def _record(self, state: WorkbenchState, gesture: str | None = None) -> None:
         """Once edited, the rules of a search are candidates like any other."""
@@ -199,24 +206,16 @@ class Session:
 
     def _follow(self, before: WorkbenchState) -> None:
         """Look at what an edit has brought in, and note what it has taken out."""
-        state, view_state = self.state, self.view_state
+        state = self.state
         arrived = [name for name in state.names if name not in before.names]
-        name = (
-            arrived[0]
-            if arrived
-            else view_state.candidate
-            if view_state.candidate in state.names
-            else state.names[0]
-        )
-        chart, single = (
-            view_state.attribution,
-            isinstance(state.rows, tuple) and len(state.rows) == 1,
-        )
-        if single and chart == "cohort":
+        selected = arrived[0] if arrived else self._selected_in(state)
+        chart = self.view_state.attribution
+        is_one_row = isinstance(state.rows, tuple) and len(state.rows) == 1
+        if is_one_row and chart == "cohort":
             chart = "waterfall"
         elif isinstance(state.rows, Subspace) and not isinstance(before.rows, Subspace):
             chart = "cohort"
-        self.view_state = replace(view_state, candidate=name, attribution=chart)
+        self.view_state = replace(self.view_state, candidate=selected, attribution=chart)
         self.tracker.note_removals(before, state, self.answer.ranking)
 
     def suggest(self, command: do.Suggest) -> Ranking:

@@ -1,0 +1,60 @@
+"""An explanation in one sentence."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rshap_widget.arrays import Ints
+from rshap_widget.results import leaders
+from rshap_widget.wording import joined, number
+
+if TYPE_CHECKING:
+    from rshap_widget.results.explanation import Explanation
+
+_LEAST_SHARE_OF_THE_SPREAD = 0.1
+
+
+def finding(explanation: "Explanation") -> str:
+    """The explained rows' prediction, the reference's, and the features that part them most."""
+    done = explanation.n_reference > 0
+    values, errors = explanation.values[done], explanation.standard_errors[done].mean(axis=0)
+    own, base = explanation.predictions[done].mean(), explanation.base_values[done].mean()
+    rounding = leaders.rounding(explanation.predictions[done], values)
+    if abs(own - base) <= rounding:
+        # The mean values cancel, so their signs say nothing.
+        sizes = np.abs(values).mean(axis=0)
+        named = leaders.leaders(sizes, errors, rounding)
+        named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
+        level = _level(explanation, number(0 if abs(own) <= rounding else own))
+        what = (
+            "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
+        )
+        return f"{level}, the same as theirs{_clause(explanation, named, 'move', what)}"
+    named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
+    cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
+    digits = next((n for n in range(3, 16) if number(own, n) != number(base, n)), 3)
+    return f"{_level(explanation, number(own, digits))}, and theirs {number(base, digits)}{cause}"
+
+
+def _level(explanation: "Explanation", figure: str) -> str:
+    """Say that the explained rows' mean prediction is ``figure``."""
+    if explanation.scale == "logit" and explanation.before_softmax is False:
+        figure += " in log-odds"
+    elif explanation.scale == "logit":
+        figure += f" as a {explanation.output_name}"
+    count = len(explanation) - len(explanation.failed)
+    if len(explanation) == 1:
+        return f"this row's prediction is {figure}"
+    if count == 1:
+        return f"the prediction of the one row with values is {figure}"
+    if explanation.failed:
+        return f"the {count:,} rows with values average {figure}"
+    return f"these {count:,} rows average {figure}"
+
+
+def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) -> str:
+    names = [explanation.players.names[j] for j in features]
+    if not names:
+        return ""
+    ending = "s" if len(names) == 1 else ""
+    return f"; {joined(names)} {verb}{ending} {rest}"
