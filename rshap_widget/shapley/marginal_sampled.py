@@ -1,9 +1,11 @@
 """Sampled marginal values. Each reference row gets its own order of players, and its mirror.
 
 Rows are visited in turn, the unusual ones sooner and more often. Once all have been seen, only
-the noise of the orders is left.
+the noise of the orders is left. Before stopping any sooner, the reference is screened for rows
+unlike those that were seen.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +15,7 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route, StoppingRule
 from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.permutations import coalitions_along, credits
-from rshap_widget.shapley.rare_rows import Stratum, strata_of
+from rshap_widget.shapley.rare_rows import Stratum, interaction_sizes, strata_of
 from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEstimator
 from rshap_widget.shapley.uncertainty import RESAMPLES, widened
 from rshap_widget.shapley.visits import Visits
@@ -24,6 +26,7 @@ _FIRST_PAIRS = 256
 _GROWTH = 1.5
 _PAIRS_FOR_STRATA = 64
 _PREDICTION_BINS = 12
+_MOST_SCREENED_ROWS = 1 << 15
 
 
 class _Tally:
@@ -33,6 +36,8 @@ class _Tally:
         self.rng = rng
         self.offsets = rng.integers(visits.sizes)
         self.credits = Credits(np.zeros((0, 1)), np.zeros((0, count)), np.zeros((0, count)))
+        self.screened: Floats | None = None
+        """The sizes of the interactions that screening found, once it has been done."""
 
     def add(self, slots: Ints, credited: Floats) -> None:
         new_slots = slots.max() + 1 - len(self.credits.sums)
@@ -46,8 +51,12 @@ class _Tally:
 
 class _Sampling:
     def __init__(self, game: Game, most_pairs: int) -> None:
-        self._game, self._most_pairs = game, most_pairs
+        self._game = game
+        self._most_pairs = most_pairs
         size = len(game.reference)
+        # A pair of orders costs as much as screening one row fewer than there are players.
+        self._screened_rows = min(size, _MOST_SCREENED_ROWS, most_pairs * (game.count - 1) // 4)
+        self._pairs_with_screening = most_pairs - math.ceil(self._screened_rows / (game.count - 1))
         strata = [Stratum(np.arange(size), 1.0)]
         if most_pairs >= _PAIRS_FOR_STRATA and 2 * size > min(_FIRST_PAIRS, most_pairs):
             strata = strata_of(game)
@@ -144,8 +153,33 @@ class _Sampling:
         between_rows = shares @ (strata.between_rows + (strata.values - values) ** 2)
         variances, doubts = shares**2 @ strata.variances, shares**4 @ strata.doubts
         freedom = np.divide(variances**2, doubts, out=np.ones_like(doubts), where=doubts > 0)
-        errors = np.hypot(widened(variances, freedom), self._one_more_row(row, between_rows))
-        return values, errors, between_rows
+        unseen = np.hypot(self._one_more_row(row, between_rows), self._known_unmet(row))
+        return values, np.hypot(widened(variances, freedom), unseen), between_rows
+
+    def screen(self, row: int, done: int) -> bool:
+        """Screen the reference, if that is still to do and the budget allows. Says if it did."""
+        tally = self._tallies[row]
+        seen_all = len(tally.credits.sums) == len(self._game.reference)
+        if seen_all or tally.screened is not None or done > self._pairs_with_screening:
+            return False
+        [rng] = tally.rng.spawn(1)
+        tally.screened = interaction_sizes(self._game, row, self._screened_rows, rng)
+        return True
+
+    def can_go_on(self, row: int, done: int) -> bool:
+        """Whether the row's budget reaches to the next look at the errors."""
+        if self._tallies[row].screened is None:
+            return done < self._most_pairs
+        return self.next_total(done) <= self._pairs_with_screening
+
+    def _known_unmet(self, row: int) -> float:
+        """The error from rows that screening found to be far beyond any that have been seen."""
+        tally = self._tallies[row]
+        if tally.screened is None:
+            return 0.0
+        beyond = tally.screened[tally.screened > 2 * np.abs(tally.credits.means).max()]
+        variance = (beyond**2).sum() / len(tally.screened)
+        return math.sqrt(variance * (1 / len(tally.credits.sums) - 1 / len(self._game.reference)))
 
     def _one_more_row(self, row: int, between_rows: Floats) -> float:
         """What one surprise could change, for as long as some rows have not been seen twice."""
@@ -189,13 +223,18 @@ class SampledMarginal(Estimator):
             total = sampling.next_total(done)
             sampling.visit(pending, done, total)
             done = total
+            unfinished = []
             for row in pending.tolist():
                 values[row], errors[row], between_rows = sampling.estimate(row)
+                if self.stopping.is_met(values[row], errors[row]) and sampling.screen(row, done):
+                    values[row], errors[row], between_rows = sampling.estimate(row)
                 if deviations is not None:
                     deviations[row] = sampling.deviations(row, values[row], between_rows)
-            blind = np.array([sampling.has_seen_nothing(row) for row in pending.tolist()])
-            pending = pending[blind | ~self.stopping.is_met(values[pending], errors[pending])]
-            is_final = done == self.most_pairs or not len(pending)
+                is_met = self.stopping.is_met(values[row], errors[row])
+                if (not is_met or sampling.has_seen_nothing(row)) and sampling.can_go_on(row, done):
+                    unfinished.append(row)
+            pending = np.array(unfinished, np.int64)
+            is_final = not unfinished
             yield Estimate(values, errors, deviations, is_final)
             if is_final:
                 return

@@ -7,6 +7,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.game import Game
 from rshap_widget.table.table import split_by
+from rshap_widget.work import batches
 
 _FEW_VALUES = 32
 # In mean absolute deviations. One normal value in 700 lies further out.
@@ -59,6 +60,23 @@ def strata_of(game: Game) -> list[Stratum]:
     members = [rows for rows in split_by(classes) if len(rows)]
     least = rates[members[0]].mean()
     return [Stratum(rows, float(rates[rows].mean() / least)) for rows in members]
+
+
+def interaction_sizes(game: Game, row: int, count: int, rng: np.random.Generator) -> Floats:
+    """A glance at ``count`` reference rows, for two evaluations each.
+
+    Some rows are unusual only once they are mixed with the explained row. So split the players in
+    two at random, and see how far the two hybrids together are from the two rows together. That
+    is 0 wherever the model only adds features up.
+    """
+    own, sizes = game.rows.table.values[row], np.empty(count)
+    chosen = rng.choice(len(game.reference), count, replace=False)
+    for part in batches(count, game.rows_at_once // 2):
+        others = game.reference.take(chosen[part])
+        half = rng.random((len(others), game.count)) < 0.5
+        hybrids = np.where(game.present(np.stack([half, ~half])), own, others.table.values)
+        sizes[part] = game.score(hybrids).sum(axis=0) - others.predictions
+    return np.asarray(np.abs(sizes - game.rows.predictions[row]))
 
 
 class OutlyingPredictions:

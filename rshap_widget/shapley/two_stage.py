@@ -47,6 +47,14 @@ class StratumEstimate(NamedTuple):
     """The variance between reference rows, without the noise of the orders."""
 
 
+def _unmeasured_noise(credits: Credits) -> Floats:
+    """Rows seen once may be far beyond all that were repeated. Their credit may be all noise."""
+    is_repeated = credits.repeats[:, 0] >= 2
+    distances = np.abs(credits.means - credits.means.mean(axis=0))
+    is_beyond = distances > 2 * distances[is_repeated].max()
+    return np.asarray((distances**2 * is_beyond).mean(axis=0))
+
+
 class StratumEstimator:
     """Estimates the mean credit over some reference rows, from the credits of a sample of them."""
 
@@ -103,6 +111,7 @@ class StratumEstimator:
             within = (credits.scatter / (repeats * (repeats - 1))).mean(axis=0)
         elif freedom >= _FEWEST_REPEATS:
             within = credits.scatter.sum(axis=0) / freedom * (1 / repeats).mean()
+            within += _unmeasured_noise(credits)
         else:
             within, freedom = unexplained, 0
         if freedom >= _FEWEST_REPEATS:

@@ -94,6 +94,7 @@ def test_the_budget_holds_and_the_least_that_is_named_will_do(value_function):
     least = int(str(refusal.value).split()[-1].rstrip("."))
     with pytest.raises(ValueError, match="too small"):
         explainer(data[:1], None, value_function, budget=least - 1)
+    explainer(data[1:2], budget=1000)  # Scores the reference, which is outside any budget.
     for budget in (least, 1000):
         calls.clear()
         result = explainer(data[:1], None, value_function, budget=budget)

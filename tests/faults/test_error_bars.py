@@ -98,6 +98,25 @@ def test_errors_cover_each_kind_of_rare_row(rng, name):
     assert (abs(misses) <= 1.96 * result.standard_errors[:, columns] + 1e-9).mean() >= 0.88
 
 
+def test_errors_cover_rows_that_are_unusual_only_beside_the_explained_row(rng):
+    X = rng.normal(size=(8000, 16))
+    term = lambda x: 200.0 * ((x[:, 1] > 1.6) & (x[:, 2] > 1.6) & (x[:, 3] > 4))
+    rows = rng.normal(size=(12, 16)).clip(-1, 1)
+    rows[:, 0], rows[:, 3] = 2, 5
+    calls = []
+    explainer = rs.Explainer(lambda x: calls.append(len(x)) or x[:, 0] + term(x), X)
+    result = explainer(rows)
+    # The term needs the row's own fourth value, and a rare row's second and third.
+    truth = 200 * ((X[:, 1] > 1.6) & (X[:, 2] > 1.6)).mean() * np.array([-1 / 6, -1 / 6, 1 / 3])
+    assert (
+        abs(result.values[:, 1:4] - truth) <= 1.96 * result.standard_errors[:, 1:4]
+    ).mean() > 0.85
+    for budget in (12_000, 30_000, 100_000):
+        calls.clear()
+        explainer(rows[:1], budget=budget, tolerance=0.1)
+        assert sum(calls) <= budget
+
+
 def test_sampling_goes_on_while_it_has_seen_no_effect_at_all(rng):
     X = pd.DataFrame(rng.random((3000, 14))).add_prefix("x").assign(key=0.0)
     model = lambda x: x["key"] * (x["x0"] > 0.96) * (x["x1"] > 0.96)
