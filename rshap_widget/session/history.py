@@ -1,7 +1,8 @@
 """Undo and redo over immutable states."""
 
 from collections import deque
-from typing import Generic, TypeVar
+from collections.abc import MutableSequence
+from typing import Generic, Literal, TypeVar
 
 State = TypeVar("State")
 _STEPS_KEPT = 1000
@@ -28,10 +29,18 @@ class History(Generic[State]):
             return
         if gesture is None or gesture != self._gesture:
             self._past.append(self.now)
-        self.now, self._gesture, self._future = state, gesture, []
+        self.now = state
+        self._gesture = gesture
+        self._future.clear()
 
-    def travel(self, way: str) -> None:
-        source, target = (self._past, self._future) if way == "undo" else (self._future, self._past)
+    def travel(self, way: Literal["undo", "redo"]) -> None:
+        if way == "undo":
+            self._step(source=self._past, target=self._future)
+        else:
+            self._step(source=self._future, target=self._past)
+
+    def _step(self, source: MutableSequence[State], target: MutableSequence[State]) -> None:
         if source:
             target.append(self.now)
-            self.now, self._gesture = source.pop(), None
+            self.now = source.pop()
+            self._gesture = None

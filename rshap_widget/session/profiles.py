@@ -13,6 +13,30 @@ from rshap_widget.table.column import DAY, Column
 
 _BINS = 32
 _FEW_VALUES = 12
+_SECOND = DAY / 86_400
+_OUTLIER_QUANTILES = np.array([0.002, 0.998])
+
+
+def _histogram_bins(column: Column, levels: Floats, counts: Ints) -> tuple[float, float, int]:
+    """The low end, the high end and the number of bins, for sorted distinct values."""
+    finite = np.isfinite(levels)
+    if not finite.any():
+        return 0.0, 1.0, _BINS
+    known = levels[finite]
+    totals = counts[finite].cumsum()
+    low, high = known[totals.searchsorted(totals[-1] * _OUTLIER_QUANTILES)]
+    # Outliers are cut off only where they would take up half of the width.
+    if known[-1] - known[0] < 2 * (high - low) or low == high:
+        low, high = known[0], known[-1]
+
+    if column.kind in ("integer", "boolean", "category"):
+        whole_values = high - low + 1
+        bin_width = np.ceil(whole_values / _BINS)
+        n_bins = int(np.ceil(whole_values / bin_width))
+        return low - 0.5, low - 0.5 + n_bins * bin_width, n_bins
+    if low == high:
+        return low - 0.5, high + 0.5, _BINS
+    return low, high, _BINS
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,39 +48,27 @@ class Profile:
     span: tuple[float, float]
     """The histogram's range. Outliers beyond it fall in the end bins."""
     bins: NDArray[np.uint8]
-    """Each row's bin. A gap's is one past the last."""
+    """Each row's bin. A missing value's is one past the last."""
     counts: Ints
-    gaps: int
+    n_missing: int
 
     @classmethod
     def of(cls, column: Column, values: Floats) -> "Profile":
         missing = column.is_missing(values)
         levels, level_counts = np.unique(values[~missing], return_counts=True)
-        finite = np.isfinite(levels)
-        low, high, count = 0.0, 1.0, _BINS
-        if finite.any():
-            known, totals = levels[finite], level_counts[finite].cumsum()
-            low, high = known[totals.searchsorted(totals[-1] * np.array([0.002, 0.998]))]
-            if known[-1] - known[0] < 2 * (high - low) or low == high:
-                low, high = known[0], known[-1]
-            if column.kind in ("integer", "boolean", "category"):
-                step = np.ceil((high - low + 1) / _BINS)
-                count = int(np.ceil((high - low + 1) / step))
-                low, high = low - 0.5, low - 0.5 + count * step
-            elif low == high:
-                low, high = low - 0.5, high + 0.5
-        places = np.clip(np.nan_to_num((values - low) / (high - low) * count), 0, count - 1)
-        bins = np.where(missing, count, places).astype(np.uint8)
-        listed = slice(None if len(levels) <= _FEW_VALUES or column.kind == "category" else 0)
-        counts = np.bincount(bins, minlength=count + 1)[:count]
+        low, high, n_bins = _histogram_bins(column, levels, level_counts)
+        positions = np.clip(np.nan_to_num((values - low) / (high - low) * n_bins), 0, n_bins - 1)
+        bins = np.where(missing, n_bins, positions).astype(np.uint8)
+        is_listed = len(levels) <= _FEW_VALUES or column.kind == "category"
+        n_listed = len(levels) if is_listed else 0
         return cls(
-            column,
-            levels[listed].copy(),
-            level_counts[listed].copy(),
-            (float(low), float(high)),
-            bins,
-            counts,
-            int(missing.sum()),
+            column=column,
+            levels=levels[:n_listed].copy(),
+            level_counts=level_counts[:n_listed].copy(),
+            span=(float(low), float(high)),
+            bins=bins,
+            counts=np.bincount(bins, minlength=n_bins + 1)[:n_bins],
+            n_missing=int(missing.sum()),
         )
 
     def share(self, value: float) -> float | None:
@@ -65,15 +77,16 @@ class Profile:
         return None if np.isnan(value) else float(np.clip((value - low) / (high - low), 0, 1))
 
     def value_at(self, share: float) -> Scalar | None:
-        """A round value at a place along the histogram, or ``None`` at either end."""
+        """A round value at a share of the way along the histogram, or ``None`` at either end."""
         if not 0 < share < 1:
             return None
         low, high = self.span
-        value, column = low + share * (high - low), self.column
+        value = low + share * (high - low)
+        column = self.column
         if column.kind in ("number", "integer"):
             value = round(value, 2 - int(np.floor(np.log10(high - low))))
         elif column.kind in ("date", "duration"):
-            unit = DAY if high - low > 20 * DAY else 1e6
+            unit = DAY if high - low > 20 * DAY else _SECOND
             value = round(value / unit) * unit
         elif len(self.levels):
             value = self.levels[np.abs(self.levels - value).argmin()]
@@ -81,8 +94,11 @@ class Profile:
 
 
 class Profiles:
+    """The profile of each column, made when it is first wanted. ``None`` names the prediction."""
+
     def __init__(self, dataset: Dataset) -> None:
-        self.data, self.groups = dataset, dataset.model.players.groups
+        self.data = dataset
+        self.groups = dataset.model.players.groups
         self._known: Cache[Profile] = Cache(64)
 
     def __getitem__(self, name: str | None) -> Profile:

@@ -2,11 +2,10 @@
 
 import threading
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rshap_widget.errors import InputError
-from rshap_widget.question.question import CLASSICAL
-from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.question.question import CLASSICAL, Candidate
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review import storage
 from rshap_widget.review.improvements import is_wording
@@ -38,13 +37,34 @@ def _on_computing_again(
         skipped.add(CLASSICAL)
     explanation = ranking.best.explanation
     context = explanation.origin.explained.context_if_known()
-    columns = explanation.rows.columns + (() if context is None else context.columns)
+    columns = explanation.rows.columns
+    if context is not None:
+        columns += context.columns
     unaccounted, improved = compare(stored, review.stored.version, fresh, columns, skipped)
     if unaccounted:
         return "different"
-    if all(map(is_wording, improved)):
-        return "reworded" if improved else "same"
-    return "improved"
+    if not improved:
+        return "same"
+    return "reworded" if all(map(is_wording, improved)) else "improved"
+
+
+def _dropped(candidate: Candidate, ranking: object) -> Dropped:
+    """A removed candidate, with its result if the last ranking had it in this very form."""
+    if (
+        isinstance(ranking, Ranking)
+        and candidate in ranking.inquiry.candidates
+        and candidate.name in ranking
+    ):
+        appraisal = ranking[candidate.name].appraisal
+        return Dropped(candidate=candidate, action=appraisal.action, reward=appraisal.reward)
+    return Dropped(candidate=candidate)
+
+
+class _Opened(NamedTuple):
+    """A file's review, and the state that the workbench read from it."""
+
+    state: WorkbenchState
+    review: Review
 
 
 class ReviewTracker:
@@ -52,7 +72,7 @@ class ReviewTracker:
         self.path: Path | None = None
         self.saved: Review | None = None
         self._review: Review | None = None
-        self._opened: tuple[WorkbenchState, Review] | None = None
+        self._opened: _Opened | None = None
         self._dropped: list[Dropped] = []
         self._answer: Answer | None = None
         self._shows_other_figures = False
@@ -61,8 +81,10 @@ class ReviewTracker:
     @classmethod
     def resumed(cls, review: Review, path: Path, state: WorkbenchState) -> "ReviewTracker":
         tracker = cls()
-        tracker.path, tracker.saved, tracker._review = path, review, review
-        tracker._opened = (state, review)
+        tracker.path = path
+        tracker.saved = review
+        tracker._review = review
+        tracker._opened = _Opened(state, review)
         tracker._dropped = list(review.record.case.dropped)
         return tracker
 
@@ -76,31 +98,20 @@ class ReviewTracker:
         return self._answer is not None and self._answer.state != state
 
     def note_removals(self, before: WorkbenchState, after: WorkbenchState, ranking: object) -> None:
-        present = after.question.candidates
+        """Remember a candidate that an edit removed, and forget one that an undo brought back."""
+        earlier, present = before.question.candidates, after.question.candidates
         dropped = [each for each in self._dropped if each.candidate not in present]
-        for candidate in (
-            before.question.candidates if len(present) < len(before.question.candidates) else ()
-        ):
-            if candidate.name not in after.names:
-                seen = (
-                    isinstance(ranking, Ranking)
-                    and candidate in ranking.inquiry.candidates
-                    and candidate.name in ranking
-                )
-                appraisal = (
-                    ranking[candidate.name].appraisal
-                    if seen and isinstance(ranking, Ranking)
-                    else Appraisal()
-                )
-                dropped.append(
-                    Dropped(candidate=candidate, action=appraisal.action, reward=appraisal.reward)
-                )
+        # A name that is gone while the count stays the same was only renamed.
+        if len(present) < len(earlier):
+            dropped += [_dropped(each, ranking) for each in earlier if each.name not in after.names]
         self._dropped = dropped
 
     def review(self, answer: Answer) -> Review:
         with self._lock:
+            if answer.ranking is None:
+                raise InputError("There is no result to review yet.")
             if not isinstance(answer.ranking, Ranking):
-                raise answer.ranking or InputError("There is no result to review yet.")
+                raise answer.ranking
             if answer is not self._answer or self._review is None:
                 found = self._review_of(answer.state, answer.ranking)
                 self._review = self._review.about(found) if self._review else found
@@ -111,14 +122,15 @@ class ReviewTracker:
         """The review that was opened, for as long as its question and its results stand."""
         case = case_of(ranking, self._dropped)
         self._shows_other_figures = False
-        if self._opened is not None and self._opened[0] == state:
-            opened = self._opened[1]
-            outcome = _on_computing_again(opened, case, ranking)
-            # Earlier figures are kept for a signature's sake. With none, the screen is the case.
-            signed = any(signature.current for signature in opened.signatures)
-            if outcome == "same" or (signed and outcome != "different"):
-                self._shows_other_figures = outcome == "improved"
-                return opened
+        if self._opened is None or self._opened.state != state:
+            return Review.of(case)
+        opened = self._opened.review
+        outcome = _on_computing_again(opened, case, ranking)
+        # Earlier figures are kept for a signature's sake. With none, the screen is the case.
+        signed = any(signature.current for signature in opened.signatures)
+        if outcome == "same" or (signed and outcome != "different"):
+            self._shows_other_figures = outcome == "improved"
+            return opened
         return Review.of(case)
 
     def remark(self, remark: do.Remark, answer: Answer, *, busy: bool) -> None:
@@ -139,7 +151,8 @@ class ReviewTracker:
     def save(self, path: Path, answer: Answer) -> str:
         """Save, taking in any comments and signatures that others have added to the file."""
         with self._lock, storage.lock(path):
-            review, notice = self.review(answer), f"Saved {path.name}."
+            review = self.review(answer)
+            notice = f"Saved {path.name}."
             if path.exists():
                 stored = Review.load(path)
                 if not review.follows(stored):
@@ -156,6 +169,8 @@ class ReviewTracker:
                     " It keeps the figures of the release that wrote it. Verify lists any that "
                     "differ from those on screen."
                 )
-            self._review = self.saved = review.save(path)
+            review.save(path)
+            self._review = review
+            self.saved = review
             self.path = path
             return notice

@@ -29,7 +29,11 @@ class WorkbenchState(Frozen):
                 return candidate
         raise InputError(f"The candidate {name!r} is no longer there.")
 
+    def with_rows(self, rows: tuple[int, ...] | Subspace) -> "WorkbenchState":
+        return self.model_copy(update={"rows": rows})
+
     def asking(self, **changes: Any) -> "WorkbenchState":
+        """Change some fields of the question."""
         return self.model_copy(update={"question": self.question.replace(**changes)})
 
     def with_candidates(
@@ -40,31 +44,29 @@ class WorkbenchState(Frozen):
         return state.asking(decision=for_candidates(self.question.decision, state.names, renamed))
 
     def changing(self, name: str, /, **changes: Any) -> "WorkbenchState":
+        """Change some fields of one candidate."""
         old = self.candidate(name)
         if old not in self.question.candidates:
             raise InputError(
                 "The classical reference is all of the data. Add a candidate to change it."
             )
         new = old.replace(**changes)
-        return self.with_candidates(
-            [new if each.name == name else each for each in self.question.candidates],
-            {new.name: name} if new.name != name else {},
-        )
+        candidates = [new if each.name == name else each for each in self.question.candidates]
+        renamed = {} if new.name == name else {new.name: name}
+        return self.with_candidates(candidates, renamed)
 
     def with_graph(self, graph: CausalGraph) -> "WorkbenchState":
         """Redraw the graph wherever the editor's is in use."""
 
         def redrawn(holder: Any) -> Any:
             function = holder.value_function
-            in_use = isinstance(function, Causal) and function.graph == self.graph
-            return (
-                holder.replace(value_function=function.replace(graph=graph)) if in_use else holder
-            )
+            if isinstance(function, Causal) and function.graph == self.graph:
+                return holder.replace(value_function=function.replace(graph=graph))
+            return holder
 
         settings = redrawn(self.question.settings)
         if settings.order == self.graph:
             settings = settings.replace(order=graph)
-        state = self.asking(
-            settings=settings, candidates=list(map(redrawn, self.question.candidates))
-        )
+        candidates = [redrawn(candidate) for candidate in self.question.candidates]
+        state = self.asking(settings=settings, candidates=candidates)
         return state.model_copy(update={"graph": graph})

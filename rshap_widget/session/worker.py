@@ -9,6 +9,8 @@ from rshap_widget.work import CallerSettings, StoppedError, checkpoint, stoppabl
 
 # Jupyter drops messages that come much faster than this, and would leave a stale picture.
 _SECONDS_BETWEEN_STARTS = 1 / 16
+# A second thread lets new work start while the old is still inside a slow model.
+_MOST_THREADS = 2
 _running = threading.local()
 
 
@@ -22,36 +24,43 @@ class LatestOnlyWorker:
         self._work: Callable[[], None] | None = work
         self._lock = threading.Condition()
         self._stop = threading.Event()
-        self._wanted, self._threads, self._started = False, 0, 0.0
+        self._threads = 0
+        self._last_start = 0.0
+        # Of the newest request: whether it has yet to start, and whether it has yet to finish.
+        self._wanted = False
         self._pending = False
         self._settings = CallerSettings.of_this_thread()
 
     def request(self) -> None:
         with self._lock:
             self._stop.set()
-            self._wanted = self._pending = self._work is not None
-            # A second thread lets new work start while the old is still inside a slow model.
-            if self._wanted and self._threads < 2:
+            if self._work is None:
+                return
+            self._wanted = True
+            self._pending = True
+            if self._threads < _MOST_THREADS:
                 self._threads += 1
                 threading.Thread(target=self._run, name="rshap-widget", daemon=True).start()
 
     def _next(self) -> tuple[Callable[[], None], threading.Event] | None:
+        """The work and its stop signal, or ``None`` when this thread should end."""
         with self._lock:
-            while (
-                self._wanted
-                and (early := self._started + _SECONDS_BETWEEN_STARTS - time.monotonic()) > 0
-            ):
-                self._lock.wait(early)
+            while self._wanted:
+                too_early_by = self._last_start + _SECONDS_BETWEEN_STARTS - time.monotonic()
+                if too_early_by <= 0:
+                    break
+                self._lock.wait(too_early_by)
             if not self._wanted or self._work is None:
                 self._threads -= 1
                 return None
-            self._wanted, self._started, self._stop = False, time.monotonic(), threading.Event()
+            self._wanted = False
+            self._last_start = time.monotonic()
+            self._stop = threading.Event()
             return self._work, self._stop
 
     def _run(self) -> None:
         _running.worker = self
-        while job := self._next():
-            work, stop = job
+        for work, stop in iter(self._next, None):
             try:
                 with stoppable(stop), self._settings.applied():
                     checkpoint()
@@ -61,7 +70,8 @@ class LatestOnlyWorker:
             except Exception:
                 logging.getLogger(__name__).exception("The workbench could not update.")
             with self._lock:
-                self._pending = self._pending and stop.is_set()
+                if not stop.is_set():
+                    self._pending = False
                 self._lock.notify_all()
 
     def wait(self) -> None:
@@ -72,6 +82,8 @@ class LatestOnlyWorker:
 
     def close(self) -> None:
         with self._lock:
-            self._work, self._wanted, self._pending = None, False, False
+            self._work = None
+            self._wanted = False
+            self._pending = False
             self._stop.set()
             self._lock.notify_all()

@@ -20,79 +20,103 @@ class Card:
     values: tuple[Scalar, ...] = ()
     width: Scalar = 0
     negated: bool = False
-    gaps: MissingRows = "out"
+    missing: MissingRows = "out"
+    """Whether rows with a missing value are left out, taken in, or the only ones taken."""
     original: c.Condition | None = None
     """The condition as it was written, until the card is changed."""
+
+    @property
+    def has_fixed_values(self) -> bool:
+        """Whether it tests a range or a list of values, whatever the explained row."""
+        return self.mode in ("range", "values")
 
     def condition(self) -> c.Condition:
         if self.original is not None:
             return self.original
-        missing = c.IsNa(column=self.column)
-        if self.mode not in ("range", "values"):
-            relative = c.Relative(
-                column=self.column,
-                relation=self.mode,
-                width=self.width if self.mode == "within" else 0,
-            )
+        if not self.has_fixed_values:
+            width = self.width if self.mode == "within" else 0
+            relative = c.Relative(column=self.column, relation=self.mode, width=width)
             return ~relative if self.negated else relative
-        if self.gaps == "only":
-            return missing
-        test = self._test()
-        if test is None:
-            return ~missing | missing if self.gaps == "in" else ~missing
-        if self.negated:
-            return ~test if self.gaps == "in" else ~(test | missing)
-        return test | missing if self.gaps == "in" else test
 
-    def _test(self) -> c.Condition | None:
+        is_missing = c.IsNa(column=self.column)
+        if self.missing == "only":
+            return is_missing
+        takes_missing = self.missing == "in"
+        test = self.test_of_values()
+        if test is None:
+            return ~is_missing | is_missing if takes_missing else ~is_missing
+        if self.negated:
+            return ~test if takes_missing else ~(test | is_missing)
+        return test | is_missing if takes_missing else test
+
+    def test_of_values(self) -> c.Condition | None:
+        """The list or the range alone, or ``None`` for a range that is open at both ends."""
         if self.mode == "values":
             return c.IsIn(column=self.column, values=self.values)
-        sides = [
-            (self.low, ">" if self.low_strict else ">="),
-            (self.high, "<" if self.high_strict else "<="),
-        ]
-        tests = [
-            c.Compare(column=self.column, operator=sign, value=bound)
-            for bound, sign in sides
-            if bound is not None
-        ]
-        if len(tests) < 2:
-            return next(iter(tests), None)
-        return (
-            tests[0] & tests[1]
-            if self.low_strict or self.high_strict
-            else c.Between(column=self.column, low=self.low, high=self.high)
-        )
+        if self.low is None:
+            return None if self.high is None else self._below_high()
+        if self.high is None:
+            return self._above_low()
+        if self.low_strict or self.high_strict:
+            return self._above_low() & self._below_high()
+        return c.Between(column=self.column, low=self.low, high=self.high)
+
+    def _above_low(self) -> c.Compare:
+        operator = ">" if self.low_strict else ">="
+        return c.Compare(column=self.column, operator=operator, value=self.low)
+
+    def _below_high(self) -> c.Compare:
+        operator = "<" if self.high_strict else "<="
+        return c.Compare(column=self.column, operator=operator, value=self.high)
 
 
-def _plain(condition: c.Condition) -> Card | None:
+def _card_of_comparison(test: c.Compare) -> Card | None:
+    if test.operator in (">", ">="):
+        return Card(test.column, "range", low=test.value, low_strict=test.operator == ">")
+    if test.operator in ("<", "<="):
+        return Card(test.column, "range", high=test.value, high_strict=test.operator == "<")
+    if isinstance(test.value, c.Quantile):
+        return None
+    if test.operator == "!=":
+        return Card(test.column, "values", values=(test.value,), negated=True, missing="in")
+    return Card(test.column, "values", values=(test.value,))
+
+
+def _card_of_negation(part: c.Condition) -> Card | None:
+    if isinstance(part, c.IsNa):
+        return Card(part.column, "range")
+    inner = _card_of(part)
+    if inner is None:
+        return None
+    if not inner.has_fixed_values:
+        return replace(inner, negated=True)
+    if inner.test_of_values() is None:
+        return None
+    return replace(
+        inner, negated=not inner.negated, missing="out" if inner.missing == "in" else "in"
+    )
+
+
+def _card_or_missing(part: c.Condition, is_missing: c.IsNa) -> Card | None:
+    inner = _card_of(part)
+    if inner is None or inner.column != is_missing.column:
+        return None
+    if not inner.has_fixed_values or inner.missing == "only":
+        return None
+    return replace(inner, missing="in")
+
+
+def _card_of(condition: c.Condition) -> Card | None:
+    """The card whose fields say the same, or ``None`` if that takes an expression."""
     match condition:
-        case c.Compare(operator="==" | "!=", value=value) if not isinstance(value, c.Quantile):
-            unequal = condition.operator == "!="
-            return Card(
-                condition.column,
-                "values",
-                values=(value,),
-                negated=unequal,
-                gaps="in" if unequal else "out",
-            )
-        case c.Compare(operator=">" | ">="):
-            return Card(
-                condition.column, "range", low=condition.value, low_strict=condition.operator == ">"
-            )
-        case c.Compare(operator="<" | "<="):
-            return Card(
-                condition.column,
-                "range",
-                high=condition.value,
-                high_strict=condition.operator == "<",
-            )
+        case c.Compare():
+            return _card_of_comparison(condition)
         case c.Between():
-            return Card(condition.column, "range", condition.low, condition.high)
+            return Card(condition.column, "range", low=condition.low, high=condition.high)
         case c.IsIn():
             return Card(condition.column, "values", values=condition.values)
         case c.IsNa():
-            return Card(condition.column, "range", gaps="only")
+            return Card(condition.column, "range", missing="only")
         case c.Relative():
             return Card(condition.column, condition.relation, width=condition.width)
         case c.AllOf(
@@ -101,54 +125,39 @@ def _plain(condition: c.Condition) -> Card | None:
             return Card(
                 low.column,
                 "range",
-                low.value,
-                high.value,
-                low.operator == ">",
-                high.operator == "<",
+                low=low.value,
+                high=high.value,
+                low_strict=low.operator == ">",
+                high_strict=high.operator == "<",
             )
-        case c.Not(part=c.IsNa() as missing):
-            return Card(missing.column, "range")
         case c.Not():
-            inner = _plain(condition.part)
-            if inner and inner.mode not in ("range", "values"):
-                return replace(inner, negated=True)
-            if inner and inner._test() is not None:
-                return replace(
-                    inner, negated=not inner.negated, gaps="out" if inner.gaps == "in" else "in"
-                )
-        case c.AnyOf(parts=(first, c.IsNa() as missing)):
-            inner = _plain(first)
-            if (
-                inner
-                and inner.column == missing.column
-                and inner.mode in ("range", "values")
-                and inner.gaps != "only"
-            ):
-                return replace(inner, gaps="in")
+            return _card_of_negation(condition.part)
+        case c.AnyOf(parts=(part, c.IsNa() as is_missing)):
+            return _card_or_missing(part, is_missing)
     return None
 
 
 def cards_of(subspace: Subspace) -> dict[str, Card]:
     """Cards by a key that stays the same while other cards come and go."""
-    cards = [
-        replace(
-            _plain(condition) or Card(next(condition.tests()).column, "expression"),
-            original=condition,
-        )
-        for condition in subspace.conditions
-    ]
+    cards = []
+    for condition in subspace.conditions:
+        card = _card_of(condition)
+        if card is None:
+            card = Card(next(condition.tests()).column, "expression")
+        cards.append(replace(card, original=condition))
+    cards += [Card(name, "hold") for name in subspace.held]
+
     seen: Counter[str | None] = Counter()
     keyed = {}
-    for card in cards + [Card(name, "hold") for name in subspace.held]:
-        keyed[f"{seen[card.column]}{'' if card.column is None else ':' + card.column}"] = card
+    for card in cards:
+        number = seen[card.column]
+        key = str(number) if card.column is None else f"{number}:{card.column}"
+        keyed[key] = card
         seen[card.column] += 1
     return keyed
 
 
 def with_cards(subspace: Subspace, cards: dict[str, Card]) -> Subspace:
-    return subspace.replace(
-        conditions=[card.condition() for card in cards.values() if card.mode != "hold"],
-        held=list(
-            dict.fromkeys(str(card.column) for card in cards.values() if card.mode == "hold")
-        ),
-    )
+    conditions = [card.condition() for card in cards.values() if card.mode != "hold"]
+    held = [str(card.column) for card in cards.values() if card.mode == "hold"]
+    return subspace.replace(conditions=conditions, held=list(dict.fromkeys(held)))

@@ -14,7 +14,7 @@ from rshap_widget.question.credences import Audit, Change, ProbabilityTable, Rec
 from rshap_widget.question.decision import Decision, Preference, Utilities
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.session import commands as do
-from rshap_widget.session.edits.utilities import edit_table, place_of
+from rshap_widget.session.edits.utilities import edit_table, position_of
 from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.table.players import Players
@@ -155,7 +155,7 @@ def _with_table(
 
 
 def _with_change(recourse: Recourse, edit: do.SetChange, around: DecisionContext) -> Recourse:
-    place_of(edit.action, tuple(recourse.actions))
+    position_of(edit.action, tuple(recourse.actions))
     changes = {change.feature: change for change in recourse.actions[edit.action]}
     old = changes.get(edit.feature, Change(edit.feature))
     position = int(around.players.columns([edit.feature]).argmax())
@@ -209,8 +209,8 @@ def _with_probability(stated: Stated, table: Utilities, edit: do.SetProbability)
     lines = stated.probabilities.get(edit.candidate, _even(table)).aligned(
         table.actions, table.outcomes, ""
     )
-    place, places = place_of(edit.outcome, table.outcomes), np.arange(len(table.outcomes))
-    for line in lines if edit.action is None else [lines[place_of(edit.action, table.actions)]]:
+    place, places = position_of(edit.outcome, table.outcomes), np.arange(len(table.outcomes))
+    for line in lines if edit.action is None else [lines[position_of(edit.action, table.actions)]]:
         line[place] = chance
         giving = (
             places > place
@@ -229,7 +229,7 @@ def edit_decision(
     if isinstance(edit, do.ChooseDecision):
         return _template(edit.kind, decision, around), ""
     if isinstance(decision, Preference) and isinstance(edit, do.Prefer):
-        place_of(edit.candidate, around.candidates)
+        position_of(edit.candidate, around.candidates)
         names = [
             name
             for name in dict.fromkeys(decision.names + around.candidates)
@@ -246,7 +246,7 @@ def edit_decision(
             case do.SetAudit() as sides, Audit() as audit:
                 return decision.replace(credence=_with_audit(audit, sides, around.profiles)), ""
             case do.SetProbability() as odds, Stated() as stated:
-                place_of(odds.candidate, around.candidates)
+                position_of(odds.candidate, around.candidates)
                 return decision.replace(
                     credence=_with_probability(stated, decision.table, odds)
                 ), ""

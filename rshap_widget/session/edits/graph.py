@@ -10,32 +10,39 @@ EMPTY = CausalGraph([])
 
 
 def _component(graph: CausalGraph, member: str | None) -> int:
-    for place, members in enumerate(graph.components):
+    for position, members in enumerate(graph.components):
         if member in members:
-            return place
+            return position
     raise InputError(f"{member!r} is no longer in the graph.")
+
+
+def _without_empty_components(
+    components: list[list[str]], edges: list[tuple[int, int]], confounded: list[bool]
+) -> CausalGraph:
+    kept = [position for position, members in enumerate(components) if members]
+    renumbered = {old: new for new, old in enumerate(kept)}
+    kept_edges = [
+        (renumbered[cause], renumbered[effect])
+        for cause, effect in edges
+        if cause in renumbered and effect in renumbered
+    ]
+    return CausalGraph([components[i] for i in kept], kept_edges, [confounded[i] for i in kept])
 
 
 def _placed(graph: CausalGraph, edit: do.PlaceFeatures) -> CausalGraph:
     moved = list(dict.fromkeys(edit.features))
     components = [[name for name in members if name not in moved] for members in graph.components]
-    edges, flags = list(graph.edges), list(graph.confounded)
+    edges = list(graph.edges)
+    confounded = list(graph.confounded)
     if edit.where == "beside":
         components[_component(graph, edit.beside)] += moved
     elif edit.where != "out":
-        edges += [
-            (earlier, len(components)) for earlier in range(len(components)) if edit.where == "last"
-        ]
+        new = len(components)
         components.append(moved)
-        flags.append(False)
-    kept = {
-        old: new for new, old in enumerate(i for i, members in enumerate(components) if members)
-    }
-    return CausalGraph(
-        [components[i] for i in kept],
-        [(kept[a], kept[b]) for a, b in edges if a in kept and b in kept],
-        [flags[i] for i in kept],
-    )
+        confounded.append(False)
+        if edit.where == "last":
+            edges += [(earlier, new) for earlier in range(new)]
+    return _without_empty_components(components, edges, confounded)
 
 
 def edit_graph(graph: CausalGraph, edit: do.GraphEdit, features: Sequence[str]) -> CausalGraph:
@@ -46,9 +53,10 @@ def edit_graph(graph: CausalGraph, edit: do.GraphEdit, features: Sequence[str]) 
         return _placed(graph, edit)
     if isinstance(edit, do.SetArrow):
         edge = _component(graph, edit.cause), _component(graph, edit.effect)
-        return graph.replace(
-            edges=sorted({*graph.edges, edge} if edit.present else set(graph.edges) - {edge})
-        )
-    flags = list(graph.confounded)
-    flags[_component(graph, edit.member)] = edit.confounded
-    return graph.replace(confounded=flags)
+        edges = [other for other in graph.edges if other != edge]
+        if edit.present:
+            edges.append(edge)
+        return graph.replace(edges=edges)
+    confounded = list(graph.confounded)
+    confounded[_component(graph, edit.member)] = edit.confounded
+    return graph.replace(confounded=confounded)

@@ -20,61 +20,131 @@ from rshap_widget.session.profiles import Profile, Profiles
 from rshap_widget.table.column import DAY
 
 NEAREST_KEY = "nearest"
+_NEW_KEY = "new"
+_MOST_LEVELS_TO_LIST = 4
 
 
 def as_subspace(reference: Subspace | Uniform) -> Subspace:
     """Uniform bounds are edited as ranges."""
     if isinstance(reference, Subspace):
         return reference
-    return Subspace(
-        *(
-            Between(column=name, low=low, high=high)
-            for name, (low, high) in reference.bounds.items()
-        )
-    )
+    ranges = [
+        Between(column=name, low=low, high=high) for name, (low, high) in reference.bounds.items()
+    ]
+    return Subspace(*ranges)
 
 
-def _as_uniform(subspace: Subspace, data: Dataset, n: int) -> Uniform:
-    bounds, selector = {}, Selector(data, data)
+def _as_uniform(subspace: Subspace, dataset: Dataset, n: int) -> Uniform:
+    selector = Selector(dataset, dataset)
+    bounds = {}
     for card in cards_of(subspace).values():
-        if card.mode != "range" or card.negated or card.column not in data.table.names:
+        if card.mode != "range" or card.negated or card.column not in dataset.table.names:
             raise InputError(
                 "Uniform rows take only ranges of features. Remove the condition on "
                 f"{card.column or 'the prediction'}."
             )
-        column, values = data[card.column]
-        ends = [
-            extreme(values) if end is None else selector.bound(column, end)
-            for end, extreme in ((card.low, np.nanmin), (card.high, np.nanmax))
-        ]
-        bounds[card.column] = tuple(map(column.plain, ends))
+        column, values = dataset[card.column]
+        low = np.nanmin(values) if card.low is None else selector.bound(column, card.low)
+        high = np.nanmax(values) if card.high is None else selector.bound(column, card.high)
+        bounds[card.column] = (column.plain(low), column.plain(high))
     return Uniform(bounds, n=n)
 
 
 def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
-    percentile = re.fullmatch(r"p\s*([\d.,]+)", text.strip(), re.IGNORECASE)
-    if percentile and text.strip() not in profile.column.levels:
-        if not 0 <= (place := read_number(percentile[1])) <= 100:
-            raise InputError("A percentile runs from p0 to p100.")
-        return Quantile(column=name, q=round(place / 100, 12))
-    return read_value(text, profile.column) if text.strip() else None
+    """An end of a range as it was typed: a value, a percentile such as ``p25``, or blank."""
+    typed = text.strip()
+    if not typed:
+        return None
+    as_percentile = re.fullmatch(r"p\s*(?P<number>[\d.,]+)", typed, re.IGNORECASE)
+    if as_percentile is None or typed in profile.column.levels:
+        return read_value(text, profile.column)
+    percentile = read_number(as_percentile["number"])
+    if not 0 <= percentile <= 100:
+        raise InputError("A percentile runs from p0 to p100.")
+    return Quantile(column=name, q=round(percentile / 100, 12))
+
+
+def _first_level(name: str | None, profile: Profile, own: Rows | None) -> float:
+    """The explained row's level, or else the commonest."""
+    if own is not None:
+        _, own_values = own[name]
+        if own_values[0] in profile.levels:
+            return float(own_values[0])
+    return float(profile.levels[profile.level_counts.argmax()])
+
+
+def _first_width(profile: Profile) -> float:
+    """A tenth of the histogram's range, to one digit."""
+    low, high = profile.span
+    unit = DAY if profile.column.kind in ("date", "duration") else 1
+    width = float(f"{(high - low) / unit / 10:.1g}")
+    return max(1, int(width)) if profile.column.is_whole else width
 
 
 def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Rows | None) -> Card:
     """A card that starts from the explained row's value, or from all rows."""
-    card, column = Card(name, mode), profile.column
     if mode == "values" and len(profile.levels):
-        mine = np.nan if own is None else own[name][1][0]
-        value = column.plain(
-            mine if mine in profile.levels else profile.levels[profile.level_counts.argmax()]
-        )
-        return replace(card, values=() if value is None else (value,))
+        value = profile.column.plain(_first_level(name, profile, own))
+        return Card(name, mode, values=() if value is None else (value,))
     if mode == "within":
-        low, high = profile.span
-        unit = DAY if column.kind in ("date", "duration") else 1
-        width = float(f"{(high - low) / unit / 10:.1g}")
-        return replace(card, width=max(1, int(width)) if column.is_whole else width)
-    return replace(card, gaps="in" if mode == "range" and profile.gaps else "out")
+        return Card(name, mode, width=_first_width(profile))
+    if mode == "range" and profile.n_missing:
+        return Card(name, mode, missing="in")
+    return Card(name, mode)
+
+
+def _added(name: str | None, profiles: Profiles, own: Rows | None) -> Card:
+    """The first card on a column, in the mode that suits it. A group can only be held."""
+    if name in profiles.groups:
+        return Card(name, "hold")
+    profile = profiles[name]
+    has_few_levels = name is not None and 0 < len(profile.levels) <= _MOST_LEVELS_TO_LIST
+    if has_few_levels or not profile.column.is_ordered or profile.column.kind == "category":
+        return _fresh(name, "values", profile, own)
+    return _fresh(name, "range", profile, own)
+
+
+def _changed_ends(card: Card, edit: do.ChangeCondition, profile: Profile) -> dict[str, Any]:
+    """The ends of the range that were typed or dragged."""
+    ends: dict[str, Any] = {}
+    if edit.low is not None:
+        ends["low"] = _bound(edit.low, card.column, profile)
+    if edit.high is not None:
+        ends["high"] = _bound(edit.high, card.column, profile)
+    if edit.brush is not None:
+        low_share, high_share = edit.brush
+        if low_share is not None:
+            ends["low"] = profile.value_at(low_share)
+        if high_share is not None:
+            ends["high"] = profile.value_at(high_share)
+    return ends
+
+
+def _toggled(card: Card, profile: Profile, position: int, *, chosen: bool) -> tuple[Any, ...]:
+    """The card's values, with or without the level at ``position``."""
+    if not 0 <= position < len(profile.levels):
+        raise InputError("That column has no such value to choose.")
+    level = profile.levels[position]
+    others = tuple(value for value in card.values if profile.column.members((value,)) != [level])
+    return (*others, profile.column.plain(level)) if chosen else others
+
+
+def _with_fields(card: Card, edit: do.ChangeCondition, profile: Profile) -> Card:
+    changes: dict[str, Any] = edit.model_dump(
+        include={"low_strict", "high_strict", "negated"}, exclude_none=True
+    )
+    if edit.gaps is not None:
+        changes["missing"] = edit.gaps
+    changes |= _changed_ends(card, edit, profile)
+    if edit.width is not None:
+        changes["width"] = read_distance(edit.width, profile.column)
+    if edit.choose is not None:
+        changes.update(mode="values", values=_toggled(card, profile, edit.choose, chosen=True))
+    if edit.unchoose is not None:
+        changes.update(mode="values", values=_toggled(card, profile, edit.unchoose, chosen=False))
+    if card.missing == "only" and changes.keys() & {"low", "high", "values"}:
+        changes["missing"] = "in"
+    return replace(card, original=None, **changes)
 
 
 def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Rows | None) -> Card:
@@ -86,90 +156,76 @@ def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Rows
         card = _fresh(card.column, edit.mode, profiles[card.column], own)
     if card.mode in ("hold", "expression"):
         return card
-    profile = profiles[card.column]
-    changes: dict[str, Any] = edit.model_dump(
-        include={"low_strict", "high_strict", "negated", "gaps"}, exclude_none=True
-    )
-    for side, text in (("low", edit.low), ("high", edit.high)):
-        if text is not None:
-            changes[side] = _bound(text, card.column, profile)
-    for side, share in zip(("low", "high"), edit.brush or (), strict=False):
-        if share is not None:
-            changes[side] = profile.value_at(share)
-    if edit.width is not None:
-        changes["width"] = read_distance(edit.width, profile.column)
-    for place, wanted in ((edit.choose, True), (edit.unchoose, False)):
-        if place is not None:
-            if not 0 <= place < len(profile.levels):
-                raise InputError("That column has no such value to choose.")
-            level = profile.levels[place]
-            others = [value for value in card.values if profile.column.members((value,)) != [level]]
-            changes |= {
-                "mode": "values",
-                "values": (*others, *[profile.column.plain(level)] * wanted),
-            }
-    if card.gaps == "only" and changes.keys() & {"low", "high", "values"}:
-        changes["gaps"] = "in"
-    return replace(card, original=None, **changes)
+    return _with_fields(card, edit, profiles[card.column])
 
 
-def _resampled(subspace: Subspace, edit: do.ChangeSampling) -> Subspace:
-    nearest = subspace.nearest
+def _nearest(nearest: JustPassing | None, edit: do.ChangeSampling) -> JustPassing | None:
     if edit.cutoff is not None:
-        start = nearest or JustPassing(cutoff=0, above=True, n=100)
-        nearest = start.replace(cutoff=read_number(edit.cutoff)) if edit.cutoff.strip() else None
-    if nearest and edit.above is not None:
+        if not edit.cutoff.strip():
+            return None
+        if nearest is None:
+            nearest = JustPassing(cutoff=0, above=True, n=100)
+        nearest = nearest.replace(cutoff=read_number(edit.cutoff))
+    if nearest is None:
+        return None
+    if edit.above is not None:
         nearest = nearest.replace(above=edit.above)
-    if nearest and edit.nearest is not None:
+    if edit.nearest is not None:
         nearest = nearest.replace(n=read_whole(edit.nearest))
-    return subspace.replace(
-        nearest=nearest, shuffle=subspace.shuffle if edit.shuffle is None else edit.shuffle
-    )
+    return nearest
+
+
+def _edit_cards(
+    cards: dict[str, Card], edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
+) -> None:
+    match edit:
+        case do.AddCondition():
+            cards[_NEW_KEY] = _added(edit.column, profiles, own)
+        case do.WriteCondition():
+            key = _NEW_KEY if edit.key is None else edit.key
+            cards[key] = Card(None, "expression", original=parse(edit.text))
+        case do.ChangeCondition():
+            cards[edit.key] = _changed(cards[edit.key], edit, profiles, own)
+        case do.RemoveCondition():
+            del cards[edit.key]
 
 
 def edit_subspace(
     subspace: Subspace, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
 ) -> Subspace:
     if isinstance(edit, do.ChangeSampling):
-        return _resampled(subspace, edit)
-    cards, key = cards_of(subspace), getattr(edit, "key", None)
+        shuffle = subspace.shuffle if edit.shuffle is None else edit.shuffle
+        return subspace.replace(nearest=_nearest(subspace.nearest, edit), shuffle=shuffle)
+    key = None if isinstance(edit, do.AddCondition) else edit.key
     if key == NEAREST_KEY:
         return subspace.replace(nearest=None)
+    cards = cards_of(subspace)
     if key is not None and key not in cards:
         raise InputError("That condition is no longer there.")
-    match edit:
-        case do.AddCondition(column=name) if name in profiles.groups:
-            cards["new"] = Card(name, "hold")
-        case do.AddCondition(column=name):
-            profile = profiles[name]
-            listed = (
-                not profile.column.is_ordered
-                or (name is not None and 0 < len(profile.levels) <= 4)
-                or profile.column.kind == "category"
-            )
-            cards["new"] = _fresh(name, "values" if listed else "range", profile, own)
-        case do.WriteCondition():
-            cards[key or "new"] = Card(None, "expression", original=parse(edit.text))
-        case do.ChangeCondition():
-            cards[edit.key] = _changed(cards[edit.key], edit, profiles, own)
-        case do.RemoveCondition():
-            del cards[edit.key]
-    edited, sample = with_cards(subspace, cards), profiles.data.take(slice(1))
+
+    _edit_cards(cards, edit, profiles, own)
+    edited = with_cards(subspace, cards)
     if edited.held and own is None:
         raise InputError("Holding a feature needs an explained row, and there is none here.")
+    # One row is enough to refuse a new condition that its column cannot take.
+    one_row = profiles.data.take(slice(1))
     for condition in set(edited.conditions) - set(subspace.conditions):
-        Selector(sample, profiles.data, own).meets(condition)
+        Selector(one_row, profiles.data, own).meets(condition)
     return edited
 
 
 def edit_reference(
     reference: Subspace | Uniform, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
 ) -> Subspace | Uniform:
+    """Edit either kind of reference. An edit may also turn one kind into the other."""
     uniform = reference if isinstance(reference, Uniform) else None
     if isinstance(edit, do.ChangeSampling) and edit.uniform is not None:
         uniform = Uniform() if edit.uniform else None
-    if uniform and isinstance(edit, do.AddCondition) and profiles[edit.column].column.is_ordered:
-        edited = as_subspace(reference).where(Card(edit.column, "range").condition())
+    subspace = as_subspace(reference)
+    if uniform is None:
+        return edit_subspace(subspace, edit, profiles, own)
+    if isinstance(edit, do.AddCondition) and profiles[edit.column].column.is_ordered:
+        edited = subspace.where(Card(edit.column, "range").condition())
     else:
-        edited = edit_subspace(as_subspace(reference), edit, profiles, own)
-    return _as_uniform(edited, profiles.data, uniform.n) if uniform else edited
+        edited = edit_subspace(subspace, edit, profiles, own)
+    return _as_uniform(edited, profiles.data, uniform.n)

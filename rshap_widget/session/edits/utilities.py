@@ -1,7 +1,6 @@
 """Apply edits to a utility table."""
 
 from collections.abc import Iterable
-from itertools import count
 
 from rshap_widget.errors import InputError, quoted, refuse_repeats
 from rshap_widget.question.decision import Utilities
@@ -15,10 +14,15 @@ TableEdit = do.SetUtility | do.PasteUtilities | do.EditLabel
 
 def unused_name(stem: str, taken: Iterable[str]) -> str:
     names = set(taken)
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in names)
+    name = stem
+    number = 1
+    while name in names:
+        number += 1
+        name = f"{stem} {number}"
+    return name
 
 
-def place_of(name: str, names: tuple[str, ...]) -> int:
+def position_of(name: str, names: tuple[str, ...]) -> int:
     if name not in names:
         raise InputError(f"{name!r} is no longer there.")
     return names.index(name)
@@ -26,33 +30,38 @@ def place_of(name: str, names: tuple[str, ...]) -> int:
 
 def _relabelled(table: Utilities, edit: do.EditLabel) -> Utilities:
     frame = table.frame() if edit.axis == "action" else table.frame().T
-    new = edit.new and edit.new.strip()
+    new = "" if edit.new is None else edit.new.strip()
     if edit.old is None:
-        frame.loc[unused_name(new or edit.axis, frame.index)] = 0.0
-    elif place_of(edit.old, tuple(frame.index)) >= 0 and new is None:
-        frame = frame.drop(index=edit.old)
-    elif not new:
-        raise InputError(f"An {edit.axis} needs a name.")
+        stem = new if new else edit.axis
+        frame.loc[unused_name(stem, frame.index)] = 0.0
     else:
-        frame = frame.rename(index={edit.old: new})
+        position_of(edit.old, tuple(frame.index))  # Refuses a label that is gone.
+        if edit.new is None:
+            frame = frame.drop(index=edit.old)
+        elif new:
+            frame = frame.rename(index={edit.old: new})
+        else:
+            raise InputError(f"An {edit.axis} needs a name.")
     return Utilities.read(frame if edit.axis == "action" else frame.T)
 
 
 def _landing(
-    pasted: list[str] | None, size: int, own: tuple[str, ...], cursor: str, stem: str
+    pasted: list[str] | None, size: int, own: tuple[str, ...], cursor: str, axis: do.Axis
 ) -> tuple[list[str], list[str]]:
     """The labels of one axis after a paste, and those that the block lands on."""
     if pasted is not None:
-        refuse_repeats(stem, pasted)
+        refuse_repeats(axis, pasted)
         if not all(pasted):
-            raise InputError(f"A pasted {stem} has no name.")
+            raise InputError(f"A pasted {axis} has no name.")
         spelt = {name.casefold(): name for name in own}
         pasted = [name if name in own else spelt.get(name.casefold(), name) for name in pasted]
-        return list(own) if set(pasted) <= set(own) else pasted, pasted
+        labels = list(own) if set(pasted) <= set(own) else pasted
+        return labels, pasted
     # A block as large as the table can only be meant for all of it.
-    labels, start = list(own), 0 if size == len(own) else place_of(cursor, own)
+    start = 0 if size == len(own) else position_of(cursor, own)
+    labels = list(own)
     while len(labels) < start + size:
-        labels.append(unused_name(stem, labels))
+        labels.append(unused_name(axis, labels))
     return labels, labels[start : start + size]
 
 
@@ -64,12 +73,13 @@ def _pasted(table: Utilities, edit: do.PasteUtilities) -> tuple[Utilities, str]:
     )
     frame = table.frame().reindex(index=actions, columns=outcomes)
     frame.loc[rows, columns] = block.values
-    notices = [block.notice]
-    if gaps := int(frame.isna().sum().sum()):
-        notices.append(f"{counted(gaps, 'new cell')} outside the block now read 0.")
+    notices = [block.notice] if block.notice else []
+    unfilled = int(frame.isna().sum().sum())
+    if unfilled:
+        notices.append(f"{counted(unfilled, 'new cell')} outside the block now read 0.")
     if block.outcomes and tuple(outcomes) != table.outcomes:
         notices.append(f"The outcomes are now {quoted(outcomes)}.")
-    return Utilities.read(frame.fillna(0.0)), " ".join(filter(None, notices))
+    return Utilities.read(frame.fillna(0.0)), " ".join(notices)
 
 
 def edit_table(table: Utilities, edit: TableEdit) -> tuple[Utilities, str]:
@@ -78,8 +88,9 @@ def edit_table(table: Utilities, edit: TableEdit) -> tuple[Utilities, str]:
         return _pasted(table, edit)
     if isinstance(edit, do.EditLabel):
         return _relabelled(table, edit), ""
-    values = [list(line) for line in table.values]
-    values[place_of(edit.action, table.actions)][place_of(edit.outcome, table.outcomes)] = (
-        read_number(edit.text)
-    )
+    utility = read_number(edit.text)
+    row = position_of(edit.action, table.actions)
+    column = position_of(edit.outcome, table.outcomes)
+    values = [list(utilities) for utilities in table.values]
+    values[row][column] = utility
     return table.replace(values=values), ""

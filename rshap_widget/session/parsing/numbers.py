@@ -13,6 +13,7 @@ from rshap_widget.table.column import Column
 
 _MINUS = dict.fromkeys(map(ord, "−–—‒‐‑"), "-")
 _SHAPE = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+# 1,234 or 1.234: the mark may be a decimal one, or set off thousands.
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -20,19 +21,27 @@ def _bare(text: str) -> str:
     """Without currency signs and spacing, and with any dash or accounting brackets as a minus."""
     text = unicodedata.normalize("NFKC", text).translate(_MINUS)
     text = "".join(c for c in text if unicodedata.category(c) not in ("Sc", "Cf")).strip()
+    # Spaces or apostrophes between thousands, and spaces after a sign.
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))|(?<=^[+-]) +", "", text)
-    return f"-{text[1:-1].strip()}" if re.fullmatch(r"\([^+-].*\)", text) else text
+    in_brackets = re.fullmatch(r"\((?P<amount>[^+-].*)\)", text)
+    return f"-{in_brackets['amount'].strip()}" if in_brackets else text
 
 
 def is_number(text: str) -> bool:
     return bool(_SHAPE.fullmatch(_bare(text)))
 
 
+def _other_mark(mark: str) -> str:
+    return "." if mark == "," else ","
+
+
 def _mark_in(bare: str) -> str | None:
+    """The decimal mark that a number shows by itself. A mark that repeats sets off thousands."""
     marks = [c for c in bare if c in ".,"]
     if not marks or _EITHER_WAY.fullmatch(bare):
         return None
-    return marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], "")
+    last = marks[-1]
+    return last if marks.count(last) == 1 else _other_mark(last)
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -43,26 +52,42 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return next((mark for mark in shown if mark), None)
 
 
-def read_number(text: str, mark: str | None = None) -> float:
-    """``mark`` is the decimal mark, where the numbers around this one have settled it."""
-    bare = _bare(text)
-    if not _SHAPE.fullmatch(bare):
-        hint = " Write a share as 0.25, not as 25%." if "%" in bare else ""
-        raise InputError(f"{text.strip()!r} is not a number.{hint}" if bare else "Type a number.")
-    mark = _mark_in(bare) or mark
-    if mark is None and "," in bare:
+def _groups_are_regular(bare: str, mark: str) -> bool:
+    """Whether any marks in the whole part set off thousands, or lakhs and crores."""
+    separator = _other_mark(mark)
+    mantissa, _, _ = bare.lower().partition("e")
+    whole, _, _ = mantissa.lstrip("+-").partition(mark)
+    grouped = rf"\d{{1,3}}([{separator}]\d{{2,3}})*[{separator}]\d{{3}}"
+    return separator not in whole or re.fullmatch(grouped, whole) is not None
+
+
+def _settled_mark(bare: str, mark_around: str | None) -> str:
+    own = _mark_in(bare)
+    if own is not None:
+        return own
+    if mark_around is not None:
+        return mark_around
+    if "," in bare:
         raise InputError(
             f"{bare!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}. Write one of "
             "those."
         )
-    group = "." if mark == "," else ","
-    whole = re.split(r"[eE]", bare)[0].partition(mark or ".")[0].lstrip("+-")
-    if group in whole and not re.fullmatch(
-        rf"\d{{1,3}}([{group}]\d{{2,3}})*[{group}]\d{{3}}", whole
-    ):
+    return "."
+
+
+def read_number(text: str, mark: str | None = None) -> float:
+    """``mark`` is the decimal mark, where the numbers around this one have settled it."""
+    bare = _bare(text)
+    if not bare:
+        raise InputError("Type a number.")
+    if not _SHAPE.fullmatch(bare):
+        hint = " Write a share as 0.25, not as 25%." if "%" in bare else ""
+        raise InputError(f"{text.strip()!r} is not a number.{hint}")
+    mark = _settled_mark(bare, mark)
+    if not _groups_are_regular(bare, mark):
         raise InputError(f"{text.strip()!r} is not a number.")
     try:
-        value = float(bare.replace(group, "").replace(",", "."))
+        value = float(bare.replace(_other_mark(mark), "").replace(",", "."))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
@@ -71,7 +96,9 @@ def read_number(text: str, mark: str | None = None) -> float:
 
 
 def read_whole(text: str) -> int:
-    value = read_number(text, "," if _EITHER_WAY.fullmatch(_bare(text)) and "." in text else ".")
+    """A whole number has no decimals, so both 1,234 and 1.234 are over a thousand."""
+    dot_sets_off_thousands = _EITHER_WAY.fullmatch(_bare(text)) and "." in text
+    value = read_number(text, "," if dot_sets_off_thousands else ".")
     if not value.is_integer():
         raise InputError(f"{text.strip()!r} is not a whole number.")
     return int(value)
@@ -79,7 +106,8 @@ def read_whole(text: str) -> int:
 
 def _read_exactly(text: str) -> int | float:
     """A number that keeps every digit if it is whole, however large."""
-    if re.fullmatch(r"[+-]?(\d+|\d{1,3}(,\d{3}){2,})", bare := _bare(text)):
+    bare = _bare(text)
+    if re.fullmatch(r"[+-]?(\d+|\d{1,3}(,\d{3}){2,})", bare):
         return int(bare.replace(",", ""))
     return read_number(text)
 
@@ -113,16 +141,15 @@ def read_distance(text: str, column: Column) -> Scalar:
         width = read_number(text)
     else:
         width = text.strip()
-    (column.ruler or column).distance(width)
+    measure = column if column.ruler is None else column.ruler
+    measure.distance(width)  # Refuses a width that the column cannot take.
     return width
 
 
 def written(value: Scalar | None) -> str:
     """Text for a field, which reads back as the same value."""
-    return (
-        ""
-        if value is None
-        else repr(value).removesuffix(".0")
-        if isinstance(value, float)
-        else str(value)
-    )
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value)

@@ -13,7 +13,7 @@ from rshap_widget.question.question import CLASSICAL, Candidate
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
 from rshap_widget.session import commands as do
-from rshap_widget.session.edits.apply import EditContext, goal_subspace
+from rshap_widget.session.edits.apply import EditContext
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
@@ -198,7 +198,7 @@ def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
         graph_in_use=settings.order is not None
         or state.question.settings_for(chosen).value_function.kind == "causal",
         decision=decision_view(decision, profiles, state.names, edit_context.selected),
-        goal=subspace_view(goal_subspace(credence.goal), profiles, edit_context.own, may_hold=False)
+        goal=subspace_view(Subspace(credence.goal), profiles, edit_context.own, may_hold=False)
         if isinstance(credence, Recourse)
         else None,
         settings=SettingsView(

@@ -210,8 +210,8 @@ def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -
         "high_strict": card.high_strict,
         "width": written(card.width),
         "negated": card.negated,
-        "missing": card.gaps,
-        "missing_count": profile.gaps,
+        "missing": card.missing,
+        "missing_count": profile.n_missing,
         "own": own_text,
         "level_count": len(profile.levels),
     }
