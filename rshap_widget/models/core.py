@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints
 
-# Rows as a core wants them: one line for each feature, one column for each row.
+# Rows as a core wants them: features by rows.
 Features: TypeAlias = NDArray[Any]
+# The player of a feature on which the rows and the reference agree. As an index it is the last.
+NO_PLAYER = -1
 
 
 class UnreadableError(Exception):
@@ -47,7 +49,7 @@ class Core(ABC):
     ) -> Iterator[tuple[int, Floats]]:
         """Yield a row's position and its margins, as outputs by coalitions by reference rows.
 
-        ``players`` gives each feature's player, or -1 where the rows and the reference agree.
+        ``players`` gives each feature's player, or ``NO_PLAYER``.
         Bit j of a coalition's number is set where player j takes the row's value. A row may be
         yielded several times, with a part of the reference each time.
         """
@@ -74,8 +76,8 @@ def subset_totals(start: Floats, present: Floats, absent: Floats, combine: np.uf
 
 
 def by_player(terms: Floats, players: Ints, count: int) -> Floats:
-    """Add up lines by player. The last line holds those that belong to no player."""
+    """Add up features' terms by player. One more total, the last, is that of ``NO_PLAYER``."""
     totals = np.zeros((count + 1, *terms.shape[1:]))
-    for line, player in zip(terms, players, strict=True):
-        totals[player] += line
+    for term, player in zip(terms, players, strict=True):
+        totals[player] += term
     return totals

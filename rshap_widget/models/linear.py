@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.models.core import Core, Features, by_player, subset_totals
+from rshap_widget.models.core import NO_PLAYER, Core, Features, by_player, subset_totals
 from rshap_widget.work import batches
 
 _CELLS = 1 << 17
@@ -16,7 +16,7 @@ class Linear(Core):
     name = "linear"
 
     def __init__(self, coefficients: Floats, intercepts: Floats) -> None:
-        # An input with no weight is kept if it is the only one, so that arrays have a line.
+        # An input with no weight is kept if it is the only one, so that no array is empty.
         self.used = np.union1d(np.flatnonzero(coefficients.any(axis=0)), [0])
         self._weights = coefficients[:, self.used]
         self._intercepts = intercepts
@@ -42,12 +42,13 @@ class Linear(Core):
     def coalition_margins(
         self, rows: Features, reference: Features, players: Ints, count: int
     ) -> Iterator[tuple[int, Floats]]:
-        own, other = (
-            by_player(self._by_column(side), players[:: len(self._intercepts)], count)
-            for side in (rows, reference)
-        )
+        column_players = players[:: len(self._intercepts)]
+        own = by_player(self._by_column(rows), column_players, count)
+        other = by_player(self._by_column(reference), column_players, count)
         for i in range(rows.shape[1]):
             for part in batches(reference.shape[1], _CELLS >> count):
-                start = other[-1, :, part] + self._intercepts[:, None]
-                totals = subset_totals(start, own[:-1, :, i, None], other[:-1, :, part], np.add)
+                start = other[NO_PLAYER, :, part] + self._intercepts[:, None]
+                totals = subset_totals(
+                    start, own[:count, :, i, None], other[:count, :, part], np.add
+                )
                 yield i, totals.swapaxes(0, 1)

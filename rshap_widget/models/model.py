@@ -14,8 +14,8 @@ from rshap_widget.models.output import Output
 from rshap_widget.models.predictor import Predictor
 from rshap_widget.models.state import state_checksum
 from rshap_widget.models.structure import Structure, read_structure
-from rshap_widget.models.trees import many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
+from rshap_widget.models.trees.schedule import Schedule, schedule
 from rshap_widget.models.witnesses import Witnesses, try_predicting
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.players import Players
@@ -95,11 +95,11 @@ class Model:
         return used, (outputs[1:] - outputs[0]) / (rows[1:, used].diagonal() - rows[0, used])
 
     @locked_cached_property
-    def tree_schedule(self) -> many_rows.Schedule | None:
+    def tree_schedule(self) -> Schedule | None:
         assert self.structure is not None
         core = self.structure.core
         assert isinstance(core, Ensemble)
-        return many_rows.schedule(core.nodes, self.players.of_column[core.owners])
+        return schedule(core.nodes, self.players.of_column[core.owners])
 
     @locked_cached_property
     def data_scores(self) -> Scores:

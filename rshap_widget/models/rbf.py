@@ -1,4 +1,20 @@
-"""Machines with a radial basis kernel, which is a product with one factor for each player."""
+"""Machines with a radial basis kernel, which is a product with one factor for each player.
+
+So a hybrid's kernel is the explained row's factors for the present players, times the reference
+row's for the absent. The second product is averaged over the reference once, for all rows.
+
+Take one support vector at (0, 0), and gamma = log 2, so that a unit away halves a factor. The row
+(0, 0) has the factors 1 and 1, and the reference row (1, 2) has 1/2 and 1/16. With a weight of 32,
+the coalitions {}, {a}, {b} and {a, b} are worth:
+
+>>> machine = Rbf(np.zeros((1, 2)), np.array([32.0]), gamma=np.log(2), intercept=0.0)
+>>> row, reference = machine.encode(np.zeros((2, 1))), machine.encode(np.array([[1.0], [2.0]]))
+>>> machine.worth(row, reference, np.array([0, 1]), 2).round(9)
+array([[ 1.,  2., 16., 32.]])
+
+Chau, Hu, González and Sejdinovic (2022), "RKHS-SHAP: Shapley Values for Kernel Methods", NeurIPS,
+use the same factoring.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,11 +22,22 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.models.core import Core, Features, subset_totals
-from rshap_widget.work import batches
+from rshap_widget.models.core import NO_PLAYER, Core, Features, subset_totals
+from rshap_widget.work import batches, checkpoint
 
 _CELLS = 1 << 17
 _ONE = np.ones(1)
+_LOW_PLAYERS = 4
+
+
+def _over_present(factors: Floats, start: Floats = _ONE) -> Floats:
+    """For each coalition of these players, ``start`` times the factors of its members."""
+    return subset_totals(start, factors, np.ones((len(factors), 1, 1)), np.multiply)
+
+
+def _over_absent(factors: Floats, start: Floats = _ONE) -> Floats:
+    """For each coalition of these players, ``start`` times the factors of the others."""
+    return subset_totals(start, np.ones((len(factors), 1, 1)), factors, np.multiply)
 
 
 class Rbf(Core):
@@ -19,7 +46,8 @@ class Rbf(Core):
     def __init__(self, vectors: Floats, weights: Floats, gamma: float, intercept: float) -> None:
         self.used = np.arange(vectors.shape[1])
         # Centred, so that expanding the squared distance loses no digits.
-        self._centre, self._stretch = vectors.mean(axis=0)[:, None], np.sqrt(gamma)
+        self._centre = vectors.mean(axis=0)[:, None]
+        self._stretch = np.sqrt(gamma)
         self._vectors = self.encode(vectors.T)
         self._weights, self._intercept = weights, intercept
 
@@ -44,53 +72,58 @@ class Rbf(Core):
         return margins + self._intercept
 
     def _factors(self, vectors: slice, points: Features, players: Ints, count: int) -> Floats:
-        """Players by vectors by points. The last line is for features of no player."""
-        lines = [players == player for player in [*range(count), -1]]
-        return np.array([self._nearness(self._vectors[own, vectors], points[own]) for own in lines])
+        """Players by vectors by points. At ``NO_PLAYER`` is the factor of all other features."""
+        owned = [players == player for player in [*range(count), NO_PLAYER]]
+        return np.array([self._nearness(self._vectors[own, vectors], points[own]) for own in owned])
 
     def worth(self, rows: Features, reference: Features, players: Ints, count: int) -> Floats:
         """Each coalition's margin averaged over the reference, as rows by coalitions.
 
-        A coalition's number is cut into two halves, so that both means are matrix products.
+        A coalition's number is cut into its low and its high bits, so that the mean over the
+        reference is a matrix product, and no array has an axis for all coalitions and all rows.
         """
         low, high = slice(0, count // 2), slice(count // 2, count)
         total = np.zeros((rows.shape[1], 1 << count))
         for vectors in batches(len(self._weights), min(128, max(1, (_CELLS * 8) >> count))):
-            means: Floats = np.zeros(1)
             step = max(8, (_CELLS >> (count - count // 2)) // (vectors.stop - vectors.start))
+            means: Floats = np.zeros(1)  # Grows to vectors by high bits by low bits.
             for part in batches(reference.shape[1], step):
                 factors = self._factors(vectors, reference[:, part], players, count)
-                ones = np.ones((count, 1, 1))
-                first = subset_totals(factors[-1], ones[low], factors[low], np.multiply)
-                second = subset_totals(_ONE, ones[high], factors[high], np.multiply)
-                means = means + second.transpose(1, 0, 2) @ first.transpose(1, 2, 0)
+                absent_low = _over_absent(factors[low], factors[NO_PLAYER])
+                absent_high = _over_absent(factors[high])
+                means = means + absent_high.transpose(1, 0, 2) @ absent_low.transpose(1, 2, 0)
             means *= self._weights[vectors, None, None] / reference.shape[1]
             for part in batches(rows.shape[1], step):
                 factors = self._factors(vectors, rows[:, part], players, count)
-                first = subset_totals(_ONE, factors[low], ones[low], np.multiply)
-                second = subset_totals(_ONE, factors[high], ones[high], np.multiply)
-                sums = [np.einsum("lvn,vn->nl", first * means[:, h].T[..., None], second[h])
-                        for h in range(len(second))]  # fmt: skip
+                present_low = _over_present(factors[low])
+                sums = []
+                for high_bits, present_high in enumerate(_over_present(factors[high])):
+                    weighted = present_low * means[:, high_bits].T[..., None]
+                    sums.append(np.einsum("lvn,vn->nl", weighted, present_high))
                 total[part] += np.concatenate(sums, axis=1)
         return total + self._intercept
 
     def coalition_margins(
         self, rows: Features, reference: Features, players: Ints, count: int
     ) -> Iterator[tuple[int, Floats]]:
-        everything, ones = slice(None), np.ones((count, 1, 1))
-        low, high = slice(0, min(count, 4)), slice(min(count, 4), count)
+        """All coalitions that share their high bits are one stack of matrix products."""
+        every_vector = slice(None)
+        cut = min(count, _LOW_PLAYERS)
+        low, high = slice(0, cut), slice(cut, count)
         step = max(1, int(np.sqrt(_CELLS * 32 / (1 << count))))
         for part in batches(reference.shape[1], step):
-            other = self._factors(everything, reference[:, part], players, count)
-            other_low = subset_totals(other[-1], ones[low], other[low], np.multiply)
+            other = self._factors(every_vector, reference[:, part], players, count)
+            absent_low = _over_absent(other[low], other[NO_PLAYER])
             for some in batches(rows.shape[1], step):
-                own = self._factors(everything, rows[:, some], players, count)
-                own_low = subset_totals(self._weights[:, None], own[low], ones[low], np.multiply)
+                own = self._factors(every_vector, rows[:, some], players, count)
+                present_low = _over_present(own[low], self._weights[:, None])
                 blocks = []
-                for upper in batches(1 << (high.stop - high.start), 1):
-                    inside = (upper.start >> np.arange(high.stop - high.start)) & 1 == 1
-                    left, right = own[high][inside].prod(axis=0), other[high][~inside].prod(axis=0)
-                    blocks.append((own_low * left).swapaxes(1, 2) @ (other_low * right))
+                for high_bits in range(1 << (count - cut)):
+                    checkpoint()
+                    is_present = (high_bits >> np.arange(count - cut)) & 1 == 1
+                    present = present_low * own[high][is_present].prod(axis=0)
+                    absent = absent_low * other[high][~is_present].prod(axis=0)
+                    blocks.append(present.swapaxes(1, 2) @ absent)
                 margins = np.concatenate(blocks) + self._intercept
                 for i in range(some.start, some.stop):
                     yield i, margins[None, :, i - some.start]

@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Bins, Floats, Ints
 from rshap_widget.models.core import Core, Features, UnreadableError
 from rshap_widget.models.trees import few_rows
 from rshap_widget.models.trees.layout import (
     FEATURE,
+    FIRST_BIN,
+    FIRST_CATEGORY_BIN,
     LEFT,
     LOW,
+    MISSING_BIN,
+    NODE_FIELDS,
+    OTHER_CATEGORY_BIN,
     RIGHT,
     SET,
     SPAN,
@@ -62,72 +67,99 @@ class Rounding:
         return values if np.isnan(missing) else np.where(values == missing, np.nan, values)
 
 
+def _joined(trees: Sequence[Tree], roots: Ints) -> Tree:
+    """All the trees' nodes in one set of arrays, renumbered. A leaf keeps a negative ``left``."""
+    offsets = np.repeat(roots[:-1], np.diff(roots))
+    left = np.concatenate([tree.left for tree in trees])
+    return Tree(
+        left=np.where(left >= 0, left + offsets, -1),
+        right=np.concatenate([tree.right for tree in trees]) + offsets,
+        feature=np.concatenate([tree.feature for tree in trees]),
+        threshold=np.concatenate([tree.threshold for tree in trees]),
+        missing_left=np.concatenate([tree.missing_left for tree in trees]),
+        value=np.concatenate([tree.value for tree in trees]),
+        categories_left={
+            root + node: np.asarray(codes, dtype=float)
+            for root, tree in zip(roots[:-1], trees, strict=True)
+            for node, codes in tree.categories_left.items()
+        },
+    )
+
+
+def _bin_thresholds(forest: Tree, splits: Ints, table: Bins) -> Floats:
+    """Write the range of bins that each split on one feature sends left. Returns the cuts."""
+    cuts, ranks = np.unique(forest.threshold[splits].astype(float), return_inverse=True)
+    table[splits, LOW] = np.where(forest.missing_left[splits], MISSING_BIN, FIRST_BIN)
+    table[splits, SPAN] = FIRST_BIN + ranks - table[splits, LOW]
+    return cuts
+
+
+def _bin_categories(forest: Tree, splits: Ints, table: Bins, sets: bytearray) -> Floats:
+    """Add to ``sets`` the bins that each split on one feature sends left. Returns the codes."""
+    codes: Floats = np.unique(np.concatenate([forest.categories_left[node] for node in splits]))
+    if len(sets) + len(splits) * len(codes) > _MOST_SET_CELLS:
+        raise UnreadableError("it has too many splits on too many categories")
+    for node in splits:
+        flags = np.zeros(FIRST_CATEGORY_BIN + len(codes), np.uint8)
+        flags[MISSING_BIN] = forest.missing_left[node]
+        flags[FIRST_CATEGORY_BIN + np.searchsorted(codes, forest.categories_left[node])] = 1
+        table[node, SET] = len(sets)
+        sets.extend(flags.tobytes())
+    return codes
+
+
 class Ensemble(Core):
+    """A sum of trees. Its features are bins, as ``layout.py`` describes."""
+
     name = "trees"
 
     def __init__(self, trees: Sequence[Tree], base: Floats, rounding: Rounding) -> None:
-        self._base, self._rounding = np.asarray(base, dtype=float), rounding
+        self._base = np.asarray(base, dtype=float)
+        self._rounding = rounding
         roots = np.cumsum([0, *(len(tree.left) for tree in trees)])
-        left, right, feature, threshold, missing_left, value = (
-            np.concatenate([getattr(tree, name) for tree in trees])
-            for name in ("left", "right", "feature", "threshold", "missing_left", "value")
-        )
-        splits, offsets = left >= 0, np.repeat(roots[:-1], np.diff(roots))
-        if not splits.any():
+        forest = _joined(trees, roots)
+        is_split = forest.left >= 0
+        if not is_split.any():
             raise UnreadableError("its trees have no split")
-        table = np.zeros((len(left), 6), np.uint32)
-        table[:, LEFT] = np.where(splits, left + offsets, np.arange(len(left)))
-        table[:, RIGHT] = np.where(splits, right + offsets, np.arange(len(left)))
-        used, table[splits, FEATURE] = np.unique(feature[splits], return_inverse=True)
+        used, features = np.unique(forest.feature[is_split], return_inverse=True)
         self.used = used.astype(np.int64)
-        members = {
-            root + node: np.asarray(codes, dtype=float)
-            for root, tree in zip(roots, trees, strict=False)
-            for node, codes in tree.categories_left.items()
-        }
+        itself = np.arange(len(is_split))
+        table = np.zeros((len(is_split), NODE_FIELDS), np.uint32)
+        table[:, LEFT] = np.where(is_split, forest.left, itself)
+        table[:, RIGHT] = np.where(is_split, forest.right, itself)
+        table[is_split, FEATURE] = features
+        self._categorical = {int(table[node, FEATURE]) for node in forest.categories_left}
         self._cuts: list[Floats] = []
-        self._categorical = {int(table[node, FEATURE]) for node in members}
-        sets, set_cells = [np.zeros(1, np.uint8)], 1
-        for line in range(len(used)):
-            own = np.flatnonzero(splits & (table[:, FEATURE] == line))
-            if line not in self._categorical:
-                cuts, places = np.unique(threshold[own].astype(float), return_inverse=True)
-                table[own, LOW] = missing_left[own] == 0
-                table[own, SPAN] = places + 1 - table[own, LOW]
+        sets = bytearray(1)  # An offset of 0 means that a split has no set.
+        for feature in range(len(used)):
+            splits = np.flatnonzero(is_split & (table[:, FEATURE] == feature))
+            if feature in self._categorical:
+                self._cuts.append(_bin_categories(forest, splits, table, sets))
             else:
-                cuts = np.unique(np.concatenate([members[node] for node in own]))
-                if set_cells + len(own) * len(cuts) > _MOST_SET_CELLS:
-                    raise UnreadableError("it has too many splits on too many categories")
-                for node in own:
-                    flags = np.zeros(len(cuts) + 2, np.uint8)
-                    flags[0], flags[2 + np.searchsorted(cuts, members[node])] = (
-                        missing_left[node],
-                        1,
-                    )
-                    sets.append(flags)
-                    table[node, SET], set_cells = set_cells, set_cells + len(flags)
-            self._cuts.append(cuts)
+                self._cuts.append(_bin_thresholds(forest, splits, table))
         self.nodes = Nodes(
-            table,
-            np.where(splits, 0.0, value).astype(float),
-            np.concatenate(sets),
-            roots,
-            np.array([tree.output for tree in trees], dtype=np.int64),
-            np.cumsum([0, *(len(cuts) + 2 for cuts in self._cuts)]),
-            depth_of(table, roots),
+            table=table,
+            values=np.where(is_split, 0.0, forest.value).astype(float),
+            sets=np.array(sets, np.uint8),
+            roots=roots,
+            outputs=np.array([tree.output for tree in trees], dtype=np.int64),
+            # Either kind of feature has two bins more than it has cuts.
+            bin_starts=np.cumsum([0, *(len(cuts) + 2 for cuts in self._cuts)]),
+            depth=depth_of(table, roots),
         )
 
     def encode(self, inputs: Floats) -> Features:
         bins = np.empty(inputs.shape, np.uint32)
-        for line, cuts in enumerate(self._cuts):
-            values = self._rounding(inputs[line], self.used[line])
-            if line in self._categorical:
+        for feature, cuts in enumerate(self._cuts):
+            values = self._rounding(inputs[feature], self.used[feature])
+            if feature in self._categorical:
                 codes = np.trunc(values)
-                places = cuts.searchsorted(codes)
-                bins[line] = np.where(np.append(cuts, np.nan)[places] == codes, places + 2, 1)
+                ranks = cuts.searchsorted(codes)
+                is_named = np.append(cuts, np.nan)[ranks] == codes
+                bins[feature] = np.where(is_named, FIRST_CATEGORY_BIN + ranks, OTHER_CATEGORY_BIN)
             else:
-                bins[line] = cuts.searchsorted(values) + 1
-            bins[line, np.isnan(values)] = 0
+                bins[feature] = FIRST_BIN + cuts.searchsorted(values)
+            bins[feature, np.isnan(values)] = MISSING_BIN
         return bins
 
     def parameters(self) -> list[Any]:
@@ -136,8 +168,9 @@ class Ensemble(Core):
     def margins(self, features: Features) -> Floats:
         parts = []
         for part in batches(features.shape[1], _TREE_ROWS_AT_ONCE // len(self.nodes.outputs)):
-            parts.append(np.repeat(self._base[:, None], part.stop - part.start, axis=1))
-            add_leaves(self.nodes, np.ascontiguousarray(features[:, part]), parts[-1])
+            margins = np.repeat(self._base[:, None], part.stop - part.start, axis=1)
+            add_leaves(self.nodes, np.ascontiguousarray(features[:, part]), margins)
+            parts.append(margins)
         return np.concatenate(parts, axis=1)
 
     def coalition_margins(

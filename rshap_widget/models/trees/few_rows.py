@@ -1,231 +1,326 @@
 """Walk trees for one explained row against all reference rows at once.
 
-A state of the walk is a node, the players that must be present or absent to get there, and the
-set of reference rows for which that is so.
+At a split, the reference rows that go the explained row's way just follow it. For the others the
+way depends on the split's player, so the walk goes on twice: with the player present, and with it
+absent. A state of the walk is a node, the chain of players fixed on the way there, and the set of
+reference rows for which that is so.
+
+Explain (1, 1) in the tree of ``example.py``. Against (0, 0), the leaf of 8 needs both a and b, and
+each gets 4. The row (1, 0) agrees on a, so there b gets all 8:
+
+>>> from rshap_widget.models.trees.example import NODES, PLAYERS, binned
+>>> row, reference = binned((1, 1)), binned((0, 0), (1, 0))
+>>> summed_values(NODES, range(1), row, reference, PLAYERS, 2)
+array([[ 4., 12.]])
+
+The same walk gives each reference row's margins, for the coalitions {}, {a}, {b} and {a, b}:
+
+>>> [(_, margins)] = coalition_margins(NODES, np.zeros(1), row, reference, PLAYERS, 2)
+>>> margins[0].T
+array([[0., 0., 0., 8.],
+       [0., 0., 8., 8.]])
+
+This is the interventional Tree SHAP of Lundberg et al. (2020), "From local explanations to global
+understanding with explainable AI for trees", Nature Machine Intelligence 2, with a set of
+reference rows where that has one.
 """
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Bins, Bits, Floats, Ints
-from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit
-from rshap_widget.models.trees.layout import FEATURE, LEFT, LOW, RIGHT, SET, SPAN, Nodes, goes_left
-from rshap_widget.models.trees.row_sets import RowSets, row_sets, rows_at_once
+from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
+from rshap_widget.compiled import count_bits, inner, kernel
+from rshap_widget.models.trees.chains import (
+    ABSENT,
+    NO_LINK,
+    PRESENT,
+    add_to_terms,
+    add_to_values,
+    standing,
+    sum_subsets,
+)
+from rshap_widget.models.trees.layout import (
+    FEATURE,
+    LEFT,
+    LOW,
+    RIGHT,
+    SET,
+    SPAN,
+    Nodes,
+    goes_left,
+    is_leaf,
+)
+from rshap_widget.models.trees.row_sets import EMPTY, RowSets, row_sets, rows_at_once
 from rshap_widget.models.trees.weights import leaf_weights
 from rshap_widget.work import batches, checkpoint
 
 _MARGIN_CELLS = 1 << 18
 _NODES_AT_ONCE = 1 << 19
-_FREE, _PRESENT, _ABSENT = 0, 1, -1
+_ALL_ROWS = 0
+
+
+class _State(NamedTuple):
+    node: int
+    rows: int
+    """Which of ``_Walk.sets`` holds the reference rows."""
+    size: int
+    """How many rows that is."""
+    length: int
+    """How many links the chain has."""
+    present: int
+    """How many of those are of present players."""
+
+
+# A state that waits on the stack, with the link that it adds to the end of the chain.
+_WAITING = np.dtype([(name, np.int64) for name in (*_State._fields, "link")])
+
+
+class _Walk(NamedTuple):
+    """The memory of a depth-first walk."""
+
+    stack: Records
+    sets: Bits
+    """All reference rows, then two sets for each level: those that agree, and that differ."""
+    chain: Ints
+
+
+class _Fork(NamedTuple):
+    """A split, as the explained row meets it."""
+
+    with_row: int
+    """The child that the explained row goes to."""
+    against_row: int
+    link: int
+    standing: int
+
+
+class _Agreeing(NamedTuple):
+    """The reference rows that go the explained row's way: ``pool[high] ^ pool[low] ^ flip``."""
+
+    high: int
+    low: int
+    flip: np.uint64
+
+
+class _Totals(NamedTuple):
+    """What leaves are added to: ``values``, or ``terms`` where ``coalitions`` is not 0."""
+
+    weights: Floats
+    values: Floats
+    terms: Floats
+    coalitions: int
 
 
 @inner
-def _credit(
-    amount: float, chain: Ints, length: int, present: int, weights: Floats, values: Floats
+def _push(stack: Records, top: int, state: _State, link: int) -> int:
+    """Returns the new top. A state with no rows is left to be overwritten, which saves a branch."""
+    waiting = stack[top]
+    waiting["node"] = state.node
+    waiting["rows"] = state.rows
+    waiting["size"] = state.size
+    waiting["length"] = state.length
+    waiting["present"] = state.present
+    waiting["link"] = link
+    return top + (state.size > 0)
+
+
+@inner
+def _resume(walk: _Walk, top: int) -> _State:
+    waiting = walk.stack[top]
+    if waiting["link"] != NO_LINK:
+        walk.chain[waiting["length"] - 1] = waiting["link"]
+    return _State(
+        waiting["node"], waiting["rows"], waiting["size"], waiting["length"], waiting["present"]
+    )
+
+
+@inner
+def _agreeing_rows(nodes: Nodes, reference: RowSets, node: int, left: bool) -> _Agreeing:
+    table = nodes.table
+    flip = np.uint64(0) if left else ~np.uint64(0)
+    if table[node, SET]:
+        return _Agreeing(reference.of_category_split[node], EMPTY, flip)
+    missing_bin = nodes.bin_starts[table[node, FEATURE]]
+    high = reference.up_to_bin[missing_bin + table[node, LOW] + table[node, SPAN]]
+    low = reference.up_to_bin[missing_bin] if table[node, LOW] else EMPTY
+    return _Agreeing(high, low, flip)
+
+
+@inner
+def _word_of(agreeing: _Agreeing, pool: Bits, word: int) -> np.uint64:
+    return np.uint64(pool[agreeing.high, word] ^ pool[agreeing.low, word] ^ agreeing.flip)
+
+
+@inner
+def _credit_two_leaves(
+    leaves: Floats, chain: Ints, state: _State, fork: _Fork, agree: int, totals: _Totals
 ) -> None:
-    """Share out a leaf. The chain holds player + 1 for the present, and minus that otherwise."""
-    gain = amount * weights[present, length - present]
-    loss = -amount * weights[length - present, present]
-    for link in range(length):
-        values[abs(chain[link]) - 1] += gain if chain[link] > 0 else loss
+    """Finish a split whose children are both leaves, knowing only how many rows ``agree``."""
+    weights, values = totals.weights, totals.values
+    length, present = state.length, state.present
+    differ = state.size - agree
+    amount = leaves[fork.with_row] * agree
+    if fork.standing == ABSENT:
+        amount += leaves[fork.against_row] * differ
+    elif differ:
+        chain[length] = fork.link
+        if_present = leaves[fork.with_row] * differ
+        add_to_values(if_present, chain, length + 1, present + 1, weights, values)
+        chain[length] = -fork.link
+        if_absent = leaves[fork.against_row] * differ
+        add_to_values(if_absent, chain, length + 1, present, weights, values)
+    add_to_values(amount, chain, length, present, weights, values)
 
 
 @inner
-def _spread(
-    amount: float, chain: Ints, length: int, sets: Bits, rows: int, terms: Floats, first: int
-) -> None:
-    """Add a leaf to the Möbius terms of its reference rows' games."""
-    present = absent = 0
-    for link in range(length):
-        bit = 1 << (abs(chain[link]) - 1)
-        present |= bit if chain[link] > 0 else 0
-        absent |= bit if chain[link] < 0 else 0
-    for word in range(sets.shape[1]):
-        some = absent
-        while sets[rows, word]:
-            signed = -amount if count_bits(np.uint64(some)) & 1 else amount
-            line, remaining = np.uint64(first + (present | some)), sets[rows, word]
-            while remaining:
-                terms[line, np.uint64(64 * word + lowest_bit(remaining))] += signed
-                remaining &= remaining - np.uint64(1)
-            if some == 0:
-                break
-            some = (some - 1) & absent
+def _count_agreeing(sets: Bits, rows: int, agreeing: _Agreeing, pool: Bits) -> int:
+    count = 0
+    for word in range(pool.shape[1]):
+        count += count_bits(sets[rows, word] & _word_of(agreeing, pool, word))
+    return count
 
 
 @inner
-def _push(
-    stack: Ints,
-    top: int,
-    node: int | np.int64,
-    rows: int,
-    count: int,
-    length: int,
-    present: int,
-    link: int,
+def _branch(
+    walk: _Walk, top: int, state: _State, fork: _Fork, agreeing: _Agreeing, pool: Bits
 ) -> int:
-    stack[top, 0], stack[top, 1], stack[top, 2] = node, rows, count
-    stack[top, 3], stack[top, 4], stack[top, 5] = length, present, link
-    return top + (count > 0)
+    """Part a state's rows into those that agree and those that differ, and push what follows."""
+    stack, sets = walk.stack, walk.sets
+    length, present = state.length, state.present
+    # The next free pair. Rows that differ are in its second set, and are walked first.
+    same = (state.rows | 1) + 1
+    other = same + 1
+    agree = 0
+    for word in range(pool.shape[1]):
+        along = sets[state.rows, word] & _word_of(agreeing, pool, word)
+        sets[same, word] = along
+        agree += count_bits(along)
+    differ = state.size - agree
+    if differ:
+        for word in range(pool.shape[1]):
+            sets[other, word] = sets[state.rows, word] ^ sets[same, word]
+    top = _push(stack, top, _State(fork.with_row, same, agree, length, present), NO_LINK)
+    if fork.standing == ABSENT:
+        return _push(stack, top, _State(fork.against_row, other, differ, length, present), NO_LINK)
+    if_present = _State(fork.with_row, other, differ, length + 1, present + 1)
+    if_absent = _State(fork.against_row, other, differ, length + 1, present)
+    top = _push(stack, top, if_present, fork.link)
+    return _push(stack, top, if_absent, -fork.link)
 
 
-@kernel
-def _walk(
+@inner
+def _add_leaf(nodes: Nodes, tree: int, walk: _Walk, state: _State, totals: _Totals) -> None:
+    leaf = nodes.values[state.node]
+    if totals.coalitions:
+        first = nodes.outputs[tree] * totals.coalitions
+        add_to_terms(leaf, walk.chain, state.length, walk.sets[state.rows], totals.terms, first)
+    else:
+        amount = leaf * state.size
+        add_to_values(
+            amount, walk.chain, state.length, state.present, totals.weights, totals.values
+        )
+
+
+@inner
+def _walk_tree(
     nodes: Nodes,
-    first_tree: int,
-    last_tree: int,
+    tree: int,
     players: Ints,
     own: Bins,
     reference: RowSets,
-    size: int,
-    weights: Floats,
-    values: Floats,
-    terms: Floats,
-    coalitions: int,
+    walk: _Walk,
+    totals: _Totals,
 ) -> None:
-    """Add to ``values``; or, where ``coalitions`` is not 0, to ``terms``."""
-    table, leaves, category_sets = nodes.table, nodes.values, nodes.sets
-    pool, up_to_bin, bin_starts = reference.pool, reference.up_to_bin, nodes.bin_starts
-    of_category_split = reference.of_category_split
-    words, depth = pool.shape[1], nodes.depth
-    sets = np.empty((2 * depth + 4, words), np.uint64)
-    sets[0] = ~np.uint64(0)
-    sets[0, -1] >>= np.uint64(64 * words - size)
-    stack, chain = np.empty((2 * depth + 4, 6), np.int64), np.empty(depth + 1, np.int64)
-    for tree in range(first_tree, last_tree):
-        first_term = nodes.outputs[tree] * coalitions
-        top = _push(stack, 0, nodes.roots[tree], 0, size, 0, 0, 0)
-        while top:
-            top -= 1
-            node, rows, count = stack[top, 0], stack[top, 1], stack[top, 2]
-            length, present = stack[top, 3], stack[top, 4]
-            if stack[top, 5]:
-                chain[length - 1] = stack[top, 5]
-            if table[node, LEFT] == node:
-                if coalitions:
-                    _spread(leaves[node], chain, length, sets, rows, terms, first_term)
-                else:
-                    _credit(leaves[node] * count, chain, length, present, weights, values)
-                continue
-            line = np.int64(table[node, FEATURE])
-            left = goes_left(table, category_sets, node, own[line])
-            with_row = np.int64(table[node, LEFT if left else RIGHT])
-            against_row = np.int64(table[node, RIGHT if left else LEFT])
-            link, side = players[line] + 1, _FREE
-            for earlier in range(length):
-                side += (chain[earlier] == link) - (chain[earlier] == -link)
-            if side == _PRESENT or link == 0:
-                top = _push(stack, top, with_row, rows, count, length, present, 0)
-                continue
-            if table[node, SET]:
-                high, low = of_category_split[node], 0
-            else:
-                high = up_to_bin[bin_starts[line] + table[node, LOW] + table[node, SPAN]]
-                low = up_to_bin[bin_starts[line]] if table[node, LOW] else 0
-            flip = np.uint64(0) if left else ~np.uint64(0)
-            agree, agreeing = (rows | 1) + 1, 0
-            if (
-                not coalitions
-                and table[with_row, LEFT] == with_row
-                and (table[against_row, LEFT] == against_row)
-            ):
-                # Above two leaves only the count is needed, and so it is for most states.
-                for word in range(words):
-                    along = pool[high, word] ^ pool[low, word] ^ flip
-                    agreeing += count_bits(sets[rows, word] & along)
-                differing = count - agreeing
-                amount = leaves[with_row] * agreeing
-                if side == _ABSENT:
-                    amount += leaves[against_row] * differing
-                elif differing:
-                    chain[length] = link
-                    _credit(
-                        leaves[with_row] * differing,
-                        chain,
-                        length + 1,
-                        present + 1,
-                        weights,
-                        values,
-                    )
-                    chain[length] = -link
-                    _credit(
-                        leaves[against_row] * differing, chain, length + 1, present, weights, values
-                    )
-                _credit(amount, chain, length, present, weights, values)
-                continue
-            for word in range(words):
-                along = sets[rows, word] & (pool[high, word] ^ pool[low, word] ^ flip)
-                sets[agree, word] = along
-                agreeing += count_bits(along)
-            differing = count - agreeing
-            if differing:
-                for word in range(words):
-                    sets[agree + 1, word] = sets[rows, word] ^ sets[agree, word]
-            top = _push(stack, top, with_row, agree, agreeing, length, present, 0)
-            if side == _ABSENT:
-                top = _push(stack, top, against_row, agree + 1, differing, length, present, 0)
-            else:
-                top = _push(
-                    stack, top, with_row, agree + 1, differing, length + 1, present + 1, link
-                )
-                top = _push(
-                    stack, top, against_row, agree + 1, differing, length + 1, present, -link
-                )
+    table = nodes.table
+    top = _push(walk.stack, 0, _State(nodes.roots[tree], _ALL_ROWS, reference.size, 0, 0), NO_LINK)
+    while top:
+        top -= 1
+        state = _resume(walk, top)
+        node = state.node
+        if is_leaf(table, node):
+            _add_leaf(nodes, tree, walk, state, totals)
+            continue
+        feature = table[node, FEATURE]
+        left = goes_left(table, nodes.sets, node, own[feature])
+        with_row: Any = np.int64(table[node, LEFT if left else RIGHT])
+        against_row: Any = np.int64(table[node, RIGHT if left else LEFT])
+        link = players[feature] + 1
+        fork = _Fork(with_row, against_row, link, standing(walk.chain, state.length, link))
+        # A feature of no player is one on which all rows agree.
+        if fork.standing == PRESENT or link == NO_LINK:
+            onward = _State(with_row, state.rows, state.size, state.length, state.present)
+            top = _push(walk.stack, top, onward, NO_LINK)
+            continue
+        agreeing = _agreeing_rows(nodes, reference, node, left)
+        if not totals.coalitions and is_leaf(table, with_row) and is_leaf(table, against_row):
+            # Most states are of this kind, and need no sets of their own.
+            agree = _count_agreeing(walk.sets, state.rows, agreeing, reference.pool)
+            _credit_two_leaves(nodes.values, walk.chain, state, fork, agree, totals)
+        else:
+            top = _branch(walk, top, state, fork, agreeing, reference.pool)
 
 
 @kernel
-def _sum_subsets(terms: Floats, coalitions: int) -> None:
-    bit = 1
-    while bit < coalitions:
-        for line in range(len(terms)):
-            if line & bit:
-                for row in range(terms.shape[1]):
-                    terms[line, row] += terms[line - bit, row]
-        bit *= 2
-
-
 def _walk_trees(
     nodes: Nodes,
-    trees: range,
+    first: int,
+    last: int,
     players: Ints,
     own: Bins,
-    sets: RowSets,
-    size: int,
-    values: Floats,
-    terms: Floats,
-    coalitions: int,
+    reference: RowSets,
+    totals: _Totals,
 ) -> None:
-    weights, own = leaf_weights(min(nodes.depth, len(players))), own.copy()
-    step = _NODES_AT_ONCE * len(nodes.outputs) // len(nodes.table)
-    for some in batches(len(trees), step):
-        first, last = trees.start + some.start, trees.start + some.stop
-        _walk(nodes, first, last, players, own, sets, size, weights, values, terms, coalitions)
+    words = reference.pool.shape[1]
+    room = 2 * nodes.depth + 4
+    sets = np.empty((room, words), np.uint64)
+    sets[_ALL_ROWS] = ~np.uint64(0)
+    sets[_ALL_ROWS, -1] >>= np.uint64(64 * words - reference.size)
+    walk = _Walk(np.empty(room, _WAITING), sets, np.empty(nodes.depth + 1, np.int64))
+    for tree in range(first, last):
+        _walk_tree(nodes, tree, players, own, reference, walk, totals)
+
+
+def _walk_in_batches(
+    nodes: Nodes, trees: range, players: Ints, own: Bins, reference: RowSets, totals: _Totals
+) -> None:
+    """A kernel cannot be interrupted, so each call of it gets a bounded number of nodes."""
+    own = own.copy()
+    trees_at_once = _NODES_AT_ONCE * len(nodes.outputs) // len(nodes.table)
+    for batch in batches(len(trees), trees_at_once):
+        some = trees[batch]
+        _walk_trees(nodes, some.start, some.stop, players, own, reference, totals)
 
 
 def summed_values(
     nodes: Nodes, trees: range, rows: Bins, reference: Bins, players: Ints, count: int
 ) -> Floats:
-    """Marginal values of some trees, summed over the reference."""
+    """Marginal values of some trees, summed over the reference, as rows by ``count`` players."""
+    weights = leaf_weights(min(nodes.depth, len(players)))
     values = np.zeros((rows.shape[1], count))
     for part in batches(reference.shape[1], rows_at_once(nodes)):
-        sets, size = row_sets(nodes, reference[:, part]), part.stop - part.start
-        for own, into in zip(rows.T, values, strict=True):
-            _walk_trees(nodes, trees, players, own, sets, size, into, np.empty((0, 0)), 0)
+        sets = row_sets(nodes, reference[:, part])
+        for own, own_values in zip(rows.T, values, strict=True):
+            totals = _Totals(weights, own_values, terms=np.empty((0, 0)), coalitions=0)
+            _walk_in_batches(nodes, trees, players, own, sets, totals)
     return values
 
 
 def coalition_margins(
     nodes: Nodes, base: Floats, rows: Bins, reference: Bins, players: Ints, count: int
 ) -> Iterator[tuple[int, Floats]]:
-    trees, coalitions = range(len(nodes.outputs)), 1 << count
+    """See ``Core.coalition_margins``."""
+    trees = range(len(nodes.outputs))
+    coalitions = 1 << count
     step = min(max(16, _MARGIN_CELLS // (coalitions * len(base))), rows_at_once(nodes))
     for part in batches(reference.shape[1], step):
-        sets, size = row_sets(nodes, reference[:, part]), part.stop - part.start
+        sets = row_sets(nodes, reference[:, part])
         for i, own in enumerate(rows.T):
             checkpoint()
-            terms = np.zeros((len(base) * coalitions, size))
+            terms = np.zeros((len(base) * coalitions, sets.size))
             terms[::coalitions] = base[:, None]
-            _walk_trees(nodes, trees, players, own, sets, size, np.empty(0), terms, coalitions)
-            _sum_subsets(terms, coalitions)
-            yield i, terms.reshape(len(base), coalitions, size)
+            totals = _Totals(np.empty((0, 0)), np.empty(0), terms, coalitions)
+            _walk_in_batches(nodes, trees, players, own, sets, totals)
+            sum_subsets(terms, coalitions)
+            yield i, terms.reshape(len(base), coalitions, sets.size)

@@ -1,63 +1,93 @@
-"""For every split, the reference rows that go left, as sets of bits."""
+"""For every split, the reference rows that go left, as sets of bits.
+
+Bit i of a set stands for row i. One set is kept for each bin that occurs, holding the rows in that
+bin or a lower one, so the rows in any range of bins are the exclusive or of two sets.
+
+Of these three rows, the first and the last have a <= 0.5, which is bin 1 of feature 0:
+
+>>> from rshap_widget.models.trees.example import NODES, binned
+>>> sets = row_sets(NODES, binned((0, 0), (1, 0), (0, 1)))
+>>> [f"{sets.pool[index, 0]:03b}" for index in sets.up_to_bin[:3]]
+['000', '101', '111']
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Ints
-from rshap_widget.compiled import kernel
+from rshap_widget.compiled import inner, kernel
 from rshap_widget.models.trees.layout import FEATURE, SET, Nodes
 
+EMPTY = 0
 _MOST_BYTES = 1 << 25
 _MOST_ROWS = 1 << 14
 
 
 class RowSets(NamedTuple):
     pool: Bits
-    """Sets of rows. The first is empty."""
+    """Sets by words of 64 rows. The set at ``EMPTY`` has no row."""
     up_to_bin: Ints
     """For each bin of each feature, the set of the rows in that bin or a lower one."""
     of_category_split: Ints
+    """For each node that splits on categories, the set of the rows that go left."""
+    size: int
+    """How many rows there are."""
+
+
+@inner
+def _number_sets(bin_starts: Ints, bins: Bins, up_to_bin: Ints) -> int:
+    """Give each bin that occurs a new set, and any other the set below. Returns the last number."""
+    for feature in range(len(bins)):
+        for value in bins[feature]:
+            up_to_bin[bin_starts[feature] + value] = 1
+    count = 0
+    for feature in range(len(bins)):
+        latest = EMPTY
+        for index in range(bin_starts[feature], bin_starts[feature + 1]):
+            if up_to_bin[index]:
+                count += 1
+                latest = count
+            up_to_bin[index] = latest
+    return count
 
 
 @kernel
 def _cumulative_sets(bin_starts: Ints, bins: Bins, spare: int) -> tuple[Bits, Ints]:
-    place = np.zeros(bin_starts[-1], np.int64)
-    for line in range(len(bins)):
-        for value in bins[line]:
-            place[bin_starts[line] + value] = 1
-    count = 0
-    for line in range(len(bins)):
-        latest = 0
-        for slot in range(bin_starts[line], bin_starts[line + 1]):
-            if place[slot]:
-                count += 1
-                latest = count
-            place[slot] = latest
-    pool = np.zeros((count + 1 + spare, (bins.shape[1] + 63) // 64), np.uint64)
-    count = 0
-    for line in range(len(bins)):
+    """The pool, with ``spare`` empty sets at its end, and ``up_to_bin``."""
+    up_to_bin = np.zeros(bin_starts[-1], np.int64)
+    count = _number_sets(bin_starts, bins, up_to_bin)
+    words = (bins.shape[1] + 63) // 64
+    pool = np.zeros((1 + count + spare, words), np.uint64)
+    first = EMPTY + 1
+    for feature in range(len(bins)):
         for row in range(bins.shape[1]):
             bit = np.uint64(1) << np.uint64(row & 63)
-            pool[place[bin_starts[line] + bins[line, row]], row >> 6] |= bit
-        for later in range(count + 2, place[bin_starts[line + 1] - 1] + 1):
-            for word in range(pool.shape[1]):
+            pool[up_to_bin[bin_starts[feature] + bins[feature, row]], row >> 6] |= bit
+        last = up_to_bin[bin_starts[feature + 1] - 1]
+        for later in range(first + 1, last + 1):
+            for word in range(words):
                 pool[later, word] |= pool[later - 1, word]
-        count = place[bin_starts[line + 1] - 1]
-    return pool, place
+        first = last + 1
+    return pool, up_to_bin
 
 
 @kernel
-def _fill_category_sets(nodes: Nodes, splits: Ints, pool: Bits, place: Ints, found: Ints) -> None:
-    for index, node in enumerate(splits):
-        found[node] = target = len(pool) - len(splits) + index
-        line = np.int64(nodes.table[node, FEATURE])
-        first, below = nodes.bin_starts[line], 0
-        for slot in range(first, nodes.bin_starts[line + 1]):
-            if place[slot] != below and nodes.sets[nodes.table[node, SET] + slot - first]:
+def _fill_category_sets(nodes: Nodes, splits: Ints, sets: RowSets) -> None:
+    """Gather the rows of the bins that each split sends left, in the spare sets."""
+    pool = sets.pool
+    for number, node in enumerate(splits):
+        target = len(pool) - len(splits) + number
+        sets.of_category_split[node] = target
+        feature = np.int64(nodes.table[node, FEATURE])
+        first = nodes.bin_starts[feature]
+        below = EMPTY
+        for value in range(nodes.bin_starts[feature + 1] - first):
+            here = sets.up_to_bin[first + value]
+            if here != below and nodes.sets[nodes.table[node, SET] + value]:
                 for word in range(pool.shape[1]):
-                    pool[target, word] |= pool[place[slot], word] ^ pool[below, word]
-            below = place[slot]
+                    pool[target, word] |= pool[here, word] ^ pool[below, word]
+            below = here
 
 
 def _category_splits(nodes: Nodes) -> Ints:
@@ -66,16 +96,19 @@ def _category_splits(nodes: Nodes) -> Ints:
 
 def row_sets(nodes: Nodes, bins: Bins) -> RowSets:
     splits = _category_splits(nodes)
-    pool, place = _cumulative_sets(nodes.bin_starts, np.ascontiguousarray(bins), len(splits))
-    found = np.zeros(len(nodes.table) if len(splits) else 0, np.int64)
+    pool, up_to_bin = _cumulative_sets(nodes.bin_starts, np.ascontiguousarray(bins), len(splits))
+    of_category_split = np.zeros(len(nodes.table) if len(splits) else 0, np.int64)
+    sets = RowSets(pool, up_to_bin, of_category_split, bins.shape[1])
     if len(splits):
-        _fill_category_sets(nodes, splits, pool, place, found)
-    return RowSets(pool, place, found)
+        _fill_category_sets(nodes, splits, sets)
+    return sets
 
 
 def rows_at_once(nodes: Nodes) -> int:
     """The most reference rows whose sets stay within the memory allowed."""
-    rows, splits, sizes = _MOST_ROWS, len(_category_splits(nodes)), np.diff(nodes.bin_starts)
-    while rows > 64 and (np.minimum(sizes, rows).sum() + splits) * rows // 8 > _MOST_BYTES:
+    splits = len(_category_splits(nodes))
+    bins = np.diff(nodes.bin_starts)
+    rows = _MOST_ROWS
+    while rows > 64 and (np.minimum(bins, rows).sum() + splits) * rows // 8 > _MOST_BYTES:
         rows //= 2
     return rows

@@ -1,0 +1,96 @@
+"""Share out a leaf between an explained row and the reference rows, knowing only their masks.
+
+A mask has a bit for each slot that a row fails on the way to the leaf. Where the reference row
+fails, the player must be present; where the explained row fails, absent. So a pair reaches the
+leaf only if its masks share no bit.
+
+An explained mask 0b01 never reaches it with the reference mask 0b11. With 0b10 it does, when slot
+1 is present and slot 0 absent: slot 1 gains half of the leaf, and slot 0 loses as much.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rshap_widget.arrays import Bins, Bits, Floats
+from rshap_widget.compiled import count_bits, inner, lowest_bit
+from rshap_widget.models.trees.schedule import MOST_SLOTS
+from rshap_widget.models.trees.weights import leaf_weights
+
+_WEIGHTS = leaf_weights(MOST_SLOTS)
+_BYTE_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(float)
+
+
+class ReferenceMasks(NamedTuple):
+    """The reference at one leaf."""
+
+    masks: Bins
+    counts: Bins
+    """How many rows have each mask."""
+    passing: Bits
+    """For each slot, the set of the masks that lack it. One more set holds all of them."""
+    slots: int
+
+
+@inner
+def fill_passing(reference: ReferenceMasks) -> None:
+    for word in range((len(reference.masks) + 63) // 64):
+        some = reference.masks[64 * word : 64 * word + 64]
+        for slot in range(reference.slots + 1):
+            bits = np.uint64(0)
+            for index in range(len(some)):
+                bits |= np.uint64(~(some[index] >> slot) & 1) << np.uint64(index)
+            reference.passing[slot, word] = bits
+
+
+@inner
+def list_partners(own: np.uint64, reference: ReferenceMasks, partners: Bins) -> int:
+    """List the masks that share no bit with ``own``, and count them."""
+    found = 0
+    for word in range((len(reference.masks) + 63) // 64):
+        remaining = reference.passing[reference.slots, word]
+        failed = own
+        while failed:
+            remaining &= reference.passing[np.uint64(lowest_bit(failed)), word]
+            failed &= failed - np.uint64(1)
+        while remaining:
+            partners[np.uint64(found)] = 64 * word + lowest_bit(remaining)
+            found += 1
+            remaining &= remaining - np.uint64(1)
+    return found
+
+
+@inner
+def _byte_at(mask: np.uint64, first: int) -> np.uint64:
+    return (mask >> np.uint64(first)) & np.uint64(255)
+
+
+@inner
+def credit_leaf(
+    leaf: float, own: np.uint64, reference: ReferenceMasks, partners: Bins, answer: Floats
+) -> None:
+    """Add to one explained mask's value in each slot.
+
+    Eight slots go at a time, each with a variable of its own, so that the sums stay in registers.
+    """
+    absent = np.uint64(count_bits(own))
+    for first in range(0, reference.slots, 8):
+        loss = gain0 = gain1 = gain2 = gain3 = gain4 = gain5 = gain6 = gain7 = 0.0
+        for partner in partners:
+            mask = np.uint64(reference.masks[partner])
+            present = np.uint64(count_bits(mask))
+            gain = reference.counts[partner] * _WEIGHTS[present, absent]
+            loss += reference.counts[partner] * _WEIGHTS[absent, present]
+            is_present = _BYTE_BITS[_byte_at(mask, first)]
+            gain0 += gain * is_present[0]
+            gain1 += gain * is_present[1]
+            gain2 += gain * is_present[2]
+            gain3 += gain * is_present[3]
+            gain4 += gain * is_present[4]
+            gain5 += gain * is_present[5]
+            gain6 += gain * is_present[6]
+            gain7 += gain * is_present[7]
+        gains = (gain0, gain1, gain2, gain3, gain4, gain5, gain6, gain7)
+        is_absent = _BYTE_BITS[_byte_at(own, first)]
+        for bit in range(8):
+            answer[first + bit] += leaf * (gains[bit] - loss * is_absent[bit])
