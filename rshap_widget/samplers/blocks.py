@@ -81,10 +81,8 @@ def _linked_in_threes(contrasts: list[Floats]) -> Mask:
         later = owners > variable
         sums = (shapes[:, later] * shapes[:, [first]]).T @ shapes[:, later]
         spreads = (squares[:, later] * squares[:, [first]]).T @ squares[:, later]
-        second, third = (
-            owners[later][side]
-            for side in np.nonzero(sums**2 > least * np.maximum(spreads, len(shapes)))
-        )
+        rows, columns = np.nonzero(sums**2 > least * np.maximum(spreads, len(shapes)))
+        second, third = owners[later][rows], owners[later][columns]
         linked[variable, second[second != third]] = True
     return linked
 
@@ -95,6 +93,7 @@ def independent_blocks(latent: Floats, levels: Ints) -> list[Ints]:
     contrasts = [_contrasts(latent[:, variable], levels[variable]) for variable in range(count)]
     p_values = _pair_p_values(latent, levels, contrasts)
     linked = p_values < _FALSE_PAIRS / max(1, count * (count - 1))
-    if count > 2 and connected_components(linked, directed=False)[0] > 1:
-        linked |= _linked_in_threes(contrasts)
-    return split_by(connected_components(linked, directed=False)[1])
+    block_count, labels = connected_components(linked, directed=False)
+    if count > 2 and block_count > 1:
+        _, labels = connected_components(linked | _linked_in_threes(contrasts), directed=False)
+    return split_by(labels)

@@ -1,18 +1,27 @@
 """Fit the sampler that a question names, once for each set of rows."""
 
 import hashlib
+from collections.abc import Callable
 
 import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.cache import Cache
-from rshap_widget.question.value_functions import Empirical, SamplerChoice
+from rshap_widget.question.value_functions import Empirical, SamplerChoice, SamplerName
+from rshap_widget.samplers.auto import AutoSampler
 from rshap_widget.samplers.empirical import EmpiricalSampler
-from rshap_widget.samplers.latent import LatentSampler
+from rshap_widget.samplers.gaussian import CopulaSampler, GaussianSampler
 from rshap_widget.samplers.sampler import Sampler
 from rshap_widget.table.table import Table
 
+# How each sampler is made from the reference rows and a seed.
+_BY_NAME: dict[SamplerName, Callable[[Table, int], Sampler]] = {
+    "auto": AutoSampler,
+    "gaussian": GaussianSampler,
+    "copula": CopulaSampler,
+    "empirical": lambda table, _seed: EmpiricalSampler(Empirical(), table),
+}
 _FAR = 3.0
 
 
@@ -20,12 +29,12 @@ def fit(choice: SamplerChoice, table: Table, seed: int) -> Sampler:
     limits.SAMPLER_COLUMNS.check(int(table.varying().sum()))
     if isinstance(choice, Empirical):
         return EmpiricalSampler(choice, table)
-    if choice == "empirical":
-        return EmpiricalSampler(Empirical(), table)
-    return LatentSampler(choice, table, seed)
+    return _BY_NAME[choice](table, seed)
 
 
 class Samplers:
+    """The samplers that were fitted lately, found again by the content of their rows."""
+
     def __init__(self, seed: int) -> None:
         self._seed = seed
         self._fitted: Cache[Sampler] = Cache(16)

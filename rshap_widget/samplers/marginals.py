@@ -23,7 +23,7 @@ class MarginalTransform(ABC):
 
     @abstractmethod
     def to_latent(self, values: Floats) -> tuple[Floats | None, Floats | None]:
-        """The score and the level, each where the margin has one."""
+        """The score and the level, each where the column has one."""
 
     @abstractmethod
     def from_latent(self, score: Floats | None, level: Floats | None) -> Floats: ...
@@ -53,10 +53,10 @@ class Ranked(MarginalTransform):
         return _normal_scores(self._ordered, values), None
 
     def from_latent(self, score: Floats | None, _level: Floats | None) -> Floats:
-        place = ndtr(score) * (len(self._ordered) - 1)
-        below = np.minimum(place.astype(np.int64), len(self._ordered) - 2)
+        position = ndtr(score) * (len(self._ordered) - 1)
+        below = np.minimum(position.astype(np.int64), len(self._ordered) - 2)
         low, high = self._ordered[below], self._ordered[below + 1]
-        return np.asarray(low + (place - below) * (high - low))
+        return np.asarray(low + (position - below) * (high - low))
 
 
 class Observed(MarginalTransform):
@@ -80,24 +80,27 @@ class Observed(MarginalTransform):
         self._heaps = distinct[own_level]
         self._rest = np.repeat(distinct[~own_level], counts[~own_level])
         self.has_score = len(self._rest) > 0
-        self.levels = len(self._heaps) + self.has_score if len(self._heaps) else 0
+        if len(self._heaps):
+            self.levels = len(self._heaps) + int(self.has_score)
 
     def to_latent(self, values: Floats) -> tuple[Floats | None, Floats | None]:
         if not self.levels:
             return _normal_scores(self._rest, values), None
         heaps = self._heaps
-        place = np.minimum(heaps.searchsorted(values), len(heaps) - 1)
-        heaped, missing = same_value(heaps[place], values), np.isnan(values)
+        level = np.minimum(heaps.searchsorted(values), len(heaps) - 1)
+        heaped = same_value(heaps[level], values)
+        missing = np.isnan(values)
         if not self.has_score:
             unknown = ~heaped
             if self._is_ordered:
                 numbers = heaps[~np.isnan(heaps)]
                 nearest = ((numbers[1:] + numbers[:-1]) / 2).searchsorted(values)
-                place, unknown = np.where(heaped, place, nearest), missing & ~heaped
-            return None, np.where(unknown, np.nan, place)
+                level = np.where(heaped, level, nearest)
+                unknown = missing & ~heaped
+            return None, np.where(unknown, np.nan, level)
         other = ~heaped & ~missing & (self._is_ordered or np.isin(values, self._rest))
         score = _normal_scores(self._rest, np.where(other, values, np.nan))
-        return score, np.where(heaped, place, np.where(other, len(heaps), np.nan))
+        return score, np.where(heaped, level, np.where(other, len(heaps), np.nan))
 
     def from_latent(self, score: Floats | None, level: Floats | None) -> Floats:
         if score is None:

@@ -74,7 +74,8 @@ class _Level:
         if self._learner is None or not is_own.any():
             return np.repeat(own, len(after), axis=0)
         chances = self._learner.predict_proba(self._design(np.vstack([before, after])))
-        old, new, level = chances[0], chances[1:], is_own.argmax()
+        old, new = chances[0], chances[1:]
+        level = is_own.argmax()
         stay = np.minimum(new[:, level] / old[level], 1) if old[level] else np.ones(len(new))
         leaves = uniforms >= stay
         gains = np.maximum(new[leaves] - old, 0).cumsum(axis=1)

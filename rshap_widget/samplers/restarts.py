@@ -1,14 +1,15 @@
 """Mixtures for one block of variables, each fitted from another random start.
 
-One fit alone is a matter of luck: on real tables it moves values by 5 to 15% of the largest. So
+One fit alone is noisy: on real tables its start moves values by 5 to 15% of the largest. So
 values are a mean over many quick fits.
 """
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.samplers.em import ROUNDS, LatentRows, fit_mixture
+from rshap_widget.samplers.em import ROUNDS, fit_mixture
 from rshap_widget.samplers.mixture import Mixture
+from rshap_widget.samplers.moments import LatentRows
 
 _PART_COUNTS = (2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300)
 _COST_OF_A_PARAMETER = 1.25
@@ -48,12 +49,15 @@ def _best_part_count(rows: LatentRows) -> int:
         count / _FEWEST_ROWS_A_PART,
         max(8, _MOST_LEVEL_CELLS / max(1, rows.level_starts[-1])),
     )
-    best, best_merit, misses = 1, -np.inf, 0
+    best = 1
+    best_merit = -np.inf
+    misses = 0
     for parts in (1, *(each for each in _PART_COUNTS if each <= most)):
         mixture, likelihood = fit_mixture(rows, parts, np.random.default_rng(parts))
         merit = likelihood - _COST_OF_A_PARAMETER * _parameters(mixture, rows)
         if merit > best_merit:
-            best, best_merit, misses = parts, merit, 0
+            best, best_merit = parts, merit
+            misses = 0
         else:
             misses += 1
         if misses == 2:
@@ -91,4 +95,5 @@ class Restarts:
         rows = self._rows
         if self._rows_a_fit < len(rows.slots):
             rows = rows.take(np.sort(rng.choice(len(rows.slots), self._rows_a_fit, replace=False)))
-        return fit_mixture(rows, self.parts, rng)[0]
+        mixture, _ = fit_mixture(rows, self.parts, rng)
+        return mixture

@@ -32,7 +32,8 @@ class Table:
         return next((self.names.index(each) for each in spellings if each in self.names), None)
 
     def position(self, name: str) -> int:
-        if (position := self.find(name)) is None:
+        position = self.find(name)
+        if position is None:
             raise unknown("column", name, self.names)
         return position
 
@@ -59,7 +60,7 @@ class Table:
     def whole_columns(self) -> Mask:
         """The columns that hold only whole numbers, whatever their dtype.
 
-        Gaps and infinities do not count. Flags, codes and dates' microseconds are whole.
+        Missing values and infinities do not count. Flags, codes and microseconds are whole.
         """
         whole = np.array([column.is_whole for column in self.columns], dtype=bool)
         for j in np.flatnonzero(~whole):
@@ -81,10 +82,10 @@ class Table:
     def identity(self) -> tuple[object, ...]:
         """A key for a few rows. A code alone could stand for either of two new categories."""
         levels = [
-            c.plain(v)
-            for c, cells in zip(self.columns, self.values.T, strict=True)
-            if c.kind == "category"
-            for v in cells
+            column.plain(value)
+            for column, values in zip(self.columns, self.values.T, strict=True)
+            if column.kind == "category"
+            for value in values
         ]
         return self.values.tobytes(), *levels
 
@@ -92,7 +93,8 @@ class Table:
         """A hash of each column's values, whatever dtype or order of levels holds them."""
         hashes = {}
         for column, values in zip(self.columns, self.values.T, strict=True):
-            digest, numbers = hashlib.sha256(), values
+            digest = hashlib.sha256()
+            numbers = values
             if column.kind == "category":
                 numbers, seen = pd.factorize(values)
                 digest.update(repr([column.cell(code) for code in seen]).encode())
@@ -109,7 +111,7 @@ def _all_whole(values: Floats) -> bool:
 
 
 def same_value(left: Floats, right: Floats | float) -> Any:
-    """Equality in which a gap equals a gap."""
+    """Equality in which one missing value equals another."""
     return (left == right) | (np.isnan(left) & np.isnan(right))
 
 

@@ -1,0 +1,54 @@
+"""The Gaussian and copula samplers: one Gaussian, behind two kinds of marginal transform.
+
+Both are from Aas, Jullum and Løland (2021), "Explaining individual predictions when features are
+dependent: More accurate approximations to Shapley values", Artificial Intelligence 298.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.errors import InputError, quoted
+from rshap_widget.samplers.latent import Block, LatentSampler
+from rshap_widget.samplers.marginals import Ranked, Standardised
+from rshap_widget.samplers.mixture import Mixture, one_gaussian
+from rshap_widget.table.table import Table
+
+
+def _require_numbers(name: str, table: Table) -> None:
+    varying = np.flatnonzero(table.varying())
+    for cause, unfit in [
+        ("holds categories", [j for j in varying if table.columns[j].kind == "category"]),
+        ("has gaps", [j for j in varying if not np.isfinite(table.values[:, j]).all()]),
+    ]:
+        if unfit:
+            raise InputError(
+                f"The {name} sampler needs numbers with no gaps, and "
+                f"{quoted(table.names[j] for j in unfit)} {cause}. Use the 'auto' sampler."
+            )
+
+
+def _same_for_every_fit(mixture: Mixture, _number: int) -> Mixture:
+    return mixture
+
+
+class _OneGaussian(LatentSampler):
+    def _learn_blocks(self, latent: Floats, seed: int) -> list[Block]:
+        mixture = one_gaussian(latent)
+        width = latent.shape[1]
+        return [Block(np.arange(width), width, partial(_same_for_every_fit, mixture))]
+
+
+class GaussianSampler(_OneGaussian):
+    is_linear = True
+
+    def __init__(self, table: Table, seed: int) -> None:
+        _require_numbers("gaussian", table)
+        super().__init__(table, seed, Standardised)
+
+
+class CopulaSampler(_OneGaussian):
+    def __init__(self, table: Table, seed: int) -> None:
+        _require_numbers("copula", table)
+        super().__init__(table, seed, Ranked)
