@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.models.lightgbm_state import booster_state
+
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 # A function can reach these through its globals, and they hold nothing of a model.
 _UNRELATED = ("logging", "threading", "rshap_widget.explainer", "rshap_widget.ui")
@@ -77,6 +79,22 @@ def _class_state(kind: type) -> list[Any]:
     return [kind.__qualname__, kind.__bases__, vars(kind).get("__call__"), members]
 
 
+def _library_state(value: Any) -> Any:
+    """The state of an object whose attributes or pickle would mislead or be slow, or ``None``."""
+    kind = type(value)
+    module = str(kind.__module__)
+    if module.startswith("statsmodels") and hasattr(value, "params"):
+        # Results also hold their training data, and statistics that are cached when first read.
+        return np.asarray(value.params), getattr(value.model, "family", None)
+    if hasattr(kind, "save_raw"):  # An XGBoost booster, whose pickle is slower.
+        return zlib.crc32(value.save_raw()), value.save_config()
+    if module.startswith("sklearn.neighbors") and hasattr(kind, "get_arrays"):
+        return value.get_arrays()  # A search tree also counts its queries.
+    if module == "lightgbm.basic" and kind.__name__ == "Booster":
+        return booster_state(value)
+    return None
+
+
 def _state_of(value: Any) -> Any:
     kind = type(value)
     module = str(kind.__module__)
@@ -88,16 +106,17 @@ def _state_of(value: Any) -> Any:
         return _class_state(value)
     if issubclass(kind, ModuleType | Iterator) or module.startswith(_UNRELATED):
         return kind
-    if module.startswith("statsmodels") and hasattr(value, "params"):
-        # Results also hold their training data, and statistics that are cached when first read.
-        return np.asarray(value.params), getattr(value.model, "family", None)
-    if hasattr(kind, "save_raw"):  # An XGBoost booster, whose pickle is slower.
-        return value.save_raw(), value.save_config()
-    if module.startswith("sklearn.neighbors") and hasattr(kind, "get_arrays"):
-        return value.get_arrays()  # A search tree also counts its queries.
+    state = _library_state(value)
+    if state is not None:
+        return state
     whole = module.startswith(_PICKLED_WHOLE) or issubclass(kind, _HOLDERS)
     if not whole and getattr(value, "__dict__", None):
         return kind, vars(value)
+    return _pickled_state(value)
+
+
+def _pickled_state(value: Any) -> Any:
+    kind = type(value)
     try:
         recipe = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
     except Exception:  # noqa: BLE001

@@ -186,6 +186,26 @@ def test_a_leaf_that_only_hybrids_reach(rng):
         explainer(X[:1])
 
 
+@pytest.mark.parametrize("edit", ["leaf", "threshold"])
+def test_a_lightgbm_edit_that_no_row_of_the_data_meets(rng, edit):
+    X = normal(rng, 600, "abc")
+    booster = lightgbm.train({"verbose": -1}, lightgbm.Dataset(X, X.a * X.b), 3)
+    explainer = rs.Explainer(booster, X[:2])
+    explainer(X[:1])
+    if edit == "leaf":
+        reached = booster.predict(X[:2], pred_leaf=True)[:, 0]
+        leaf = min({0, 1, 2} - set(reached))
+        booster.set_leaf_output(0, leaf, booster.get_leaf_output(0, leaf) + 1e-6)
+    else:
+        text = booster.model_to_string()
+        before, _, after = text.partition("\nthreshold=")
+        threshold, _, rest = after.partition(" ")
+        moved = f"{float(threshold) + 1e-6:.9f}".ljust(len(threshold), "0")
+        booster.model_from_string(f"{before}\nthreshold={moved} {rest}")
+    with pytest.raises(rs.ModelError, match="no longer"):
+        explainer(X[:1])
+
+
 def test_a_change_that_no_state_shows(rng, tmp_path):
     X, path = normal(rng, 300, "abc"), tmp_path / "weight"
     path.write_text("1")
