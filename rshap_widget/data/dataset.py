@@ -17,9 +17,9 @@ from rshap_widget.models.predictor import Predictor
 from rshap_widget.question.conditions import Quantile
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
+from rshap_widget.table.form import Form
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import (
-    Form,
     as_frame,
     has_labels,
     is_polars,

@@ -4,12 +4,12 @@ Each input comes from one column. So it is the column itself, or can be looked u
 value; only a value that the data never had needs the real transformers.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.models.adapters.adapter import Reading
 from rshap_widget.models.core import UnreadableError
 from rshap_widget.models.predictor import Predictor
@@ -21,6 +21,26 @@ from rshap_widget.work import batches
 _CELLS_AT_ONCE = 1 << 22
 _MOST_LOOKUP_CELLS = 1 << 25
 _MOST_LOOKUP_NUMBERS = 1 << 17
+_ROWS_WORTH_A_GLANCE = 256
+
+
+class _Lookup(NamedTuple):
+    """What the transformers make of each value that one column has in the data."""
+
+    column: int
+    features: Ints
+    known: Floats
+    """The column's distinct values, in order."""
+    encoded: Floats
+    """Features by known values."""
+
+
+def _looks_new(rows: Table, lookup: _Lookup) -> bool:
+    """A glance at a few rows spares the search through many that are all new."""
+    if len(rows) <= _ROWS_WORTH_A_GLANCE:
+        return False
+    some = rows.values[:: len(rows) // 16, lookup.column]
+    return not np.isin(np.nan_to_num(some, nan=lookup.known[0]), lookup.known).all()
 
 
 class Inputs:
@@ -32,7 +52,9 @@ class Inputs:
         sources: list[Source],
         data: Table,
     ) -> None:
-        self._predictor, self._further, self._reading = predictor, further, reading
+        self._predictor = predictor
+        self._further = further
+        self._reading = reading
         self._used = reading.core.used
         self.owners = np.array([sources[i].column for i in self._used], dtype=np.int64)
         direct = np.array(
@@ -49,43 +71,39 @@ class Inputs:
         self.rows_at_once = max(1, _CELLS_AT_ONCE // max(len(sources), len(data.columns)))
         self._lookups = self._tabulate(data, ~direct)
 
-    def _tabulate(self, data: Table, wanted: Any) -> list[tuple[int, Ints, Floats, Floats]] | None:
-        plans = []
+    def _tabulate(self, data: Table, wanted: Mask) -> list[_Lookup] | None:
+        lookups = []
         for column in np.unique(self.owners[wanted]):
-            lines = np.flatnonzero(wanted & (self.owners == column))
+            features = np.flatnonzero(wanted & (self.owners == column))
             known = np.unique(data.values[:, column])
-            if len(known) * len(lines) > _MOST_LOOKUP_CELLS:
+            if len(known) * len(features) > _MOST_LOOKUP_CELLS:
                 raise UnreadableError(f"{data.names[column]!r} is encoded too widely")
             if len(known) > _MOST_LOOKUP_NUMBERS:
                 return None
-            plans.append((int(column), lines, known, np.empty((len(lines), len(known)))))
-        for part in batches(
-            max((len(known) for _, _, known, _ in plans), default=0), self.rows_at_once
-        ):
+            encoded = np.empty((len(features), len(known)))
+            lookups.append(_Lookup(int(column), features, known, encoded))
+        # Columns are transformed apart, so one made-up row tries a value of each.
+        longest = max((len(lookup.known) for lookup in lookups), default=0)
+        for part in batches(longest, self.rows_at_once):
             rows = np.repeat(data.values[:1], part.stop - part.start, axis=0)
-            for column, _, known, _ in plans:
-                rows[: len(known[part]), column] = known[part]
+            for lookup in lookups:
+                values = lookup.known[part]
+                rows[: len(values), lookup.column] = values
             inputs = self._transformed(data.holding(rows))
-            for _, lines, known, table in plans:
-                table[:, part] = inputs[lines, : len(known[part])]
-        return plans
+            for lookup in lookups:
+                lookup.encoded[:, part] = inputs[lookup.features, : len(lookup.known[part])]
+        return lookups
 
     def __call__(self, rows: Table) -> Floats:
-        if self._lookups is None:
+        if self._lookups is None or (self._lookups and _looks_new(rows, self._lookups[0])):
             return self._transformed(rows)
         inputs = np.empty((len(self._used), len(rows)))
-        # A glance at a few rows spares the search through many that are all new.
-        for column, _, known, _ in self._lookups[:1] if len(rows) > 256 else ():
-            if not np.isin(
-                np.nan_to_num(rows.values[:: len(rows) // 16, column], nan=known[0]), known
-            ).all():
+        for lookup in self._lookups:
+            values = rows.values[:, lookup.column]
+            indices = np.minimum(lookup.known.searchsorted(values), len(lookup.known) - 1)
+            if not same_value(lookup.known[indices], values).all():
                 return self._transformed(rows)
-        for column, lines, known, table in self._lookups:
-            values = rows.values[:, column]
-            places = np.minimum(known.searchsorted(values), len(known) - 1)
-            if not same_value(known[places], values).all():
-                return self._transformed(rows)
-            inputs[lines] = table[:, places]
+            inputs[lookup.features] = lookup.encoded[:, indices]
         plain = rows.values.T[self.owners[self.direct]]
         inputs[self.direct] = (
             np.where(plain == 0, np.nan, plain) if self._zero_is_missing else plain
@@ -101,7 +119,7 @@ class Inputs:
             return inputs
         if isinstance(prepared, np.ndarray) and not self._reading.categories:
             return np.ascontiguousarray(prepared[:, self._used].T, dtype=float)
-        frame = as_frame(prepared, "The model's input")[0]
+        frame, _ = as_frame(prepared, "The model's input")
         return np.array([self._numbers(frame.iloc[:, i], i) for i in self._used])
 
     def _numbers(self, cells: pd.Series, position: int) -> Any:

@@ -41,7 +41,8 @@ class Output:
 
     @classmethod
     def of(cls, adapter: Adapter, target: Any, scale: str) -> "Output":
-        name, classes = type(adapter.model).__name__, adapter.classes
+        name = type(adapter.model).__name__
+        classes = adapter.classes
         if scale not in ("auto", *get_args(Scale)):
             raise unknown("scale", scale, ["auto", *get_args(Scale)])
         if not (adapter.has_probabilities or adapter.has_scores) and (
@@ -136,6 +137,14 @@ class Output:
             raise ModelError("The model's output is not between 0 and 1. Use scale='raw'.")
         return values
 
+    def _are_complements(self, table: Floats) -> bool:
+        """Whether two columns say the same thing, as those of a bare ``predict_proba`` do."""
+        total = 0 if self.scale == "logit" else 1
+        with np.errstate(invalid="ignore"):
+            if (np.abs(table.sum(axis=1) - total) > 1e-3).any():
+                return False
+        return self.scale == "logit" or bool((table >= 0).all())
+
     def _column(self, table: Floats) -> Floats:
         width, index = table.shape[1], self.index
         classes = self.adapter.classes
@@ -153,12 +162,8 @@ class Output:
             raise ModelError(
                 f"The model returned the wrong shape: {table.shape} for {len(classes)} classes."
             )
-        if index is None and width == 2:
-            # A bare predict_proba: two columns that say the same thing.
-            with np.errstate(invalid="ignore"):
-                rest = np.abs(table.sum(axis=1) - (self.scale != "logit"))
-            if not (rest > 1e-3).any() and (self.scale == "logit" or (table >= 0).all()):
-                index = 1
+        if index is None and width == 2 and self._are_complements(table):
+            index = 1
         if index is None or not 0 <= index < width:
             raise ModelError(
                 f"The model returned the wrong shape: {table.shape}. It must return one number "

@@ -1,5 +1,6 @@
 """Call the user's model on encoded rows, in the form that it was trained on."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from rshap_widget.errors import ModelError, quoted
 from rshap_widget.models.adapters.adapter import Adapter
 from rshap_widget.models.adapters.recognition import recognise
 from rshap_widget.models.output import Output
-from rshap_widget.table.reading import Form
+from rshap_widget.table.form import Form
 from rshap_widget.table.table import Table
 from rshap_widget.work import StoppedError, batches
 
@@ -54,24 +55,34 @@ class Predictor:
         self._entrance.expect([str(label) for label in form.labels], by_position=by_position)
         if self._entrance.needs_pandas:
             form = replace(form, library="pandas")
-        trained, width = self.trained_names(), self._entrance.width()
-        names = [self._entrance.stored_name(str(label)) for label in form.labels]
+        trained = self.trained_names()
         if trained is None:
-            if width and width != len(names):
-                raise ModelError(
-                    f"The model takes {width} features, but the data has {len(names)}."
-                )
-            on_arrays = width and type(self._entrance.model).__name__ != "ColumnTransformer"
-            if on_arrays and form.library != "numpy" and self._wants_arrays():
-                form = Form("numpy", form.labels, form.order)
-            self.form = form
-            return
+            self.form = self._form_by_position(form)
+        else:
+            self.form = self._form_by_name(form, trained)
+
+    def _form_by_position(self, form: Form) -> Form:
+        width = self._entrance.width()
+        if not width:
+            return form
+        if width != len(form.labels):
+            raise ModelError(
+                f"The model takes {width} features, but the data has {len(form.labels)}."
+            )
+        takes_arrays = type(self._entrance.model).__name__ != "ColumnTransformer"
+        if takes_arrays and form.library != "numpy" and self._wants_arrays():
+            return Form("numpy", form.labels, form.order)
+        return form
+
+    def _form_by_name(self, form: Form, trained: list[str]) -> Form:
+        names = [self._entrance.stored_name(str(label)) for label in form.labels]
         extra = [
             str(label)
             for label, name in zip(form.labels, names, strict=True)
             if name not in trained
         ]
-        if missing := [name for name in trained if name not in names]:
+        missing = [name for name in trained if name not in names]
+        if missing:
             hint = f" It has {quoted(extra)}, which the model does not take." if extra else ""
             raise ModelError(f"The data is missing the model's feature {quoted(missing)}.{hint}")
         if extra:
@@ -81,7 +92,7 @@ class Predictor:
             )
         order = tuple(map(names.index, trained))
         library = "pandas" if form.library == "numpy" else form.library
-        self.form = Form(library, pd.Index(form.labels)[list(order)], order, form.dtype)
+        return Form(library, pd.Index(form.labels)[list(order)], order, form.dtype)
 
     def check_link(self, data: Table) -> None:
         """Hold a classifier's scores against its public probabilities, on rows of the data."""
@@ -97,7 +108,8 @@ class Predictor:
     def has_same_parts(self) -> bool:
         """Whether the user's object still wraps the very steps and model that are called here."""
         steps, adapter = recognise(self.model)
-        parts, known = [*steps, adapter.model], [*self.steps, self.adapter.model]
+        parts = [*steps, adapter.model]
+        known = [*self.steps, self.adapter.model]
         return list(map(id, parts)) == list(map(id, known))
 
     def renewed(self, data: Table) -> "Predictor":
@@ -111,10 +123,10 @@ class Predictor:
         """scikit-learn warns about names that it was not fitted with."""
         return type(self._entrance.model).__module__.startswith(("sklearn", "xgboost", "lightgbm"))
 
-    def prepare(self, table: Table, further: list[Any] | None = None) -> Any:
+    def prepare(self, table: Table, further: Sequence[Any] = ()) -> Any:
         """Rows as the last step of the Pipeline receives them."""
         inputs = self.form.build(table)
-        for step in self.steps + (further or []):
+        for step in [*self.steps, *further]:
             inputs = step.transform(inputs)
         return inputs
 

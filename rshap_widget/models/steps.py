@@ -11,6 +11,7 @@ from rshap_widget.models.adapters.adapter import is_plain
 from rshap_widget.models.core import UnreadableError
 from rshap_widget.models.design import Design
 
+# What the steps so far have done to a column, from least to most.
 UNTOUCHED, AFFINE, BENT = range(3)
 _SCALERS = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"}
 _EVEN = {
@@ -61,6 +62,37 @@ def _is_row_wise(step: Any) -> bool:
     return is_plain(step, "sklearn") and type(step).__name__ != "FunctionTransformer"
 
 
+def _through_imputer(step: Any, sources: list[Source]) -> list[Source]:
+    """It drops the columns that it never saw a value of, and may add flags at the end."""
+    has_value = step.statistics_ == step.statistics_  # Not so for NaN, in any dtype.
+    kept = has_value | step.keep_empty_features
+    traced = _repeated(sources, kept.astype(int))
+    if step.add_indicator:
+        traced += _changed([sources[i] for i in step.indicator_.features_], BENT)
+    return traced
+
+
+def _through_transformer(name: str, step: Any, sources: list[Source]) -> list[Source]:
+    """A step that holds no other steps. ``name`` is empty unless it is scikit-learn's own."""
+    if name in _SCALERS:
+        return _changed(sources, BENT if getattr(step, "clip", False) else AFFINE)
+    if name in _EVEN:
+        return _repeated(sources, len(step.get_feature_names_out()) // len(sources))
+    if name == "OneHotEncoder":
+        return _repeated(sources, step._n_features_outs)
+    if name == "KBinsDiscretizer":
+        return _repeated(sources, 1 if step.encode == "ordinal" else step.n_bins_)
+    if name == "SimpleImputer":
+        return _through_imputer(step, sources)
+    if name == "FunctionTransformer" and step.func is None:
+        return sources
+    if name == "FunctionTransformer" and isinstance(step.func, np.ufunc):
+        return _changed(sources, BENT)
+    if name and hasattr(step, "get_support"):
+        return [sources[i] for i in step.get_support(indices=True)]
+    raise UnreadableError(f"its {type(step).__name__} may mix columns")
+
+
 def _through(step: Any, sources: list[Source]) -> list[Source]:
     if step is None or step == "passthrough":
         return sources
@@ -77,27 +109,7 @@ def _through(step: Any, sources: list[Source]) -> list[Source]:
     if name == "FeatureUnion":
         parts = [part for _, part in step.transformer_list if part != "drop"]
         return _changed([source for part in parts for source in _through(part, sources)], AFFINE)
-    if name in _SCALERS:
-        return _changed(sources, BENT if getattr(step, "clip", False) else AFFINE)
-    if name in _EVEN:
-        return _repeated(sources, len(step.get_feature_names_out()) // len(sources))
-    if name == "OneHotEncoder":
-        return _repeated(sources, step._n_features_outs)
-    if name == "KBinsDiscretizer":
-        return _repeated(sources, 1 if step.encode == "ordinal" else step.n_bins_)
-    if name == "SimpleImputer":
-        kept = [step.keep_empty_features or value == value for value in step.statistics_]
-        flagged = step.indicator_.features_ if step.add_indicator else []
-        return _repeated(sources, np.array(kept, int)) + _changed(
-            [sources[i] for i in flagged], BENT
-        )
-    if name == "FunctionTransformer" and step.func is None:
-        return sources
-    if name == "FunctionTransformer" and isinstance(step.func, np.ufunc):
-        return _changed(sources, BENT)
-    if name and hasattr(step, "get_support"):
-        return [sources[i] for i in step.get_support(indices=True)]
-    raise UnreadableError(f"its {type(step).__name__} may mix columns")
+    return _through_transformer(name, step, sources)
 
 
 def trace(steps: list[Any], sources: list[Source]) -> list[Source]:

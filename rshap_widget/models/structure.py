@@ -71,16 +71,16 @@ def _probes(structure: Structure, data: Table) -> tuple[Table, list[Table]]:
     on_edges, with_missing = mixed.copy(), mixed.copy()
     for j, column in enumerate(data.columns):
         # Rare categories and missing values get the same share of the rows as common values.
-        distinct = np.unique(
-            data.values[:: 1 if column.kind == "category" else len(data) // 4096 + 1, j]
-        )
+        stride = 1 if column.kind == "category" else len(data) // 4096 + 1
+        distinct = np.unique(data.values[::stride, j])
         mixed[::2, j] = rng.choice(distinct, _PROBES // 2)
         if np.isnan(data.values[:, j]).any():
             mixed[rng.random(_PROBES) < 0.2, j] = np.nan
         if column.kind == "number":
             with_missing[rng.random(_PROBES) < 0.2, j] = np.nan
     for feature in structure.inputs.direct.tolist():
-        j, edges = structure.inputs.owners[feature], structure.core.edge_values(feature)
+        j = structure.inputs.owners[feature]
+        edges = structure.core.edge_values(feature)
         if len(edges) and data.columns[j].kind != "boolean":
             on_edges[:, j] = data.columns[j].rounded(rng.choice(edges, _PROBES))
     return data.holding(np.vstack([real, mixed])), [

@@ -87,7 +87,8 @@ class Witnesses:
     @classmethod
     def take(cls, predictor: Predictor, data: Table, players: Players) -> "Witnesses":
         first = data.take(slice(2))
-        values, predictions = [first.values], [predictor(first)]
+        values = [first.values]
+        predictions = [predictor(first)]
         real, hybrids = _choose_rows(data, players, _affordable_rows(predictor, data))
         for rows in (real, hybrids):
             found = try_predicting(predictor, rows)

@@ -24,7 +24,12 @@ class Causes:
     def unordered(cls, width: int) -> "Causes":
         """One component, in which drawing along the graph is plain conditioning."""
         everything = np.ones((1, width), dtype=bool)
-        return cls(everything, ~everything, np.zeros(1, dtype=bool), ~everything[0])
+        return cls(
+            members=everything,
+            parents=~everything,
+            confounded=np.zeros(1, dtype=bool),
+            left_out=np.zeros(width, dtype=bool),
+        )
 
     @classmethod
     def behind(cls, value_function: ValueFunction, players: Players) -> "Causes":
@@ -42,7 +47,9 @@ class Causes:
         refuse_repeats("feature", (name for columns in named for name in columns))
         members = [players.columns(component) for component in graph.components]
         left_out = ~players.columns(graph.features)
-        rows = [(left_out, np.zeros_like(left_out), False)] if left_out.any() else []
+        rows = []
+        if left_out.any():
+            rows.append((left_out, np.zeros_like(left_out), False))
         parents = graph.parents()
         for i in graph.in_order():
             causes = np.logical_or.reduce([left_out, *(members[k] for k in parents[i])])

@@ -110,12 +110,10 @@ class Column:
         series = _dense(series)
         column = cls(name, _kind(series), series.dtype, sparse=sparse)
         if types.is_object_dtype(series.dtype):
-            markers = tuple({type(cell): cell for cell in series[series.isna()]}.values()) or (
-                np.nan,
-            )
-            column = replace(
-                column, missing_markers=markers, example=next(iter(series.dropna()), None)
-            )
+            markers = {type(cell): cell for cell in series[series.isna()]}
+            if markers:
+                column = replace(column, missing_markers=tuple(markers.values()))
+            column = replace(column, example=next(iter(series.dropna()), None))
         if column.kind == "category":
             levels = _levels(series)
             column = replace(
@@ -208,7 +206,8 @@ class Column:
             series = pd.Series([restored(cell) for cell in series], dtype=object)
         indices, distinct = series.array.factorize()
         codes = np.array([*map(self._code, distinct), np.nan], dtype=float)
-        new, column = np.flatnonzero(codes == -1), self
+        new = np.flatnonzero(codes == -1)
+        column = self
         if len(new):
             codes[new] = len(self.levels) + np.arange(len(new))
             column = replace(self, levels=_index(*self.levels, *(distinct[i] for i in new)))
@@ -249,7 +248,9 @@ class Column:
                 raise ValueError("write them as year-month-day, such as 2024-03-31") from None
         if series.dt.tz is None and self._zone is not None:
             series = series.dt.tz_localize(self._zone)
-        return (series if series.dt.tz is None else series.dt.tz_convert(None)).dt.as_unit("us")
+        if series.dt.tz is not None:
+            series = series.dt.tz_convert(None)
+        return series.dt.as_unit("us")
 
     def rounded(self, values: Floats, *, to_whole: bool = True) -> Floats:
         """The nearest values that the dtype holds."""
@@ -333,7 +334,8 @@ class Column:
     def literal(self, value: Scalar) -> float:
         """Encode a value typed in a question."""
         if self.kind == "category":
-            if (code := self._code(value)) < 0:
+            code = self._code(value)
+            if code < 0:
                 raise EmptyReferenceError(str(unknown(f"{self.name!r} value", value, self.levels)))
             return float(code)
         if self.kind == "integer" and isinstance(value, int) and abs(value) == EXACT_INTEGERS + 1:
@@ -341,14 +343,14 @@ class Column:
             value += 1 if value > 0 else -1
         if self.is_numeric and not isinstance(value, str):
             return float(self.rounded(np.array([float(value)]), to_whole=False)[0])
-        encoded = float(self.encode(pd.Series([value]))[1][0])
+        _, values = self.encode(pd.Series([value]))
+        encoded = float(values[0])
         if self.is_numeric or np.isnan(encoded):
             return encoded
-        finer = (
-            pd.Timestamp(value).nanosecond
-            if self.kind == "date"
-            else pd.Timedelta(value).nanoseconds
-        )
+        if self.kind == "date":
+            finer = pd.Timestamp(value).nanosecond
+        else:
+            finer = pd.Timedelta(value).nanoseconds
         # Any time between two microseconds compares as their middle does.
         return encoded + 0.5 if finer else encoded
 
@@ -402,6 +404,8 @@ class Column:
     def show(self, value: float) -> str:
         """One value as people read it."""
         cell = self.cell(value)
+        if cell is None:
+            return "missing"
         if isinstance(cell, bool | str) or self.kind == "category":
-            return "missing" if cell is None else str(cell)
-        return "missing" if cell is None else number(cell, 4)
+            return str(cell)
+        return number(cell, 4)

@@ -1,4 +1,4 @@
-"""Line a mask or a context column up with the data's rows."""
+"""Align a mask or a context column with the data's rows."""
 
 from typing import Any
 
@@ -28,8 +28,9 @@ def aligned(given: Any, index: pd.Index, what: str, *, labelled: bool) -> Any:
         raise InputError(f"{what} has other row labels than the data. {advice}")
     if index.is_unique:
         return given.reindex(index)
-    labels = given.index.factorize(use_na_sentinel=False)[0]
-    pairs = pd.DataFrame({"label": labels, "value": given.factorize()[0]})
+    labels, _ = given.index.factorize(use_na_sentinel=False)
+    values, _ = given.factorize()
+    pairs = pd.DataFrame({"label": labels, "value": values})
     distinct = given[~pairs.duplicated().to_numpy()]
     if not distinct.index.is_unique or len(distinct) != len(index.unique()):
         raise InputError(f"{what} is ambiguous, because the data's row labels repeat. {advice}")

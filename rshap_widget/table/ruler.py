@@ -2,7 +2,7 @@
 
 Such a column is held as codes: by the user's choice, or because floats cannot tell its values
 apart. A level's *measure* is a Python number (nanoseconds for dates and durations, the ordinal
-for a period), and its *rank* is its place among the sorted measures. Floats hold ranks exactly,
+for a period), and its *rank* is its index among the sorted measures. Floats hold ranks exactly,
 so rows are compared by rank.
 """
 
@@ -62,7 +62,9 @@ def _number(value: Any) -> Exact:
 class Ruler:
     def __init__(self, name: str, unit: Unit, levels: Sequence[Any], *, single: bool) -> None:
         """``single`` says that the levels are float32."""
-        self._name, self._unit, self._single = name, unit, single
+        self._name = name
+        self._unit = unit
+        self._single = single
         self._example = levels[0]
         self._measures = [self._measure_or_none(level) for level in levels]
         codes = {measure: code for code, measure in enumerate(self._measures)}
@@ -98,7 +100,8 @@ class Ruler:
             return _nanoseconds(pd.Timedelta(value))
         if isinstance(value, str):
             value = pd.to_datetime(value, format="ISO8601")
-        instant, zone = pd.Timestamp(value), getattr(self._example, "tzinfo", None)
+        instant = pd.Timestamp(value)
+        zone = getattr(self._example, "tzinfo", None)
         if instant.tz is None and zone is not None:
             instant = instant.tz_localize(zone)
         return _nanoseconds(instant)
@@ -138,12 +141,12 @@ class Ruler:
 
     def window(self, codes: Floats, width: Exact, onto: "Ruler") -> tuple[Floats, Floats]:
         """The lowest and highest rank on ``onto`` within ``width`` of each of these levels."""
-        distinct, places = np.unique(self.ranks(codes), return_inverse=True)
+        distinct, indices = np.unique(self.ranks(codes), return_inverse=True)
         ends = np.full((2, len(distinct)), np.nan)
         for i in np.flatnonzero(~np.isnan(distinct)):
             low, high = self._around(self.ascending[int(distinct[i])], width)
             ends[:, i] = bisect_left(onto.ascending, low), bisect_right(onto.ascending, high) - 1
-        lows, highs = ends[:, places.reshape(codes.shape)]
+        lows, highs = ends[:, indices.reshape(codes.shape)]
         return lows, highs
 
     def _around(self, centre: Exact, width: Exact) -> tuple[Exact, Exact]:
@@ -161,9 +164,9 @@ class Ruler:
         ranks = np.sort(ranks[~np.isnan(ranks)])
         if not len(ranks):
             return None
-        place = Fraction(str(q)) * (len(ranks) - 1)
-        low = self.ascending[int(ranks[math.floor(place)])]
-        high = self.ascending[int(ranks[math.ceil(place)])]
+        position = Fraction(str(q)) * (len(ranks) - 1)
+        low = self.ascending[int(ranks[math.floor(position)])]
+        high = self.ascending[int(ranks[math.ceil(position)])]
         if low == high or math.isinf(low):
             return low
-        return low + (high - low) * (place % 1)
+        return low + (high - low) * (position % 1)

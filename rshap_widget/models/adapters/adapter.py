@@ -37,8 +37,13 @@ class Threshold(NamedTuple):
 
 def category_columns(sample: Any) -> dict[int, Any]:
     """The categories of each ``category`` column of a model's input, by position."""
-    dtypes = sample.dtypes if isinstance(sample, pd.DataFrame) else []
-    return {j: d.categories for j, d in enumerate(dtypes) if isinstance(d, pd.CategoricalDtype)}
+    if not isinstance(sample, pd.DataFrame):
+        return {}
+    return {
+        j: dtype.categories
+        for j, dtype in enumerate(sample.dtypes)
+        if isinstance(dtype, pd.CategoricalDtype)
+    }
 
 
 def is_plain(model: object, library: str) -> bool:
@@ -69,7 +74,8 @@ class Adapter:
 
     def predict_labels(self, count: int) -> None:
         """Note that the model predicts several labels, which ``target`` names by position."""
-        self.classes, self.multi_label = list(range(count)), True
+        self.classes = list(range(count))
+        self.multi_label = True
 
     @property
     def ends_in_softmax(self) -> bool:
@@ -85,7 +91,8 @@ class Adapter:
         # A softmax over a score and its negative is a sigmoid of twice the score.
         self.slope *= 2
         if self.link == "softmax" or not self._link_holds(inputs):
-            self.link, self.slope = None, 1.0
+            self.link = None
+            self.slope = 1.0
 
     def _link_holds(self, inputs: Any) -> bool:
         from scipy.special import expit, softmax
@@ -100,7 +107,9 @@ class Adapter:
             implied = expit(logits)
         if implied.shape[1] == 1:
             public = public[:, -1:]
-        return implied.shape == public.shape and np.allclose(implied, public, 0, allowed, True)
+        if implied.shape != public.shape:
+            return False
+        return np.allclose(implied, public, rtol=0, atol=allowed, equal_nan=True)
 
     def feature_names(self) -> list[str] | None:
         names = getattr(self.model, "feature_names_in_", None)

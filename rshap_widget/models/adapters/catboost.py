@@ -49,15 +49,20 @@ class CatBoostAdapter(Adapter):
         super().__init__(model)
         loss = _loss(model)
         self.link = _LINKS.get(loss, "identity")
+        if not self.classes:
+            self.classes = None
         if loss in ("MultiLogloss", "MultiCrossEntropy"):
-            self.classes = self.classes or list(range(len(model.get_scale_and_bias()[1])))
             self.multi_label = True
+            if self.classes is None:
+                _, biases = model.get_scale_and_bias()
+                self.classes = list(range(len(biases)))
         elif self.link == "sigmoid":
-            self.classes = self.classes or [0, 1]
+            if self.classes is None:
+                self.classes = [0, 1]
             if hasattr(model, "get_probability_threshold"):
                 self.threshold = Threshold(model.get_probability_threshold(), "probability")
-        self.classes = self.classes or None
-        self.has_probabilities, self.has_scores = self.classes is not None, True
+        self.has_probabilities = self.classes is not None
+        self.has_scores = True
         if self.link == "exp" and type(model).__name__ == "CatBoost":
             self.link = "identity"
 
@@ -82,7 +87,8 @@ class CatBoostAdapter(Adapter):
         if self.model.get_cat_feature_indices() or self.model.get_text_feature_indices():
             raise UnreadableError("its splits on categories can depend on several features")
         with TemporaryDirectory() as folder:
-            self.model.save_model(str(path := Path(folder, "model.json")), format="json")
+            path = Path(folder, "model.json")
+            self.model.save_model(str(path), format="json")
             stored = json.loads(path.read_bytes())
         features = {
             each["feature_index"]: each for each in stored["features_info"]["float_features"]
@@ -103,8 +109,8 @@ class CatBoostAdapter(Adapter):
             _nested(tree, len(bias)) for tree in stored.get("oblivious_trees") or stored["trees"]
         ]
         trees = [
-            flatten(root, partial(describe, output), place)
-            for place, output in enumerate(outputs)
+            flatten(root, partial(describe, output), index)
+            for index, output in enumerate(outputs)
             for root in roots
         ]
         return Reading(Ensemble(trees, np.array(bias)[outputs], Rounding(single=True)))

@@ -21,6 +21,13 @@ _LINKS: dict[str, LinkKind] = {
 _ZERO = float(np.float32(1e-35))
 
 
+def _sigmoid_slope(options: list[str]) -> float:
+    for option in options:
+        if option.startswith("sigmoid:"):
+            return float(option.removeprefix("sigmoid:"))
+    return 1.0
+
+
 class LightGBMAdapter(Adapter):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
@@ -30,7 +37,7 @@ class LightGBMAdapter(Adapter):
         objective, *options = header.get("objective", "custom").split()
         self.link = "square" if "sqrt" in options else _LINKS.get(objective, "identity")
         if self.link == "sigmoid":
-            self.slope = float(dict(o.partition(":")[::2] for o in options).get("sigmoid", 1))
+            self.slope = _sigmoid_slope(options)
         self._iterations = self._booster.best_iteration
         if self._iterations <= 0:
             self._iterations = self._booster.current_iteration()
@@ -61,7 +68,8 @@ class LightGBMAdapter(Adapter):
     def read(self, outputs: list[int], sample: Any) -> Reading:
         if not is_plain(self.model, "lightgbm"):
             return super().read(outputs, sample)
-        stored, zero_is_missing = self._booster.dump_model(), set()
+        stored = self._booster.dump_model()
+        zero_is_missing = set()
 
         def describe(node: dict[str, Any]) -> Split | float:
             if "leaf_coeff" in node:
@@ -70,20 +78,19 @@ class LightGBMAdapter(Adapter):
                 return float(node["leaf_value"] * self._share)
             where = node["left_child"], node["right_child"], node["split_feature"]
             if node["decision_type"] == "==":
-                return Split(*where, 0.0, False, list(map(int, str(node["threshold"]).split("||"))))
+                codes = [int(code) for code in str(node["threshold"]).split("||")]
+                return Split(*where, threshold=0.0, missing_left=False, categories_left=codes)
             if node["missing_type"] == "Zero":
                 zero_is_missing.add(node["split_feature"])
-            as_zero = node["missing_type"] == "None"
-            return Split(
-                *where,
-                node["threshold"],
-                node["threshold"] >= 0 if as_zero else node["default_left"],
-            )
+            missing_left = node["default_left"]
+            if node["missing_type"] == "None":  # A missing value then counts as 0.
+                missing_left = node["threshold"] >= 0
+            return Split(*where, node["threshold"], missing_left)
 
         stride = stored["num_tree_per_iteration"]
         trees = [
-            flatten(tree["tree_structure"], describe, place)
-            for place, output in enumerate(outputs)
+            flatten(tree["tree_structure"], describe, index)
+            for index, output in enumerate(outputs)
             for tree in stored["tree_info"][output::stride]
         ]
         single = isinstance(sample, np.ndarray) and sample.dtype != np.float64

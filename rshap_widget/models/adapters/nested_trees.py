@@ -17,20 +17,32 @@ class Split(NamedTuple):
     categories_left: Any = None
 
 
+class _Node(NamedTuple):
+    """One entry of each of a ``Tree``'s arrays. The defaults are a leaf's."""
+
+    left: int = -1
+    right: int = -1
+    feature: int = 0
+    threshold: float = 0.0
+    missing_left: bool = False
+    value: float = 0.0
+
+
 def flatten(root: Any, describe: Callable[[Any], Split | float], output: int) -> Tree:
     """``describe`` gives a node's split, or its value if it is a leaf."""
-    nodes, sets = [root], {}
-    rows: list[tuple[int, int, int, float, bool, float]] = []
-    while len(rows) < len(nodes):
-        found = describe(nodes[len(rows)])
+    nodes = [root]
+    categories_left = {}
+    flat: list[_Node] = []
+    for index, node in enumerate(nodes):  # The list grows as children are found.
+        found = describe(node)
         if not isinstance(found, Split):
-            rows.append((-1, -1, 0, 0.0, False, found))
+            flat.append(_Node(value=found))
             continue
         if found.categories_left is not None:
-            sets[len(rows)] = found.categories_left
-        rows.append(
-            (len(nodes), len(nodes) + 1, found.feature, found.threshold, found.missing_left, 0)
+            categories_left[index] = found.categories_left
+        flat.append(
+            _Node(len(nodes), len(nodes) + 1, found.feature, found.threshold, found.missing_left)
         )
         nodes += [found.left, found.right]
-    left, right, feature, threshold, missing_left, value = map(np.array, zip(*rows, strict=True))
-    return Tree(left, right, feature, threshold, missing_left, value, output, sets)
+    arrays = dict(zip(_Node._fields, map(np.array, zip(*flat, strict=True)), strict=True))
+    return Tree(**arrays, output=output, categories_left=categories_left)

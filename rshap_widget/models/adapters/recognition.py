@@ -26,7 +26,9 @@ class CalibratedAdapter(Adapter):
         fitted = model.calibrated_classifiers_
         if len(fitted) == 1 and len(model.classes_) == 2 and model.method == "sigmoid":
             calibrator = fitted[0].calibrators[0]
-            self.link, self.slope, self.offset = "sigmoid", -calibrator.a_, -calibrator.b_
+            self.link = "sigmoid"
+            self.slope = -calibrator.a_
+            self.offset = -calibrator.b_
 
     def logits(self, inputs: Any) -> Any:
         return logit(self.probabilities(inputs))
@@ -85,7 +87,8 @@ def _open_wrapper(model: Any) -> tuple[list[Any], Adapter] | None:
     if any(method in vars(model) for method in _METHODS):
         return None
     if name == "Pipeline":
-        inner_steps, adapter = recognise(model.steps[-1][1])
+        _, last_step = model.steps[-1]
+        inner_steps, adapter = recognise(last_step)
         # Samplers act only while fitting.
         steps = [
             step
@@ -135,7 +138,8 @@ def recognise(model: Any) -> tuple[list[Any], Adapter]:
     """The transformers in front of a model, and the adapter of what predicts."""
     if isinstance(model, type):
         raise ModelError(f"{model.__name__} is a class. Pass a fitted model.")
-    if opened := _open_wrapper(model):
+    opened = _open_wrapper(model)
+    if opened is not None:
         return opened
     _require_fitted(model)
     adapter = _adapt(model)

@@ -72,12 +72,14 @@ class ScikitAdapter(Adapter):
         if module.startswith("sklearn.svm") and kernel and len(self.classes or ()) > 2:
             raise UnreadableError("it votes between pairs of classes")
         if module.startswith("sklearn.svm") and kernel == "rbf":
-            vectors, weights = _dense(model.support_vectors_), _dense(model.dual_coef_)[0]
+            vectors = _dense(model.support_vectors_)
+            weights = _dense(model.dual_coef_)[0]
             return Reading(Rbf(vectors, weights, model._gamma, model.intercept_[0]))
         if self._name == "KernelRidge" and kernel == "rbf":
             vectors = _dense(model.X_fit_)
             weights = model.dual_coef_.reshape(len(vectors), -1)[:, outputs[0]]
-            return Reading(Rbf(vectors, weights, model.gamma or 1 / vectors.shape[1], 0.0))
+            gamma = model.gamma if model.gamma else 1 / vectors.shape[1]
+            return Reading(Rbf(vectors, weights, gamma, 0.0))
         linear = module.startswith(("sklearn.linear_model", "sklearn.svm", "sklearn.discriminant"))
         if linear and hasattr(model, "coef_"):
             coefficients = np.atleast_2d(_dense(model.coef_))

@@ -19,16 +19,16 @@ def _tree(tree: Any, value: Any, output: int = 0) -> Tree:
     kinds = np.where(tree.children_left >= 0, getattr(tree, "split_kind", 0), 0)
     if (kinds > 1).any():
         raise UnreadableError("it splits categories by a hash")
-    bitsets = tree._left_cat_bitset if kinds.any() else None
+    sets = {int(node): _codes(tree._left_cat_bitset[node]) for node in np.flatnonzero(kinds)}
     return Tree(
-        tree.children_left,
-        tree.children_right,
-        tree.feature,
-        tree.threshold,
-        tree.missing_go_to_left,
-        value,
-        output,
-        {int(node): _codes(bitsets[node]) for node in np.flatnonzero(kinds) if bitsets is not None},
+        left=tree.children_left,
+        right=tree.children_right,
+        feature=tree.feature,
+        threshold=tree.threshold,
+        missing_left=tree.missing_go_to_left,
+        value=value,
+        output=output,
+        categories_left=sets,
     )
 
 
@@ -43,12 +43,12 @@ def _categories(model: Any, encoder: str) -> dict[int, Any]:
 def read_forest(model: Any, output: int) -> Reading:
     members = getattr(model, "estimators_", [model])
     if not hasattr(model, "classes_"):
-        place = (output, 0)
+        cell = (output, 0)
     elif model.n_outputs_ > 1:  # The second class of one label.
-        place = (output, 1)
+        cell = (output, 1)
     else:
-        place = (0, output)
-    trees = [_tree(m.tree_, m.tree_.value[:, *place] / len(members)) for m in members]
+        cell = (0, output)
+    trees = [_tree(member.tree_, member.tree_.value[:, *cell] / len(members)) for member in members]
     return Reading(
         Ensemble(trees, np.zeros(1), Rounding(single=True)), _categories(model, "categorical")
     )
@@ -58,12 +58,30 @@ def read_boosting(model: Any, outputs: list[int]) -> Reading:
     if model.init not in (None, "zero"):
         raise UnreadableError("it starts from another model's predictions")
     trees = [
-        _tree(member.tree_, member.tree_.value[:, 0, 0] * model.learning_rate, place)
-        for place, output in enumerate(outputs)
+        _tree(member.tree_, member.tree_.value[:, 0, 0] * model.learning_rate, index)
+        for index, output in enumerate(outputs)
         for member in model.estimators_[:, output]
     ]
     base = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0, outputs]
     return Reading(Ensemble(trees, base, Rounding(single=True)), _categories(model, "categorical"))
+
+
+def _histogram_tree(predictor: Any, columns: Any, output: int) -> Tree:
+    nodes = predictor.nodes
+    sets = {
+        int(node): _codes(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]])
+        for node in np.flatnonzero(nodes["is_categorical"] & ~nodes["is_leaf"])
+    }
+    return Tree(
+        left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
+        right=nodes["right"].astype(np.int64),
+        feature=columns[nodes["feature_idx"]],
+        threshold=nodes["num_threshold"],
+        missing_left=nodes["missing_go_to_left"],
+        value=nodes["value"],
+        output=output,
+        categories_left=sets,
+    )
 
 
 def read_histogram_boosting(model: Any, outputs: list[int]) -> Reading:
@@ -72,25 +90,10 @@ def read_histogram_boosting(model: Any, outputs: list[int]) -> Reading:
     columns = np.array(
         [*categories, *(j for j in range(model.n_features_in_) if j not in categories)]
     )
-    trees = []
-    for place, output in enumerate(outputs):
-        for predictor in (stage[output] for stage in model._predictors):
-            nodes = predictor.nodes
-            sets = {
-                int(node): _codes(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]])
-                for node in np.flatnonzero(nodes["is_categorical"] & ~nodes["is_leaf"])
-            }
-            trees.append(
-                Tree(
-                    np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
-                    nodes["right"].astype(np.int64),
-                    columns[nodes["feature_idx"]],
-                    nodes["num_threshold"],
-                    nodes["missing_go_to_left"],
-                    nodes["value"],
-                    place,
-                    sets,
-                )
-            )
+    trees = [
+        _histogram_tree(stage[output], columns, index)
+        for index, output in enumerate(outputs)
+        for stage in model._predictors
+    ]
     base = np.ravel(model._baseline_prediction)[outputs]
     return Reading(Ensemble(trees, base, Rounding()), categories)

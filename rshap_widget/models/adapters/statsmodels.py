@@ -61,7 +61,8 @@ class StatsmodelsAdapter(Adapter):
         super().__init__(model)
         self._regression = regression = model.model
         _refuse_offsets(regression)
-        name, family = type(regression).__name__, getattr(regression, "family", None)
+        name = type(regression).__name__
+        family = getattr(regression, "family", None)
         self.link = _MODEL_LINKS.get(name)
         if name in ("GLM", "GEE") and family is not None:
             self.link = _FAMILY_LINKS.get(type(family.link).__name__.lower())
@@ -95,7 +96,8 @@ class StatsmodelsAdapter(Adapter):
         coefficients = np.atleast_2d(np.asarray(self.model.params, float)[: len(constants)].T)
         if type(self._regression).__name__ == "MNLogit":
             coefficients = np.vstack([np.zeros(len(constants)), coefficients])
-        coefficients, varying = coefficients[outputs], np.isnan(constants)
+        coefficients = coefficients[outputs]
+        varying = np.isnan(constants)
         intercepts = coefficients[:, ~varying] @ constants[~varying]
         return Reading(Linear(coefficients[:, varying], intercepts))
 
@@ -187,7 +189,8 @@ class StatsmodelsFormulaAdapter(StatsmodelsAdapter):
             raise ModelError(f"The model's formula cannot read the rows. {cause}") from error
 
     def reader(self, sample: Any) -> tuple[list[Any], Adapter]:
-        specification, names = _specification(self.model), [str(name) for name in sample.columns]
+        specification = _specification(self.model)
+        names = [str(name) for name in sample.columns]
         columns = []
         for term, span in specification.term_slices.items():
             made = list(specification.column_names[span])

@@ -44,6 +44,7 @@ def _tree(stored: dict[str, Any], weight: float, output: int) -> Tree:
     mirrored = list(sets)
     left[mirrored], right[mirrored] = right[mirrored], left[mirrored]
     missing_left[mirrored] ^= True
+    # XGBoost goes left below a condition, and a Tree at or below a threshold.
     below = np.nextafter(conditions, np.float32(-np.inf))
     feature = np.array(stored["split_indices"])
     return Tree(
@@ -104,6 +105,14 @@ class XGBoostAdapter(Adapter):
 
         return softmax(self.scores(inputs), axis=1)
 
+    def _base_margins(self, learner: dict[str, Any], outputs: list[int]) -> Floats:
+        """XGBoost stores them as predictions, one for all outputs or one for each."""
+        stored = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
+        base: Floats = np.resize(stored.astype(float), max(outputs) + 1)[outputs]
+        if self.link == "sigmoid":
+            return logit(base)
+        return np.log(base) if self.link == "exp" else base
+
     def read(self, outputs: list[int], sample: Any) -> Reading:
         if not is_plain(self.model, "xgboost"):
             return super().read(outputs, sample)
@@ -112,7 +121,8 @@ class XGBoostAdapter(Adapter):
         if booster["name"] == "gblinear":
             raise UnreadableError("it is a linear booster")
         forest = booster.get("gbtree", booster)["model"]
-        count, best = len(forest["trees"]), self._booster.attr("best_iteration")
+        count = len(forest["trees"])
+        best = self._booster.attr("best_iteration")
         if best is not None and not self._native:
             count = forest["iteration_indptr"][int(best) + 1]
         weights = booster.get("weight_drop") or forest.get("weight_drop") or [1.0] * count
@@ -121,14 +131,10 @@ class XGBoostAdapter(Adapter):
             for i in range(count)
             if forest["tree_info"][i] in outputs
         ]
-        stored_base = np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float32)
-        base: Floats = np.resize(stored_base.astype(float), max(outputs) + 1)[outputs]
-        if self.link == "sigmoid":
-            base = logit(base)
-        elif self.link == "exp":
-            base = np.log(base)
+        base = self._base_margins(learner, outputs)
         categories = category_columns(sample)
-        if trained := forest.get("cats", {}).get("enc"):
+        trained = forest.get("cats", {}).get("enc")
+        if trained:
             categories = {j: _trained_categories(trained[j]) for j in categories}
         missing = np.nan if self._native or self.model.missing is None else self.model.missing
         core = Ensemble(
