@@ -69,16 +69,25 @@ class UserInput(Frozen):
     """Data that comes from people, so that a mistake in it is an ``InputError``."""
 
     def __init__(self, /, **fields: Any) -> None:
+        """Check the arguments, and raise an ``InputError`` that names any mistake."""
         try:
             super().__init__(**fields)
         except ValidationError as error:
             raise _as_input_error(error) from None
 
 
+def _without_annotations(function: Any) -> inspect.Signature:
+    """Written out, a type such as ``Condition`` is 400 characters. Docstrings give the types."""
+    parameters = inspect.signature(function).parameters.values()
+    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+
+
 class _PublicClass(ModelMetaclass):
     """Keeps pydantic out of what Tab and Shift-Tab show of a class."""
 
     def __new__(mcs, name: str, bases: Any, namespace: dict[str, Any], **options: Any) -> Any:
+        if "__init__" in namespace:
+            namespace["__init__"].__signature__ = _without_annotations(namespace["__init__"])
         # Left in the namespace, it would become a private attribute of each instance.
         public_names = namespace.pop("_public_names", None)
         cls: Any = super().__new__(mcs, name, bases, namespace, **options)

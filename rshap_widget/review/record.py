@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.frozen import Frozen, Scalar, UserInput
+from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.results.appraisal import Appraisal
 
@@ -109,11 +109,29 @@ def _appraisal_fits(appraisal: Appraisal, actions: tuple[str, ...]) -> bool:
     return appraisal.action in actions if appraisal.credences else appraisal.action is None
 
 
-class Anchor(Frozen):
-    """What a comment is about."""
+class Anchor(PublicFrozen):
+    """What a comment is about.
+
+    Attributes
+    ----------
+    kind : {"whole", "candidate", "condition", "arrow", "utility"}
+        Which sort of thing it is.
+    parts : tuple of str
+        The names that pick it out, such as an arrow's cause and effect.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+    >>> review = rs.Review(explainer([[3.0]]))
+    >>> [str(anchor) for anchor in review.anchors]
+    ['the whole review', 'the candidate classical']
+    """
 
     kind: Literal["whole", "candidate", "condition", "arrow", "utility"] = "whole"
     parts: tuple[str, ...] = ()
+
+    _public_names = ("kind", "parts")
 
     def __str__(self) -> str:
         first, second, *_ = (*self.parts, "", "")
@@ -126,7 +144,34 @@ class Anchor(Frozen):
         }[self.kind]
 
 
-class Comment(UserInput):
+class Comment(PublicFrozen, UserInput):
+    """A remark on a review, or on one of its choices.
+
+    Attributes
+    ----------
+    id : str
+        The same in every copy of the review.
+    author : str
+        The name that was given.
+    at : str
+        The time, in UTC, as ISO text.
+    on : Anchor
+        What it is about.
+    text : str
+        What it says.
+    resolved_by : str or None
+        Who marked it as settled.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+    >>> review = rs.Review(explainer([[3.0]]))
+    >>> comment = review.comment("Why?", "Ada").comments[0]
+    >>> comment.author, comment.text, comment.resolved
+    ('Ada', 'Why?', False)
+    """
+
     id: str
     author: str = Field(min_length=1, max_length=200)
     at: str
@@ -134,8 +179,11 @@ class Comment(UserInput):
     text: str = Field(min_length=1, max_length=100_000)
     resolved_by: str | None = None
 
+    _public_names = ("at", "author", "id", "on", "resolved", "resolved_by", "text")
+
     @property
     def resolved(self) -> bool:
+        """Whether somebody has marked it as settled."""
         return self.resolved_by is not None
 
 

@@ -217,7 +217,7 @@ class Review(PublicNames):
 
     @property
     def _lineage(self) -> frozenset[_Version]:
-        """This version, and every one that it grew from."""
+        """The review's own version, and every one that it grew from."""
         return self._earlier | {self._version}
 
     def _then(self, **changes: Any) -> "Review":

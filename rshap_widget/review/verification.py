@@ -11,6 +11,7 @@ from rshap_widget.decide.rank import Given, bound_reference, read_candidates
 from rshap_widget.decide.suggest import answer
 from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
+from rshap_widget.public import PublicNames
 from rshap_widget.question.credences import Computed, ProbabilityTable, Stated
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.question import Question, Setup
@@ -28,19 +29,40 @@ _NOT_COMPARED = {"model", "seed"}
 
 
 @dataclass(frozen=True, repr=False)
-class Verification:
-    """What differs from the record, by where it differs."""
+class Verification(PublicNames):
+    """What differs from the record, by where it differs. It is true if ``ok`` is.
+
+    Attributes
+    ----------
+    data : tuple of str
+        Other columns or rows.
+    model : tuple of str
+        Other predictions, or a model that was changed after the explainer was made.
+    values : tuple of str
+        Results that differ by more than rounding.
+    unchecked : tuple of str
+        What could not be computed again.
+    improved : tuple of str
+        What this release computes by a better method, or words otherwise, than the file's did.
+        Whatever of it could not be confirmed in another way is named under ``unchecked`` too.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+    >>> review = rs.Review(explainer([[3.0]]))
+    >>> verification = review.verify(rs.Explainer(lambda X: X[:, 0], [[1.0], [2.0], [3.0]]))
+    >>> verification.ok, verification.data
+    (False, ('it has 3 rows, and had 2.',))
+    """
 
     data: tuple[str, ...]
     model: tuple[str, ...]
     values: tuple[str, ...]
     unchecked: tuple[str, ...] = ()
-    """What could not be computed again."""
     improved: tuple[str, ...] = ()
-    """What this release computes by a better method, or words otherwise, than the file's did.
 
-    Whatever of it could not be confirmed in another way is named under ``unchecked`` too.
-    """
+    _public_names = ("data", "improved", "model", "ok", "unchecked", "values")
 
     @property
     def ok(self) -> bool:

@@ -115,6 +115,8 @@ def test_signatures_and_completions_show_only_what_users_touch(question, paramet
     cls = type(question)
     assert list(inspect.signature(cls).parameters) == parameters
     assert list(inspect.signature(question.__init__).parameters) == parameters
+    assert ":" not in f"{inspect.signature(cls)} {inspect.signature(cls.__init__)}"
+    assert "model" not in inspect.getdoc(cls.__init__)
     assert set(dir(cls)) <= set(dir(question))
     assert not {"kind", "copy", "json", "dict", "model_dump"} & set(dir(question))
     with pytest.raises(TypeError, match="unexpected keyword argument 'knd'"):
