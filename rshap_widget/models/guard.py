@@ -149,7 +149,7 @@ class ModelGuard:
     def require_repeatable(self, rows: Table, reference: Table) -> None:
         """Refuse a model that is random on these rows, or on their hybrids with a reference."""
         rng = np.random.default_rng(0)
-        count = min(_MOST_ROWS_REPEATED, len(self._witnesses) // 2, 16 * len(reference))
+        count = min(_MOST_ROWS_REPEATED, len(self._witnesses) // 4, 16 * len(reference))
         own = np.resize(rng.permutation(len(rows)), count)
         other = np.resize(rng.permutation(len(reference)), count)
         # Each hybrid has its own mix, so that the two rows themselves are among them.

@@ -337,3 +337,13 @@ def test_the_boundary_is_where_the_model_turns(name, target):
     explainer = rs.Explainer(model, DATA, target=target)
     _, condition = other_side(explainer.engine.dataset, 0.0)
     assert explainer.select(condition).index.equals(DATA.index[model.predict(DATA) == target])
+
+
+@pytest.mark.parametrize("with_constant", [False, True])
+def test_statsmodels_results_that_lost_their_names_with_their_data(rng, with_constant):
+    sm = pytest.importorskip("statsmodels.api")
+    X = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"])
+    design = sm.add_constant(X) if with_constant else X
+    model = sm.Logit(rng.random(200) < 0.5, design).fit(disp=0)
+    model.remove_data()
+    assert rs.Explainer(model, X)(X[:3]).predictions == pytest.approx(model.predict(design[:3]))

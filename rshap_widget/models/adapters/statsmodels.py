@@ -109,7 +109,9 @@ class StatsmodelsArrayAdapter(StatsmodelsAdapter):
         super().__init__(model)
         data = self._regression.data
         if data.orig_exog is None:
-            names = data.xnames[: len(data.xnames) - getattr(self._regression, "k_extra", 0)]
+            # remove_data() takes the names too, unless something had already asked for them.
+            names = data.xnames or [f"x{j}" for j in range(len(model.params))]
+            names = names[: len(names) - getattr(self._regression, "k_extra", 0)]
             self._named = not all(re.fullmatch(r"const|x\d+", name) for name in names)
         else:
             names = pd.DataFrame(data.orig_exog).columns
