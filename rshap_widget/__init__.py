@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from rshap_widget import datasets, studies
 from rshap_widget.errors import EmptyReferenceError, InputError, ModelError
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.credences import Audit, Change, Recourse, Stated
+from rshap_widget.question.change import Change
+from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace, Uniform

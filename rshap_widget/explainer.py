@@ -10,11 +10,14 @@ import pandas as pd
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
-from rshap_widget.decide.portfolio import advise
-from rshap_widget.decide.rank import rank, read_candidates
-from rshap_widget.decide.recourse import RecourseEvaluator
+from rshap_widget.decide.advise import advise
+from rshap_widget.decide.candidates import Given, read_candidates
+from rshap_widget.decide.evaluator import RecourseEvaluator
+from rshap_widget.decide.problem import DecisionProblem, OnError
+from rshap_widget.decide.rank import rank
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import InputError
+from rshap_widget.public import PublicNames
 from rshap_widget.question.conditions import BaseCondition
 from rshap_widget.question.conditions import checked as checked_condition
 from rshap_widget.question.decision import Decision, Preference
@@ -48,20 +51,84 @@ def _seed(random_state: object) -> int:
     return int(random_state)
 
 
-class Explainer:
+def _settings(
+    value_function: ValueFunction,
+    order: CausalGraph | None,
+    tolerance: float,
+    budget: int | None,
+    intervals: bool,
+) -> Settings:
+    return Settings(
+        value_function=checked(value_function),
+        order=order,
+        tolerance=tolerance,
+        budget=budget,
+        intervals=intervals,
+    )
+
+
+class Explainer(PublicNames):
     """Explain a model's predictions against any subspace of its data.
 
-    Args:
-        model: A fitted model or Pipeline, or a function from a table to one number a row.
-        data: The rows that references are drawn from: pandas, Polars or NumPy. They are copied.
-        target: The class to explain. The second is the default where there are two.
-        scale: ``"probability"``, ``"logit"`` or ``"raw"``. ``"auto"`` is the probability where
-            the model gives one.
-        groups: ``{name: [columns]}``. Each group is one player.
-        context: Columns aligned with ``data`` that the model never sees, for conditions and audits.
-        random_state: The seed of everything that is sampled.
-        n_jobs: As in joblib. Threads by default; values never depend on it.
+    Call it for Shapley values: ``explainer(rows, reference)``. ``rank``, ``advise`` and
+    ``suggest`` choose the reference by what the person can do with the answer.
+
+    Parameters
+    ----------
+    model : estimator, Pipeline or callable
+        A fitted model, or a function from a table to one number a row.
+    data : DataFrame or array of shape (n_data, n_columns)
+        The rows that references are drawn from: pandas, Polars or NumPy. They are copied.
+    target : optional
+        The class to explain. The second is the default where there are two.
+    scale : {"auto", "probability", "logit", "raw"}, default "auto"
+        The output to explain. ``"auto"`` is the probability where the model gives one.
+    groups : dict of {str: list of columns}, optional
+        Each group is one feature, with one value.
+    context : DataFrame or dict of columns, with n_data rows, optional
+        Columns aligned with ``data`` that the model never sees, for conditions and audits.
+    random_state : int or None, default 0
+        The seed of everything that is sampled. ``None`` draws one.
+    n_jobs : int, optional
+        As in joblib. Threads by default; values never depend on it.
+
+    Attributes
+    ----------
+    data : DataFrame of shape (n_data, n_columns)
+        A copy of the data.
+    feature_names : list of str
+        The features that get a value each: the columns, with each group as one.
+    scale : {"probability", "logit", "raw"}
+        The output that is explained.
+
+    Raises
+    ------
+    ModelError
+        If the model cannot be used, or gives an output that cannot be explained.
+    InputError
+        If the data, the groups or the context cannot be used.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"income": [1, 2, 3, 6], "debt": [4, 2, 2, 0]})
+    >>> explainer = rs.Explainer(lambda x: 2 * x["income"] - x["debt"], data)
+    >>> explainer(data[:1]).values.round(6)
+    array([[-4., -2.]])
     """
+
+    _public_names = (
+        "advise",
+        "compare_samplers",
+        "data",
+        "feature_names",
+        "rank",
+        "scale",
+        "seeded",
+        "select",
+        "suggest",
+    )
 
     def __init__(
         self,
@@ -77,14 +144,16 @@ class Explainer:
     ) -> None:
         dataset = Dataset.read(model, data, target, scale, groups, context)
         self.engine = Engine.on(dataset, _seed(random_state), n_jobs)
-        self.trials = RecourseEvaluator(self.engine)
+        self._recourse_evaluator = RecourseEvaluator(dataset)
 
     @property
     def feature_names(self) -> list[str]:
+        """The features that get a value each: the columns, with each group as one."""
         return list(self.engine.dataset.model.players.names)
 
     @property
     def scale(self) -> Scale:
+        """The output that is explained: ``"probability"``, ``"logit"`` or ``"raw"``."""
         return self.engine.dataset.model.predictor.output.scale
 
     @property
@@ -92,34 +161,10 @@ class Explainer:
         """A copy of the data."""
         return self._rows_in(Subspace())
 
-    def select(self, subspace: Subspace) -> pd.DataFrame:
-        """The rows of the data that meet a subspace's conditions."""
-        if not isinstance(subspace, Subspace):
-            subspace = Subspace(checked_condition(subspace))
-        self.engine.dataset.model.require_unchanged()
-        return self._rows_in(subspace)
-
-    def _rows_in(self, subspace: Subspace) -> pd.DataFrame:
-        dataset = self.engine.dataset
-        positions = dataset.members(subspace)
-        return dataset.model.data.take(positions).frame().set_axis(dataset.index[positions])
-
-    def seeded(self, random_state: int) -> "Explainer":
-        """The same explainer with another seed."""
-        if random_state == self.engine.resolver.seed:
-            return self
-        twin = copy.copy(self)
-        twin.engine = Engine.on(self.engine.dataset, _seed(random_state), self.engine.n_jobs)
-        twin.trials = RecourseEvaluator(twin.engine)
-        return twin
-
     def __repr__(self) -> str:
         model = self.engine.dataset.model
         size = f"{len(model.data):,} rows, {len(model.players)} features"
         return f"Explainer({model.predictor.name}, {size}, scale={self.scale!r})"
-
-    def _read_rows(self, rows: Any, budget: int | None = None) -> ExplainedRows:
-        return ExplainedRows.read(self.engine.dataset, rows, frugal=budget is not None)
 
     def __call__(
         self,
@@ -132,26 +177,48 @@ class Explainer:
         budget: int | None = None,
         intervals: bool = False,
     ) -> Explanation:
-        """Shapley values of ``rows`` against ``reference``.
+        """Compute the Shapley values of ``rows`` against ``reference``.
 
-        Args:
-            rows: A table, or one row as a Series, a dict or an array.
-            reference: A ``Subspace``, a ``Uniform``, a mask over the data, a table, or ``None``
-                for all of the data.
-            value_function: ``Marginal()``, ``Conditional()`` or ``Causal(graph)``.
-            order: A graph, for asymmetric values.
-            tolerance: Sampling stops when every standard error is within this share of the row's
-                largest value. With 0, values are exact wherever they can be.
-            budget: The most model evaluations for each explained row.
-            intervals: Also work out ``reference_errors``.
+        Parameters
+        ----------
+        rows : DataFrame, Series, dict or array of shape (n_rows, n_columns) or (n_columns,)
+            The rows to explain, or one row. They may bring context columns along.
+        reference : Subspace, condition, Uniform, mask of shape (n_data,) or table, optional
+            The rows to compare with. By default, all of the data.
+        value_function : Marginal, Conditional or Causal, default Marginal()
+            What absent features do.
+        order : CausalGraph, optional
+            For asymmetric values, which credit causes before their effects.
+        tolerance : float, default 0.01
+            Sampling stops when every standard error is within this share of the row's largest
+            value. With 0, values are exact wherever they can be.
+        budget : int, optional
+            The most model evaluations for the values of each explained row.
+        intervals : bool, default False
+            Also work out ``reference_errors``: how much values depend on the reference's rows.
+
+        Returns
+        -------
+        Explanation
+            Its ``values``, of shape (n_rows, n_features), add up to each row's prediction less
+            its base value.
+
+        Raises
+        ------
+        EmptyReferenceError
+            If the reference is empty for every row.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"income": [1, 2, 3, 6], "debt": [4, 2, 2, 0]})
+        >>> explainer = rs.Explainer(lambda x: 2 * x["income"] - x["debt"], data)
+        >>> explanation = explainer(data[:1], rs.prediction >= 4)
+        >>> explanation.values.round(6), explanation.base_values
+        (array([[-7., -3.]]), array([8.]))
         """
-        settings = Settings(
-            value_function=checked(value_function),
-            order=order,
-            tolerance=tolerance,
-            budget=budget,
-            intervals=intervals,
-        )
+        settings = _settings(value_function, order, tolerance, budget, intervals)
         explained = self._read_rows(rows, budget)
         bound = BoundReference.read(reference, explained)
         if bound.rows is not None and budget is None:
@@ -170,56 +237,63 @@ class Explainer:
         tolerance: float = 0.01,
         budget: int | None = None,
         intervals: bool = False,
+        on_error: OnError = "raise",
     ) -> Ranking:
         """Order references by the expected utility of the best action that each leads to.
 
-        ``candidates`` maps a name to a reference, or to ``(reference, value_function)``. All of
-        the data competes as ``"classical"``. A candidate under ``min_rows`` cannot win.
-        """
-        settings = Settings(
-            value_function=checked(value_function),
-            order=order,
-            tolerance=tolerance,
-            budget=budget,
-            intervals=intervals,
-        )
-        explained = self._read_rows(rows, budget)
-        listed, given = read_candidates(candidates, explained)
-        question = Question(
-            candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
-        )
-        return rank(self.trials, explained, question, given)
+        Several rows are judged together. ``advise`` judges each on its own.
 
-    def suggest(
-        self,
-        rows: Any,
-        decision: Decision,
-        *,
-        within: Subspace | None = None,
-        vary: Iterable[str] | None = None,
-        k: int = 3,
-        value_function: ValueFunction = MARGINAL,
-        min_rows: int = 30,
-    ) -> Ranking:
-        """Find ``k`` readable subspaces on half of the rows, and score them on the other half.
+        Parameters
+        ----------
+        rows : DataFrame, Series, dict or array of shape (n_rows, n_columns) or (n_columns,)
+            The rows to explain, or one row. They may bring context columns along.
+        candidates : dict
+            Maps a name to a reference, or to ``(reference, value_function)``. All of the data
+            competes too, as ``"classical"``.
+        decision : Decision or Preference
+            What the candidates are ordered by.
+        value_function : Marginal, Conditional or Causal, default Marginal()
+            What absent features do.
+        min_rows : int, default 30
+            A candidate with fewer rows cannot win.
+        order : CausalGraph, optional
+            For asymmetric values, which credit causes before their effects.
+        tolerance : float, default 0.01
+            Sampling stops when every standard error is within this share of the row's largest
+            value. With 0, values are exact wherever they can be.
+        budget : int, optional
+            The most model evaluations for the values of each explained row.
+        intervals : bool, default False
+            Also work out ``reference_errors``: how much values depend on the reference's rows.
+        on_error : {"raise", "record"}, default "raise"
+            What to do about a candidate that cannot be used, such as one that names an unknown
+            column. With ``"record"`` it fails alone, as on the workbench. An empty one always does.
 
-        Rules narrow ``within``, and use the columns in ``vary``: by default those that no action
-        changes.
+        Returns
+        -------
+        Ranking
+            An entry for each candidate, best first. Those that failed are in its ``failed``.
+
+        Raises
+        ------
+        InputError
+            If the decision does not fit the candidates or the data; and see ``on_error``.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"savings": range(100)})
+        >>> explainer = rs.Explainer(lambda x: x["savings"], data)
+        >>> utility = pd.DataFrame({"approved": [4], "denied": [-1]}, index=["save"])
+        >>> recourse = rs.Recourse(rs.prediction >= 60, {"save": rs.Change("savings")})
+        >>> decision = rs.Decision(utility, recourse)
+        >>> ranking = explainer.rank(data[:1], {"savers": rs.col("savings") >= 50}, decision)
+        >>> ranking.best.name, ranking.best.action, ranking.best.chance
+        ('savers', 'save', 0.8)
         """
-        question = Question(
-            settings=Settings(value_function=checked(value_function)),
-            decision=_decision(decision),
-            min_rows=min_rows,
-        )
-        start = Subspace(checked_condition(within)) if isinstance(within, BaseCondition) else within
-        return suggest(
-            self.trials,
-            self._read_rows(rows),
-            question,
-            Subspace() if start is None else start,
-            vary,
-            k,
-        )
+        settings = _settings(value_function, order, tolerance, budget, intervals)
+        return rank(self._read_problem(rows, candidates, decision, settings, min_rows, on_error))
 
     def advise(
         self,
@@ -231,19 +305,208 @@ class Explainer:
         min_rows: int = 30,
         k: int = 4,
         higher_is_better: bool | None = None,
+        order: CausalGraph | None = None,
+        tolerance: float = 0.01,
+        budget: int | None = None,
+        intervals: bool = False,
+        on_error: OnError = "raise",
     ) -> pd.DataFrame:
-        """Rank the candidates for each row on its own, and give one line a row.
+        """Rank the candidates for each row on its own, and give each row its reasons.
 
-        A line holds the row's best candidate, its action, and its ``k`` reasons against that
-        candidate. ``empty`` and ``too_small`` name the candidates that the row could not use.
+        Parameters
+        ----------
+        rows : DataFrame, Series, dict or array of shape (n_rows, n_columns) or (n_columns,)
+            The rows to explain, or one row. They may bring context columns along.
+        candidates : dict
+            Maps a name to a reference, or to ``(reference, value_function)``. All of the data
+            competes too, as ``"classical"``.
+        decision : Decision or Preference
+            What the candidates are ordered by. An ``Audit`` is about groups, and is refused.
+        value_function : Marginal, Conditional or Causal, default Marginal()
+            What a credence function sees, and how features respond to held or changed ones.
+            Reasons always come from marginal values.
+        min_rows : int, default 30
+            A candidate with fewer rows cannot win.
+        k : int, default 4
+            The most reasons for a row.
+        higher_is_better : bool, optional
+            Which way is adverse. By default it comes from the goal, or else from the reference.
+        order : CausalGraph, optional
+            For the asymmetric values that a credence function sees. Reasons do not depend on it.
+        tolerance : float, default 0.01
+            Sampling stops when every standard error is within this share of the row's largest
+            value. With 0, values are exact wherever they can be.
+        budget : int, optional
+            The most model evaluations for the values of each explained row.
+        intervals : bool, default False
+            Also give each reason its ``reference_error`` and its ``stability``.
+        on_error : {"raise", "record"}, default "raise"
+            What to do about a candidate that cannot be used, such as one that names an unknown
+            column. With ``"record"`` it fails alone, as on the workbench. An empty one always does.
+
+        Returns
+        -------
+        DataFrame with n_rows rows
+            The ``prediction``; the best ``candidate``, with its ``n_reference`` and
+            ``base_value``; its ``action``, ``chance``, ``reward`` and ``median_change_<feature>``;
+            ``reason_1``, ``value_1`` and so on to ``k``; the features ``hidden`` by the reference;
+            the candidates that were ``empty`` or ``too_small`` for the row; and ``notes``.
+
+        Raises
+        ------
+        InputError
+            As ``rank`` does, and also if a candidate names a level that no row has.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"savings": range(100)})
+        >>> explainer = rs.Explainer(lambda x: x["savings"], data)
+        >>> utility = pd.DataFrame({"approved": [4], "denied": [-1]}, index=["save"])
+        >>> recourse = rs.Recourse(rs.prediction >= 60, {"save": rs.Change("savings")})
+        >>> decision = rs.Decision(utility, recourse)
+        >>> advice = explainer.advise(data[:2], {"savers": rs.col("savings") >= 50}, decision)
+        >>> advice[["candidate", "action", "chance", "reason_1", "value_1"]]
+          candidate action  chance reason_1  value_1
+        0    savers   save     0.8  savings    -74.5
+        1    savers   save     0.8  savings    -73.5
         """
-        explained = self._read_rows(rows)
-        listed, given = read_candidates(candidates, explained)
-        settings = Settings(value_function=checked(value_function))
-        question = Question(
-            candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
-        )
-        return advise(self.trials, explained, question, given, k, higher_is_better=higher_is_better)
+        settings = _settings(value_function, order, tolerance, budget, intervals)
+        problem = self._read_problem(rows, candidates, decision, settings, min_rows, on_error)
+        return advise(problem, k, higher_is_better=higher_is_better)
+
+    def suggest(
+        self,
+        rows: Any,
+        decision: Decision,
+        *,
+        within: Subspace | None = None,
+        vary: Iterable[str] | None = None,
+        k: int = 3,
+        value_function: ValueFunction = MARGINAL,
+        min_rows: int = 30,
+        order: CausalGraph | None = None,
+        tolerance: float = 0.01,
+        budget: int | None = None,
+        intervals: bool = False,
+        on_error: OnError = "raise",
+    ) -> Ranking:
+        """Find ``k`` readable subspaces on half of the data, and score them on the other half.
+
+        Parameters
+        ----------
+        rows : DataFrame, Series, dict or array of shape (n_rows, n_columns) or (n_columns,)
+            The rows to explain, or one row. They may bring context columns along.
+        decision : Decision
+            What rules are judged by. Its credence is a ``Recourse`` or a function.
+        within : Subspace or condition, optional
+            What the rules narrow. By default, all of the data.
+        vary : list of str, optional
+            The columns or groups that rules may use. By default, those that no action changes.
+        k : int, default 3
+            The most rules to return.
+        value_function : Marginal, Conditional or Causal, default Marginal()
+            What absent features do.
+        min_rows : int, default 30
+            The fewest rows that a rule may have in the half that is searched.
+        order : CausalGraph, optional
+            For asymmetric values, which credit causes before their effects.
+        tolerance : float, default 0.01
+            Sampling stops when every standard error is within this share of the row's largest
+            value. With 0, values are exact wherever they can be.
+        budget : int, optional
+            The most model evaluations for the values of each explained row.
+        intervals : bool, default False
+            Also work out ``reference_errors``: how much values depend on the reference's rows.
+        on_error : {"raise", "record"}, default "raise"
+            With ``"record"``, a rule that is found but cannot be explained fails alone.
+
+        Returns
+        -------
+        Ranking
+            The rules and ``"classical"``, in the order of the search, with held-out rewards.
+
+        Raises
+        ------
+        InputError
+            If the credence cannot judge a rule, or ``within`` has too few rows.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"savings": range(200), "job": ["no"] * 100 + ["yes"] * 100})
+        >>> explainer = rs.Explainer(lambda x: x["savings"], data)
+        >>> utility = pd.DataFrame({"approved": [4], "denied": [-1]}, index=["save"])
+        >>> recourse = rs.Recourse(rs.prediction >= 100, {"save": rs.Change("savings")})
+        >>> explainer.suggest(data[:1], rs.Decision(utility, recourse), k=1).best.name
+        'job = yes'
+        """
+        settings = _settings(value_function, order, tolerance, budget, intervals)
+        if within is None:
+            within = Subspace()
+        elif isinstance(within, BaseCondition):
+            within = Subspace(checked_condition(within))
+        problem = self._read_problem(rows, {}, decision, settings, min_rows, on_error)
+        return suggest(problem, within, vary, k)
+
+    def select(self, subspace: Subspace) -> pd.DataFrame:
+        """Pick out the rows of the data that meet a subspace's conditions.
+
+        Parameters
+        ----------
+        subspace : Subspace or condition
+            Its conditions may be on features, on context or on the prediction.
+
+        Returns
+        -------
+        DataFrame of shape (n_selected, n_columns)
+            A copy of those rows, under their own labels.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"savings": range(100)})
+        >>> explainer = rs.Explainer(lambda x: x["savings"], data)
+        >>> explainer.select(rs.prediction >= 98)
+            savings
+        98       98
+        99       99
+        """
+        if not isinstance(subspace, Subspace):
+            subspace = Subspace(checked_condition(subspace))
+        self.engine.dataset.model.require_unchanged()
+        return self._rows_in(subspace)
+
+    def seeded(self, random_state: int) -> "Explainer":
+        """Give the same explainer with another seed, without reading or scoring the data again.
+
+        Parameters
+        ----------
+        random_state : int
+            The seed of everything that is sampled.
+
+        Returns
+        -------
+        Explainer
+            A new one, or this one if it has that seed.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"savings": range(100)})
+        >>> explainer = rs.Explainer(lambda x: x["savings"], data)
+        >>> explainer.seeded(0) is explainer, explainer.seeded(1) is explainer
+        (True, False)
+        """
+        if random_state == self.engine.resolver.seed:
+            return self
+        twin = copy.copy(self)
+        twin.engine = Engine.on(self.engine.dataset, _seed(random_state), self.engine.n_jobs)
+        return twin
 
     def compare_samplers(
         self,
@@ -252,11 +515,33 @@ class Explainer:
         *,
         row: Any = None,
     ) -> pd.DataFrame:
-        """Rank samplers by how well v(S) predicts held-out reference rows. Lower is better.
+        """Rank samplers by how well v(S) predicts held-out reference rows.
 
-        A reference that is relative to an explained row needs that ``row``.
+        Parameters
+        ----------
+        reference : Subspace, condition, Uniform, mask of shape (n_data,) or table, optional
+            The rows to fit and to test on. By default, all of the data.
+        samplers : list of str or Empirical, default all four
+            Any of ``"auto"``, ``"gaussian"``, ``"copula"`` and ``"empirical"``.
+        row : DataFrame, Series, dict or array, optional
+            The explained row, for a reference that is relative to one.
+
+        Returns
+        -------
+        DataFrame with a row for each sampler
+            Their held-out errors, and that of marginal values, best first. Lower is better.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import numpy as np
+        >>> data = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 100)
+        >>> explainer = rs.Explainer(lambda x: x.sum(axis=1), data)
+        >>> list(explainer.compare_samplers(samplers=[rs.Empirical(sigma=5), "gaussian"]).index)
+        ['gaussian', 'empirical(sigma=5, eta=0.95)', 'marginal']
         """
-        dataset, resolver = self.engine.dataset, self.engine.resolver
+        dataset = self.engine.dataset
+        resolver = self.engine.resolver
         if row is None:
             dataset.model.require_unchanged()
             explained = ExplainedRows.at(dataset, np.zeros(1, np.int64))
@@ -267,3 +552,38 @@ class Explainer:
             raise InputError("This reference is relative to an explained row. Pass that as row=.")
         rows = resolver.rows(bound, explained.take(slice(1)), MARGINAL)
         return compare_samplers(dataset.model, rows, Conditional(samplers).samplers, resolver.seed)
+
+    def problem(
+        self,
+        explained: ExplainedRows,
+        question: Question,
+        given: Given,
+        on_error: OnError = "record",
+    ) -> DecisionProblem:
+        """For the workbench and reviews, which hold their questions ready made."""
+        evaluator = self._recourse_evaluator
+        return DecisionProblem(self.engine, evaluator, explained, question, given, on_error)
+
+    def _read_problem(
+        self,
+        rows: Any,
+        candidates: Mapping[str, Any],
+        decision: Decision | Preference,
+        settings: Settings,
+        min_rows: int,
+        on_error: OnError,
+    ) -> DecisionProblem:
+        explained = self._read_rows(rows, settings.budget)
+        listed, given = read_candidates(candidates, explained)
+        question = Question(
+            candidates=listed, settings=settings, decision=_decision(decision), min_rows=min_rows
+        )
+        return self.problem(explained, question, given, on_error)
+
+    def _read_rows(self, rows: Any, budget: int | None = None) -> ExplainedRows:
+        return ExplainedRows.read(self.engine.dataset, rows, frugal=budget is not None)
+
+    def _rows_in(self, subspace: Subspace) -> pd.DataFrame:
+        dataset = self.engine.dataset
+        positions = dataset.members(subspace)
+        return dataset.model.data.take(positions).frame().set_axis(dataset.index[positions])

@@ -9,7 +9,8 @@ import pandas as pd
 from rshap_widget.datasets import fetch_compas, load_credit
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
-from rshap_widget.question.credences import Audit, Change, Recourse
+from rshap_widget.question.change import Change
+from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace

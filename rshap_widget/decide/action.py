@@ -9,7 +9,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.decide.switch import Switch, member_changes, settled_flags
 from rshap_widget.errors import InputError, refuse_repeats
-from rshap_widget.question.credences import Change
+from rshap_widget.question.change import Change
 from rshap_widget.results.appraisal import Move
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.players import Players
@@ -32,6 +32,7 @@ def _value_to_set(change: Change, column: Column, *, whole: bool) -> float:
     try:
         value = column.literal(change.to)
     except InputError as error:
+        # An unknown level makes a reference empty, but here it is a fault of the question.
         raise InputError(str(error)) from None
     if whole and np.rint(value) != value:
         raise InputError(
@@ -43,11 +44,12 @@ def _value_to_set(change: Change, column: Column, *, whole: bool) -> float:
 def _reach(change: Change, column: Column, *, whole: bool) -> _Reach:
     if change.to is not None:
         return _Reach(to=_value_to_set(change, column, whole=whole))
-    if not column.has_order and (change.direction or change.at_most is not None):
+    if not column.has_order and change.is_limited:
         raise InputError(
             f"{column.name!r} holds categories with no order: its change takes no direction or cap."
         )
-    cap, level_cap = np.inf, None
+    cap = np.inf
+    level_cap = None
     if change.at_most is not None and column.ruler is not None:
         level_cap = column.ruler.distance(change.at_most)
     elif change.at_most is not None:
@@ -74,9 +76,11 @@ def _along_ruler(column: Column, own: Floats, targets: Floats, reach: _Reach) ->
 
 def _by_column(changes: Sequence[Change], players: Players) -> dict[int, Change]:
     """The change of each column that is named, itself or through its group."""
-    names, spelt_out = players.header.names, []
+    names = players.header.names
+    spelt_out = []
     for change in changes:
-        if group := players.one_hot.get(change.feature):
+        if change.feature in players.one_hot:
+            group = players.one_hot[change.feature]
             members = member_changes(change, [names[j] for j in group.positions])
             spelt_out += [(names.index(each.feature), each) for each in members]
         else:
@@ -90,25 +94,33 @@ def _middle_values(known: Floats, *, whole: bool) -> tuple[float, float]:
     """The two whose mean is the median, or the lower twice where no value lies between them."""
     # One pivot at a time is several times quicker than two at once.
     parted = np.partition(known, len(known) // 2)
-    low, high = parted[: (len(known) + 1) // 2].max(), parted[len(known) // 2]
-    return (low, low) if whole or np.isinf(low) or np.isinf(high) else (low, high)
+    low = parted[: (len(known) + 1) // 2].max()
+    high = parted[len(known) // 2]
+    if whole or np.isinf(low) or np.isinf(high):
+        return low, low
+    return low, high
 
 
 @dataclass(frozen=True, eq=False)
 class Action:
+    """Each array has an entry for each column that may change. An ``index`` counts among those."""
+
     changes: tuple[Change, ...]
     positions: Ints
+    """Where the columns are in the table."""
     columns: list[Column]
     whole: Mask
     down: Floats
     up: Floats
     to: Floats
+    """The value to set, or NaN where the column follows the reference."""
     level_caps: tuple[Exact | None, ...]
     switches: tuple[Switch, ...]
 
     @classmethod
     def of(cls, changes: Sequence[Change], players: Players) -> "Action":
-        columns, whole = players.header.columns, players.whole_columns
+        columns = players.header.columns
+        whole = players.whole_columns
         named = _by_column(changes, players)
         reaches = {j: _reach(change, columns[j], whole=whole[j]) for j, change in named.items()}
         switches = []
@@ -119,8 +131,8 @@ class Action:
                 continue
             for j, flag in zip(members, settled_flags(name, group, given), strict=True):
                 reaches[j] = reaches.get(j, _Reach())._replace(to=flag)
-            places = np.array([list(reaches).index(j) for j in members])
-            switches.append(Switch(group, places, np.isin(members, list(given))))
+            indexes = np.array([list(reaches).index(j) for j in members])
+            switches.append(Switch(group, indexes, np.isin(members, list(given))))
         positions = np.array(list(reaches), dtype=np.int64)
         return cls(
             changes=tuple(changes),
@@ -145,17 +157,17 @@ class Action:
     def moved(self, own: Floats, targets: Floats) -> Floats:
         """The action's columns after a move from ``own`` toward ``targets``; the two broadcast.
 
-        A gap is no target, and from a gap only an unbounded change can start.
+        A missing value is no target, and from one only an unbounded change can start.
         """
         if self.whole.any():
             targets = np.where(self.whole, np.rint(targets), targets)
         reached = self._within_reach(own, targets)
-        for place, column in enumerate(self.columns):
+        for index, column in enumerate(self.columns):
             if column.kind == "category":
-                reached[..., place] = self._level(place, own[..., place], targets[..., place])
+                reached[..., index] = self._level(index, own[..., index], targets[..., index])
         reached = np.where(np.isnan(self.to), reached, self.to)
         for switch in self.switches:
-            reached[..., switch.places] = switch.moved(own, targets, reached, self.to)
+            reached[..., switch.indexes] = switch.moved(own, targets, reached, self.to)
         return reached
 
     def _within_reach(self, own: Floats, targets: Floats) -> Floats:
@@ -168,10 +180,12 @@ class Action:
         reached = np.where(free, targets, np.clip(targets, low, high))
         return np.where(np.isnan(targets), own, reached)
 
-    def _level(self, place: int, own: Floats, targets: Floats) -> Floats:
+    def _level(self, index: int, own: Floats, targets: Floats) -> Floats:
         """The move in a category."""
-        column, cap = self.columns[place], self.level_caps[place]
-        down, up = self.down[place], self.up[place]
+        column = self.columns[index]
+        cap = self.level_caps[index]
+        down = self.down[index]
+        up = self.up[index]
         reached = column.missing_as_nan(targets)
         if cap is not None or np.isfinite(down) or np.isfinite(up):
             if column.ruler is None:
@@ -180,35 +194,36 @@ class Action:
                 reached = _along_ruler(column, own, reached, _Reach(down, up, level_cap=cap))
         return np.where(np.isnan(reached), own, reached)
 
-    def is_measured(self, place: int) -> bool:
+    def is_measured(self, index: int) -> bool:
         """Whether a move in this column has a size."""
-        switched = any(place in switch.places for switch in self.switches)
-        return not switched and self.columns[place].kind not in ("category", "boolean")
+        switched = any(index in switch.indexes for switch in self.switches)
+        return not switched and self.columns[index].kind not in ("category", "boolean")
 
-    def describe(self, place: int, before: float, after: float) -> Move:
-        column = self.columns[place]
-        measured = self.is_measured(place) and np.isfinite([before, after]).all()
+    def describe(self, index: int, before: float, after: float) -> Move:
+        column = self.columns[index]
+        measured = self.is_measured(index) and np.isfinite([before, after]).all()
         return Move(
             feature=column.name,
             before=column.cell(before),
             after=column.cell(after),
-            size=self.size(place, after - before) if measured else None,
+            size=self.size(index, after - before) if measured else None,
         )
 
-    def size(self, place: int, difference: float) -> float:
-        return float(difference / (1 if self.columns[place].is_numeric else DAY))
+    def size(self, index: int, difference: float) -> float:
+        """A difference in the column's own units, which for dates are days."""
+        return float(difference if self.columns[index].is_numeric else difference / DAY)
 
     def typical_targets(self, targets: Floats) -> Floats:
-        """Two lines: each column's two middle values, or its most common category twice."""
+        """Two rows: each column's two middle values, or its most common category twice."""
         typical = np.full((2, len(self.columns)), np.nan)
-        for place, column in enumerate(self.columns):
-            known = targets[~column.is_missing(targets[:, place]), place]
+        for index, column in enumerate(self.columns):
+            known = targets[~column.is_missing(targets[:, index]), index]
             if len(known) and column.kind in ("category", "boolean"):
-                typical[:, place] = np.bincount(known.astype(np.int64)).argmax()
+                typical[:, index] = np.bincount(known.astype(np.int64)).argmax()
             elif len(known):
-                typical[:, place] = _middle_values(known, whole=self.whole[place])
+                typical[:, index] = _middle_values(known, whole=self.whole[index])
         for switch in self.switches:
-            typical[:, switch.places] = switch.group.commonest(targets[:, switch.places])
+            typical[:, switch.indexes] = switch.group.commonest(targets[:, switch.indexes])
         return typical
 
     def median_sizes(self, own: Floats, typical: Floats) -> Floats:
@@ -222,18 +237,19 @@ class Action:
         after = self.moved(own[:, None], typical).mean(axis=1)
         if len(own) == 1:
             return tuple(
-                self.describe(place, own[0, place], after[0, place])
-                for place in range(len(self.columns))
+                self.describe(index, own[0, index], after[0, index])
+                for index in range(len(self.columns))
             )
-        sizes, commonest = self.median_sizes(own, typical), self.typical_targets(after)[0]
+        sizes = self.median_sizes(own, typical)
+        commonest, _ = self.typical_targets(after)
         moves = []
-        for place, column in enumerate(self.columns):
-            known = sizes[~np.isnan(sizes[:, place]), place]
-            if not self.is_measured(place):
-                moves.append(self.describe(place, np.nan, commonest[place]))
+        for index, column in enumerate(self.columns):
+            known = sizes[~np.isnan(sizes[:, index]), index]
+            if not self.is_measured(index):
+                moves.append(self.describe(index, np.nan, commonest[index]))
             elif len(known):
-                median = float(np.mean(_middle_values(known, whole=self.whole[place])))
+                median = float(np.mean(_middle_values(known, whole=self.whole[index])))
                 if np.isfinite(median):
-                    size = self.size(place, median)
+                    size = self.size(index, median)
                     moves.append(Move(feature=column.name, before=None, after=None, size=size))
         return tuple(moves)

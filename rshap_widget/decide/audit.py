@@ -1,15 +1,19 @@
 """The gap between two groups, and the belief that it is material."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.data.references import BoundReference
-from rshap_widget.decide.rewards import appraise, turning_points
-from rshap_widget.errors import InputError
+from rshap_widget.decide.interface import Appraiser, LazyExplanation, RowAppraisals, SearchPlan
+from rshap_widget.decide.problem import Contender
+from rshap_widget.decide.rewards import appraisal_of, turning_points
+from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.models.model import Model
 from rshap_widget.question.credences import Audit
-from rshap_widget.question.decision import Utilities
+from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding
 from rshap_widget.results.explanation import Explanation
@@ -20,12 +24,21 @@ _MANY_ROWS = 2000
 _PROBES = 512
 
 
+class _Sides(NamedTuple):
+    group: Mask
+    versus: Mask
+
+    def gap(self, by_row: Floats) -> Floats:
+        return np.asarray(by_row[self.group].mean(axis=0) - by_row[self.versus].mean(axis=0))
+
+
 def _bootstrapped_means(values: Floats, rng: np.random.Generator) -> Floats:
     """The Bayesian bootstrap of a mean, which for many rows is normal.
 
     With few rows it would be too sure, so it is widened as a normal is to Student's t.
     """
-    count, mean = len(values), values.mean()
+    count = len(values)
+    mean = values.mean()
     if count > _MANY_ROWS:
         return rng.normal(mean, values.std() / np.sqrt(count + 1), _DRAWS)
     spread = rng.dirichlet(np.ones(count), _DRAWS) @ (values - mean)
@@ -37,98 +50,139 @@ def _is_additive_in(model: Model, column: int) -> bool:
     picks = np.random.default_rng(0).integers(len(model.data), size=(4, _PROBES))
     first, second, old, new = model.data.values[picks]
     corners = np.stack([first, first, second, second])
-    corners[:, :, column] = [old[:, column], new[:, column]] * 2
+    corners[:, :, column] = np.stack([old, new, old, new])[:, :, column]
     outputs = model.predict(model.data.holding(corners.reshape(4 * _PROBES, -1))).reshape(4, -1)
-    twist = outputs[0] - outputs[1] - outputs[2] + outputs[3]
-    return bool(np.abs(twist).max() <= 1e-6 * np.abs(outputs).max())
+    first_old, first_new, second_old, second_new = outputs
+    interaction = first_old - first_new - second_old + second_new
+    return bool(np.abs(interaction).max() <= 1e-6 * np.abs(outputs).max())
 
 
-class Auditor:
-    def __init__(self, audit: Audit, explained: ExplainedRows, seed: int) -> None:
-        self._audit, self._explained, self._seed = audit, explained, seed
-        self._model = model = explained.dataset.model
+def _finding(credence: float) -> Finding:
+    if credence >= _SURE:
+        return "material"
+    if credence <= 1 - _SURE:
+        return "immaterial"
+    return "inconclusive"
+
+
+class _AuditedColumn:
+    """An audit, laid over the explained rows."""
+
+    def __init__(self, audit: Audit, explained: ExplainedRows) -> None:
+        model = explained.dataset.model
         column, values = explained[audit.feature]
-        self.name, self._column = column.name, model.data.find(column.name)
-        self._player = None if self._column is None else int(model.players.of_column[self._column])
-        if self._player is not None and (model.players.of_column == self._player).sum() > 1:
-            group = model.players.names[self._player]
+        position = model.data.find(column.name)
+        self._audit = audit
+        self.name = column.name
+        self.player = None if position is None else int(model.players.of_column[position])
+        """``None`` for a column of context."""
+        if self.player is not None and (model.players.of_column == self.player).sum() > 1:
+            group = model.players.names[self.player]
             raise InputError(
                 f"{self.name!r} is in the group {group!r}, so it has no value of its own to audit."
             )
-        group_side = np.isin(values, [column.literal(value) for value in audit.group])
-        other_side = ~group_side & ~column.is_missing(values)
-        if audit.versus is not None:
-            other_side = np.isin(values, [column.literal(value) for value in audit.versus])
-        self._sides = group_side, other_side
-        self._require_both(np.ones(len(explained), dtype=bool))
-        self._additive = self._column is not None and _is_additive_in(model, self._column)
+        in_group = np.isin(values, [column.literal(value) for value in audit.group])
+        if audit.versus is None:
+            in_versus = ~in_group & ~column.is_missing(values)
+        else:
+            in_versus = np.isin(values, [column.literal(value) for value in audit.versus])
+        self._sides = _Sides(in_group, in_versus)
+        self.sides_among(np.ones(len(explained), dtype=bool))
+        self.is_additive = position is not None and _is_additive_in(model, position)
 
-    @property
-    def needs_intervals(self) -> bool:
-        return self._player is not None
-
-    def _require_both(self, kept: Mask) -> tuple[Mask, Mask]:
-        for side, name in zip(self._sides, self._audit.sides(), strict=True):
-            if (count := (side & kept).sum()) < 2:
+    def sides_among(self, kept: Mask) -> _Sides:
+        """Raises unless each side keeps two rows."""
+        sides = _Sides(self._sides.group & kept, self._sides.versus & kept)
+        for side, name in zip(sides, self._audit.sides(), strict=True):
+            if side.sum() < 2:
+                how_many = "only one" if side.any() else "no"
                 raise InputError(
-                    f"An audit compares two groups of rows, and {'only one' if count else 'no'} "
+                    f"An audit compares two groups of rows, and {how_many} "
                     f"row with {self.name} = {name} is explained. Explain a cohort that has both."
                 )
-        return self._sides[0] & kept, self._sides[1] & kept
+        return sides
 
-    def objection(self, bound: BoundReference) -> str:
-        if self.name not in bound.own_columns(self._explained.dataset):
-            return ""
-        return f"It matches or holds the audited feature {self.name!r}, which would hide any gap."
 
-    def _draws(self, explanation: Explanation, sides: tuple[Mask, Mask]) -> tuple[float, Floats]:
-        # The same seed for every candidate, so that equal gaps tie.
-        rng, player = np.random.default_rng(self._seed), self._player
-        own = explanation.predictions if player is None else explanation.values[:, player]
-        draws = _bootstrapped_means(own[sides[0]], rng) - _bootstrapped_means(own[sides[1]], rng)
-        if player is not None and explanation.deviations is not None:
-            first, second = (explanation.deviations[side, :, player].mean(axis=0) for side in sides)
-            draws += (rng.exponential(size=(_DRAWS, len(first))) - 1) @ (first - second)
-            for side in sides:
-                errors = explanation.standard_errors[side, player]
-                # Drawn values share their noise across rows, so it does not average out.
-                apart = isinstance(explanation.settings.value_function, Marginal)
-                draws += rng.normal(
-                    0, np.linalg.norm(errors) / len(errors) if apart else errors.mean(), _DRAWS
-                )
-        return float(own[sides[0]].mean() - own[sides[1]].mean()), draws
+class AuditAppraiser(Appraiser[Audit]):
+    @cached_property
+    def _column(self) -> _AuditedColumn:
+        return _AuditedColumn(self.basis, self.problem.explained)
 
-    def appraise(
-        self, table: Utilities, explanation: Explanation, bound: BoundReference
-    ) -> Appraisal:
-        sides = self._require_both(explanation.n_reference > 0)
-        (gap, draws), size = self._draws(explanation, sides), self._audit.materiality
-        rounding = 1e-12 * np.abs(explanation.predictions).max()
-        credence = float((draws < size - rounding if size < 0 else draws > size + rounding).mean())
-        finding: Finding = (
-            "material"
-            if credence >= _SURE
-            else "immaterial"
-            if credence <= 1 - _SURE
-            else "inconclusive"
+    def settings_for(self, contender: Contender) -> Settings:
+        name = self._column.name
+        if name in contender.bound.own_columns(self.problem.explained.dataset):
+            raise EmptyReferenceError(
+                f"It matches or holds the audited feature {name!r}, which would hide any gap."
+            )
+        if self._column.player is None:
+            return contender.settings
+        return contender.settings.replace(intervals=True)
+
+    def appraise(self, contender: Contender, explanation: LazyExplanation) -> Appraisal:
+        result = self._result(contender, explanation())
+        n_actions = len(self.utilities.actions)
+        credences = np.tile([result.credence, 1 - result.credence], (n_actions, 1))
+        return appraisal_of(self.utilities, credences).model_copy(update={"audit": result})
+
+    def appraise_each_row(self, contender: Contender) -> RowAppraisals:
+        raise InputError("An audit is about groups of rows, not each row. Use rank.")
+
+    def search_plan(self) -> SearchPlan:
+        raise InputError(
+            "suggest does not search under an Audit: trying references until one shows a gap is "
+            "fishing. Name the candidates beforehand, and use rank."
         )
-        first, second = (explanation.values[side].mean(axis=0) for side in sides)
-        split = dict(zip(explanation.feature_names, (first - second).tolist(), strict=True))
-        shared = not bound.own_columns(self._explained.dataset)
-        if self._player is None and not shared:
+
+    def _result(self, contender: Contender, explanation: Explanation) -> AuditResult:
+        player = self._column.player
+        sides = self._column.sides_among(explanation.n_reference > 0)
+        audited = explanation.predictions if player is None else explanation.values[:, player]
+        gap = float(sides.gap(audited))
+        draws = self._draws_of_gap(audited, sides, explanation)
+        credence = self._share_material(draws, explanation)
+
+        by_feature = sides.gap(explanation.values).tolist()
+        split = dict(zip(explanation.feature_names, by_feature, strict=True))
+        one_reference = not contender.bound.own_columns(self.problem.explained.dataset)
+        if player is None and not one_reference:
             split["(the references)"] = gap - sum(split.values())
         marginal = isinstance(explanation.settings.value_function, Marginal)
-        result = AuditResult(
+        turns = turning_points(self.utilities)
+        return AuditResult(
             gap=gap,
             gap_interval=tuple(np.quantile(draws, [0.025, 0.975])),
             split=split,
             credence=credence,
-            finding=finding,
-            break_even=min(
-                turning_points(table), key=lambda point: abs(point - credence), default=None
-            ),
-            sizes=(sides[0].sum(), sides[1].sum()),
-            fixed=self._player is None or (self._additive and marginal and shared),
+            finding=_finding(credence),
+            break_even=min(turns, key=lambda belief: abs(belief - credence), default=None),
+            sizes=(sides.group.sum(), sides.versus.sum()),
+            fixed=player is None or (self._column.is_additive and marginal and one_reference),
         )
-        credences = np.tile([credence, 1 - credence], (len(table.actions), 1))
-        return appraise(table, credences).model_copy(update={"audit": result})
+
+    def _draws_of_gap(self, audited: Floats, sides: _Sides, explanation: Explanation) -> Floats:
+        """The gap, varied by the explained rows, the reference rows and the noise of sampling."""
+        # The same seed for every candidate, so that equal gaps tie.
+        rng = np.random.default_rng(self.problem.engine.resolver.seed)
+        draws = _bootstrapped_means(audited[sides.group], rng)
+        draws -= _bootstrapped_means(audited[sides.versus], rng)
+        player = self._column.player
+        if player is None or explanation.deviations is None:
+            return draws
+        deviations = sides.gap(explanation.deviations[:, :, player])
+        draws += (rng.exponential(size=(_DRAWS, len(deviations))) - 1) @ deviations
+        for side in sides:
+            errors = explanation.standard_errors[side, player]
+            if isinstance(explanation.settings.value_function, Marginal):
+                error_of_mean = np.linalg.norm(errors) / len(errors)
+            else:
+                # Drawn values share their noise across rows, so it does not average out.
+                error_of_mean = errors.mean()
+            draws += rng.normal(0, error_of_mean, _DRAWS)
+        return draws
+
+    def _share_material(self, draws: Floats, explanation: Explanation) -> float:
+        threshold = self.basis.materiality
+        rounding = 1e-12 * np.abs(explanation.predictions).max()
+        if threshold < 0:
+            return float((draws < threshold - rounding).mean())
+        return float((draws > threshold + rounding).mean())

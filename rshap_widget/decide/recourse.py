@@ -1,199 +1,128 @@
 """The chance that each action reaches the goal, with a reference's values as its targets."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.cache import Cache
-from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.data.references import BoundReference
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.rows import Rows
 from rshap_widget.decide.action import Action
-from rshap_widget.decide.rewards import appraise, jeffreys
-from rshap_widget.decide.smallest_change import smallest_change
-from rshap_widget.decide.trial import Targets, Trial
-from rshap_widget.errors import EmptyReferenceError
+from rshap_widget.decide.by_reference import by_reference
+from rshap_widget.decide.evaluator import RecourseEvaluator
+from rshap_widget.decide.interface import Appraiser, LazyExplanation, RowAppraisals, SearchPlan
+from rshap_widget.decide.problem import Contender
+from rshap_widget.decide.recourse_merit import RecourseMerit
+from rshap_widget.decide.rewards import appraisal_of, expected_of, first_best, jeffreys
+from rshap_widget.decide.trial import Trial
 from rshap_widget.question.credences import Recourse
-from rshap_widget.question.decision import Utilities
-from rshap_widget.question.value_functions import Causal, ValueFunction
-from rshap_widget.results.appraisal import Appraisal, SmallestChange
-from rshap_widget.samplers.mechanisms import Mechanisms
-from rshap_widget.shapley.engine import Engine
-from rshap_widget.work import batches, parallel_map
-
-_REMEMBERED_OUTCOMES = 1 << 21
-_ROWS_A_TASK = 2048
+from rshap_widget.question.question import Settings
+from rshap_widget.results.appraisal import Appraisal
 
 
 @dataclass(frozen=True, eq=False)
 class RecourseRates:
-    shares: Floats
-    """Rows by actions; NaN where a row's reference is empty."""
     sizes: Ints
+    """Of each row's reference."""
+    chances: Floats
+    """Rows by actions; NaN where a row's reference is empty."""
     typical: list[Floats]
     """For each action, each row's ``Action.typical_targets``."""
-    failures: dict[int, str]
 
 
-class RecourseEvaluator:
-    """Tries actions for one explainer. Moves toward the data are remembered, so that the chance
-    under any subspace is only a count.
-    """
+class RecourseAppraiser(Appraiser[Recourse]):
+    """Never reads an explanation: the model itself scores each action."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self._mechanisms = Mechanisms(engine.dataset.model.data, engine.dataset.model.players)
-        self._trials: Cache[Trial] = Cache(32)
-        self._targets: Cache[Targets] = Cache(16)
-        self._reached: Cache[Mask] = Cache(32)
-        self._smallest: Cache[SmallestChange] = Cache(64)
-
-    def of(
-        self, recourse: Recourse, table: Utilities, value_function: ValueFunction
-    ) -> list[Trial]:
-        dataset = self.engine.dataset
-        causal = value_function if isinstance(value_function, Causal) else None
-
-        def trial(changes: Any) -> Trial:
-            return self._trials.get(
-                (recourse.goal, changes, causal),
-                lambda: Trial(
-                    dataset,
-                    self._mechanisms,
-                    recourse.goal,
-                    Action.of(changes, dataset.model.players),
-                    causal,
-                ),
-            )
-
-        return [trial(recourse.actions[name]) for name in table.actions]
-
-    def _key(self, trial: Trial, own: Rows) -> Hashable:
-        tested = [own[test.column][1].tobytes() for test in trial.goal.tests() if test.column]
-        return trial.key, own.table.identity(), *tested
-
-    def data_targets(self, trial: Trial) -> Targets:
-        return self._targets.get(trial.key, lambda: trial.targets(self.engine.dataset))
-
-    def toward_data(self, trial: Trial, own: Rows) -> Mask:
-        """Rows by the distinct targets of the data."""
-        targets = self.data_targets(trial)
-        return self._reached.get(
-            self._key(trial, own),
-            lambda: trial.reached(own, own.table, targets.values, targets.noise),
+    def appraise(self, contender: Contender, explanation: LazyExplanation) -> Appraisal:
+        explained = self.problem.explained
+        trials = self._trials(contender.settings)
+        rates = self._rates(trials, contender)
+        has_reference = rates.sizes > 0
+        appraisal = self._appraisal(
+            trials, rates.chances[has_reference].mean(axis=0), rates.sizes[has_reference].mean()
         )
-
-    def shares(self, trial: Trial, own: Rows, reference: Rows, *, remember: bool) -> Floats:
-        in_data = reference.source is self.engine.dataset.model.data
-        targets = self.data_targets(trial) if in_data else trial.targets(reference)
-        labels = targets.labels
-        if in_data and reference.positions is not None and trial.action.follows_reference:
-            labels = labels[reference.positions]
-        counts = np.bincount(labels, minlength=len(targets.values))
-        if in_data and remember and len(own) * len(counts) <= _REMEMBERED_OUTCOMES:
-            return np.asarray(self.toward_data(trial, own) @ counts / len(labels))
-        used, like = np.flatnonzero(counts), own.table if in_data else reference.source
-        shares = [
-            trial.reached(own.take(some), like, targets.values[used], targets.noise[used])
-            @ counts[used]
-            for some in batches(len(own), _REMEMBERED_OUTCOMES // len(used))
-        ]
-        return np.asarray(np.concatenate(shares) / len(labels))
-
-    def chances(
-        self,
-        trials: list[Trial],
-        explained: ExplainedRows,
-        bound: BoundReference,
-        value_function: ValueFunction,
-    ) -> RecourseRates:
-        count = len(explained)
-        typical = [np.full((count, 2, len(trial.action.columns)), np.nan) for trial in trials]
-        result = RecourseRates(
-            np.full((count, len(trials)), np.nan), np.zeros(count, np.int64), typical, {}
-        )
-        tasks = [
-            rows[part]
-            for rows in bound.sharing(explained)
-            for part in batches(len(rows), _ROWS_A_TASK)
-        ]
-        job = _Job(self, trials, explained, bound, value_function)
-        for rows, done in zip(
-            tasks,
-            parallel_map(_Job.perform, job, tasks, self.engine.n_jobs, "Trying actions"),
-            strict=True,
-        ):
-            if isinstance(done, str):
-                result.failures.update(dict.fromkeys(rows.tolist(), done))
-                continue
-            result.shares[rows], result.sizes[rows], targets = done
-            for into, middle in zip(typical, targets, strict=True):
-                into[rows] = middle
-        return result
-
-    def appraise(
-        self,
-        recourse: Recourse,
-        table: Utilities,
-        explained: ExplainedRows,
-        bound: BoundReference,
-        value_function: ValueFunction,
-    ) -> Appraisal:
-        trials = self.of(recourse, table, value_function)
-        chances = self.chances(trials, explained, bound, value_function)
-        done, own = chances.sizes > 0, explained
-        if not done.any():
-            raise EmptyReferenceError(chances.failures[0])
-        shares, size = chances.shares[done].mean(axis=0), chances.sizes[done].mean()
-        intervals = [
-            jeffreys(share, size) if trial.action.follows_reference else (share, share)
-            for trial, share in zip(trials, shares.tolist(), strict=True)
-        ]
-        appraisal = appraise(table, np.column_stack([shares, 1 - shares]), np.array(intervals))
-        like = bound.widest(own.table)
-        medians = {
-            name: trial.action.over(like).median_moves(
-                own.table.values[done][:, trial.action.positions], typical[done]
-            )
-            for name, trial, typical in zip(table.actions, trials, chances.typical, strict=True)
-        }
+        rows = explained.table.values[has_reference]
+        medians = {}
+        for name, trial, typical in zip(self.utilities.actions, trials, rates.typical, strict=True):
+            action = self._action_for(trial, contender)
+            medians[name] = action.median_moves(rows[:, action.positions], typical[has_reference])
         smallest = None
         if len(explained) == 1:
-            best = trials[table.actions.index(str(appraisal.action))]
-            smallest = self._smallest.get(
-                self._key(best, own),
-                lambda: smallest_change(
-                    best, own, self.data_targets(best).values[self.toward_data(best, own)[0]]
-                ),
-            )
+            best = trials[self.utilities.actions.index(str(appraisal.action))]
+            smallest = self.problem.evaluator.smallest_change(best, explained)
         return appraisal.model_copy(update={"median_changes": medians, "smallest_change": smallest})
 
+    def appraise_each_row(self, contender: Contender) -> RowAppraisals:
+        trials = self._trials(contender.settings)
+        rates = self._rates(trials, contender)
+        expected = expected_of(np.nan_to_num(rates.chances), self.utilities)
+        best = first_best(expected, self.utilities.tie_margin)
+        rows = np.arange(len(best))
+        found = RowAppraisals(rates.sizes, best, expected[rows, best], rates.chances[rows, best])
+        for index, trial in enumerate(trials):
+            action = self._action_for(trial, contender)
+            own = self.problem.explained.table.values[:, action.positions]
+            moves = action.median_sizes(own, rates.typical[index])
+            chosen = best == index
+            for j, column in enumerate(action.columns):
+                if action.is_measured(j):
+                    found.median_change(column.name)[chosen] = moves[chosen, j] * action.size(j, 1)
+        return found
 
-@dataclass(frozen=True, eq=False)
-class _Job:
-    memory: RecourseEvaluator
-    trials: list[Trial]
-    explained: ExplainedRows
-    bound: BoundReference
-    value_function: ValueFunction
+    def search_plan(self) -> SearchPlan:
+        """A rule's chance is only a count, so many can be tried."""
+        changed = tuple(change.feature for change in self.basis.changes())
+        return SearchPlan(self._merit_among, cuts=39, beam_width=20, changed_features=changed)
 
-    def perform(self, rows: Ints) -> tuple[Floats, int, list[Floats]] | str:
-        own = self.explained.take(rows)
-        try:
-            reference = self.memory.engine.resolver.rows(
-                self.bound, own.take(slice(1)), self.value_function
-            )
-        except EmptyReferenceError as error:
-            return str(error)
-        remember = len(rows) == len(self.explained)
-        shares = [
-            self.memory.shares(trial, own, reference, remember=remember) for trial in self.trials
+    def _merit_among(self, positions: Ints) -> RecourseMerit:
+        trials = self._trials(self.problem.question.settings)
+        return RecourseMerit(self.problem, trials, self.utilities, positions)
+
+    def _trials(self, settings: Settings) -> list[Trial]:
+        """One for each action, in the order of the utility table."""
+        goal = self.basis.goal
+        return [
+            self.problem.evaluator.trial(goal, self.basis.actions[name], settings.value_function)
+            for name in self.utilities.actions
         ]
-        typical = [
-            trial.action.typical_targets(reference.columns(trial.action.positions))
-            for trial in self.trials
+
+    def _action_for(self, trial: Trial, contender: Contender) -> Action:
+        """The action, knowing every level of the explained rows and of the reference."""
+        return trial.action.over(contender.bound.widest(self.problem.explained.table))
+
+    def _appraisal(self, trials: list[Trial], chances: Floats, size: float) -> Appraisal:
+        intervals = [
+            jeffreys(chance, size) if trial.action.follows_reference else (chance, chance)
+            for trial, chance in zip(trials, chances.tolist(), strict=True)
         ]
-        return np.array(shares).reshape(-1, len(rows)).T, len(reference), typical
+        credences = np.column_stack([chances, 1 - chances])
+        return appraisal_of(self.utilities, credences, np.array(intervals))
+
+    def _rates(self, trials: list[Trial], contender: Contender) -> RecourseRates:
+        count = len(self.problem.explained)
+        work = partial(_try_actions, self.problem.evaluator, trials, count)
+        sizes, results = by_reference(self.problem, contender, work)
+        rates = RecourseRates(
+            sizes,
+            chances=np.full((count, len(trials)), np.nan),
+            typical=[np.full((count, 2, len(trial.action.columns)), np.nan) for trial in trials],
+        )
+        for rows, by_action in results:
+            for index, (chances, typical) in enumerate(by_action):
+                rates.chances[rows, index] = chances
+                rates.typical[index][rows] = typical
+        return rates
+
+
+def _try_actions(
+    evaluator: RecourseEvaluator, trials: list[Trial], n_explained: int, own: Rows, reference: Rows
+) -> list[tuple[Floats, Floats]]:
+    """For each action, the rows' chances and the reference's typical targets."""
+    # Only all of the rows together are likely to be asked about again.
+    remember = len(own) == n_explained
+    results = []
+    for trial in trials:
+        chances = evaluator.chances(trial, own, reference, remember=remember)
+        typical = trial.action.typical_targets(reference.columns(trial.action.positions))
+        results.append((chances, typical))
+    return results

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import betaincinv
 
 from rshap_widget.arrays import Floats
-from rshap_widget.question.decision import Utilities
+from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.appraisal import Appraisal
 
 
 def first_best(rewards: Floats, margin: float) -> Any:
-    """Along the last axis, the first place that is tied for the highest."""
+    """Along the last axis, the first index that is tied for the highest."""
     return np.argmax(rewards >= rewards.max(axis=-1, keepdims=True) - margin, axis=-1)
 
 
@@ -27,13 +27,18 @@ def jeffreys(share: float, count: float) -> tuple[float, float]:
     return min(float(low), share), max(float(high), share)
 
 
-def appraise(table: Utilities, credences: Floats, intervals: Floats | None = None) -> Appraisal:
-    """``intervals`` bounds each action's probability of the first of two outcomes."""
+def appraisal_of(table: Utilities, credences: Floats, intervals: Floats | None = None) -> Appraisal:
+    """The best action and its reward, from ``credences`` as actions by outcomes.
+
+    ``intervals`` bounds each action's probability of the first of two outcomes.
+    """
     expected = (credences * np.array(table.values)).sum(axis=1)
     best = int(first_best(expected, table.tie_margin))
     ends = [expected[best]]
-    if intervals is not None and intervals[best, 0] < intervals[best, 1]:
-        ends += list(expected_of(intervals.T, table)[:, best])
+    if intervals is not None:
+        low, high = intervals[best]
+        if low < high:
+            ends += list(expected_of(intervals.T, table)[:, best])
     return Appraisal(
         credences=credences.tolist(),
         chance_intervals=() if intervals is None else intervals.tolist(),
@@ -45,15 +50,19 @@ def appraise(table: Utilities, credences: Floats, intervals: Floats | None = Non
 
 
 def turning_points(table: Utilities) -> list[float]:
-    """The beliefs in the first of two outcomes at which the best action changes."""
+    """The beliefs in the first of two outcomes at which the best action changes.
+
+    Each action's expected utility is a straight line in the belief. This follows the highest.
+    """
     if_so, if_not = np.array(table.values).T
-    slopes, points = if_so - if_not, []
+    slopes = if_so - if_not
     current = max(range(len(slopes)), key=lambda action: (if_not[action], slopes[action]))
-    while len(steeper := np.flatnonzero(slopes > slopes[current] + table.tie_margin)):
+    points: list[float] = []
+    while True:
+        steeper = np.flatnonzero(slopes > slopes[current] + table.tie_margin)
         crossings = (if_not[current] - if_not[steeper]) / (slopes[steeper] - slopes[current])
+        if not (crossings < 1).any():
+            return points
         first = np.lexsort([-slopes[steeper], crossings])[0]
-        if crossings[first] >= 1:
-            break
         points.append(float(crossings[first]))
         current = steeper[first]
-    return points

@@ -1,58 +1,70 @@
 """Search for the smallest change that reaches the goal. Every step is checked with the model."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rshap_widget.arrays import Floats
 from rshap_widget.data.rows import Rows
-from rshap_widget.decide.action import Action
 from rshap_widget.decide.trial import Trial
 from rshap_widget.results.appraisal import SmallestChange
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.table import same_value
 
 _GRID = 128
+_MOVES_TRIED = 8 * _GRID
+_REFINEMENTS = 3
 _PRINTED_DIGITS = 7
 
 
-def _between(column: Column, start: float, end: float, known: Floats, *, whole: bool) -> Floats:
-    """Round values from ``start`` to ``end``, both included, no finer than is worth telling.
+class _Extent(NamedTuple):
+    """Of the data's finite values in one column."""
 
-    ``known`` holds the data's lowest and highest finite value, and its standard deviation.
-    """
+    lowest: float
+    highest: float
+    spread: float
+
+
+class _Success(NamedTuple):
+    step: int
+    prediction: float
+
+
+def _between(column: Column, start: float, end: float, extent: _Extent, *, whole: bool) -> Floats:
+    """Round values from ``start`` to ``end``, both included, no finer than is worth telling."""
     ends = np.array([start, end])
     ranks = column.in_order(ends)
     if not column.has_order or np.isnan(ranks).any() or start == end:
         return ends
     if column.order_ruler is not None:
-        points = column.order_ruler.codes(np.rint(np.linspace(ranks[0], ranks[1], _GRID)))
+        first_rank, last_rank = ranks
+        points = column.order_ruler.codes(np.rint(np.linspace(first_rank, last_rank, _GRID)))
         return np.array(list(dict.fromkeys([start, *points, end])))
-    lowest, highest, spread = known
-    first, last = np.where(np.isinf(ends), np.clip(ends, lowest, highest), ends)
+    first, last = np.where(np.isinf(ends), np.clip(ends, extent.lowest, extent.highest), ends)
     points = np.linspace(first, last, _GRID)
     if column.is_numeric:
-        points = np.round(points, 3 - int(np.floor(np.log10(spread))))
+        points = np.round(points, 3 - int(np.floor(np.log10(extent.spread))))
     elif column.kind != "category" and not (ends % DAY).any():
         points = np.rint(points / DAY) * DAY
     inside = np.clip(np.rint(points) if whole else column.rounded(points), ends.min(), ends.max())
     return np.array(list(dict.fromkeys([start, *inside, end])))
 
 
-def _as_printed(action: Action, start: Floats, moves: Floats) -> Floats:
-    """Moves with no more digits than are printed. Rounding never makes a move larger."""
-    moves = moves.copy()
-    for place in np.flatnonzero(~action.whole & np.isnan(action.to)):
-        values, own, column = moves[:, place], start[place], action.columns[place]
-        some = np.isfinite(values) & (values != 0) & (values != own)
-        exact = values[some]
-        digits = _PRINTED_DIGITS - 1 - np.floor(np.log10(np.abs(exact)))
-        scale = 10.0 ** np.clip(digits, 0, 300)
-        units = np.rint(exact * scale)
-        # Off by a rounding error only, as 0.1 + 0.2 is, a value keeps to its nearest digits.
-        beyond = np.sign(exact - own) * (column.rounded(units / scale) - exact) > 1e-15 * abs(exact)
-        units[beyond] -= np.sign(exact - own)[beyond]
-        printed = column.rounded(units / scale)
-        values[some] = np.where((printed - own) * (exact - own) < 0, own, printed)
-    return moves
+def _as_printed(column: Column, own: float, values: Floats) -> Floats:
+    """Values with no more digits than are printed. Rounding never makes a move larger."""
+    values = values.copy()
+    to_round = np.isfinite(values) & (values != 0) & (values != own)
+    exact = values[to_round]
+    direction = np.sign(exact - own)
+    decimals = _PRINTED_DIGITS - 1 - np.floor(np.log10(np.abs(exact)))
+    scale = 10.0 ** np.clip(decimals, 0, 300)
+    units = np.rint(exact * scale)
+    # Off by a rounding error only, as 0.1 + 0.2 is, a value keeps to its nearest digits.
+    overshoots = direction * (column.rounded(units / scale) - exact) > 1e-15 * abs(exact)
+    units[overshoots] -= direction[overshoots]
+    printed = column.rounded(units / scale)
+    values[to_round] = np.where((printed - own) * (exact - own) < 0, own, printed)
+    return values
 
 
 def smallest_change(trial: Trial, own: Rows, successes: Floats) -> SmallestChange:
@@ -61,58 +73,102 @@ def smallest_change(trial: Trial, own: Rows, successes: Floats) -> SmallestChang
     Size is the sum of the moves in standard deviations, and 1 for a change of category. No move
     leaves the range of the data.
     """
-    action, data = trial.action.over(own.table), trial.dataset.model.data
-    start = own.table.values[0, action.positions]
-    known = np.ma.masked_invalid(data.values[:, action.positions])
-    lowest, highest = known.min(axis=0).filled(np.nan), known.max(axis=0).filled(np.nan)
-    spreads = np.where(known.std(axis=0).filled(0) > 0, known.std(axis=0).filled(1), 1.0)
-
-    def line(place: int, begin: float, end: float) -> Floats:
-        summary = np.array([lowest[place], highest[place], spreads[place]])
-        return _between(action.columns[place], begin, end, summary, whole=action.whole[place])
-
-    def allowed(targets: Floats) -> Floats:
-        return _as_printed(action, start, action.moved(start, targets))
-
-    def first_success(moves: Floats) -> tuple[int, float] | None:
-        met, predictions = trial.outcome(
-            own, own.table, moves[None], np.zeros(len(moves), np.int64)
-        )
-        return (int(met.argmax()), float(predictions[0, met.argmax()])) if met.any() else None
-
-    ordered = np.array([column.is_ordered for column in action.columns], dtype=bool)
-    for switch in action.switches:
-        ordered[switch.places] = False
-    targets = [start[None], successes]
-    if ordered.any():
-        for extremes in (lowest, highest):
-            ends = np.where(ordered, action.moved(start, extremes), start)
-            lines = [line(place, start[place], ends[place]) for place in range(len(start))]
-            steps = [each[np.arange(_GRID) * (len(each) - 1) // (_GRID - 1)] for each in lines]
-            targets.append(np.column_stack(steps))
-    moves = allowed(np.vstack(targets))
-    # A move from infinity counts from the edge of the data.
-    origin = np.where(np.isinf(start), np.clip(start, lowest, highest), start)
-    distances = np.where(ordered & ~np.isnan(origin), np.abs(moves - origin) / spreads, 1)
-    sizes = np.where(same_value(moves, start), 0, distances).sum(axis=1)
-    moves = moves[np.argsort(sizes, kind="stable")[: 8 * _GRID]]
-    if (found := first_success(moves)) is None:
+    search = _Search(trial, own)
+    moves = search.first_moves(successes)
+    success = search.first_success(moves)
+    if success is None:
         return SmallestChange(found=False)
-    best, prediction = moves[found[0]], found[1]
-    for place in np.flatnonzero(np.isnan(action.to)).tolist():
-        failing = start[place]
-        for _ in range(3):
-            values = line(place, failing, best[place])
-            moves = np.repeat(best[None], len(values), axis=0)
-            moves[:, place] = values
-            moves[:-1] = allowed(moves[:-1])
-            step, prediction = first_success(moves) or (len(values) - 1, prediction)
-            failing, best = values[max(step - 1, 0)], moves[step]
-            if step == 0 or len(values) < _GRID // 2:
-                break
-    changed = np.flatnonzero(~same_value(best, start)).tolist()
+    best = moves[success.step]
+    prediction = success.prediction
+    for index in np.flatnonzero(np.isnan(search.action.to)).tolist():
+        best, prediction = search.shrunk(best, prediction, index)
+    changed = np.flatnonzero(~same_value(best, search.start)).tolist()
     return SmallestChange(
         found=True,
-        moves=[action.describe(place, start[place], best[place]) for place in changed],
+        moves=[search.action.describe(j, search.start[j], best[j]) for j in changed],
         prediction=prediction,
     )
+
+
+class _Search:
+    """A move is the values that the action's columns end at."""
+
+    def __init__(self, trial: Trial, own: Rows) -> None:
+        self._trial = trial
+        self._own = own
+        self.action = trial.action.over(own.table)
+        self.start = own.table.values[0, self.action.positions]
+        known = np.ma.masked_invalid(trial.dataset.model.data.values[:, self.action.positions])
+        self._lowest = known.min(axis=0).filled(np.nan)
+        self._highest = known.max(axis=0).filled(np.nan)
+        spreads = known.std(axis=0).filled(0)
+        self._spreads = np.where(spreads > 0, spreads, 1.0)
+        self._ordered = np.array([column.is_ordered for column in self.action.columns], dtype=bool)
+        for switch in self.action.switches:
+            self._ordered[switch.indexes] = False
+
+    def first_moves(self, successes: Floats) -> Floats:
+        """No move, those known to work, and steps toward both ends of the data: smallest first."""
+        targets = [self.start[None], successes]
+        if self._ordered.any():
+            targets += [self._steps_toward(self._lowest), self._steps_toward(self._highest)]
+        moves = self._allowed(np.vstack(targets))
+        smallest_first = np.argsort(self._sizes(moves), kind="stable")
+        return moves[smallest_first[:_MOVES_TRIED]]
+
+    def first_success(self, moves: Floats) -> _Success | None:
+        middle_noise = np.zeros(len(moves), np.int64)
+        met, predictions = self._trial.outcome(
+            self._own, self._own.table, moves[None], middle_noise
+        )
+        if not met.any():
+            return None
+        step = int(met.argmax())
+        return _Success(step, predictions.item(step))
+
+    def shrunk(self, best: Floats, prediction: float, index: int) -> tuple[Floats, float]:
+        """Take one column back toward its start, on ever finer grids, while the move works."""
+        failing = self.start[index]
+        for _ in range(_REFINEMENTS):
+            values = self._grid(index, failing, best[index])
+            moves = np.repeat(best[None], len(values), axis=0)
+            moves[:, index] = values
+            moves[:-1] = self._allowed(moves[:-1])  # The last is ``best`` itself.
+            success = self.first_success(moves)
+            if success is None:
+                success = _Success(len(values) - 1, prediction)
+            best = moves[success.step]
+            prediction = success.prediction
+            if success.step == 0 or len(values) < _GRID // 2:
+                break
+            failing = values[success.step - 1]
+        return best, prediction
+
+    def _grid(self, index: int, start: float, end: float) -> Floats:
+        extent = _Extent(self._lowest[index], self._highest[index], self._spreads[index])
+        column = self.action.columns[index]
+        return _between(column, start, end, extent, whole=self.action.whole[index])
+
+    def _steps_toward(self, extremes: Floats) -> Floats:
+        """Targets that move every ordered column together."""
+        ends = np.where(self._ordered, self.action.moved(self.start, extremes), self.start)
+        columns = []
+        for index, (start, end) in enumerate(zip(self.start, ends, strict=True)):
+            grid = self._grid(index, start, end)
+            columns.append(grid[np.arange(_GRID) * (len(grid) - 1) // (_GRID - 1)])
+        return np.column_stack(columns)
+
+    def _allowed(self, targets: Floats) -> Floats:
+        action = self.action
+        moves = action.moved(self.start, targets)
+        for index in np.flatnonzero(~action.whole & np.isnan(action.to)):
+            moves[:, index] = _as_printed(action.columns[index], self.start[index], moves[:, index])
+        return moves
+
+    def _sizes(self, moves: Floats) -> Floats:
+        # A move from infinity counts from the edge of the data.
+        edge = np.clip(self.start, self._lowest, self._highest)
+        origin = np.where(np.isinf(self.start), edge, self.start)
+        is_measured = self._ordered & ~np.isnan(origin)
+        distances = np.where(is_measured, np.abs(moves - origin) / self._spreads, 1)
+        return np.asarray(np.where(same_value(moves, self.start), 0, distances).sum(axis=1))

@@ -7,13 +7,13 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.question.credences import Change
+from rshap_widget.question.change import Change
 from rshap_widget.table.one_hot import OneHot
 
 
 def member_changes(change: Change, members: list[str]) -> list[Change]:
     """A change that names a one-hot group, as changes of its columns."""
-    if change.direction or change.at_most is not None:
+    if change.is_limited:
         raise InputError(
             f"{change.feature!r} is one category with no order: its change takes no direction or "
             "cap. To move toward or away from one level, name that column."
@@ -39,10 +39,9 @@ def settled_flags(name: str, group: OneHot, given: Mapping[int, float]) -> Float
         flags[is_open] = 0
     elif is_open.sum() == 1 and not group.may_be_off:
         flags[is_open] = 1
-    settled = not np.isnan(flags).any()
-    if not np.isin(flags[~np.isnan(flags)], [0, 1]).all() or (
-        settled and not group.is_level(flags)
-    ):
+    is_settled = ~np.isnan(flags)
+    are_flags = np.isin(flags[is_settled], [0, 1]).all()
+    if not are_flags or (is_settled.all() and not group.is_level(flags)):
         how_many = "at most" if group.may_be_off else "exactly"
         raise InputError(f"{name!r} is one category: {how_many} one of its columns is 1.")
     return flags
@@ -53,7 +52,7 @@ class Switch:
     """The part of an action that lies in one group."""
 
     group: OneHot
-    places: Ints
+    indexes: Ints
     """Where the group's columns are among the action's."""
     named: Mask
     """Those that a change names. The others only make way for them."""
@@ -63,7 +62,10 @@ class Switch:
 
         A row takes its target's level if that is where the named columns are going.
         """
-        own, targets, alone, to = (each[..., self.places] for each in (own, targets, alone, to))
+        own = own[..., self.indexes]
+        targets = targets[..., self.indexes]
+        alone = alone[..., self.indexes]
+        to = to[self.indexes]
         if not np.isnan(to).any():
             return alone
         agrees = (alone == targets)[..., self.named].all(axis=-1)

@@ -30,11 +30,13 @@ class Targets:
     values: Floats
     noise: Ints
     labels: Ints
-    """For each reference row, its place among them."""
+    """For each reference row, its index among them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One action toward one goal."""
+
     dataset: Dataset
     mechanisms: Mechanisms
     goal: Condition
@@ -52,16 +54,17 @@ class Trial:
     @locked_cached_property
     def _causes(self) -> Causes | None:
         """The graph, if anything in it lies downstream of the action."""
-        causes = self.causal and Causes.of(self.causal.graph, self.dataset.model.players)
-        return (
-            causes
-            if causes and (causes.descendants(self._changed) & ~self._changed).any()
-            else None
-        )
+        if self.causal is None:
+            return None
+        causes = Causes.of(self.causal.graph, self.dataset.model.players)
+        return causes if self._responding(causes).any() else None
+
+    def _responding(self, causes: Causes) -> Mask:
+        return causes.descendants(self._changed) & ~self._changed
 
     @locked_cached_property
     def _uniforms(self) -> Floats:
-        """Draws of noise by columns. The first line is the middle of every range."""
+        """Draws of noise by columns. The first row is the middle of every range."""
         rng = np.random.default_rng(0)
         others = np.delete(np.arange(NOISE_DRAWS), NOISE_DRAWS // 2)
         orders = [[NOISE_DRAWS // 2, *rng.permutation(others)] for _ in self._changed]
@@ -71,7 +74,7 @@ class Trial:
     def noise_draws(self) -> int:
         if self._causes is None:
             return 1
-        responding = np.flatnonzero(self._causes.descendants(self._changed) & ~self._changed)
+        responding = np.flatnonzero(self._responding(self._causes))
         return NOISE_DRAWS if any(self.mechanisms.is_drawn(j) for j in responding.tolist()) else 1
 
     def targets(self, rows: Rows) -> Targets:
@@ -82,9 +85,11 @@ class Trial:
                 np.arange(self.noise_draws),
                 np.arange(self.noise_draws),
             )
-        noise, values = np.arange(len(rows)) % self.noise_draws, rows.table.values[:, positions]
+        noise = np.arange(len(rows)) % self.noise_draws
+        values = rows.table.values[:, positions]
         keys = list(values.T)
         if self._causes is None and all(test.column is None for test in self.goal.tests()):
+            # Only the prediction matters, so values that the model cannot tell apart are one.
             keys = [self.dataset.model.steps_of(rows.table, rows.scores, j) for j in positions]
         firsts, labels = distinct_rows(np.column_stack([*keys, noise]))
         return Targets(values[firsts], noise[firsts], labels)
@@ -95,8 +100,8 @@ class Trial:
         values = np.repeat(own.table.values[:, None], moves, axis=1)
         values[:, :, self.action.positions] = moved
         if self._causes is not None and self.causal is not None:
+            straight = self.causal.sampler == "gaussian"
             for before, after in zip(own.table.values, values, strict=True):
-                straight = self.causal.sampler == "gaussian"
                 self.mechanisms.carry(
                     before[None],
                     after,
@@ -113,12 +118,13 @@ class Trial:
 
     def reached(self, own: Rows, like: Table, values: Floats, noise: Ints) -> Mask:
         """Rows by targets: whether the move toward the target meets the goal."""
-        reached, room = np.empty((len(own), len(values)), dtype=bool), _CELLS // len(self._changed)
-        for part in batches(len(values), room):
-            for some in batches(len(own), room // (part.stop - part.start)):
+        reached = np.empty((len(own), len(values)), dtype=bool)
+        action = self.action.over(like)
+        rows_at_once = _CELLS // len(self._changed)
+        for part in batches(len(values), rows_at_once):
+            for some in batches(len(own), rows_at_once // (part.stop - part.start)):
                 rows = own.take(some)
-                moved = self.action.over(like).moved(
-                    rows.table.values[:, None, self.action.positions], values[part]
-                )
-                reached[some, part] = self.outcome(rows, like, moved, noise[part])[0]
+                moved = action.moved(rows.table.values[:, None, action.positions], values[part])
+                met, _ = self.outcome(rows, like, moved, noise[part])
+                reached[some, part] = met
         return reached

@@ -6,8 +6,8 @@ import numpy as np
 
 from rshap_widget.plots.chart import Axis, Bar, Chart, Segment, TableRow, Text, padded
 from rshap_widget.plots.colours import ACTIONS
-from rshap_widget.question.decision import Utilities
-from rshap_widget.results.ranking import Entry
+from rshap_widget.question.utilities import Utilities
+from rshap_widget.results.entry import Entry
 from rshap_widget.wording import number, percent, shortened
 
 # A square's sides, as shares of the axes.

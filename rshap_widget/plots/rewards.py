@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
 from rshap_widget.plots.colours import CHOSEN, NEUTRAL
 from rshap_widget.plots.options import Options
-from rshap_widget.question.decision import Decision
 from rshap_widget.question.question import CLASSICAL
-from rshap_widget.results.ranking import Entry, Ranking
+from rshap_widget.results.entry import Entry
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.wording import number, shortened
 
 _BARRED = "cannot win"
@@ -37,7 +37,7 @@ def _add_reward(chart: Chart, y: int, entry: Entry, colour: str) -> None:
 def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = None) -> Chart:
     """``names`` gives the lanes. By default they are the candidates with a reward, best first."""
     rewarded = {entry.name: entry for entry in ranking if not math.isnan(entry.reward)}
-    has_utilities = isinstance(ranking.inquiry.decision, Decision)
+    has_utilities = ranking.inquiry.utilities is not None
     lanes: list[Lane] = []
     chart = Chart(
         Axis("expected utility of the best action" if has_utilities else "preference"),

@@ -1,102 +1,206 @@
-"""The rules that give the probability of each outcome."""
+"""The rules that give the probability of each outcome.
 
+A new kind is a ``BaseCredence`` here, listed in ``Credence``; an appraiser in
+``decide/appraisers.py``; and a name in the package's ``__init__.py``.
+"""
+
+import keyword
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-import numpy as np
-import pandas as pd
 from pydantic import Field, PrivateAttr, model_validator
 
-from rshap_widget.errors import InputError, refuse_repeats, unknown
+from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
+from rshap_widget.question.basis import BaseCredence, Winner
+from rshap_widget.question.change import Change
+from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.conditions import AllOf, Condition, checked
-from rshap_widget.question.frozen import Frozen, Scalar, UserInput, scalar
+from rshap_widget.question.frozen import Frozen, Scalar, scalar
+from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.references import Subspace
-from rshap_widget.wording import joined, number
-
-_SUM_TOLERANCE = 1e-6
-
-
-class Change(UserInput):
-    """Move a feature toward a reference row's value, or set it ``to`` a value."""
-
-    feature: str
-    direction: Literal["up", "down"] | None
-    at_most: Scalar | None
-    to: Scalar | None
-
-    def __init__(
-        self,
-        feature: str | int,
-        direction: Literal["up", "down"] | None = None,
-        *,
-        at_most: object = None,
-        to: object = None,
-    ) -> None:
-        if direction not in (None, "up", "down"):
-            raise unknown("direction", direction, ["up", "down"])
-        if to is not None and (direction is not None or at_most is not None):
-            raise InputError(f"A change that sets {feature!r} outright takes no direction or cap.")
-        cap = None if at_most is None else scalar(at_most)
-        if isinstance(cap, int | float) and cap < 0:
-            raise InputError(f"at_most is the size of the move in {feature!r}, so not {cap}.")
-        value = None if to is None else scalar(to)
-        super().__init__(feature=str(feature), direction=direction, at_most=cap, to=value)
-
-    def __str__(self) -> str:
-        if self.to is not None:
-            return f"set {self.feature} to {self.to}"
-        verb = {"up": "raise", "down": "lower", None: "change"}[self.direction]
-        cap = "" if self.at_most is None else f" by at most {self.at_most}"
-        return f"{verb} {self.feature}{cap}"
+from rshap_widget.question.utilities import Utilities
+from rshap_widget.wording import joined, number, percent
 
 
-class Recourse(UserInput):
-    """The chance of an action is the share of reference rows whose values reach the goal."""
+def _read_goal(goal: Condition | Subspace) -> Condition:
+    if not isinstance(goal, Subspace) or not goal.conditions or goal != Subspace(*goal.conditions):
+        return checked(goal)
+    if len(goal.conditions) == 1:
+        return checked(goal.conditions[0])
+    return checked(AllOf(parts=goal.conditions))
+
+
+def _read_changes(name: str, action: object) -> tuple[Change, ...]:
+    if isinstance(action, Change):
+        return (action,)
+    if isinstance(action, list | tuple):
+        return tuple(action)
+    raise InputError(
+        f"The action {name!r} declares no change. Give a Change, a list of them, "
+        "or [] for doing nothing."
+    )
+
+
+class Recourse(BaseCredence):
+    """The chance of an action is the share of reference rows whose values reach the goal.
+
+    Parameters
+    ----------
+    goal : condition or Subspace
+        What the person hopes to meet, such as ``prediction >= 0.74``. The first of the utility
+        table's two outcomes is that it is reached.
+    actions : dict of {str: Change or list of Change}
+        What each action of the utility table changes, with ``[]`` for doing nothing.
+
+    Attributes
+    ----------
+    goal : condition
+        The goal, as one condition.
+    actions : dict of {str: tuple of Change}
+        Each action's changes.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"savings": [0, 1, 2, 3], "debt": [1, 0, 1, 0]})
+    >>> explainer = rs.Explainer(lambda x: x["savings"] - x["debt"], data)
+    >>> recourse = rs.Recourse(rs.prediction >= 1, {"save": rs.Change("savings", "up"), "wait": []})
+    >>> utility = pd.DataFrame({"approved": [4, 5], "denied": [-1, 0]}, index=["save", "wait"])
+    >>> best = explainer.rank(data[:1], {}, rs.Decision(utility, recourse), min_rows=1).best
+    >>> best.action, best.chance
+    ('save', 0.5)
+    """
 
     kind: Literal["recourse"] = "recourse"
     goal: Condition
     actions: dict[str, tuple[Change, ...]]
 
+    first_of_two_outcomes = "the goal is reached"
+    _public_names = ("actions", "goal")
+
     def __init__(
-        self,
-        goal: Condition | Subspace,
-        actions: Mapping[str, Change | Iterable[Change]],
-        **fields: Any,
+        self, goal: Condition | Subspace, actions: Mapping[str, Change | Iterable[Change]]
     ) -> None:
-        if isinstance(goal, Subspace) and goal == Subspace(*goal.conditions) and goal.conditions:
-            goal = AllOf(parts=goal.conditions) if goal.conditions[1:] else goal.conditions[0]
         if not isinstance(actions, Mapping):
             raise InputError("Recourse takes its actions as {name: Change(...)}.")
-        for name, action in actions.items():
-            if not isinstance(action, Change | list | tuple):
-                raise InputError(
-                    f"The action {name!r} declares no change. Give a Change, a list of them, "
-                    "or [] for doing nothing."
-                )
-        listed = {str(k): [v] if isinstance(v, Change) else v for k, v in actions.items()}
-        super().__init__(
-            goal=goal if isinstance(goal, dict) else checked(goal), actions=listed, **fields
-        )
+        listed = {str(name): _read_changes(name, action) for name, action in actions.items()}
+        super().__init__(goal=_read_goal(goal), actions=listed)
 
     @model_validator(mode="after")
-    def _one_change_a_feature(self) -> Self:
+    def _is_sound(self) -> Self:
+        checked(self.goal)
         for name, changes in self.actions.items():
             refuse_repeats(f"feature of {name!r}", (change.feature for change in changes))
         return self
+
+    def changes(self) -> list[Change]:
+        """Those of every action."""
+        return [change for action in self.actions.values() for change in action]
+
+    def goal_condition(self) -> Condition:
+        return self.goal
+
+    def columns_read(self) -> set[str | None]:
+        return {test.column for test in self.goal.tests()}
+
+    def check_table(self, table: Utilities) -> None:
+        super().check_table(table)
+        for action in table.actions:
+            if action not in self.actions:
+                raise InputError(
+                    f"The action {action!r} declares no change. Recourse has "
+                    f"{quoted(self.actions) or 'none'}: add it, with [] for doing nothing."
+                )
+        for action in self.actions:
+            if action not in table.actions:
+                raise unknown("action, with no row of utilities,", action, table.actions)
+
+    def for_table(self, old: Utilities, new: Utilities, renamed: Mapping[str, str]) -> Self:
+        known = {}
+        for name, changes in self.actions.items():
+            now_called = name if name in new.actions else renamed.get(name, name)
+            known[now_called] = changes
+        return self.replace(actions={name: known.get(name, ()) for name in new.actions})
+
+    def action_in_words(self, action: str) -> str:
+        if not self.actions[action]:
+            return "change nothing"
+        return joined([str(change) for change in self.actions[action]])
+
+    def headline(self, winner: Winner) -> str:
+        if winner.chance == 0:
+            # Values that these rows lack may still be enough.
+            follows_rows = any(change.to is None for change in self.actions[winner.action])
+            limit = " with their values" if follows_rows else ""
+            return f"{winner.advice}, but it never reaches the goal{limit}."
+        typical = f" (median change: {winner.median_change})" if winner.median_change else ""
+        chance = percent(winner.chance)
+        return f"{winner.advice}, which reaches the goal {chance} of the time{typical}."
+
+    def hint(self, table: Utilities) -> str:
+        return f"“{table.outcomes[0]}” stands for reaching the goal."
+
+    def __repr__(self) -> str:
+        actions = [
+            f"{name!r}: {bracketed('[', map(repr, changes), ']')}"
+            for name, changes in self.actions.items()
+        ]
+        return call("Recourse", [repr(self.goal), bracketed("{", actions, "}")])
 
     def __str__(self) -> str:
         return f"recourse toward {self.goal}"
 
 
-def _side(values: Any) -> tuple[Scalar, ...]:
-    several = isinstance(values, Iterable) and not isinstance(values, str | Frozen)
-    return tuple(map(scalar, values if several else [values]))
+def _read_side(values: Any) -> tuple[Scalar, ...]:
+    if isinstance(values, Iterable) and not isinstance(values, str | Frozen):
+        return tuple(map(scalar, values))
+    return (scalar(values),)
 
 
-class Audit(UserInput):
+def _side_code(values: tuple[Scalar, ...]) -> str:
+    return repr(values[0] if len(values) == 1 else list(values))
+
+
+class Audit(BaseCredence):
     """The credence that the gap between ``group`` and ``versus`` exceeds ``materiality``.
 
     Each side is a value of ``feature``, or a list. ``versus`` defaults to all other values.
+
+    Parameters
+    ----------
+    feature : str or int
+        The column that tells the sides apart. For a feature, the gap is in its mean Shapley value.
+        For a context column, it is in the mean prediction.
+    group : scalar or list
+        The value or values of one side.
+    versus : scalar or list, optional
+        Those of the other side.
+    materiality : float
+        The gap that matters, on the explained scale. A negative one looks the other way. The first
+        of the utility table's two outcomes is that the gap is past it.
+
+    Attributes
+    ----------
+    feature, group, versus, materiality
+        As given, with each side as a tuple.
+
+    Raises
+    ------
+    InputError
+        If the two sides share a value.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"sex": [0, 1] * 20, "income": range(40)})
+    >>> explainer = rs.Explainer(lambda x: x["income"] + 3 * x["sex"], data)
+    >>> stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
+    >>> audit = rs.Audit("sex", 1, materiality=2)
+    >>> ranking = explainer.rank(data, {}, rs.Decision(stakes, audit))
+    >>> ranking.finding, round(ranking.best.audit.gap, 6)
+    ('material', 3.0)
     """
 
     kind: Literal["audit"] = "audit"
@@ -105,22 +209,49 @@ class Audit(UserInput):
     versus: tuple[Scalar, ...] | None
     materiality: float
 
+    first_of_two_outcomes = "biased"
+    _public_names = ("feature", "group", "materiality", "versus")
+
     def __init__(
-        self, feature: str | int, group: Any, versus: Any = None, *, materiality: float, **kind: Any
+        self, feature: str | int, group: Any, versus: Any = None, *, materiality: float
     ) -> None:
         super().__init__(
             feature=str(feature),
-            group=_side(group),
-            versus=None if versus is None else _side(versus),
+            group=_read_side(group),
+            versus=None if versus is None else _read_side(versus),
             materiality=materiality,
-            **kind,
         )
-        if set(self.group) & set(self.versus or ()):
+
+    @model_validator(mode="after")
+    def _sides_differ(self) -> Self:
+        if self.versus and set(self.group) & set(self.versus):
             raise InputError(f"The two sides of the audit of {self.feature!r} share a value.")
+        return self
 
     def sides(self) -> tuple[str, str]:
-        group, versus = (joined(list(map(str, s or ())), "or") for s in (self.group, self.versus))
-        return group, versus or "the others"
+        """Both, in words."""
+        group = joined([str(value) for value in self.group], "or")
+        if not self.versus:
+            return group, "the others"
+        return group, joined([str(value) for value in self.versus], "or")
+
+    def columns_read(self) -> set[str | None]:
+        return {self.feature}
+
+    def headline(self, winner: Winner) -> str:
+        return (
+            f"The audit of {self.feature} is {winner.finding}: against {winner.described}, "
+            f"{winner.audit}."
+        )
+
+    def hint(self, table: Utilities) -> str:
+        return f"“{table.outcomes[0]}” stands for a material gap."
+
+    def __repr__(self) -> str:
+        arguments = [repr(self.feature), _side_code(self.group)]
+        if self.versus is not None:
+            arguments.append(_side_code(self.versus))
+        return call("Audit", [*arguments, f"materiality={self.materiality!r}"])
 
     def __str__(self) -> str:
         group, versus = self.sides()
@@ -128,80 +259,105 @@ class Audit(UserInput):
         return f"audit of {self.feature}: {group} against {versus}, material past {size}"
 
 
-class ProbabilityTable(Frozen):
-    """Probabilities: one row for all actions or one for each, with labels where given."""
+class Stated(BaseCredence):
+    """Probabilities typed for each candidate: one per outcome, or a table like the utilities.
 
-    rows: tuple[tuple[float, ...], ...]
-    actions: tuple[str, ...] | None = None
-    outcomes: tuple[str, ...] | None = None
+    Parameters
+    ----------
+    probabilities : dict of {str: list, dict, Series or DataFrame}
+        For every candidate, probabilities that add up to 1: of shape (n_outcomes,) or
+        (n_actions, n_outcomes). Labels are matched to the utility table's. ``"classical"`` may be
+        left out, and then cannot win.
 
-    @classmethod
-    def read(cls, given: Any, whose: str) -> "ProbabilityTable":
-        if isinstance(given, ProbabilityTable):
-            return given
-        if isinstance(given, dict) and "rows" in given and given.keys() <= cls.model_fields.keys():
-            return cls.model_validate(given)
-        labels: dict[str, Any] = {}
-        if isinstance(given, Mapping):
-            flat = all(np.ndim(v) == 0 and not isinstance(v, Mapping) for v in given.values())
-            given = pd.Series(given) if flat else pd.DataFrame(given)
-        if isinstance(given, pd.Series | pd.DataFrame):
-            for field, axis in zip(["outcomes", "actions"], given.axes[::-1], strict=False):
-                if not isinstance(axis, pd.RangeIndex):
-                    labels[field] = tuple(map(str, axis))
-        try:
-            table = np.atleast_2d(np.asarray(given, dtype=float))
-        except (TypeError, ValueError):
-            raise InputError(f"The probabilities {whose} are not all numbers.") from None
-        if table.ndim > 2 or not np.isfinite(table).all():
-            raise InputError(f"The probabilities {whose} must be a list or a table, with no gap.")
-        return cls(rows=table.tolist(), **labels)
+    Attributes
+    ----------
+    probabilities : dict
+        By candidate. Each has its numbers in ``rows``.
 
-    def aligned(self, actions: tuple[str, ...], outcomes: tuple[str, ...], whose: str) -> Any:
-        """An array of actions by outcomes, each row of which adds up to one."""
-        table = np.array(self.rows)
-        for axis, (what, given, wanted) in enumerate(
-            [("action", self.actions, actions), ("outcome", self.outcomes, outcomes)]
-        ):
-            for name in given or ():
-                if name not in wanted:
-                    raise unknown(what, name, wanted)
-            shared = axis == 0 and given is None and len(table) == 1
-            if not shared and len(set(given) if given else table.swapaxes(0, axis)) != len(wanted):
-                raise InputError(f"The probabilities {whose} need one entry for each {what}.")
-            if given is not None:
-                table = table.take([given.index(name) for name in wanted], axis=axis)
-        if ((table < 0) | (table > 1)).any():
-            raise InputError(f"The probabilities {whose} must lie between 0 and 1.")
-        for total in table.sum(axis=1):
-            if abs(total - 1) > _SUM_TOLERANCE:
-                raise InputError(f"The probabilities {whose} add up to {total:.7g}, not 1.")
-        table = table / table.sum(axis=1, keepdims=True)
-        return np.broadcast_to(table, (len(actions), len(outcomes))).copy()
-
-
-class Stated(UserInput):
-    """Probabilities typed for each candidate: one per outcome, or a table like the utilities."""
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": range(100)})
+    >>> explainer = rs.Explainer(lambda x: x["age"], data)
+    >>> utility = pd.DataFrame({"works": [4, 0], "fails": [-4, 0]}, index=["act", "wait"])
+    >>> stated = rs.Stated({"older": [0.75, 0.25], "classical": [0.5, 0.5]})
+    >>> decision = rs.Decision(utility, stated)
+    >>> explainer.rank(data[:1], {"older": rs.col("age") >= 50}, decision).summary()
+    "Against 'older' (50 rows), the best action is 'act', with an expected utility of 2."
+    """
 
     kind: Literal["stated"] = "stated"
     probabilities: dict[str, ProbabilityTable]
 
-    def __init__(self, probabilities: Mapping[str, Any], **fields: Any) -> None:
+    _public_names = ("probabilities",)
+
+    def __init__(self, probabilities: Mapping[str, Any]) -> None:
         if not isinstance(probabilities, Mapping):
             raise InputError("Stated takes {candidate: probabilities}.")
-        read = {str(k): ProbabilityTable.read(v, f"for {k!r}") for k, v in probabilities.items()}
-        super().__init__(probabilities=read, **fields)
+        read = {
+            str(name): ProbabilityTable.read(given, f"for {name!r}")
+            for name, given in probabilities.items()
+        }
+        super().__init__(probabilities=read)
+
+    def check_candidates(self, names: tuple[str, ...]) -> None:
+        for name in self.probabilities:
+            if name not in names:
+                raise unknown("candidate", name, names)
+        *given, _classical = names
+        for name in given:
+            if name not in self.probabilities:
+                raise InputError(f"No probabilities are stated for the candidate {name!r}.")
+
+    def check_table(self, table: Utilities) -> None:
+        for name, stated in self.probabilities.items():
+            stated.aligned(table, f"for {name!r}")
+
+    def for_candidates(
+        self, names: tuple[str, ...], sources: Mapping[str, str], table: Utilities
+    ) -> Self:
+        carried = {}
+        for name in names:
+            if name in self.probabilities or name in sources:
+                source = sources.get(name, name)
+                carried[name] = self.probabilities.get(source, ProbabilityTable.even(table))
+        return self.replace(probabilities=carried)
+
+    def for_table(self, old: Utilities, new: Utilities, renamed: Mapping[str, str]) -> Self:
+        if new.actions == old.actions and new.outcomes == old.outcomes:
+            return self
+        restated = {
+            name: stated.for_table(old, new, renamed) for name, stated in self.probabilities.items()
+        }
+        return self.replace(probabilities=restated)
+
+    def choices(self) -> dict[str, str]:
+        choices = {}
+        for name, stated in self.probabilities.items():
+            rows = [", ".join(number(each, 7) for each in row) for row in stated.rows]
+            choices[f"Probabilities stated for {name!r}"] = "; ".join(dict.fromkeys(rows))
+        return choices
+
+    def hint(self, table: Utilities) -> str:
+        return ""
+
+    def __repr__(self) -> str:
+        items = [f"{name!r}: {stated!r}" for name, stated in self.probabilities.items()]
+        return bracketed("Stated({", items, "})")
 
     def __str__(self) -> str:
         return "stated probabilities"
 
 
-class Computed(Frozen):
+class Computed(BaseCredence):
     """A function from an explanation to probabilities. Only its name is ever saved."""
 
     kind: Literal["computed"] = "computed"
     name: str
     _function: Callable[[Any], Any] | None = PrivateAttr(None)
+
+    _public_names = ("function", "name")
 
     @classmethod
     def of(cls, function: Callable[[Any], Any]) -> Self:
@@ -211,7 +367,25 @@ class Computed(Frozen):
 
     @property
     def function(self) -> Callable[[Any], Any] | None:
+        """The function, or ``None`` in a review that was read from a file."""
         return self._function
+
+    @property
+    def is_code(self) -> bool:
+        return True
+
+    @property
+    def is_runnable(self) -> bool:
+        return self._function is not None
+
+    def hint(self, table: Utilities) -> str:
+        return "The probabilities come from a Python function."
+
+    def __repr__(self) -> str:
+        """The variable that is to hold the function."""
+        if self.name.isidentifier() and not keyword.iskeyword(self.name):
+            return self.name
+        return "credence"
 
     def __str__(self) -> str:
         return f"the function {self.name}"

@@ -1,138 +1,178 @@
-"""What a person could do, and what each outcome is worth to them."""
+"""The two ways to choose among candidates: by expected utility, or in an order of preference."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from rshap_widget import limits
-from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
-from rshap_widget.question.conditions import Condition
-from rshap_widget.question.credences import Audit, Computed, Credence, Recourse, Stated
-from rshap_widget.question.frozen import UserInput
+from rshap_widget.errors import InputError, refuse_repeats, unknown
+from rshap_widget.question.basis import BaseCredence, Basis
+from rshap_widget.question.code import call
+from rshap_widget.question.credences import Computed, Credence
+from rshap_widget.question.frozen import PublicQuestion
+from rshap_widget.question.utilities import Utilities
+from rshap_widget.wording import number
 
 
-def _utility(cell: Any, action: str, outcome: str) -> float:
-    place = f"for action {action!r} and outcome {outcome!r}"
-    if pd.isna(cell) is True:
-        raise InputError(f"The utility table has a gap {place}.")
-    try:
-        value = float(cell)
-    except (TypeError, ValueError):
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"The utility {place} is {cell!r}, not a finite number.")
-    return value
+class Decision(PublicQuestion):
+    """A table of utilities, actions by outcomes, and a rule for the outcomes' probabilities.
 
+    Parameters
+    ----------
+    utility : DataFrame of shape (n_actions, n_outcomes), or a dict of its columns
+        What each action is worth to the person under each outcome.
+    credence : Recourse, Audit, Stated or callable
+        Where the probabilities come from. A function takes a candidate's ``Explanation``, and
+        gives one probability for each outcome, or a table like ``utility``.
 
-class Utilities(UserInput):
-    actions: tuple[str, ...]
-    outcomes: tuple[str, ...]
-    values: tuple[tuple[float, ...], ...]
+    Attributes
+    ----------
+    utility : DataFrame of shape (n_actions, n_outcomes)
+        A copy of the utilities.
+    credence : Recourse, Audit, Stated, or a holder of the function
+        The rule for the probabilities.
 
-    @model_validator(mode="after")
-    def _is_a_table(self) -> Self:
-        limits.ACTIONS.check(len(self.actions))
-        limits.OUTCOMES.check(len(self.outcomes))
-        refuse_repeats("action", self.actions)
-        refuse_repeats("outcome", self.outcomes)
-        if not self.actions or not self.outcomes:
-            raise InputError("The utility table needs at least one action and one outcome.")
-        if [len(row) for row in self.values] != [len(self.outcomes)] * len(self.actions):
-            raise InputError("The utility table needs one number for each action and outcome.")
-        return self
+    Raises
+    ------
+    InputError
+        If a utility is not a finite number, or the credence does not fit the table.
 
-    @classmethod
-    def read(cls, table: Any) -> "Utilities":
-        if isinstance(table, Mapping):
-            table = pd.DataFrame(table)
-        if not isinstance(table, pd.DataFrame):
-            raise InputError("utility is a pandas DataFrame: actions as rows, outcomes as columns.")
-        limits.ACTIONS.check(len(table))
-        limits.OUTCOMES.check(table.shape[1])
-        actions, outcomes = (tuple(map(str, axis)) for axis in table.axes)
-        values = [
-            [_utility(cell, action, outcome) for cell, outcome in zip(row, outcomes, strict=True)]
-            for row, action in zip(table.to_numpy(dtype=object), actions, strict=True)
-        ]
-        return cls(actions=actions, outcomes=outcomes, values=values)
-
-    @property
-    def tie_margin(self) -> float:
-        """Rewards this close are tied, so that rescaling the utilities changes no choice."""
-        utilities = np.array(self.values)
-        return float(1e-9 * np.ptp(utilities) + 8 * np.finfo(float).eps * np.abs(utilities).max())
-
-    def frame(self, values: Any = None) -> pd.DataFrame:
-        """The utilities, or other ``values`` under the same labels."""
-        cells = self.values if values is None else values
-        return pd.DataFrame(cells, index=list(self.actions), columns=list(self.outcomes))
-
-
-class Decision(UserInput):
-    """A table of utilities, actions by outcomes, and a rule for the outcomes' probabilities."""
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> utility = pd.DataFrame({"approved": [4, 5], "denied": [-1, 0]}, index=["save", "wait"])
+    >>> actions = {"save": rs.Change("savings", "up"), "wait": []}
+    >>> decision = rs.Decision(utility, rs.Recourse(rs.prediction >= 0.5, actions))
+    >>> decision.utility
+          approved  denied
+    save       4.0    -1.0
+    wait       5.0     0.0
+    """
 
     kind: Literal["decision"] = "decision"
     table: Utilities
     credence: Credence
 
-    def __init__(self, utility: Any = None, credence: Any = None, **fields: Any) -> None:
-        if "table" not in fields:
-            fields["table"] = Utilities.read(utility)
+    _public_names = ("credence", "utility")
+
+    def __init__(self, utility: Any, credence: BaseCredence | Callable[[Any], Any]) -> None:
+        table = Utilities.read(utility)
         if callable(credence) and not isinstance(credence, type):
             credence = Computed.of(credence)
-        if not isinstance(credence, Recourse | Audit | Stated | Computed | dict):
+        if not isinstance(credence, BaseCredence):
             raise InputError("credence is a Recourse, an Audit, a Stated or a function.")
-        super().__init__(credence=credence, **fields)
+        super().__init__(table=table, credence=credence)
 
     @model_validator(mode="after")
     def _credence_fits_table(self) -> Self:
-        table, credence = self.table, self.credence
-        if isinstance(credence, Recourse | Audit) and len(table.outcomes) != 2:
-            first = "the goal is reached" if isinstance(credence, Recourse) else "biased"
-            raise InputError(
-                f"{type(credence).__name__} needs two outcomes ({first}, or not), "
-                f"but the utility table has {quoted(table.outcomes)}."
-            )
-        if isinstance(credence, Recourse):
-            for action in table.actions:
-                if action not in credence.actions:
-                    raise InputError(
-                        f"The action {action!r} declares no change. Recourse has "
-                        f"{quoted(credence.actions) or 'none'}: add it, with [] for doing nothing."
-                    )
-            for action in credence.actions:
-                if action not in table.actions:
-                    raise unknown("action, with no row of utilities,", action, table.actions)
-        if isinstance(credence, Stated):
-            for name, chances in credence.probabilities.items():
-                chances.aligned(table.actions, table.outcomes, f"for {name!r}")
+        self.credence.check_table(self.table)
         return self
 
     @property
     def utility(self) -> pd.DataFrame:
+        """A copy of the utilities, as actions by outcomes."""
         return self.table.frame()
 
+    @property
+    def utilities(self) -> Utilities:
+        return self.table
 
-class Preference(UserInput):
-    """Candidates in order, best first, for when there are no numbers."""
+    @property
+    def basis(self) -> Basis:
+        return self.credence
+
+    def choices(self) -> dict[str, str]:
+        table = self.table
+        choices = {
+            "Probabilities come from": str(self.credence),
+            "Outcomes": ", ".join(table.outcomes),
+        }
+        for action, row in zip(table.actions, table.values, strict=True):
+            in_words = self.credence.action_in_words(action)
+            if in_words is not None:
+                choices[f"Action {action!r}"] = in_words
+            for outcome, utility in zip(table.outcomes, row, strict=True):
+                choices[f"Utility of {action!r} if {outcome!r}"] = number(utility, 12)
+        return choices | self.credence.choices()
+
+    def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
+        """The decision for other candidates. ``sources`` maps each new name to its source."""
+        return self.replace(credence=self.credence.for_candidates(names, sources, self.table))
+
+    def __repr__(self) -> str:
+        return call("Decision", [repr(self.table), repr(self.credence)])
+
+    __str__ = __repr__
+
+
+class Preference(Basis):
+    """Candidates in order, best first, for when there are no numbers.
+
+    Parameters
+    ----------
+    names : list of str
+        Names of candidates, which may include ``"classical"``. One that is left out cannot win.
+
+    Attributes
+    ----------
+    names : tuple of str
+        The order.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"age": range(100)})
+    >>> explainer = rs.Explainer(lambda x: x["age"], data)
+    >>> candidates = {"oldest": rs.col("age") >= 90, "older": rs.col("age") >= 50}
+    >>> ranking = explainer.rank(data[:1], candidates, rs.Preference(["oldest", "older"]))
+    >>> ranking.best.name  # The first choice has fewer than min_rows.
+    'older'
+    """
 
     kind: Literal["preference"] = "preference"
     names: tuple[str, ...] = Field(min_length=1)
 
-    def __init__(self, names: Iterable[str], **fields: Any) -> None:
-        super().__init__(names=(names,) if isinstance(names, str) else tuple(names), **fields)
+    _public_names = ("names",)
+
+    def __init__(self, names: Iterable[str]) -> None:
+        super().__init__(names=(names,) if isinstance(names, str) else tuple(names))
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
         refuse_repeats("candidate", self.names)
+        return self
 
+    @property
+    def utilities(self) -> None:
+        return None
 
-def goal_of(decision: Decision | Preference | None) -> Condition | None:
-    """What the person hopes to meet, where the decision says."""
-    if isinstance(decision, Decision) and isinstance(decision.credence, Recourse):
-        return decision.credence.goal
-    return None
+    @property
+    def basis(self) -> Basis:
+        return self
+
+    def check_candidates(self, names: tuple[str, ...]) -> None:
+        for name in self.names:
+            if name not in names:
+                raise unknown("candidate", name, names)
+
+    def choices(self) -> dict[str, str]:
+        return {"Order of preference": ", ".join(self.names)}
+
+    def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
+        """A renamed candidate keeps its rank, and a new one comes last."""
+        now_called = {old: new for new, old in sources.items() if old not in names}
+        renamed = [now_called.get(name, name) for name in self.names]
+        order = [name for name in renamed if name in names]
+        order += [name for name in sources if name not in order]
+        return self.replace(names=order if order else names)
+
+    def __repr__(self) -> str:
+        return f"Preference({list(self.names)!r})"
+
+    __str__ = __repr__
 
 
 Choice: TypeAlias = Annotated[Decision | Preference, Field(discriminator="kind")]

@@ -3,7 +3,8 @@
 from rshap_widget.question.conditions import Compare, Condition, Not, Relative, Test
 from rshap_widget.question.references import Reference, Subspace
 
-_HIGHER, _LOWER = frozenset({"higher"}), frozenset({"lower"})
+_HIGHER = frozenset({"higher"})
+_LOWER = frozenset({"lower"})
 _BOTH = _HIGHER | _LOWER
 _BY_OPERATOR = {">": _HIGHER, ">=": _HIGHER, "<": _LOWER, "<=": _LOWER}
 _BY_RELATION = {"at_least_own": _HIGHER, "at_most_own": _LOWER}
@@ -41,4 +42,6 @@ def implied_direction(goal: Condition | None, reference: Reference) -> bool | No
     ways = frozenset() if goal is None else _helping(goal)
     if not ways and isinstance(reference, Subspace):
         ways = _helping_to_join(reference)
-    return ways == _HIGHER if len(ways) == 1 else None
+    if len(ways) != 1:
+        return None
+    return ways == _HIGHER

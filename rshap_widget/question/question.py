@@ -6,10 +6,12 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
+from rshap_widget.question.basis import Basis, NoDecision
 from rshap_widget.question.decision import Choice
-from rshap_widget.question.frozen import Frozen, Scalar, UserInput
+from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Reference, Subspace
+from rshap_widget.question.utilities import Utilities
 from rshap_widget.question.value_functions import MARGINAL, ValueFunction
 
 CLASSICAL = "classical"
@@ -43,12 +45,30 @@ class Search(Frozen):
     rules_tried: int
 
 
-class Question(UserInput):
+class Question(PublicFrozen, UserInput):
+    """Everything that was asked of a ranking, apart from the rows.
+
+    Attributes
+    ----------
+    candidates : tuple
+        Each has a ``name``, a ``reference``, and a ``value_function`` if it has its own.
+    settings : Settings
+        The ``value_function``, ``order``, ``tolerance``, ``budget`` and ``intervals``.
+    decision : Decision, Preference or None
+        What the candidates are ordered by.
+    min_rows : int
+        The fewest rows with which a candidate can win.
+    search : Search or None
+        For ``suggest``: its ``within``, ``vary`` and ``k``, and the number of ``rules_tried``.
+    """
+
     candidates: tuple[Candidate, ...] = ()
     settings: Settings = Settings()
     decision: Choice | None = None
     min_rows: int = Field(30, ge=0)
     search: Search | None = None
+
+    _public_names = ("candidates", "decision", "min_rows", "search", "settings")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -59,13 +79,35 @@ class Question(UserInput):
         refuse_repeats("candidate", names)
         return self
 
+    @property
+    def basis(self) -> Basis:
+        """What the candidates are appraised by."""
+        return NoDecision() if self.decision is None else self.decision.basis
+
+    @property
+    def utilities(self) -> Utilities | None:
+        return None if self.decision is None else self.decision.utilities
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return () if self.utilities is None else self.utilities.actions
+
+    @property
+    def tie_margin(self) -> float:
+        return 0.0 if self.utilities is None else self.utilities.tie_margin
+
+    def check_names(self) -> None:
+        """Raise unless the decision fits the candidates."""
+        self.basis.check_candidates(tuple(candidate.name for candidate in self.contenders()))
+
     def contenders(self) -> tuple[Candidate, ...]:
         """The candidates, then the classical reference."""
         return (*self.candidates, Candidate(name=CLASSICAL, reference=Subspace()))
 
     def settings_for(self, candidate: Candidate) -> Settings:
-        own = candidate.value_function
-        return self.settings.model_copy(update={"value_function": own}) if own else self.settings
+        if candidate.value_function is None:
+            return self.settings
+        return self.settings.model_copy(update={"value_function": candidate.value_function})
 
 
 class Setup(Frozen):

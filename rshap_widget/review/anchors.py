@@ -1,67 +1,83 @@
 """The parts of a question that a comment can be about."""
 
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.conditions import BaseCondition
-from rshap_widget.question.decision import Decision
 from rshap_widget.question.graph import CausalGraph
-from rshap_widget.question.question import Question
+from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.review.record import Anchor
 
+_Spelling = tuple[Anchor, list[set[str]]]
+"""An anchor, with the names that each of its parts goes by."""
+
 
 def graphs_in(question: Question) -> list[CausalGraph]:
-    functions = [question.settings_for(c).value_function for c in reversed(question.contenders())]
-    graphs = [f.graph for f in functions if isinstance(f, Causal)] + [question.settings.order]
-    return list(dict.fromkeys(graph for graph in graphs if graph is not None))
+    """Each graph once, starting with that of the shared value function."""
+    graphs = []
+    for candidate in reversed(question.contenders()):
+        function = question.settings_for(candidate).value_function
+        if isinstance(function, Causal):
+            graphs.append(function.graph)
+    if question.settings.order is not None:
+        graphs.append(question.settings.order)
+    return list(dict.fromkeys(graphs))
 
 
-def _spellings(question: Question) -> list[tuple[Anchor, list[set[str]]]]:
-    """Each anchor, with the names that each of its parts goes by."""
-    found: list[tuple[Anchor, list[set[str]]]] = [(Anchor(), [])]
+def _in_candidate(candidate: Candidate) -> Iterator[_Spelling]:
+    name = candidate.name
+    yield Anchor(kind="candidate", parts=(name,)), [{name}]
+    if isinstance(candidate.reference, Subspace):
+        for condition in candidate.reference.conditions:
+            text = str(condition)
+            subjects = {test.subject for test in condition.tests()}
+            yield Anchor(kind="condition", parts=(name, text)), [{name}, {text, *subjects}]
 
-    def add(kind: Any, *parts: str) -> None:
-        found.append((Anchor(kind=kind, parts=parts), [{part} for part in parts]))
 
+def _spellings(question: Question) -> Iterator[_Spelling]:
+    yield Anchor(), []
     for candidate in question.contenders():
-        add("candidate", candidate.name)
-        for condition in (
-            candidate.reference.conditions if isinstance(candidate.reference, Subspace) else ()
-        ):
-            add("condition", candidate.name, str(condition))
-            found[-1][1][1] |= {test.subject for test in condition.tests()}
+        yield from _in_candidate(candidate)
     for graph in graphs_in(question):
         for edge in graph.edges:
-            add("arrow", *map(graph.label, edge))
-            for names, end in zip(found[-1][1], edge, strict=True):
-                names.update(graph.components[end])
-    if isinstance(question.decision, Decision):
-        for action in question.decision.table.actions:
-            for outcome in question.decision.table.outcomes:
-                add("utility", action, outcome)
-    return found
+            anchor = Anchor(kind="arrow", parts=[graph.label(end) for end in edge])
+            yield anchor, [{graph.label(end), *graph.components[end]} for end in edge]
+    if question.utilities is not None:
+        for action, outcome in product(question.utilities.actions, question.utilities.outcomes):
+            yield Anchor(kind="utility", parts=(action, outcome)), [{action}, {outcome}]
 
 
 def anchors(question: Question) -> list[Anchor]:
     return list(dict.fromkeys(anchor for anchor, _ in _spellings(question)))
 
 
+def _matches(on: Any, question: Question) -> list[Anchor]:
+    if isinstance(on, BaseCondition):
+        # Where several candidates have the condition, the first is meant.
+        for anchor in anchors(question):
+            if anchor.kind == "condition" and anchor.parts[-1] == str(on):
+                return [anchor]
+        return []
+    given = [str(part) for part in on] if isinstance(on, tuple | list) else [str(on)]
+    return [
+        anchor
+        for anchor, spellings in _spellings(question)
+        if len(spellings) == len(given)
+        and all(part in names for part, names in zip(given, spellings, strict=True))
+    ]
+
+
 def anchor_for(on: Any, question: Question) -> Anchor:
     """Read ``on``: a candidate's name, a condition, or a pair of names (see ``Review.comment``)."""
-    if on is None or isinstance(on, Anchor):
-        return on or Anchor()
-    spellings = _spellings(question)
-    if isinstance(on, BaseCondition):
-        matches = [a for a, _ in spellings if a.kind == "condition" and a.parts[1] == str(on)][:1]
-    else:
-        given = [str(part) for part in on] if isinstance(on, tuple | list) else [str(on)]
-        matches = [
-            a
-            for a, names in spellings
-            if len(names) == len(given) and all(g in n for g, n in zip(given, names, strict=True))
-        ]
+    if on is None:
+        return Anchor()
+    if isinstance(on, Anchor):
+        return on
+    matches = _matches(on, question)
     if len(set(matches)) > 1:
         raise InputError(
             f"{on!r} could be {matches[0]} or {matches[1]}. Pass one of review.anchors."

@@ -1,79 +1,88 @@
 """Every choice in a case, in words. The report lists them, and a diff compares them."""
 
-from rshap_widget.question.credences import Recourse, Stated
-from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.question import Question
+from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
-from rshap_widget.review.record import Case
-from rshap_widget.wording import joined, number
+from rshap_widget.review.record import Case, Dropped, StoredRows
+from rshap_widget.wording import number
 
-
-def _function(value_function: ValueFunction) -> str:
-    return (
-        f"{value_function} along {value_function.graph}"
-        if isinstance(value_function, Causal)
-        else str(value_function)
-    )
-
-
-def _decision(question: Question) -> dict[str, str]:
-    decision = question.decision
-    if isinstance(decision, Preference):
-        return {"Order of preference": ", ".join(decision.names)}
-    if not isinstance(decision, Decision):
-        return {}
-    table, credence = decision.table, decision.credence
-    choices = {"Probabilities come from": str(credence), "Outcomes": ", ".join(table.outcomes)}
-    for action, line in zip(table.actions, table.values, strict=True):
-        if isinstance(credence, Recourse):
-            choices[f"Action {action!r}"] = (
-                joined(list(map(str, credence.actions[action]))) or "change nothing"
-            )
-        for outcome, utility in zip(table.outcomes, line, strict=True):
-            choices[f"Utility of {action!r} if {outcome!r}"] = number(utility, 12)
-    for name, chances in credence.probabilities.items() if isinstance(credence, Stated) else ():
-        lines = dict.fromkeys(", ".join(number(p, 7) for p in line) for line in chances.rows)
-        choices[f"Probabilities stated for {name!r}"] = "; ".join(lines)
-    return choices | {"Fewest rows for a candidate to win": str(question.min_rows)}
+_LABELS_LISTED = 20
 
 
 def choices(case: Case) -> dict[str, str]:
-    question, settings, setup = case.inquiry, case.inquiry.settings, case.setup
-    labels = list(map(str, case.rows.labels))
-    listed = {
-        "Rows explained": ", ".join(labels[:20])
-        + (f" and {len(labels) - 20:,} more" if labels[20:] else "")
-    }
+    listed = {"Rows explained": _rows(case.rows)}
+    listed |= _candidates(case.inquiry)
+    listed |= _dropped(case.dropped)
+    if case.goal is not None:
+        listed["Goal"] = str(case.goal)
+    listed |= _method(case.inquiry)
+    listed |= _decision(case.inquiry)
+    listed |= _model(case.setup)
+    listed |= _sampling(case.inquiry.settings, case.setup.seed)
+    return listed
+
+
+def _rows(rows: StoredRows) -> str:
+    text = ", ".join(str(label) for label in rows.labels[:_LABELS_LISTED])
+    rest = len(rows.labels) - _LABELS_LISTED
+    return f"{text} and {rest:,} more" if rest > 0 else text
+
+
+def _function(value_function: ValueFunction) -> str:
+    if isinstance(value_function, Causal):
+        return f"{value_function} along {value_function.graph}"
+    return str(value_function)
+
+
+def _candidates(question: Question) -> dict[str, str]:
+    listed = {}
     for candidate in question.candidates:
         listed[f"Candidate {candidate.name!r}"] = str(candidate.reference)
         if candidate.value_function:
             listed[f"Value function of {candidate.name!r}"] = _function(candidate.value_function)
-    for each in case.dropped:
+    return listed
+
+
+def _dropped(dropped: tuple[Dropped, ...]) -> dict[str, str]:
+    """Several may have had one name."""
+    by_name: dict[str, list[str]] = {}
+    for each in dropped:
         result = "" if each.reward is None else f" (reward {number(each.reward)})"
-        label = f"Tried and dropped: {each.candidate.name!r}"
-        listed[label] = (
-            f"{listed[label] + '; ' if label in listed else ''}{each.candidate.reference}{result}"
-        )
-    if case.goal is not None:
-        listed["Goal"] = str(case.goal)
-    listed["Value function"] = _function(settings.value_function)
-    if settings.order:
-        listed["Order of credit"] = str(settings.order)
-    if search := question.search:
-        listed["Search"] = (
-            f"{search.rules_tried:,} rules on {', '.join(search.vary)}, within {search.within}"
-        )
-    return (
-        listed
-        | _decision(question)
-        | {
-            "Model": setup.model,
-            "Output explained": setup.scale
-            + ("" if setup.target is None else f" of {setup.target}"),
-            **{f"Group {name!r}": ", ".join(columns) for name, columns in setup.groups.items()},
-            "Tolerance": number(settings.tolerance, 7),
-            "Budget": "none" if settings.budget is None else f"{settings.budget:,}",
-            "Reference errors": "yes" if settings.intervals else "no",
-            "Seed": str(setup.seed),
-        }
-    )
+        by_name.setdefault(each.candidate.name, []).append(f"{each.candidate.reference}{result}")
+    return {f"Tried and dropped: {name!r}": "; ".join(texts) for name, texts in by_name.items()}
+
+
+def _method(question: Question) -> dict[str, str]:
+    listed = {"Value function": _function(question.settings.value_function)}
+    if question.settings.order:
+        listed["Order of credit"] = str(question.settings.order)
+    search = question.search
+    if search is not None:
+        columns = ", ".join(search.vary)
+        listed["Search"] = f"{search.rules_tried:,} rules on {columns}, within {search.within}"
+    return listed
+
+
+def _decision(question: Question) -> dict[str, str]:
+    if question.decision is None:
+        return {}
+    listed = question.decision.choices()
+    if question.utilities is not None:
+        listed["Fewest rows for a candidate to win"] = str(question.min_rows)
+    return listed
+
+
+def _model(setup: Setup) -> dict[str, str]:
+    output = setup.scale if setup.target is None else f"{setup.scale} of {setup.target}"
+    listed = {"Model": setup.model, "Output explained": output}
+    for name, columns in setup.groups.items():
+        listed[f"Group {name!r}"] = ", ".join(columns)
+    return listed
+
+
+def _sampling(settings: Settings, seed: int) -> dict[str, str]:
+    return {
+        "Tolerance": number(settings.tolerance, 7),
+        "Budget": "none" if settings.budget is None else f"{settings.budget:,}",
+        "Reference errors": "yes" if settings.intervals else "no",
+        "Seed": str(seed),
+    }

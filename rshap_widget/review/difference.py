@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.public import PublicNames
-from rshap_widget.results.ranking import Entry
+from rshap_widget.results.entry import Entry
 from rshap_widget.review.choices import choices
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of

@@ -10,6 +10,7 @@ from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.review.format_1_methods import Format1Method
 from rshap_widget.review.mismatches import Mismatch
 from rshap_widget.review.record import Case, Result
 from rshap_widget.table.column import Column
@@ -56,40 +57,44 @@ class Improvements:
             for column in columns
             if column.name in case.rows.features
         )
-        self._credence = getattr(case.inquiry.decision, "credence", None)
-        self._results = {result.name: result for result in case.results}
+        self._basis = case.inquiry.basis
+        self._sampled_permutations = {
+            result.name
+            for result in case.results
+            if Format1Method.parse(result.method).sampled_permutations
+        }
         self._fields = {each.name: self._fields_of(each) for each in case.inquiry.contenders()}
 
     def _has_better_sampler(self, function: ValueFunction) -> bool:
         if isinstance(function, Marginal):
             return False
-        empirical = any(s == "empirical" or isinstance(s, Empirical) for s in function.samplers)
+        empirical = any(
+            each == "empirical" or isinstance(each, Empirical) for each in function.samplers
+        )
         return "auto" in function.samplers or (empirical and self._many_levels)
 
     def _tests_codes(self, tests: Iterable[Test]) -> bool:
         return any(test.column in self._coded for test in tests)
 
     def _has_better_chances(self, function: ValueFunction) -> bool:
-        if not isinstance(self._credence, Recourse):
+        if not isinstance(self._basis, Recourse):
             return False
-        changes = [change for action in self._credence.actions.values() for change in action]
-        moves_codes = any(change.feature in self._coded for change in changes)
-        tests_codes = self._tests_codes(self._credence.goal.tests())
+        moves_codes = any(change.feature in self._coded for change in self._basis.changes())
+        tests_codes = self._tests_codes(self._basis.goal.tests())
         return isinstance(function, Causal) or moves_codes or tests_codes
 
     def _fields_of(self, candidate: Candidate) -> set[str]:
         function = self._case.inquiry.settings_for(candidate).value_function
-        reference, better_sampler = candidate.reference, self._has_better_sampler(function)
+        reference = candidate.reference
+        better_sampler = self._has_better_sampler(function)
         if isinstance(reference, Subspace) and (
             self._tests_codes(reference.tests()) or (reference.held and better_sampler)
         ):
             return _EVERYTHING  # The reference itself has other rows.
         fields = set(_MOVES)
-        result = self._results.get(candidate.name)
-        walked = result is not None and "sampled (walks)" in result.method
-        if better_sampler or walked:
+        if better_sampler or candidate.name in self._sampled_permutations:
             fields |= _ESTIMATES
-            if isinstance(self._credence, Audit):
+            if isinstance(self._basis, Audit):
                 fields |= _APPRAISAL
         if self._has_better_chances(function):
             fields |= _APPRAISAL

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.arrays import Floats
-from rshap_widget.question.decision import Decision
+from rshap_widget.question.utilities import Utilities
+from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.review.record import Case, Result
+from rshap_widget.review.recording import as_array
 from rshap_widget.wording import number, shortened
 
-Place = tuple[str | int, ...]
-Slacks = Mapping[Place, float | Floats]
+Keys = tuple[str | int, ...]
+Slacks = Mapping[Keys, float | Floats]
 
 # Float32 libraries differ between machines in about the seventh digit.
 ROUNDING = 1e-5
@@ -34,8 +36,8 @@ _TABLES = {
 
 @dataclass(frozen=True)
 class Mismatch:
-    place: Place
-    """The keys that lead to it from its result, or from the case."""
+    keys: Keys
+    """Those that lead to it from its result, or from the case."""
     then: Any
     now: Any
     candidate: str | None = None
@@ -44,14 +46,18 @@ class Mismatch:
     @property
     def field(self) -> str:
         """The field of the case, the result or its appraisal."""
-        return str(self.place[1] if self.place[0] == "appraisal" else self.place[0])
+        return str(next(key for key in self.keys if key != "appraisal"))
+
+    def _keys_in_words(self) -> str:
+        steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys]
+        return "".join(steps).removeprefix(".appraisal").removeprefix(".")
 
     def __str__(self) -> str:
-        steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place]
-        label = self.label or "".join(steps).removeprefix(".appraisal").removeprefix(".")
+        label = self.label if self.label else self._keys_in_words()
         against = "" if self.candidate is None else f"against {self.candidate!r}, "
         digits = 7 if _written(self.now, 7) != _written(self.then, 7) else 15
-        now, then = _written(self.now, digits), _written(self.then, digits)
+        now = _written(self.now, digits)
+        then = _written(self.then, digits)
         return f"{against}{label} is {now}, and was {then}."
 
 
@@ -68,43 +74,40 @@ def _is_close(then: Any, now: Any, slack: float) -> bool:
     return bool(abs(then - now) <= slack + _ARITHMETIC * abs(now))
 
 
-def walk(then: Any, now: Any, slacks: Slacks, place: Place = ()) -> Iterator[Mismatch]:
-    """Compare two trees of plain data. A place's slack holds for every number below it."""
+def tree_mismatches(then: Any, now: Any, slacks: Slacks, keys: Keys = ()) -> Iterator[Mismatch]:
+    """Compare two trees of plain data. The slack at some keys holds for all below them."""
     if isinstance(now, np.ndarray) and isinstance(then, np.ndarray):
-        yield from _worst_cell(then, now, slacks[place], place)
+        yield from _worst_cell(then, now, slacks[keys], keys)
     elif isinstance(now, np.ndarray) or isinstance(then, np.ndarray):
         old, new = (None if each is None else "a table" for each in (then, now))
-        yield Mismatch(place, old, new)
+        yield Mismatch(keys, old, new)
     elif isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
-            yield from walk(then.get(key), now.get(key), slacks, (*place, key))
+            yield from tree_mismatches(then.get(key), now.get(key), slacks, (*keys, key))
     elif then == now:
         return
     elif isinstance(then, tuple) and isinstance(now, tuple) and len(then) == len(now):
         for i, (old, new) in enumerate(zip(then, now, strict=True)):
-            yield from walk(old, new, slacks, (*place, i))
+            yield from tree_mismatches(old, new, slacks, (*keys, i))
     else:
-        slack = next((slacks[above] for above in slacks if place[: len(above)] == above), 0.0)
+        slack = next((slacks[above] for above in slacks if keys[: len(above)] == above), 0.0)
         if not _is_close(then, now, float(slack)):
-            yield Mismatch(place, then, now)
+            yield Mismatch(keys, then, now)
 
 
-def _worst_cell(
-    then: Floats, now: Floats, slack: float | Floats, place: Place
-) -> Iterator[Mismatch]:
-    off = ~np.isclose(then, now, 0, slack, equal_nan=True)
+def _worst_cell(then: Floats, now: Floats, slack: float | Floats, keys: Keys) -> Iterator[Mismatch]:
+    off = ~np.isclose(then, now, rtol=0, atol=slack, equal_nan=True)
     if off.any():
         distances = np.where(off, np.nan_to_num(np.abs(then - now), nan=np.inf), -1)
         row, feature = map(int, np.unravel_index(distances.argmax(), off.shape))
-        yield Mismatch((*place, row, feature), then.item(row, feature), now.item(row, feature))
+        yield Mismatch((*keys, row, feature), then.item(row, feature), now.item(row, feature))
 
 
 def _plain(result: Result, order: list[int]) -> dict[str, Any]:
     """A result as plain data, with its tables as arrays whose features are in ``order``."""
     plain = result.model_dump(exclude=set(_TABLES))
     for field in _TABLES:
-        table = getattr(result, field)
-        plain[field] = None if table is None else np.array(table, dtype=float)[:, order]
+        plain[field] = as_array(getattr(result, field), order)
     if plain["standard_errors"] is None:
         plain["standard_errors"] = 0 * plain["values"]
     return plain
@@ -116,8 +119,9 @@ def _noise(then: dict[str, Any], now: dict[str, Any], rounding: float) -> Floats
     The seed is the same, so as a rule not at all. But rounding can send an estimate down
     another path, and then both its values and its errors change, and the values still add up.
     """
-    old, new = (np.nan_to_num(each["standard_errors"]) for each in (then, now))
-    other_errors = ~np.isclose(old, new, 1e-4, 0).all(axis=1)
+    old = np.nan_to_num(then["standard_errors"])
+    new = np.nan_to_num(now["standard_errors"])
+    other_errors = ~np.isclose(old, new, rtol=1e-4, atol=0).all(axis=1)
     other_values = (np.abs(then["values"] - now["values"]) > rounding).any(axis=1)
     adds_up = np.abs((then["values"] - now["values"]).sum(axis=1)) <= 2 * rounding
     both = np.hypot(new, np.minimum(old, new.max(axis=1, keepdims=True)))
@@ -135,7 +139,7 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
     row_noise = noise.max(axis=1, keepdims=True)
     # A smallest change is scored on the "auto" scale: a probability, where the values are logits.
     score_rounding = ROUNDING if case.setup.scale == "logit" else rounding
-    slacks: dict[Place, float | Floats] = {
+    slacks: dict[Keys, float | Floats] = {
         ("predictions",): rounding,
         ("base_values",): rounding,
         ("values",): rounding + noise,
@@ -143,22 +147,40 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
         ("reference_errors",): rounding + row_noise,
         ("appraisal", "smallest_change", "prediction"): max(rounding, score_rounding),
     }
-    decision = case.inquiry.decision
-    if not isinstance(decision, Decision):
-        return slacks
-    smallest = now["appraisal"]["smallest_change"] or {"moves": ()}
-    for i, move in enumerate(smallest["moves"]):
-        # It ends on the model's boundary, which rounding shifts.
+    utilities = case.inquiry.utilities
+    if utilities is not None:
+        slacks |= _slacks_of_moves(now["appraisal"]["smallest_change"])
+        slacks |= _slacks_of_beliefs(now["appraisal"], noise, rounding, utilities)
+    return slacks
+
+
+def _slacks_of_moves(smallest_change: dict[str, Any] | None) -> dict[Keys, float]:
+    """A smallest change ends on the model's boundary, which rounding shifts."""
+    if smallest_change is None:
+        return {}
+    slacks: dict[Keys, float] = {}
+    for index, move in enumerate(smallest_change["moves"]):
         if isinstance(move["after"], float) and not move["after"].is_integer():
-            extent = abs(move["after"]) + abs(move["size"] or 0)
-            slacks["appraisal", "smallest_change", "moves", i] = ROUNDING * extent
+            extent = abs(move["after"])
+            if move["size"] is not None:
+                extent += abs(move["size"])
+            slacks["appraisal", "smallest_change", "moves", index] = ROUNDING * extent
+    return slacks
+
+
+def _slacks_of_beliefs(
+    appraisal: dict[str, Any], noise: Floats, rounding: float, utilities: Utilities
+) -> dict[Keys, float]:
+    """For an audit's gap, the credences, and the rewards that follow from them."""
+    slacks: dict[Keys, float] = {}
     belief = 0.0
-    if now["appraisal"]["audit"] is not None:
+    if appraisal["audit"] is not None:
         belief = _BELIEF_BY_NOISE if noise.any() else _BELIEF_BY_ROUNDING
     for field in ("gap", "gap_interval", "split"):
         slacks["appraisal", "audit", field] = 2 * rounding + noise.max()
-    slacks["appraisal", "audit", "credence"] = slacks["appraisal", "credences"] = belief
-    utility = belief * np.ptp(decision.table.values) + decision.table.tie_margin
+    slacks["appraisal", "audit", "credence"] = belief
+    slacks["appraisal", "credences"] = belief
+    utility = belief * np.ptp(utilities.values) + utilities.tie_margin
     for field in ("expected", "reward", "reward_interval"):
         slacks["appraisal", field] = float(utility)
     return slacks
@@ -174,18 +196,25 @@ def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator
         # The other path met the tolerance where this one did not, or the reverse.
         new |= {"converged": old["converged"], "notes": old["notes"]}
     seen = set()
-    for found in walk(old, new, _slacks(new, noise, fresh)):
+    for found in tree_mismatches(old, new, _slacks(new, noise, fresh)):
         if found.field not in seen:
             seen.add(found.field)
-            yield replace(found, candidate=then.name, label=_cell_label(found.place, stored))
+            yield replace(found, candidate=then.name, label=_cell_label(found.keys, stored))
 
 
-def _cell_label(place: Place, case: Case) -> str:
-    match place:
+def _cell_label(keys: Keys, case: Case) -> str:
+    match keys:
         case (str(field), int(row), int(feature)) if field in _TABLES:
             where = f"in row {case.rows.labels[row]}, " if len(case.rows.labels) > 1 else ""
             return f"{where}the {_TABLES[field]} of {case.features[feature]}"
     return ""
+
+
+def _standing(appraisal: Appraisal) -> tuple[bool, float]:
+    """What a ranking is sorted by, highest first."""
+    if appraisal.barred:
+        return False, 0
+    return True, 0 if appraisal.reward is None else appraisal.reward
 
 
 def _order_stands(stored: Case, fresh: dict[str, Result]) -> bool:
@@ -196,7 +225,7 @@ def _order_stands(stored: Case, fresh: dict[str, Result]) -> bool:
         return False
     pairs = [(result.appraisal, fresh[result.name].appraisal) for result in stored.results]
     moved = any(old.audit and old.reward != new.reward for old, new in pairs)
-    standing = [(not old.barred, 0 if old.barred else old.reward or 0) for old, _ in pairs]
+    standing = [_standing(result.appraisal) for result in stored.results]
     return moved and standing == sorted(standing, reverse=True)
 
 
@@ -213,4 +242,6 @@ def mismatches(stored: Case, fresh: Case) -> Iterator[Mismatch]:
         names = [result.name for result in stored.results]
         yield Mismatch(("results",), names, list(by_name), label="the order of the results")
     left_out = _QUESTION | _HISTORY | _COMPARED_APART
-    yield from walk(stored.model_dump(exclude=left_out), fresh.model_dump(exclude=left_out), {})
+    yield from tree_mismatches(
+        stored.model_dump(exclude=left_out), fresh.model_dump(exclude=left_out), {}
+    )

@@ -8,13 +8,12 @@ from pydantic import Field, model_validator
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.decision import Decision
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.results.appraisal import Appraisal
 
 FORMAT_VERSION: Final = 2
-Line = tuple[float | None, ...]
+Numbers = tuple[float | None, ...]
 Marks = dict[str, tuple[int, ...]]
 """For each feature that is marked in any row, the positions of those rows."""
 
@@ -33,11 +32,11 @@ class Result(Frozen):
     name: str
     method: str
     predictions: tuple[float, ...]
-    base_values: Line
+    base_values: Numbers
     n_reference: tuple[int, ...]
-    values: tuple[Line, ...]
-    standard_errors: tuple[Line, ...] | None
-    reference_errors: tuple[Line, ...] | None
+    values: tuple[Numbers, ...]
+    standard_errors: tuple[Numbers, ...] | None
+    reference_errors: tuple[Numbers, ...] | None
     converged: tuple[bool, ...]
     matched: Marks
     extrapolated: Marks
@@ -71,19 +70,16 @@ class Case(Frozen):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        count, decision = len(self.rows.labels), self.inquiry.decision
-        actions = decision.table.actions if isinstance(decision, Decision) else ()
+        count = len(self.rows.labels)
         if any(len(cells) != count for cells in (self.rows.features | self.rows.context).values()):
             raise InputError("The columns of its rows differ in length.")
         owners = {name: group for group, names in self.setup.groups.items() for name in names}
-        if (
-            set(self.features) != {owners.get(name, name) for name in self.rows.features}
-            or owners.keys() - self.rows.features.keys()
-        ):
+        players = {owners.get(name, name) for name in self.rows.features}
+        if set(self.features) != players or not owners.keys() <= self.rows.features.keys():
             raise InputError("Its features are not the columns of its rows.")
         for result in self.results:
             fits = _values_fit(result, count, self.features)
-            if not fits or not _appraisal_fits(result.appraisal, actions):
+            if not fits or not _appraisal_fits(result.appraisal, self.inquiry.actions):
                 raise InputError(f"The result of {result.name!r} does not fit its question.")
         return self
 
@@ -95,7 +91,7 @@ def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:
     marks = [*result.matched.items(), *result.extrapolated.items()]
     return (
         all(len(each) == count for each in by_row)
-        and all(len(line) == len(features) for table in tables for line in table)
+        and all(len(row) == len(features) for table in tables for row in table)
         and max(result.n_reference) > 0
         and all(name in features for name, _ in marks)
         and all(0 <= row < count for _, rows in marks for row in rows)
@@ -106,7 +102,9 @@ def _appraisal_fits(appraisal: Appraisal, actions: tuple[str, ...]) -> bool:
     by_action = (appraisal.credences, appraisal.expected, appraisal.chance_intervals)
     if any(len(each) not in (0, len(actions)) for each in by_action):
         return False
-    return appraisal.action in actions if appraisal.credences else appraisal.action is None
+    if not appraisal.credences:
+        return appraisal.action is None
+    return appraisal.action in actions
 
 
 class Anchor(PublicFrozen):

@@ -11,16 +11,15 @@ import pandas as pd
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
-from rshap_widget.question.credences import Audit, Recourse
-from rshap_widget.question.decision import Decision
-from rshap_widget.question.frozen import scalar
+from rshap_widget.question.frozen import Scalar, scalar
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin
-from rshap_widget.results.ranking import Entry, Ranking
-from rshap_widget.review.record import Case, Dropped, Marks, Result, StoredRows
+from rshap_widget.results.ranking import Ranking
+from rshap_widget.review.record import Case, Dropped, Marks, Numbers, Result, StoredRows
 from rshap_widget.table.missing import restored
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
@@ -55,15 +54,17 @@ def cells(table: Table) -> dict[str, list[Any]]:
     """Each column's values as JSON holds them."""
     columns = {}
     for column, values in zip(table.columns, table.values.T, strict=True):
-        distinct, places = np.unique(values, return_inverse=True)
-        columns[column.name] = np.array([column.plain(value) for value in distinct], dtype=object)[
-            places
-        ].tolist()
+        distinct, index_of_row = np.unique(values, return_inverse=True)
+        plain = np.array([column.plain(value) for value in distinct], dtype=object)
+        columns[column.name] = plain[index_of_row].tolist()
     return columns
 
 
 def _nulled(numbers: Floats | None) -> Any:
-    return None if numbers is None else np.where(np.isnan(numbers), None, numbers + 0.0).tolist()  # type: ignore[call-overload]
+    """As JSON holds them: NaN as null, and no negative zero."""
+    if numbers is None:
+        return None
+    return np.where(np.isnan(numbers), None, numbers + 0.0).tolist()  # type: ignore[call-overload]
 
 
 def _marks(marked: Mask, names: tuple[str, ...]) -> Marks:
@@ -82,29 +83,38 @@ def _marked(marks: Marks, count: int, names: tuple[str, ...]) -> Mask:
 
 def _own_columns(question: Question) -> set[str | None]:
     """The columns in which the explained rows' own values matter."""
-    subspaces = [c.reference for c in question.candidates if isinstance(c.reference, Subspace)]
-    names = {name for subspace in subspaces for name in subspace.own_columns()}
-    credence = question.decision.credence if isinstance(question.decision, Decision) else None
-    if isinstance(credence, Recourse):
-        names |= {test.column for test in credence.goal.tests()}
-    return names | ({credence.feature} if isinstance(credence, Audit) else set())
+    names = question.basis.columns_read()
+    for candidate in question.candidates:
+        if isinstance(candidate.reference, Subspace):
+            names.update(candidate.reference.own_columns())
+    return names
+
+
+def _stored_label(label: Any) -> Scalar:
+    return scalar(label) if pd.api.types.is_scalar(label) and pd.notna(label) else str(label)
+
+
+def _needed_context(explanation: Explanation, question: Question) -> dict[str, list[Any]]:
+    needed = _own_columns(question) - {None, *explanation.rows.names}
+    if not needed:
+        return {}
+    context = explanation.origin.explained.context_if_known()
+    if context is None:
+        return {}
+    return {name: values for name, values in cells(context).items() if name in needed}
 
 
 def rows_of(explanation: Explanation, question: Question) -> StoredRows:
-    needed = _own_columns(question) - {None, *explanation.rows.names}
-    context = explanation.origin.explained.context_if_known() if needed else None
     return StoredRows(
-        labels=[
-            scalar(label) if pd.api.types.is_scalar(label) and pd.notna(label) else str(label)
-            for label in explanation.index
-        ],
+        labels=[_stored_label(label) for label in explanation.index],
         features=cells(explanation.rows),
-        context={} if context is None else {k: v for k, v in cells(context).items() if k in needed},
+        context=_needed_context(explanation, question),
     )
 
 
 def _result(entry: Entry) -> Result:
     found = entry.explanation
+    is_sampled = (found.standard_errors > 0).any()
     return Result(
         name=entry.name,
         method=found.method,
@@ -112,9 +122,7 @@ def _result(entry: Entry) -> Result:
         base_values=_nulled(found.base_values),
         n_reference=found.n_reference.tolist(),
         values=_nulled(found.values),
-        standard_errors=_nulled(found.standard_errors)
-        if (found.standard_errors > 0).any()
-        else None,
+        standard_errors=_nulled(found.standard_errors) if is_sampled else None,
         reference_errors=_nulled(found.reference_errors),
         converged=found.converged.tolist(),
         matched=_marks(found.matched, found.players.names),
@@ -127,9 +135,11 @@ def _result(entry: Entry) -> Result:
 
 def as_ranking(explanation: Explanation) -> Ranking:
     """A lone explanation as a ranking of one."""
-    everything = explanation.reference == Subspace()
-    name = CLASSICAL if everything else "reference"
-    candidates = () if everything else (Candidate(name=name, reference=explanation.reference),)
+    name = CLASSICAL
+    candidates = []
+    if explanation.reference != Subspace():
+        name = "reference"
+        candidates.append(Candidate(name=name, reference=explanation.reference))
     question = Question(candidates=candidates, settings=explanation.settings)
     return Ranking((Entry(name, explanation, Appraisal(), None),), {}, question)
 
@@ -163,6 +173,11 @@ def frame_of(rows: StoredRows) -> pd.DataFrame:
     return pd.DataFrame(columns, index=list(rows.labels), dtype=object)
 
 
+def as_array(table: tuple[Numbers, ...] | None, order: list[int]) -> Floats | None:
+    """A stored table of rows by features, with the features in ``order``."""
+    return None if table is None else np.array(table, dtype=float)[:, order]
+
+
 def ranking_of(case: Case) -> Ranking:
     """The stored results, to read and to plot. No model is needed."""
     frame = frame_of(case.rows)[list(case.rows.features)]
@@ -174,11 +189,8 @@ def ranking_of(case: Case) -> Ranking:
     for result in case.results:
         # A name may have been edited by hand. The signatures lapse, and the file still opens.
         candidate = contenders.get(result.name, contenders[CLASSICAL])
-        values, errors, spread = (
-            None if each is None else np.array(each, dtype=float)[:, order]
-            for each in (result.values, result.standard_errors, result.reference_errors)
-        )
-        assert values is not None
+        values = np.array(result.values, dtype=float)[:, order]
+        errors = as_array(result.standard_errors, order)
         explanation = Explanation(
             values=values,
             base_values=np.array(result.base_values, dtype=float),
@@ -198,7 +210,7 @@ def ranking_of(case: Case) -> Ranking:
             extrapolated=_marked(result.extrapolated, len(table), players.names),
             failed=result.failed,
             notes=result.notes,
-            reference_errors=spread,
+            reference_errors=as_array(result.reference_errors, order),
             deviations=None,
             origin=Origin.remembered(case.setup, None),
             goal=case.goal,

@@ -17,7 +17,6 @@ from rshap_widget.plots.matplotlib_renderer import draw, figure_size
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.waterfall import waterfall
-from rshap_widget.question.decision import Decision
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.anchors import anchors
 from rshap_widget.review.choices import choices
@@ -69,7 +68,6 @@ def _feature_rows(explanation: Explanation) -> list[dict[str, Any]]:
 def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
     case = record.case
     ranking = ranking_of(case)
-    decision = case.inquiry.decision
     reward_chart = rewards(ranking, Options())
     sections = [
         {
@@ -84,7 +82,7 @@ def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
         ranking=ranking,
         first=ranking.best.explanation,
         output=ranking.best.explanation.output_name,
-        table=decision.table if isinstance(decision, Decision) else None,
+        table=case.inquiry.utilities,
         reward_picture=_picture(reward_chart) if reward_chart.bars else None,
         sections=sections,
         choices=choices(case),

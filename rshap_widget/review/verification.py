@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.decide.rank import Given, bound_reference, read_candidates
-from rshap_widget.decide.suggest import answer
+from rshap_widget.decide.answer import ranking_for
+from rshap_widget.decide.candidates import Given, bound_reference, read_candidates
 from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
-from rshap_widget.question.credences import Computed, ProbabilityTable, Stated
-from rshap_widget.question.decision import Decision
+from rshap_widget.question.credences import Stated
+from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
 from rshap_widget.review.improvements import Improvements, as_format_1_holds
@@ -90,14 +90,17 @@ def data_differences(then: Setup, now: Setup) -> Iterator[str]:
     if then.n_rows != now.n_rows:
         yield f"it has {now.n_rows:,} rows, and had {then.n_rows:,}."
         return
-    before, after = then.data | then.context, now.data | now.context
-    for what, names in [
-        ("lacks the columns", [name for name in before if name not in after]),
-        ("has the new columns", [name for name in now.data if name not in then.data]),
-        ("differs in", [name for name in before if after.get(name, before[name]) != before[name]]),
-    ]:
-        if names:
-            yield f"it {what} {quoted(names)}."
+    before = then.data | then.context
+    after = now.data | now.context
+    gone = [name for name in before if name not in after]
+    new = [name for name in now.data if name not in then.data]
+    changed = [name for name in before if name in after and after[name] != before[name]]
+    if gone:
+        yield f"it lacks the columns {quoted(gone)}."
+    if new:
+        yield f"it has the new columns {quoted(new)}."
+    if changed:
+        yield f"it differs in {quoted(changed)}."
 
 
 def model_differences(then: Setup, now: Setup) -> Iterator[str]:
@@ -107,30 +110,32 @@ def model_differences(then: Setup, now: Setup) -> Iterator[str]:
     for field, old in then.model_dump(exclude=left_out).items():
         if old != getattr(now, field):
             yield f"its {field} is {getattr(now, field)!r}, and was {old!r}."
-    before, after = ((*setup.predictions, setup.prediction_size) for setup in (then, now))
+    before = (*then.predictions, then.prediction_size)
+    after = (*now.predictions, now.prediction_size)
     if then.data == now.data and not _same_predictions(before, after, now):
         yield "its predictions on the same rows have changed."
 
 
 def _same_predictions(then: Any, now: Any, setup: Setup) -> bool:
-    return len(then) == len(now) and np.allclose(then, now, 0, ROUNDING * setup.prediction_size)
+    slack = ROUNDING * setup.prediction_size
+    return len(then) == len(now) and np.allclose(then, now, rtol=0, atol=slack)
 
 
 def runnable(case: Case) -> Question:
     """The question, with a credence function replaced by what it gave."""
-    decision = case.inquiry.decision
-    if (
-        not isinstance(decision, Decision)
-        or not isinstance(decision.credence, Computed)
-        or decision.credence.function
-    ):
-        return case.inquiry
-    even = [[1 / len(decision.table.outcomes)] * len(decision.table.outcomes)]
-    gave = {result.name: result.appraisal.credences for result in case.results}
-    stated = Stated(
-        {c.name: ProbabilityTable(rows=gave.get(c.name) or even) for c in case.inquiry.contenders()}
-    )
-    return case.inquiry.replace(decision=decision.replace(credence=stated), search=None)
+    question = case.inquiry
+    if question.basis.is_runnable:
+        return question
+    assert question.decision is not None
+    assert question.utilities is not None
+    even = ProbabilityTable.even(question.utilities)
+    given = {
+        result.name: ProbabilityTable(rows=result.appraisal.credences)
+        for result in case.results
+        if result.appraisal.credences
+    }
+    stated = Stated({each.name: given.get(each.name, even) for each in question.contenders()})
+    return question.replace(decision=question.decision.replace(credence=stated), search=None)
 
 
 def _without(case: Case, names: set[str]) -> Case:
@@ -144,11 +149,13 @@ def _with_the_function_taken_as_given(stored: Case, fresh: Case) -> Case:
     question = stored.inquiry
     if question.search is None:
         return fresh.model_copy(update={"inquiry": question})
-    places = {result.name: place for place, result in enumerate(stored.results)}
+    positions = {result.name: index for index, result in enumerate(stored.results)}
     found = [result for result in fresh.results if result.name not in stored.failed]
-    found.sort(key=lambda result: places.get(result.name, len(places)))
+    found.sort(key=lambda result: positions.get(result.name, len(positions)))
     rewards = {result.name: result.appraisal.reward for result in found}
-    candidates = [c.replace(held_out_reward=rewards.get(c.name)) for c in question.candidates]
+    candidates = [
+        each.replace(held_out_reward=rewards.get(each.name)) for each in question.candidates
+    ]
     return fresh.model_copy(
         update={
             "inquiry": question.replace(candidates=candidates),
@@ -162,9 +169,10 @@ def compare(
     stored: Case, version: int, fresh: Case, columns: Iterable[Column], skipped: set[str]
 ) -> tuple[list[Mismatch], list[Mismatch]]:
     """The mismatches that nothing accounts for, and those that a better method does."""
-    if runnable(stored) is not stored.inquiry:
+    if not stored.inquiry.basis.is_runnable:
         fresh = _with_the_function_taken_as_given(stored, fresh)
-    stored, fresh = _without(stored, skipped), _without(fresh, skipped)
+    stored = _without(stored, skipped)
+    fresh = _without(fresh, skipped)
     if version != 1:
         return list(mismatches(stored, fresh)), []
     improvements = Improvements(stored, columns)
@@ -178,7 +186,7 @@ def _again(case: Case, explainer: Explainer, explained: ExplainedRows, given: Gi
     if case.form == "explanation":
         bound = bound_reference(question.contenders()[0], given)
         return case_of(explainer.engine.explain(explained, bound, question.settings))
-    return case_of(answer(explainer.trials, explained, question, given))
+    return case_of(ranking_for(explainer.problem(explained, question, given)))
 
 
 def _given(explained: ExplainedRows, references: Mapping[str, Any], known: Given) -> Given:
@@ -187,14 +195,16 @@ def _given(explained: ExplainedRows, references: Mapping[str, Any], known: Given
     tables = {
         name: each.rows.table.frame() for name, each in known.items() if each.rows is not None
     }
-    return masks | read_candidates(tables | dict(references), explained)[1]
+    _, read = read_candidates(tables | dict(references), explained)
+    return masks | read
 
 
 def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[str, str]:
     """Each candidate whose mask or table is not to hand, and what to do about it."""
     lacking = {}
     for candidate in case.inquiry.candidates:
-        name, reference = candidate.name, candidate.reference
+        name = candidate.name
+        reference = candidate.reference
         if reference.kind != "given" or not reference.n or reference.fingerprint in given:
             continue
         if name in references:
@@ -210,7 +220,8 @@ def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[st
 def _check_results(
     case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
 ) -> Verification:
-    dataset, setup = explainer.engine.dataset, explainer.engine.setup
+    dataset = explainer.engine.dataset
+    setup = explainer.engine.setup
     data = tuple(data_differences(case.setup, setup))
     model = tuple(model_differences(case.setup, setup))
     try:
@@ -233,10 +244,12 @@ def _check_results(
     values, improved = compare(case, version, fresh, columns, set(lacking))
     if data or model:
         # Other data or another model is cause enough, so no method gets the credit.
-        values, improved = values + improved, []
+        values += improved
+        improved = []
     unchecked = list(lacking.values())
     confirmer = Confirmer(case, fresh, explainer.engine.resolver, explained, given)
-    if doubtful := [each.field for each in improved if not confirmer.confirms(each)]:
+    doubtful = [each.field for each in improved if not confirmer.confirms(each)]
+    if doubtful:
         unchecked.append(
             f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only by "
             "the release that wrote it."

@@ -8,8 +8,8 @@ from typing import TypeVar
 from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
-from rshap_widget.decide import suggest
-from rshap_widget.decide.rank import Given, bound_reference
+from rshap_widget.decide.answer import ranking_for
+from rshap_widget.decide.candidates import Given, bound_reference
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.question import Settings
@@ -143,10 +143,8 @@ class Answers:
         while not answer.final:
             shown = _attempt(explain, explained, bound, state.question.settings_for(candidate))
             yield replace(answer, explanation=shown)
-            trials = self.explainer.trials
-            ranking = _attempt(
-                suggest.answer, trials, explained, state.question, self.given, explain
-            )
+            problem = self.explainer.problem(explained, state.question, self.given)
+            ranking = _attempt(ranking_for, problem, explain)
             if isinstance(ranking, Ranking) and selected in ranking:
                 shown = ranking[selected].explanation
             by_function = {

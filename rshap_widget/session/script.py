@@ -1,213 +1,142 @@
-"""A state as a script. Everything that a user typed goes through ``repr``."""
+"""A workbench's state as a script. Everything that a user typed goes through ``repr``."""
 
-import keyword
-from collections.abc import Iterable
+import re
+from textwrap import indent
 
+import rshap_widget
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.question.credences import Audit, Change, Credence, Recourse, Stated
-from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.graph import CausalGraph
-from rshap_widget.question.question import Candidate, Question, Settings
-from rshap_widget.question.references import GivenRows, Subspace, Uniform
-from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction
+from rshap_widget.decide.candidates import bound_reference
+from rshap_widget.question.code import bracketed, call
+from rshap_widget.question.question import CLASSICAL, Candidate, Question, Search, Settings
+from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.review.recording import cells
-from rshap_widget.session.state import WorkbenchState
+from rshap_widget.session.session import Session
 
-_WIDTH = 72
-
-
-def _call(opening: str, parts: Iterable[str], closing: str = ")") -> str:
-    listed = list(parts)
-    if len(line := f"{opening}{', '.join(listed)}{closing}") <= _WIDTH and "\n" not in line:
-        return line
-    body = "".join("    " + part.replace("\n", "\n    ") + ",\n" for part in listed)
-    return f"{opening}\n{body}{closing}"
+_OPTIONS = ("order", "tolerance", "budget", "intervals")
+_FAIL_ALONE = "on_error='record'"
 
 
-def _options(defaults: dict[str, object], **given: object) -> list[str]:
-    return [f"{name}={value!r}" for name, value in given.items() if value != defaults.get(name)]
+def script(session: Session) -> str:
+    """Code that gives what the screen shows. A candidate that fails there fails alone here too."""
+    return _Script(session).text()
 
 
-def _reference(reference: Subspace | Uniform | GivenRows, name: str = "") -> str:
-    if isinstance(reference, GivenRows):
-        return f"references[{name!r}]"
-    if isinstance(reference, Uniform):
-        return _call(
-            "rs.Uniform(", [repr(reference.bounds), *_options({"n": Uniform().n}, n=reference.n)]
-        )
-    text = _call("rs.Subspace(", map(repr, reference.conditions))
-    if nearest := reference.nearest:
-        start = (
-            f"rs.Subspace.just_passing({nearest.cutoff!r}, above={nearest.above}, n={nearest.n})"
-        )
-        text = start + (
-            _call(".where(", map(repr, reference.conditions)) if reference.conditions else ""
-        )
-    return (
-        text
-        + (_call(".hold(", map(repr, reference.held)) if reference.held else "")
-        + ".shuffled()" * reference.shuffle
-    )
+def _options(settings: Settings) -> list[str]:
+    """Those that differ from their defaults."""
+    defaults = Settings()
+    changed = [name for name in _OPTIONS if getattr(settings, name) != getattr(defaults, name)]
+    return [f"{name}={getattr(settings, name)!r}" for name in changed]
 
 
-def _graph(graph: CausalGraph) -> str:
-    components = _call("[", (repr(list(members)) for members in graph.components), "]")
-    flags = [f"confounded={list(graph.confounded)}"] * any(graph.confounded)
-    if graph.is_order():
-        return _call("rs.CausalGraph.from_order(", [components, *flags])
-    return _call("rs.CausalGraph(", [components, repr(list(graph.edges)), *flags])
-
-
-def _function(function: ValueFunction) -> str:
-    if isinstance(function, Marginal):
-        return "rs.Marginal()"
-    samplers = [
-        f"rs.Empirical({s.sigma!r}, {s.eta!r})" if isinstance(s, Empirical) else repr(s)
-        for s in function.samplers
-    ]
-    sampler = f"[{', '.join(samplers)}]" if isinstance(function.sampler, tuple) else samplers[0]
-    return (
-        _call("rs.Causal(", [_graph(function.graph), sampler])
-        if isinstance(function, Causal)
-        else f"rs.Conditional({sampler})"
-    )
-
-
-def _change(change: Change) -> str:
-    parts = [repr(part) for part in (change.feature, change.direction) if part is not None]
-    return _call("rs.Change(", parts + _options({}, at_most=change.at_most, to=change.to))
-
-
-def _credence(credence: Credence, decision: Decision) -> str:
-    if isinstance(credence, Recourse):
-        actions = (
-            f"{name!r}: {_call('[', map(_change, changes), ']')}"
-            for name, changes in credence.actions.items()
-        )
-        return _call("rs.Recourse(", [repr(credence.goal), _call("{", actions, "}")])
-    if isinstance(credence, Audit):
-        sides = [repr(side and list(side)) for side in (credence.group, credence.versus)]
-        return _call(
-            "rs.Audit(", [repr(credence.feature), *sides, f"materiality={credence.materiality!r}"]
-        )
-    if isinstance(credence, Stated):
-        tables = {
-            k: v.aligned(decision.table.actions, decision.table.outcomes, "")
-            for k, v in credence.probabilities.items()
-        }
-        lines = (
-            f"{name!r}: {(table[0] if (table == table[0]).all() else table).tolist()}"
-            for name, table in tables.items()
-        )
-        return _call("rs.Stated({", lines, "})")
-    return (
-        credence.name
-        if credence.name.isidentifier() and not keyword.iskeyword(credence.name)
-        else "credence"
-    )
-
-
-def _decision(decision: Decision | Preference) -> str:
-    if isinstance(decision, Preference):
-        return f"rs.Preference({list(decision.names)!r})"
-    table = decision.table
-    frame = _call(
-        "pd.DataFrame(",
-        [
-            repr(list(map(list, table.values))),
-            f"index={list(table.actions)!r}",
-            f"columns={list(table.outcomes)!r}",
-        ],
-    )
-    return _call("rs.Decision(", [frame, _credence(decision.credence, decision)])
-
-
-def _rows(state: WorkbenchState, explained: ExplainedRows) -> str:
-    if isinstance(state.rows, Subspace):
-        return _call("explainer.select(", [_reference(state.rows)])
-    if state.rows is not None:
-        return f"explainer.data.iloc[{list(state.rows)}]"
+def _written_out(explained: ExplainedRows) -> str:
+    """Rows from outside the data, cell by cell."""
+    columns = cells(explained.table)
     context = explained.context_if_known()
-    columns = cells(explained.table) | ({} if context is None else cells(context))
-    labels = [
-        label if type(label) in (int, str) else str(label) for label in explained.labels.tolist()
-    ]
-    return _call(
-        "pd.DataFrame(",
-        [
-            _call("{", (f"{name!r}: {each!r}" for name, each in columns.items()), "}"),
-            f"index={labels!r}",
-            "dtype=object",
-        ],
-    )
+    if context is not None:
+        columns |= cells(context)
+    labels = [each if type(each) in (int, str) else str(each) for each in explained.labels.tolist()]
+    items = [f"{name!r}: {values!r}" for name, values in columns.items()]
+    return call("pd.DataFrame", [bracketed("{", items, "}"), f"index={labels!r}", "dtype=object"])
 
 
-def _settings(settings: Settings) -> list[str]:
-    options = _options(
-        dict(Settings()),
-        tolerance=settings.tolerance,
-        budget=settings.budget,
-        intervals=settings.intervals,
-    )
-    return [
-        _function(settings.value_function),
-        *([f"order={_graph(settings.order)}"] if settings.order else []),
-        *options,
-    ]
+class _Script:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._state = session.state
+        self._question = self._state.question
+        self._selected = self._state.candidate(session.view_state.candidate)
+        self._needs = {"`explainer`: the Explainer that the workbench was opened with"}
+        self._imports = {"import pandas as pd"}
 
+    def text(self) -> str:
+        statements = [f"rows = {self._rows()}"]
+        if self._question.decision is None:
+            statements += self._explaining()
+        else:
+            statements += self._deciding()
+        body = "\n".join(statements)
+        mentioned = set(re.findall(r"\w+", body))
+        names = [name for name in rshap_widget.__all__ if name in mentioned]
+        if names:
+            self._imports.add(f"from rshap_widget import {', '.join(names)}")
+        needs = [f"# Needs {need}." for need in sorted(self._needs)]
+        imports = sorted(self._imports, key=lambda line: (line.startswith("from"), line))
+        return "\n".join([*needs, *imports, "", body, ""])
 
-def _candidate(candidate: Candidate) -> str:
-    text = _reference(candidate.reference, candidate.name)
-    return f"{candidate.name!r}: " + (
-        _call("(", [text, _function(candidate.value_function)])
-        if candidate.value_function
-        else text
-    )
+    def _rows(self) -> str:
+        rows = self._state.rows
+        if rows is None:
+            return _written_out(self._session.explained(self._state))
+        if isinstance(rows, Subspace):
+            return call("explainer.select", [repr(rows)])
+        return f"explainer.data.iloc[{list(rows)}]"
 
+    def _reference(self, candidate: Candidate) -> str:
+        reference = candidate.reference
+        if not isinstance(reference, GivenRows):
+            return repr(reference)
+        bound = bound_reference(candidate, self._session.answers.given)
+        if bound.positions is None and bound.rows is None:
+            # The workbench has only its fingerprint, so the script asks for no more.
+            self._imports.add(f"from {GivenRows.__module__} import GivenRows")
+            return repr(reference)
+        self._needs.add("`references`: the masks and tables that it was given, by candidate")
+        return f"references[{candidate.name!r}]"
 
-def script(state: WorkbenchState, explained: ExplainedRows, selected: str) -> str:
-    question, shown = state.question, state.candidate(selected)
-    needs = ["# Needs `explainer`: the Explainer that the workbench was opened with."]
-    if any(each.reference.kind == "given" for each in question.candidates):
-        needs.append("# Needs `references`: the masks and tables that it was given, by candidate.")
-    if isinstance(question.decision, Decision) and question.decision.credence.kind == "computed":
-        needs.append("# Needs the credence function that it was given.")
-    lines = [
-        *needs,
-        "import pandas as pd",
-        "import rshap_widget as rs",
-        "from rshap_widget import col, prediction",
-        "",
-        f"rows = {_rows(state, explained)}",
-    ]
-    if question.decision is None:
+    def _explaining(self) -> list[str]:
+        settings = self._question.settings_for(self._selected)
+        arguments = ["rows", self._reference(self._selected), repr(settings.value_function)]
+        statement = call("explanation = explainer", [*arguments, *_options(settings)])
+        if self._selected.name == CLASSICAL:
+            return [statement]
+        return [
+            "try:",
+            indent(statement, "    "),
+            "except InputError as error:  # The workbench shows this in place of the chart.",
+            "    explanation = None",
+            "    print(error)",
+        ]
+
+    def _deciding(self) -> list[str]:
+        question = self._question
+        if question.basis.is_code:
+            self._needs.add("the credence function that it was given")
+        asking = self._ranking() if question.search is None else self._searching(question.search)
+        name = repr(self._selected.name)
+        return [
+            f"decision = {question.decision!r}",
+            *asking,
+            f"explanation = ranking[{name}].explanation if {name} in ranking else None",
+        ]
+
+    def _shared_options(self) -> list[str]:
+        options = _options(self._question.settings)
+        if self._question.min_rows != Question().min_rows:
+            options.append(f"min_rows={self._question.min_rows}")
+        return [*options, _FAIL_ALONE]
+
+    def _candidate(self, candidate: Candidate) -> str:
+        code = self._reference(candidate)
+        if candidate.value_function is not None:
+            code = bracketed("(", [code, repr(candidate.value_function)], ")")
+        return f"{candidate.name!r}: {code}"
+
+    def _ranking(self) -> list[str]:
+        function = self._question.settings.value_function
+        arguments = ["rows", "candidates", "decision", repr(function), *self._shared_options()]
+        return [
+            bracketed("candidates = {", map(self._candidate, self._question.candidates), "}"),
+            call("ranking = explainer.rank", arguments),
+        ]
+
+    def _searching(self, search: Search) -> list[str]:
         arguments = [
             "rows",
-            _reference(shown.reference, selected),
-            *_settings(question.settings_for(shown)),
-        ]
-        return "\n".join([*lines, _call("explanation = explainer(", arguments), ""])
-    arguments = [
-        "rows",
-        "candidates",
-        "decision",
-        *_settings(question.settings),
-        *_options(dict(Question()), min_rows=question.min_rows),
-    ]
-    asking = [
-        _call("candidates = {", map(_candidate, question.candidates), "}"),
-        _call("ranking = explainer.rank(", arguments),
-    ]
-    if search := question.search:
-        options = [
-            f"within={_reference(search.within)}",
+            "decision",
+            f"within={search.within!r}",
             f"vary={list(search.vary)}",
             f"k={search.k}",
+            f"value_function={self._question.settings.value_function!r}",
+            *self._shared_options(),
         ]
-        options += [
-            f"value_function={_function(question.settings.value_function)}",
-            f"min_rows={question.min_rows}",
-        ]
-        asking = [_call("ranking = explainer.suggest(", ["rows", "decision", *options])]
-    chosen = f"explanation = ranking[{selected!r}].explanation if {selected!r} in ranking else None"
-    return "\n".join([*lines, f"decision = {_decision(question.decision)}", *asking, chosen, ""])
+        return [call("ranking = explainer.suggest", arguments)]

@@ -11,7 +11,7 @@ import numpy as np
 from rshap_widget import limits
 from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.decide.rank import Given, check_names, read_candidates
+from rshap_widget.decide.candidates import Given, read_candidates
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.explainer import Explainer
@@ -56,7 +56,7 @@ class Session:
     ) -> None:
         limits.COHORT_ROWS.check(len(explained))
         limits.WORKBENCH_CANDIDATES.check(len(question.candidates))
-        check_names(question)
+        question.check_names()
         self.explainer = explainer
         self.dataset = explainer.engine.dataset
         self._first_explained = explained
@@ -229,9 +229,7 @@ class Session:
             raise InputError("A search can only narrow a candidate that is made of conditions.")
         self.dataset.model.require_unchanged()
         self.suggestions = suggest(
-            self.explainer.trials,
-            self.explained(state),
-            state.question,
+            self.explainer.problem(self.explained(state), state.question, self.answers.given),
             within,
             command.vary or None,
             3,

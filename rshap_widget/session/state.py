@@ -9,7 +9,6 @@ from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
-from rshap_widget.session.edits.decision import for_candidates
 
 
 class WorkbenchState(Frozen):
@@ -41,7 +40,9 @@ class WorkbenchState(Frozen):
     ) -> "WorkbenchState":
         """``renamed`` maps each new name to the one that it comes from."""
         state = self.asking(candidates=candidates)
-        return state.asking(decision=for_candidates(self.question.decision, state.names, renamed))
+        if self.question.decision is None:
+            return state
+        return state.asking(decision=self.question.decision.for_candidates(state.names, renamed))
 
     def changing(self, name: str, /, **changes: Any) -> "WorkbenchState":
         """Change some fields of one candidate."""

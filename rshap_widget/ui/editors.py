@@ -12,10 +12,10 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
-from rshap_widget.question.decision import Utilities
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace
+from rshap_widget.question.utilities import Utilities
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.graph import EMPTY, edit_graph

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rshap_widget.data.selection import Selector
-from rshap_widget.decide.rank import bound_reference
+from rshap_widget.decide.candidates import bound_reference
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.references import Subspace
 from rshap_widget.session import commands as do
@@ -77,7 +77,7 @@ def _verification(session: Session) -> str:
 
 def _fetch(session: Session, what: str) -> str:
     if what == "code":
-        return script(session.state, session.explained(session.state), session.view_state.candidate)
+        return script(session)
     if what == "compare_samplers":
         return _sampler_report(session)
     if what == "report":

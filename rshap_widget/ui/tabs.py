@@ -11,7 +11,6 @@ from rshap_widget.plots.kinds import KINDS, Kind
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.side_by_side import side_by_side
-from rshap_widget.question.decision import Decision
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
@@ -91,12 +90,12 @@ def _rewards(ranking: Ranking, answer: Answer) -> Shown:
 
 
 def _against_belief(ranking: Ranking, answer: Answer) -> Shown:
-    decision = answer.state.question.decision
-    if not isinstance(decision, Decision) or len(decision.table.outcomes) != 2:
+    utilities = answer.state.question.utilities
+    if utilities is None or len(utilities.outcomes) != 2:
         return "This chart needs a utility table with two outcomes."
     if answer.selected not in ranking or ranking[answer.selected].action is None:
         return f"{answer.selected!r} has no credences."
-    return belief(ranking[answer.selected], decision.table, turning_points(decision.table))
+    return belief(ranking[answer.selected], utilities, turning_points(utilities))
 
 
 def _attribution_tabs() -> dict[str, Tab]:

@@ -387,7 +387,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         >>> workbench.close()
         """
         session = self._open_parts().session
-        return script(session.state, session.explained(session.state), session.view_state.candidate)
+        return script(session)
 
     def close(self) -> None:
         """Stop all work, and let go of the explainer and the results.

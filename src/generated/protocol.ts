@@ -403,8 +403,10 @@ export interface ComponentView {
   confounded: boolean;
 }
 export interface DecisionView {
-  kind: ("none" | "recourse" | "audit" | "stated" | "preference") | "computed";
+  kind: ("none" | "recourse" | "audit" | "stated" | "preference") | "other";
   table: TableView | null;
+  hint: string;
+  two_outcomes: boolean;
   changes: ChangeView[][];
   features: string[];
   audit: AuditView | null;

@@ -60,15 +60,12 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
           table={table}
           edit={edit}
           prospects={outcome.prospects}
-          twoOutcomes={kind === "recourse" || kind === "audit"}
+          twoOutcomes={view.two_outcomes}
         />
       )}
       {table && (
         <p class="rs-hint rs-result">
-          {kind === "recourse" && `“${table.outcomes[0]}” stands for reaching the goal. `}
-          {kind === "audit" && `“${table.outcomes[0]}” stands for a material gap. `}
-          {kind === "computed" && "The probabilities come from a Python function. "}
-          Chances are against “{selected}”. {outcome.remark}
+          {view.hint} Chances are against “{selected}”. {outcome.remark}
         </p>
       )}
       <Problem text={outcome.problem} />

@@ -34,7 +34,7 @@ export function Changes(props: {
           text="+ Change"
           label={`Add a change to ${action}`}
           names={features}
-          pick={(place) => set(features[place] ?? "", {})}
+          pick={(index) => set(features[index] ?? "", {})}
         />
       </div>
       {changes.map(({ feature, how, amount }) => (
@@ -168,22 +168,22 @@ export function StatedForm(props: {
 
 export function PreferenceList({ names, edit }: { names: string[]; edit: Edit }): JSX.Element {
   const { run, said } = useAttempt();
-  const move = (candidate: string, place: number): Promise<unknown> =>
-    run(edit({ do: "prefer", candidate, place }));
+  const move = (candidate: string, index: number): Promise<unknown> =>
+    run(edit({ do: "prefer", candidate, place: index }));
   return (
     <div class="rs-stack">
       <p class="rs-hint">Drag the candidates into order, the most useful first.</p>
       <ol class="rs-list rs-stack">
-        {names.map((name, place) => (
+        {names.map((name, index) => (
           <li
             key={name}
             class="rs-card rs-line rs-draggable"
-            data-drop={place}
+            data-drop={index}
             onPointerDown={(event) =>
               drag(event, name, (target) => void move(name, Number(target)))
             }
           >
-            <span class="rs-hint">{place + 1}</span>
+            <span class="rs-hint">{index + 1}</span>
             <span class="rs-name rs-grow" title={name}>
               {name}
             </span>
@@ -191,8 +191,8 @@ export function PreferenceList({ names, edit }: { names: string[]; edit: Edit })
               type="button"
               class="rs-icon"
               aria-label={`Move ${name} up`}
-              disabled={place === 0}
-              onClick={() => move(name, place - 1)}
+              disabled={index === 0}
+              onClick={() => move(name, index - 1)}
             >
               ↑
             </button>
@@ -200,8 +200,8 @@ export function PreferenceList({ names, edit }: { names: string[]; edit: Edit })
               type="button"
               class="rs-icon"
               aria-label={`Move ${name} down`}
-              disabled={place === names.length - 1}
-              onClick={() => move(name, place + 1)}
+              disabled={index === names.length - 1}
+              onClick={() => move(name, index + 1)}
             >
               ↓
             </button>

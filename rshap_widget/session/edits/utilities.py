@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from rshap_widget.errors import InputError, quoted, refuse_repeats
-from rshap_widget.question.decision import Utilities
+from rshap_widget.question.utilities import Utilities
 from rshap_widget.session import commands as do
 from rshap_widget.session.parsing.numbers import read_number
 from rshap_widget.session.parsing.pasting import read_block

@@ -2,14 +2,18 @@
 
 from typing import Literal
 
-from rshap_widget.question.credences import Audit, Change, Recourse, Stated
-from rshap_widget.question.decision import Decision, Preference, Utilities
+from rshap_widget.question.change import Change
+from rshap_widget.question.credences import Audit, Recourse, Stated
+from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.results.ranking import Entry
+from rshap_widget.question.utilities import Utilities
+from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.wording import number, percent
+
+_MOST_LEVELS = 100
 
 
 class TableView(Frozen):
@@ -34,8 +38,11 @@ class AuditView(Frozen):
 
 
 class DecisionView(Frozen):
-    kind: do.DecisionKind | Literal["computed"]
+    kind: do.DecisionKind | Literal["other"]
+    """A credence of any other kind has no form, and is set from Python."""
     table: TableView | None = None
+    hint: str = ""
+    two_outcomes: bool = False
     changes: list[list[ChangeView]] = []
     features: list[str] = []
     audit: AuditView | None = None
@@ -57,33 +64,38 @@ def table_view(table: Utilities) -> TableView:
     return TableView(
         actions=table.actions,
         outcomes=table.outcomes,
-        cells=[list(map(written, line)) for line in table.values],
+        cells=[list(map(written, row)) for row in table.values],
     )
 
 
 def _change(change: Change) -> ChangeView:
-    fixed = change.to is not None
-    return ChangeView(
-        feature=change.feature,
-        how="set" if fixed else change.direction or "any",
-        amount=written(change.to if fixed else change.at_most),
-    )
+    if change.to is not None:
+        return ChangeView(feature=change.feature, how="set", amount=written(change.to))
+    how = "any" if change.direction is None else change.direction
+    return ChangeView(feature=change.feature, how=how, amount=written(change.at_most))
 
 
 def _audit(audit: Audit, profiles: Profiles) -> AuditView:
-    data = profiles.data
-    known = audit.feature in (*data.context_names, *data.table.names)
-    profile = profiles[audit.feature] if known else None
+    columns = [*profiles.data.context_names, *profiles.data.table.names]
+    levels = []
+    if audit.feature in columns:
+        profile = profiles[audit.feature]
+        levels = [written(profile.column.plain(each)) for each in profile.levels[:_MOST_LEVELS]]
     return AuditView(
         feature=audit.feature,
         group="; ".join(map(written, audit.group)),
-        versus="; ".join(map(written, audit.versus or ())),
+        versus="" if audit.versus is None else "; ".join(map(written, audit.versus)),
         materiality=written(audit.materiality),
-        levels=[written(profile.column.plain(value)) for value in profile.levels[:100]]
-        if profile
-        else [],
-        columns=[*data.context_names, *data.table.names],
+        levels=levels,
+        columns=columns,
     )
+
+
+def _stated(stated: Stated, table: Utilities, candidate: str) -> list[list[str]]:
+    if candidate not in stated.probabilities:
+        return [["" for _ in table.outcomes] for _ in table.actions]
+    rows = stated.probabilities[candidate].aligned(table)
+    return [[f"{probability:.6g}" for probability in row] for row in rows]
 
 
 def decision_view(
@@ -95,42 +107,46 @@ def decision_view(
     if decision is None:
         return DecisionView(kind="none")
     if isinstance(decision, Preference):
-        return DecisionView(
-            kind="preference", preference=list(dict.fromkeys(decision.names + names))
-        )
-    table, credence = decision.table, decision.credence
-    view = DecisionView(kind=credence.kind, table=table_view(table))
-    if isinstance(credence, Recourse):
-        changes = [list(map(_change, credence.actions[action])) for action in table.actions]
-        return view.replace(
-            changes=changes, features=[*profiles.data.table.names, *profiles.groups]
-        )
-    if isinstance(credence, Stated):
-        chances = credence.probabilities.get(selected)
-        lines = chances.aligned(table.actions, table.outcomes, "") if chances else None
-        blank = [[""] * len(table.outcomes)] * len(table.actions)
-        return view.replace(
-            stated=blank if lines is None else [[f"{p:.6g}" for p in line] for line in lines]
-        )
-    return view.replace(audit=_audit(credence, profiles)) if isinstance(credence, Audit) else view
+        order = list(dict.fromkeys(decision.names + names))
+        return DecisionView(kind="preference", preference=order)
+    table = decision.table
+    view = DecisionView(
+        kind="other",
+        table=table_view(table),
+        hint=decision.credence.hint(table),
+        two_outcomes=decision.credence.first_of_two_outcomes is not None,
+    )
+    match decision.credence:
+        case Recourse(actions=actions):
+            changes = [list(map(_change, actions[name])) for name in table.actions]
+            features = [*profiles.data.table.names, *profiles.groups]
+            return view.replace(kind="recourse", changes=changes, features=features)
+        case Stated() as stated:
+            return view.replace(kind="stated", stated=_stated(stated, table, selected))
+        case Audit() as audit:
+            return view.replace(kind="audit", audit=_audit(audit, profiles))
+    return view
+
+
+def _interval(entry: Entry, action: int) -> str:
+    if not entry.appraisal.chance_intervals:
+        return ""
+    low, high = entry.appraisal.chance_intervals[action]
+    return f"{100 * low:.0f}–{high:.0%}" if low < high else ""
 
 
 def prospects(entry: Entry) -> list[ProspectView]:
-    appraisal = entry.appraisal
-    if not isinstance(entry.decision, Decision) or not appraisal.credences:
+    if entry.utilities is None:
         return []
-    actions = entry.decision.table.actions
-    intervals = appraisal.chance_intervals or [(0.0, 0.0)] * len(actions)
+    chances = entry.appraisal.chances
     return [
         ProspectView(
             action=action,
-            chance=percent(line[0]),
-            interval=f"{100 * low:.0f}–{high:.0%}" if low < high else "",
-            expected=number(expected),
+            chance=percent(chances[index]),
+            interval=_interval(entry, index),
+            expected=number(entry.appraisal.expected[index]),
             median_change=entry.median_change(action),
             best=action == entry.action,
         )
-        for action, line, (low, high), expected in zip(
-            actions, appraisal.credences, intervals, appraisal.expected, strict=True
-        )
+        for index, action in enumerate(entry.utilities.actions)
     ]

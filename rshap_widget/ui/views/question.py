@@ -2,14 +2,13 @@
 
 from typing import Literal
 
+from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Compare
-from rshap_widget.question.credences import Recourse
-from rshap_widget.question.decision import Decision
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.question.question import CLASSICAL, Candidate
+from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
 from rshap_widget.session import commands as do
@@ -23,6 +22,8 @@ from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
 from rshap_widget.wording import counted, number
 
 _PICKS_SENT = 200
+_SIDES = {">=": "{} or more", ">": "over {}", "<=": "{} or less", "<": "under {}"}
+_DIGITS = 3
 
 
 class FunctionView(Frozen):
@@ -73,8 +74,10 @@ class EditorsView(Frozen):
 
 
 def _function(function: ValueFunction | None) -> FunctionView:
-    if function is None or isinstance(function, Marginal):
-        return FunctionView(kind="shared" if function is None else "marginal")
+    if function is None:
+        return FunctionView(kind="shared")
+    if isinstance(function, Marginal):
+        return FunctionView(kind="marginal")
     tuned = next((each for each in function.samplers if isinstance(each, Empirical)), Empirical())
     names = ["empirical" if isinstance(each, Empirical) else each for each in function.samplers]
     return FunctionView(
@@ -82,42 +85,59 @@ def _function(function: ValueFunction | None) -> FunctionView:
     )
 
 
-def _question(
-    session: Session, state: WorkbenchState, edit_context: EditContext
-) -> tuple[str, str]:
+def _cut_offs(candidate: Candidate) -> list[Compare]:
+    """Its one-sided conditions on the prediction."""
+    if not isinstance(candidate.reference, Subspace):
+        return []
+    return [
+        each
+        for each in candidate.reference.conditions
+        if isinstance(each, Compare) and each.column is None and each.operator in _SIDES
+    ]
+
+
+def _digits_to_tell_apart(first: float, second: float) -> int:
+    for digits in range(_DIGITS, 9):
+        if number(first, digits) != number(second, digits):
+            return digits
+    return _DIGITS
+
+
+def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -> str:
+    own = explained.auto_predictions.mean()
+    other = "the average" if candidate.name == CLASSICAL else "what these other rows get"
+    digits = _DIGITS
+    selector = Selector(context.own, context.profiles.data)
+    for condition in _cut_offs(candidate):
+        prediction_column, _ = context.own[None]
+        cut = selector.bound(prediction_column, condition.value)
+        digits = _digits_to_tell_apart(own, cut)
+        if not selector.meets(condition).all():
+            other = _SIDES[condition.operator].format(number(cut, 4))
+    average = "" if len(explained) == 1 else " on average"
+    return f"Why {number(own, digits)}{average}, and not {other}?"
+
+
+def _title(session: Session, state: WorkbenchState) -> tuple[str, str]:
+    """Which rows are explained, and the question about them."""
+    context = session.edit_context(state)
     try:
         explained = session.explained(state)
     except InputError:
         return "Cohort", "Which rows should be explained?"
-    own, reference = (
-        explained.auto_predictions.mean(),
-        state.candidate(edit_context.selected).reference,
-    )
-    other, digits = "what these other rows get", 3
-    for condition in reference.conditions if isinstance(reference, Subspace) else ():
-        if (
-            isinstance(condition, Compare)
-            and condition.column is None
-            and condition.operator not in ("==", "!=")
-        ):
-            selector = Selector(edit_context.own, edit_context.profiles.data)
-            cut = selector.bound(edit_context.own[None][0], condition.value)
-            digits = next((n for n in range(3, 9) if number(own, n) != number(cut, n)), 3)
-            form = {">=": "{} or more", ">": "over {}", "<=": "{} or less", "<": "under {}"}[
-                condition.operator
-            ]
-            other = other if selector.meets(condition)[0] else form.format(number(cut, 4))
-    other = "the average" if edit_context.selected == CLASSICAL else other
-    if len(explained) == 1:
-        return f"Row {explained.labels[0]}", f"Why {number(own, digits)}, and not {other}?"
-    return counted(len(explained), "row"), f"Why {number(own, digits)} on average, and not {other}?"
+    rows = f"Row {explained.labels[0]}" if len(explained) == 1 else counted(len(explained), "row")
+    return rows, _why(explained, state.candidate(context.selected), context)
 
 
 def header_view(session: Session, state: WorkbenchState) -> HeaderView:
     try:
-        rows, question = _question(session, state, session.edit_context(state))
+        rows, question = _title(session, state)
     except InputError:
-        rows, question = "Rows", "Why this prediction?"
+        rows = "Rows"
+        question = "Why this prediction?"
+    cohort = None
+    if isinstance(state.rows, Subspace):
+        cohort = subspace_view(state.rows, session.profiles, None)
     return HeaderView(
         rows=rows,
         question=question,
@@ -125,9 +145,7 @@ def header_view(session: Session, state: WorkbenchState) -> HeaderView:
         can_undo=session.history.can_undo,
         can_redo=session.history.can_redo,
         picked=state.rows[:_PICKS_SENT] if isinstance(state.rows, tuple) else [],
-        cohort=subspace_view(state.rows, session.profiles, None)
-        if isinstance(state.rows, Subspace)
-        else None,
+        cohort=cohort,
     )
 
 
@@ -135,10 +153,10 @@ def candidate_rows(
     session: Session, state: WorkbenchState, candidate: Candidate, own: Rows
 ) -> Rows:
     """The rows that a candidate's conditions are tested on."""
-    reference, function = candidate.reference, state.question.settings_for(candidate).value_function
-    if not isinstance(reference, Subspace):
+    if not isinstance(candidate.reference, Subspace):
         return session.profiles.data
-    return session.explainer.engine.resolver.selector(reference, own, function).rows
+    function = state.question.settings_for(candidate).value_function
+    return session.explainer.engine.resolver.selector(candidate.reference, own, function).rows
 
 
 def _count(session: Session, state: WorkbenchState, candidate: Candidate, own: Rows) -> int | None:
@@ -146,67 +164,75 @@ def _count(session: Session, state: WorkbenchState, candidate: Candidate, own: R
     if not isinstance(reference, Subspace):
         return reference.n
     try:
-        return len(
-            Selector(
-                candidate_rows(session, state, candidate, own), session.profiles.data, own
-            ).members(reference)
-        )
+        rows = candidate_rows(session, state, candidate, own)
+        return len(Selector(rows, session.profiles.data, own).members(reference))
     except InputError:
         return None
 
 
+def _conditions(
+    session: Session, state: WorkbenchState, candidate: Candidate, own: Rows
+) -> SubspaceView | None:
+    if candidate.name == CLASSICAL or isinstance(candidate.reference, GivenRows):
+        return None
+    try:
+        rows = candidate_rows(session, state, candidate, own)
+    except InputError:
+        rows = None
+    return subspace_view(candidate.reference, session.profiles, own, rows)
+
+
+def _description(candidate: Candidate) -> str:
+    if candidate.name == CLASSICAL:
+        return "Every row of the data, as SHAP compares. It always competes, and cannot be edited."
+    return f"From Python: {candidate.reference}."
+
+
+def _goal(question: Question, context: EditContext) -> SubspaceView | None:
+    goal = question.basis.goal_condition()
+    if goal is None:
+        return None
+    return subspace_view(Subspace(goal), context.profiles, context.own, may_hold=False)
+
+
+def _settings(question: Question) -> SettingsView:
+    settings = question.settings
+    return SettingsView(
+        function=_function(settings.value_function),
+        tolerance=written(settings.tolerance),
+        budget=written(settings.budget),
+        min_rows=str(question.min_rows),
+        intervals=settings.intervals,
+        asymmetric=settings.order is not None,
+    )
+
+
 def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
-    edit_context, settings, decision = (
-        session.edit_context(state),
-        state.question.settings,
-        state.question.decision,
-    )
-    chosen, players, profiles = (
-        state.candidate(edit_context.selected),
-        session.dataset.model.players,
-        session.profiles,
-    )
-    subspace = None
-    if chosen.name != CLASSICAL and not isinstance(chosen.reference, GivenRows):
-        try:
-            rows = candidate_rows(session, state, chosen, edit_context.own)
-        except InputError:
-            rows = None
-        subspace = subspace_view(chosen.reference, profiles, edit_context.own, rows)
-    credence = decision.credence if isinstance(decision, Decision) else None
+    context = session.edit_context(state)
+    question = state.question
+    selected = state.candidate(context.selected)
+    subspace = _conditions(session, state, selected, context.own)
+    candidates = []
+    for candidate in question.contenders():
+        count: int | None
+        if subspace is not None and candidate == selected:
+            count = subspace.count
+        else:
+            count = _count(session, state, candidate, context.own)
+        editable = candidate.name != CLASSICAL
+        candidates.append(CandidateView(name=candidate.name, count=count, editable=editable))
+    players = session.dataset.model.players
+    settings = question.settings_for(selected)
     return EditorsView(
-        candidates=[
-            CandidateView(
-                name=c.name,
-                count=subspace.count
-                if subspace and c == chosen
-                else _count(session, state, c, edit_context.own),
-                editable=c.name != CLASSICAL,
-            )
-            for c in state.question.contenders()
-        ],
-        selected=edit_context.selected,
+        candidates=candidates,
+        selected=selected.name,
         lit=session.view_state.feature,
         subspace=subspace,
-        description=(
-            "Every row of the data, as SHAP compares. It always competes, and cannot be edited."
-        )
-        if chosen.name == CLASSICAL
-        else f"From Python: {chosen.reference}.",
-        own_function=_function(chosen.value_function),
+        description=_description(selected),
+        own_function=_function(selected.value_function),
         graph=graph_view(state.graph, players.names, players.groups),
-        graph_in_use=settings.order is not None
-        or state.question.settings_for(chosen).value_function.kind == "causal",
-        decision=decision_view(decision, profiles, state.names, edit_context.selected),
-        goal=subspace_view(Subspace(credence.goal), profiles, edit_context.own, may_hold=False)
-        if isinstance(credence, Recourse)
-        else None,
-        settings=SettingsView(
-            function=_function(settings.value_function),
-            tolerance=written(settings.tolerance),
-            budget=written(settings.budget),
-            min_rows=str(state.question.min_rows),
-            intervals=settings.intervals,
-            asymmetric=settings.order is not None,
-        ),
+        graph_in_use=settings.order is not None or settings.value_function.kind == "causal",
+        decision=decision_view(question.decision, session.profiles, state.names, selected.name),
+        goal=_goal(question, context),
+        settings=_settings(question),
     )

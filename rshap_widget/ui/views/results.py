@@ -2,9 +2,10 @@
 
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL
+from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.notes import Note
-from rshap_widget.results.ranking import Entry, Ranking
+from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.answers import Answer, message
 from rshap_widget.ui.views.decision import ProspectView, prospects
 from rshap_widget.ui.views.review import ReviewView

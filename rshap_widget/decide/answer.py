@@ -1,0 +1,13 @@
+"""Answer a stored question in the way that it was asked."""
+
+from rshap_widget.decide.problem import DecisionProblem, Explain
+from rshap_widget.decide.rank import rank
+from rshap_widget.decide.suggest import suggest
+from rshap_widget.results.ranking import Ranking
+
+
+def ranking_for(problem: DecisionProblem, explain: Explain | None = None) -> Ranking:
+    search = problem.question.search
+    if search is None:
+        return rank(problem, explain)
+    return suggest(problem, search.within, search.vary, search.k)

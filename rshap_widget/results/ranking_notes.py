@@ -1,0 +1,96 @@
+"""What a careful reader should know before acting on a winner. Advice shares the wording."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rshap_widget.errors import quoted
+from rshap_widget.wording import counted, joined, number
+
+if TYPE_CHECKING:
+    from rshap_widget.results.ranking import Ranking
+
+DISAGREEMENT = "The candidates disagree on the action"
+
+
+def no_winner(shown: str) -> str:
+    return f"No candidate can win, so {shown!r} is shown"
+
+
+def failure(name: str, cause: str) -> str:
+    return f"The candidate {name!r} failed. {cause}"
+
+
+def notes_on(ranking: Ranking) -> Iterator[str]:
+    best = ranking.best
+    if not best.eligible and ranking.inquiry.decision is not None:
+        yield f"{no_winner(best.name)}: {best.appraisal.barred}."
+    if best.smallest_change:
+        yield f"For {best.action!r}, {best.smallest_change}."
+    yield from _on_audits(ranking)
+    yield from _on_rivals(ranking)
+    yield from _on_search(ranking)
+    if ranking.failed:
+        yield f"Tried and failed: {quoted(ranking.failed)}."
+    yield from best.explanation.notes
+
+
+def _on_audits(ranking: Ranking) -> Iterator[str]:
+    audits = {entry.name: entry.audit for entry in ranking if entry.audit}
+    if not audits:
+        return
+    if len({audit.finding for audit in audits.values()}) > 1:
+        findings = [f"{audit.finding} against {name!r}" for name, audit in audits.items()]
+        yield (
+            f"The finding depends on the reference: {joined(findings)}. The highest reward is "
+            "only the most incriminating."
+        )
+    # A reference that is empty for some rows takes them out of the gap.
+    rows_left_out = any(entry.explanation.failed for entry in ranking)
+    if rows_left_out or not all(audit.fixed for audit in audits.values()):
+        return
+    audited = ranking.inquiry.basis.columns_read()
+    if audited.intersection(ranking.best.explanation.rows.names):
+        yield "No reference can change this gap, unless it is relative to the explained row."
+    else:
+        yield "No reference can change this gap."
+
+
+def _on_rivals(ranking: Ranking) -> Iterator[str]:
+    utilities = ranking.inquiry.utilities
+    if utilities is None:
+        return
+    best = ranking.best
+    expected = zip(utilities.actions, best.appraisal.expected, strict=False)
+    lowest_tied = best.reward - utilities.tie_margin
+    tied = [repr(action) for action, utility in expected if utility >= lowest_tied]
+    if len(tied) > 1:
+        yield f"The actions {joined(tied)} are tied, and the first listed is shown."
+    if ranking.runner_up is not None and not ranking.is_clear:
+        yield f"{best.name!r} is not clear of the runner-up, {ranking.runner_up.name!r}."
+    if ranking.disagree:
+        leaders = {entry.action: entry.name for entry in reversed(ranking.eligible_entries)}
+        advice = [f"{name!r} favours {action!r}" for action, name in leaders.items()]
+        yield f"{DISAGREEMENT}: {joined(advice)}."
+
+
+def _on_search(ranking: Ranking) -> Iterator[str]:
+    search = ranking.inquiry.search
+    if search is not None:
+        verb = "was" if search.rules_tried == 1 else "were"
+        yield (
+            f"{counted(search.rules_tried, 'rule')} {verb} tried on half of the rows, which "
+            "set this order. The rewards are from the other half."
+        )
+        return
+    for candidate in ranking.inquiry.candidates:
+        held_out = candidate.held_out_reward
+        if held_out is None:
+            continue
+        flattered = candidate.name in ranking and ranking[candidate.name].reward > held_out
+        effect = ", which flatters it here" if flattered else ""
+        yield (
+            f"{candidate.name!r} was found by search{effect}. "
+            f"On held-out rows its reward was {number(held_out)}."
+        )
