@@ -174,7 +174,9 @@ def test_an_estimate_that_took_another_path_verifies(explainer, opened):
 
 
 def test_a_field_that_no_one_listed_is_compared():
-    found = mismatches.walk({"later": {"a": (1.0, 2.0)}}, {"later": {"a": (1.0, 2.001)}}, {})
+    found = mismatches.tree_mismatches(
+        {"later": {"a": (1.0, 2.0)}}, {"later": {"a": (1.0, 2.001)}}, {}
+    )
     assert list(map(str, found)) == ["later.a[1] is 2.001, and was 2."]
 
 
