@@ -22,12 +22,13 @@ def drawn_bars(bench, part):
     if len(found["ticks"]) < 2:
         return np.empty(0), 0
     values, pixels = np.array(found["ticks"]).T
-    line = np.polyfit(pixels, values, 1)
-    return np.polyval(line, np.array(found["bars"])), abs(line[0])
+    slope, intercept = np.polyfit(pixels, values, 1)
+    return intercept + slope * np.array(found["bars"]), abs(slope)
 
 
 def assert_drawn(bench, part, spans):
-    expected, deadline = np.sort(spans, axis=1), time.monotonic() + 15
+    expected = np.sort(spans, axis=1)
+    deadline = time.monotonic() + 15
     while True:
         bars, pixel = drawn_bars(bench, part)
         if bars.shape == expected.shape and np.allclose(bars, expected, rtol=0, atol=1.5 * pixel):

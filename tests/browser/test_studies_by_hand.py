@@ -44,13 +44,13 @@ def declare(bench, action, how, feature):
 def draw_order(bench, stages):
     """Drag a stage's first feature to make it, and move the others there by keyboard."""
     button(bench, "Causal order").click()
-    for place, (first, *others) in enumerate(stages):
+    for index, (first, *others) in enumerate(stages):
         drag(button(bench.locator(".rs-tray"), first), bench.locator("[data-drop=last]"))
-        expect(bench.locator(".rs-node")).to_have_count(place + 1)
+        expect(bench.locator(".rs-node")).to_have_count(index + 1)
         for name in others:
             button(bench.locator(".rs-tray"), name).press("Enter")
-        button(bench.locator(".rs-node").nth(place), "Move here").press("Enter")
-        expect(bench.locator(".rs-node").nth(place).locator(".rs-chip")).to_have_count(
+        button(bench.locator(".rs-node").nth(index), "Move here").press("Enter")
+        expect(bench.locator(".rs-node").nth(index).locator(".rs-chip")).to_have_count(
             len(others) + 1
         )
 
@@ -127,8 +127,8 @@ def test_discovery_for_bert_and_ernie(server):
     expect(bench.locator(".rs-count")).to_have_text("103 of 442 rows")
     button(bench, "Decision").click()
     bench.get_by_role("button", name="Recourse").click()
-    for place, (action, feature) in enumerate([("low-fat", "bmi"), ("low-carb", "bp")], 1):
-        enter(bench, f"Name of action {place}", action)
+    for index, (action, feature) in enumerate([("low-fat", "bmi"), ("low-carb", "bp")], 1):
+        enter(bench, f"Name of action {index}", action)
         declare(bench, action, "down", feature)
     enter(bench, "maximum of prediction", "200")
     button(bench, "Leave out the maximum of prediction itself").click()
