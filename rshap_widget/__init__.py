@@ -9,11 +9,14 @@ from rshap_widget.explainer import Explainer
 from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Empirical, Marginal
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plan import Plan
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 
 __version__ = "0.1.0"
@@ -45,10 +48,13 @@ __all__ = [
     "EmptyReferenceError",
     "Explainer",
     "Explanation",
+    "Feature",
     "GraphEditor",
     "InputError",
     "Marginal",
     "ModelError",
+    "Plan",
+    "Plans",
     "Preference",
     "Ranking",
     "Recourse",

@@ -17,11 +17,16 @@ from rshap_widget.decide.problem import DecisionProblem, OnError
 from rshap_widget.decide.rank import rank
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import InputError
+from rshap_widget.plan.planner import Planner
+from rshap_widget.plan.request import PlanRequest
 from rshap_widget.public import PublicNames
-from rshap_widget.question.conditions import BaseCondition
+from rshap_widget.question.change import Change
+from rshap_widget.question.conditions import BaseCondition, Condition
 from rshap_widget.question.conditions import checked as checked_condition
 from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Question, Scale, Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import (
@@ -32,6 +37,7 @@ from rshap_widget.question.value_functions import (
     checked,
 )
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.shapley.engine import Engine
 from rshap_widget.shapley.sampler_comparison import compare_samplers
@@ -70,8 +76,9 @@ def _settings(
 class Explainer(PublicNames):
     """Explain a model's predictions against any subspace of its data.
 
-    Call it for Shapley values: ``explainer(rows, reference)``. ``rank``, ``advise`` and
-    ``suggest`` choose the reference by what the person can do with the answer.
+    Call it for Shapley values: ``explainer(rows, reference)``. ``plan`` finds the cheapest change
+    that reaches a goal. ``rank``, ``advise`` and ``suggest``
+    choose the reference by what the person can do with the answer.
 
     Parameters
     ----------
@@ -87,6 +94,13 @@ class Explainer(PublicNames):
         Each group is one feature, with one value.
     context : DataFrame or dict of columns, with n_data rows, optional
         Columns aligned with ``data`` that the model never sees, for conditions and audits.
+    goal : condition, optional
+        What people hope to meet, such as ``prediction >= 0.74``. Every call that needs a goal or
+        a direction takes it from here.
+    outcomes : tuple of (str, str), optional
+        The words for meeting the goal and for missing it, such as ``("approved", "declined")``.
+    features : dict of {str: Feature}, optional
+        What columns, groups and context columns mean. A bare string is a label.
     random_state : int or None, default 0
         The seed of everything that is sampled. ``None`` draws one.
     n_jobs : int, optional
@@ -123,6 +137,7 @@ class Explainer(PublicNames):
         "compare_samplers",
         "data",
         "feature_names",
+        "plan",
         "rank",
         "scale",
         "seeded",
@@ -139,11 +154,16 @@ class Explainer(PublicNames):
         scale: Literal["auto"] | Scale = "auto",
         groups: Mapping[Any, Iterable[Any]] | None = None,
         context: Any = None,
+        goal: Condition | None = None,
+        outcomes: tuple[str, str] | None = None,
+        features: Mapping[Any, Feature | str] | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        dataset = Dataset.read(model, data, target, scale, groups, context)
+        meanings = Meanings.read(features, goal, outcomes)
+        dataset = Dataset.read(model, data, target, scale, groups, context, meanings)
         self.engine = Engine.on(dataset, _seed(random_state), n_jobs)
+        self._planner = Planner(dataset)
         self._recourse_evaluator = RecourseEvaluator(dataset)
 
     @property
@@ -224,6 +244,76 @@ class Explainer(PublicNames):
         if bound.rows is not None and budget is None:
             explained.require_repeatable(bound.rows.table)
         return self.engine.explain(explained, bound, settings)
+
+    def plan(
+        self,
+        rows: Any,
+        changes: Iterable[Change | str] | Change | str,
+        goal: Condition | None = None,
+        *,
+        k: int = 3,
+        max_changes: int | None = None,
+        also: Any = (),
+        value_function: ValueFunction = MARGINAL,
+        effort: float = 1.0,
+    ) -> Plans:
+        """Find each row's cheapest changes that reach the goal, as the model itself scores them.
+
+        The search is exact for trees and for linear and additive models, and only there does it
+        claim a proof.
+
+        Parameters
+        ----------
+        rows : DataFrame or array of shape (n_rows, n_columns), or one row
+            The people to plan for. One row may be a Series, a dict or an array.
+        changes : list of Change or str
+            What may change. A bare name may take any value in the data's range.
+        goal : condition, optional
+            By default the explainer's. Any condition will do, so it can carry rules too.
+        k : int, default 3
+            The most plans for each row. None changes all of the features that an earlier one does.
+        max_changes : int, optional
+            The most features that one plan may change.
+        also : list of models, optional
+            Further models, such as refits, under all of which a plan must reach the goal.
+        value_function : Marginal or Causal, default Marginal()
+            Under ``Causal``, features downstream respond as expected.
+        effort : float, default 1.0
+            Multiplies the work that is allowed for each row. A search that runs out says so.
+
+        Returns
+        -------
+        Plans
+            Each row's status and cost, and its plans, cheapest first.
+
+        Raises
+        ------
+        InputError
+            If there is no goal, or a change cannot be made.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"income": [1, 2, 3, 6], "debt": [4, 2, 2, 0]})
+        >>> explainer = rs.Explainer(
+        ...     lambda x: 2 * x["income"] - x["debt"],
+        ...     data,
+        ...     goal=rs.prediction >= 3,
+        ...     outcomes=("approved", "declined"),
+        ... )
+        >>> print(explainer.plan(data.loc[1], [rs.Change("debt", "down")])[0][0])
+        Lower debt from 2 to 1 or less (down to 0): approved (3).
+        """
+        request = PlanRequest.read(
+            changes,
+            self.engine.dataset.meanings.goal if goal is None else goal,
+            k=k,
+            max_changes=max_changes,
+            value_function=checked(value_function),
+            effort=effort,
+        )
+        return self._planner.plan(self.engine, self._read_rows(rows), request, also)
 
     def rank(
         self,

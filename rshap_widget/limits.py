@@ -26,6 +26,8 @@ INTERVAL_CELLS = Limit(
 )
 NESTING = Limit("levels of nested conditions", 32)
 CONDITIONS = Limit("conditions", 1_000, "For a long list of values, use isin().")
+FORMULA_LENGTH = Limit("characters in a formula", 1_000)
+ALTERNATIVES = Limit("plans for one row", 100)
 CANDIDATES = Limit("candidates", 1_000)
 COMPONENTS = Limit("components in a graph", 500)
 ORDER_STEPS = Limit(

@@ -15,9 +15,11 @@ from rshap_widget.errors import InputError
 from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
 from rshap_widget.question.conditions import Quantile
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
 from rshap_widget.table.form import Form
+from rshap_widget.table.meanings import formulas_of, protected_columns, spelt_as_in
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import (
     as_frame,
@@ -49,8 +51,13 @@ def _form_of(data: Any, labels: pd.Index, *, named: bool) -> Form:
 class Dataset(Rows):
     """The explainer's data, with its row labels and its context."""
 
-    def __init__(self, model: Model, index: pd.Index, context: Table, *, labelled: bool) -> None:
+    def __init__(
+        self, model: Model, index: pd.Index, context: Table, meanings: Meanings, *, labelled: bool
+    ) -> None:
         super().__init__(model, model.data)
+        self.meanings = spelt_as_in(meanings, model.players, context)
+        self.formulas = formulas_of(self.meanings, model.data)
+        self.protected = protected_columns(self.meanings, model.players)
         self.index = index
         self.context_table = context
         self.labelled = labelled
@@ -61,7 +68,14 @@ class Dataset(Rows):
 
     @classmethod
     def read(
-        cls, model: Any, data: Any, target: Any, scale: str, groups: Any, context: Any
+        cls,
+        model: Any,
+        data: Any,
+        target: Any,
+        scale: str,
+        groups: Any,
+        context: Any,
+        meanings: Meanings,
     ) -> "Dataset":
         predictor = Predictor(model, target, scale)
         if is_series(data):
@@ -80,6 +94,7 @@ class Dataset(Rows):
             Model(predictor, table, Players.of(table, groups)),
             frame.index,
             read_context(context, frame.index, table, labelled=labelled),
+            meanings,
             labelled=labelled,
         )
 

@@ -1,9 +1,11 @@
 """From a model's summed margins to its output."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy.special import expit
 
 from rshap_widget.arrays import Floats
 
@@ -27,6 +29,23 @@ class Link:
     slope: float = 1.0
     offset: float = 0.0
     index: int = 0
+
+    def score_at(self, output: float) -> float:
+        """The least ``slope * margin`` that gives this output. It is infinite if all or none do.
+
+        For a softmax, it is the log-odds against the other outputs together.
+        """
+        if self.kind in ("sigmoid", "softmax"):
+            score = float(logit(np.clip(np.array(output), 0, 1)))
+        elif self.kind == "exp":
+            score = math.log(output) if output > 0 else -math.inf
+        elif self.kind == "square":
+            score = math.copysign(math.sqrt(abs(output)), output)
+        elif self.kind == "logit":
+            score = float(expit(output))
+        else:
+            score = output
+        return score - self.offset
 
     def __call__(self, margins: Floats) -> Floats:
         """Apply to margins whose first axis counts outputs."""

@@ -191,5 +191,9 @@ class Model:
             return np.where(np.isnan(values), np.nan, scores.features[feature])
         return values
 
+    def of_another(self, model: object) -> "Model":
+        """A model bound to the same data and class, on the scale that conditions use."""
+        return Model(self.predictor.for_conditions(model), self.data, self.players)
+
     def predict_auto(self, rows: Table) -> Floats:
         return self.predict(rows, output=self.predictor.auto_output)

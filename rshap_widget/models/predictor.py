@@ -119,6 +119,19 @@ class Predictor:
         fresh.check_link(data)
         return fresh
 
+    def for_conditions(self, model: Any) -> "Predictor":
+        """The same class of this or another model, on the scale that conditions use."""
+        other = Predictor(model, self._target, self.auto_output.scale)
+        other.accept(self._data_form)
+        return other
+
+    def as_given(self, table: Table, index: pd.Index) -> Any:
+        """Rows in the data's own library, with the columns in the model's order."""
+        library = self._data_form.library
+        dtype = self._data_form.dtype
+        rows = replace(self.form, library=library, dtype=dtype).build(table)
+        return rows.set_axis(index) if library == "pandas" else rows
+
     def _wants_arrays(self) -> bool:
         """scikit-learn warns about names that it was not fitted with."""
         return type(self._entrance.model).__module__.startswith(("sklearn", "xgboost", "lightgbm"))

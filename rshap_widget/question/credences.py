@@ -14,20 +14,12 @@ from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
 from rshap_widget.question.basis import BaseCredence, Winner
 from rshap_widget.question.change import Change
 from rshap_widget.question.code import bracketed, call
-from rshap_widget.question.conditions import AllOf, Condition, checked
+from rshap_widget.question.conditions import Condition, checked
 from rshap_widget.question.frozen import Frozen, Scalar, scalar
 from rshap_widget.question.probabilities import ProbabilityTable
-from rshap_widget.question.references import Subspace
+from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.wording import joined, number, percent
-
-
-def _read_goal(goal: Condition | Subspace) -> Condition:
-    if not isinstance(goal, Subspace) or not goal.conditions or goal != Subspace(*goal.conditions):
-        return checked(goal)
-    if len(goal.conditions) == 1:
-        return checked(goal.conditions[0])
-    return checked(AllOf(parts=goal.conditions))
 
 
 def _read_changes(name: str, action: object) -> tuple[Change, ...]:
@@ -85,7 +77,7 @@ class Recourse(BaseCredence):
         if not isinstance(actions, Mapping):
             raise InputError("Recourse takes its actions as {name: Change(...)}.")
         listed = {str(name): _read_changes(name, action) for name, action in actions.items()}
-        super().__init__(goal=_read_goal(goal), actions=listed)
+        super().__init__(goal=read_goal(goal), actions=listed)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from rshap_widget import limits
 from rshap_widget.errors import InputError
 from rshap_widget.question.code import call
-from rshap_widget.question.conditions import Condition, Relative, Test, conjuncts
+from rshap_widget.question.conditions import AllOf, Condition, Relative, Test, checked, conjuncts
 from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar, UserInput, scalar
 from rshap_widget.wording import counted, joined, number
 
@@ -266,3 +266,11 @@ class GivenRows(Frozen):
 
 
 Reference: TypeAlias = Annotated[Subspace | Uniform | GivenRows, Field(discriminator="kind")]
+
+
+def read_goal(goal: Condition | Subspace) -> Condition:
+    if not isinstance(goal, Subspace) or not goal.conditions or goal != Subspace(*goal.conditions):
+        return checked(goal)
+    if len(goal.conditions) == 1:
+        return checked(goal.conditions[0])
+    return checked(AllOf(parts=goal.conditions))

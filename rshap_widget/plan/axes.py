@@ -1,0 +1,300 @@
+"""The values that one feature can take, and how far apart they are.
+
+A value is a row of encoded numbers: one, or several for a one-hot group. Its *place* is where it
+lies on the feature's line. Levels with no order have places too, which only tell them apart.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.cache import locked_cached_property
+from rshap_widget.errors import EmptyReferenceError, InputError, quoted, unknown
+from rshap_widget.plan.grid import grid_of, spacing_of
+from rshap_widget.question.feature import Feature
+from rshap_widget.question.frozen import Scalar
+from rshap_widget.table.column import DAY, Column, Kind
+from rshap_widget.table.one_hot import OneHot
+from rshap_widget.table.table import Table
+
+
+def written_cell(column: Column, value: float) -> Scalar | None:
+    """A float32 of 0.1 is written 0.1, and reads back as itself."""
+    cell = column.cell(value)
+    is_single = getattr(column.dtype, "numpy_dtype", column.dtype) == np.float32
+    return float(str(np.float32(cell))) if is_single and isinstance(cell, float) else cell
+
+
+class Axis(ABC):
+    kind: Kind = "category"
+    is_ordered: bool
+    """Whether a change can have a direction."""
+    is_graded: bool
+    """Whether a move costs by how far it goes. If not, it is a switch."""
+    is_continuous = False
+    """Whether the model takes values between those of the grid."""
+    has_zero = False
+    """Whether a value has a size, of which a cap can be a percentage."""
+
+    def __init__(self, name: str, data: Table, positions: Ints) -> None:
+        self.name = name
+        self.positions = positions
+        self._data = data
+
+    @abstractmethod
+    def grid(self) -> Floats:
+        """Values by columns: all that a plan may use, unless a change lists its own."""
+
+    @abstractmethod
+    def places(self, values: Floats) -> Floats:
+        """NaN for a missing value or an unknown level."""
+
+    @abstractmethod
+    def value_of(self, typed: Scalar) -> Floats:
+        """Encode a value that a change names."""
+
+    @abstractmethod
+    def cell(self, value: Floats, rows: Table) -> Scalar | None:
+        """A value as people know it. ``rows`` knows any level that they brought."""
+
+    def known_cell(self, value: Floats) -> Scalar:
+        """Of a value that a plan may use."""
+        cell = self.cell(value, self._data)
+        assert cell is not None
+        return cell
+
+    def place_of(self, typed: Scalar) -> float:
+        return float(self.places(self.value_of(typed)[None])[0])
+
+    def distance(self, typed: Scalar) -> float:
+        """A cap, in the units of the places."""
+        return Column(self.name, "number").distance(typed)
+
+    @locked_cached_property
+    def places_in_data(self) -> Floats:
+        return self.places(self._data.values[:, self.positions])
+
+    @locked_cached_property
+    def _mid_ranks(self) -> tuple[Floats, Floats]:
+        places = self.places_in_data
+        distinct, counts = np.unique(places[np.isfinite(places)], return_counts=True)
+        if not len(distinct):
+            raise InputError(f"The data has no value of {self.name!r}, so no plan can change it.")
+        return distinct, (counts.cumsum() - counts / 2) / counts.sum()
+
+    def shares(self, places: Floats) -> Floats:
+        """The share of the data below each place: by mid-ranks, and straight between them."""
+        return np.asarray(np.interp(places, *self._mid_ranks, left=0, right=1))
+
+
+class _OneColumn(Axis):
+    def __init__(self, data: Table, position: int, feature: Feature) -> None:
+        self.column = data.columns[position]
+        super().__init__(self.column.name, data, np.array([position]))
+        self._feature = feature
+
+    @property
+    def _seen(self) -> Floats:
+        values = self.column.missing_as_nan(self._data.values[:, self.positions[0]])
+        return np.unique(values[np.isfinite(values)])
+
+    def value_of(self, typed: Scalar) -> Floats:
+        try:
+            value = self.column.literal(self._feature.code_of(typed))
+        except EmptyReferenceError as error:
+            raise InputError(str(error)) from None
+        is_whole = self._data.whole_columns[self.positions[0]] and self._feature.step is None
+        if (is_whole or self.column.is_whole) and not value.is_integer():
+            raise InputError(f"{self.name!r} holds whole numbers, so it cannot be set to {typed}.")
+        return np.array([value])
+
+    def cell(self, value: Floats, rows: Table) -> Scalar | None:
+        cell = written_cell(rows.columns[self.positions[0]], value[0])
+        is_count = self.column.is_numeric and self._data.whole_columns[self.positions[0]]
+        return int(cell) if is_count and isinstance(cell, float) and cell.is_integer() else cell
+
+
+class Numbers(_OneColumn):
+    """A number, a date or a duration."""
+
+    is_ordered = True
+    is_graded = True
+
+    def __init__(self, data: Table, position: int, feature: Feature, *, is_coded: bool) -> None:
+        """``is_coded`` says that the model knows only the numbers that it was fitted on."""
+        super().__init__(data, position, feature)
+        self.kind = self.column.kind
+        self.is_continuous = not is_coded
+        self.has_zero = self.column.kind != "date"
+        self.unit = 1.0 if self.column.is_numeric else DAY
+        """What a stated cost is for."""
+
+    @locked_cached_property
+    def _grid(self) -> Floats:
+        position = self.positions[0]
+        known = self._data.values[np.isfinite(self._data.values[:, position]), position]
+        if not self.is_continuous or not len(known):
+            return self._seen
+        whole = self._data.whole_columns[position]
+        spacing = spacing_of(self.column, known, self._feature.step, whole=whole)
+        return grid_of(self.column, known, spacing)
+
+    @locked_cached_property
+    def usual_move(self) -> float:
+        """The data's mean distance from its median: what filling in a missing value counts as."""
+        known = self.places_in_data[np.isfinite(self.places_in_data)]
+        return float(np.abs(known - np.median(known)).mean()) or self.unit
+
+    def grid(self) -> Floats:
+        return self._grid[:, None]
+
+    def places(self, values: Floats) -> Floats:
+        return values[:, 0]
+
+    def place_of(self, typed: Scalar) -> float:
+        return self.column.literal(self._feature.code_of(typed))
+
+    def distance(self, typed: Scalar) -> float:
+        return self.column.distance(typed)
+
+
+class Levels(_OneColumn):
+    """A category, a flag, or numbers that are all codes with names."""
+
+    def __init__(self, data: Table, position: int, feature: Feature) -> None:
+        super().__init__(data, position, feature)
+        self._stated_order = self._read_order()
+        self.has_zero = self._stated_order is None and self.column.unit == "number"
+        has_own_order = self.column.has_order
+        self.is_ordered = has_own_order or self._stated_order is not None
+        # Codes that only have names sort, but nothing says that 3 is further from 1 than 2 is.
+        is_category = self.column.kind == "category"
+        self.is_graded = self._stated_order is not None or (has_own_order and is_category)
+
+    def _read_order(self) -> Floats | None:
+        if self._feature.order is None:
+            return None
+        codes = np.array([self._code_or_nan(level) for level in self._feature.order])
+        left_out = [self.column.cell(code) for code in self._seen if code not in codes]
+        if left_out:
+            raise InputError(f"The order of {self.name!r} leaves out {quoted(left_out)}.")
+        return codes
+
+    def _code_or_nan(self, level: Scalar) -> float:
+        """An order may name levels that the data lacks."""
+        try:
+            return float(self.value_of(level)[0])
+        except InputError:
+            return np.nan
+
+    def grid(self) -> Floats:
+        return self._seen[:, None]
+
+    def places(self, values: Floats) -> Floats:
+        codes = self.column.missing_as_nan(values[:, 0])
+        if self._stated_order is not None:
+            matches = codes[:, None] == self._stated_order
+            return np.where(matches.any(axis=1), matches.argmax(axis=1), np.nan)
+        if self.column.kind == "category":
+            codes = np.where(codes < len(self.column.levels), codes, np.nan)
+        ruler = self.column.order_ruler
+        if ruler is None:
+            return codes
+        measures = np.append(np.array(ruler.ascending, dtype=float), np.nan)
+        return np.asarray(measures[np.nan_to_num(ruler.ranks(codes), nan=-1).astype(np.int64)])
+
+    def place_of(self, typed: Scalar) -> float:
+        if self._stated_order is None and self.column.order_ruler is not None:
+            return float(self.column.order_ruler.measure(self._feature.code_of(typed)))
+        return super().place_of(typed)
+
+    def distance(self, typed: Scalar) -> float:
+        if self._stated_order is None and self.column.order_ruler is not None:
+            return float(self.column.order_ruler.distance(typed))
+        return super().distance(typed)
+
+
+class Flags(Axis):
+    """A one-hot group. Its levels are called by their columns, less the group's own name."""
+
+    is_ordered = False
+    is_graded = False
+    NO_FLAG = "none of these"
+
+    def __init__(self, name: str, data: Table, group: OneHot) -> None:
+        super().__init__(name, data, group.positions)
+        self._group = group
+        self.columns = [data.names[j] for j in group.positions]
+        self._levels = [column.removeprefix(f"{name}_") for column in self.columns]
+
+    def grid(self) -> Floats:
+        levels = np.eye(len(self.columns) + self._group.may_be_off, len(self.columns))
+        return levels[np.isin(self.places(levels), self.places_in_data)]
+
+    def places(self, values: Floats) -> Floats:
+        level = np.where(values.any(axis=1), values.argmax(axis=1), len(self.columns))
+        return np.where(self._group.is_level(values), level, np.nan)
+
+    def value_of(self, typed: Scalar) -> Floats:
+        flags = np.zeros(len(self.columns))
+        for names in (self.columns, self._levels):
+            if str(typed) in names:
+                flags[names.index(str(typed))] = 1
+                return flags
+        if self._group.may_be_off and typed in (0, self.NO_FLAG):
+            return flags
+        raise unknown(f"{self.name!r} value", typed, self._levels)
+
+    def cell(self, value: Floats, rows: Table) -> Scalar | None:
+        if not self._group.is_level(value):
+            return None
+        return self._levels[int(value.argmax())] if value.any() else self.NO_FLAG
+
+    def flipped(self, row: Floats, flags: Floats) -> dict[str, Scalar | None]:
+        """The columns in which ``flags`` differ from a whole row, with their new values."""
+        return {
+            self._data.names[j]: written_cell(self._data.columns[j], flag)
+            for j, flag in zip(self.positions.tolist(), flags.tolist(), strict=True)
+            if row[j] != flag
+        }
+
+
+class OneFlag(Flags):
+    """A one-hot group, as a change of one of its columns sees it: that is either off or on."""
+
+    is_ordered = True
+
+    def __init__(self, name: str, data: Table, group: OneHot, position: int) -> None:
+        super().__init__(name, data, group)
+        self._whole = Flags(name, data, group)
+        self._index = group.positions.tolist().index(position)
+
+    def grid(self) -> Floats:
+        return self._whole.grid()
+
+    def places(self, values: Floats) -> Floats:
+        return values[:, self._index]
+
+
+def is_level_column(data: Table, position: int, feature: Feature) -> bool:
+    """Whether a column's values are levels, and not amounts."""
+    column = data.columns[position]
+    if column.kind in ("category", "boolean") or feature.order is not None:
+        return True
+    if not feature.value_names:
+        return False
+    values = data.values[:, position]
+    seen = np.unique(values[~np.isnan(values)])
+    if len(seen) > len(feature.value_names):
+        return False
+    cells: list[Any] = [column.cell(value) for value in seen]
+    return all(feature.name_of(cell) is not None for cell in cells)
+
+
+def axis_of(data: Table, position: int, feature: Feature, is_coded: Callable[[int], bool]) -> Axis:
+    if is_level_column(data, position, feature):
+        return Levels(data, position, feature)
+    return Numbers(data, position, feature, is_coded=is_coded(position))

@@ -1,0 +1,146 @@
+"""Pairs of levels that the data all but rules out, such as a female husband. No plan makes one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.cache import Cache, locked_cached_property
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
+from rshap_widget.errors import InputError
+from rshap_widget.plan.axes import Axis, Flags, Levels, is_level_column
+from rshap_widget.plan.catalogue import Catalogue
+from rshap_widget.plan.lever import STAY, Lever
+from rshap_widget.question.feature import Feature
+from rshap_widget.table.table import Table
+
+# A pair is ruled out if chance would give it so many rows, and it has no more than this share.
+_FEWEST_EXPECTED = 10
+_LARGEST_SHARE = 0.02
+_MOST_LEVELS = 1024
+
+
+class Variable:
+    """A feature or a context column with levels, of which the common ones are numbered."""
+
+    def __init__(self, axis: Axis, *, is_context: bool) -> None:
+        self.axis = axis
+        self.is_context = is_context
+        places = axis.places_in_data
+        distinct, counts = np.unique(places[~np.isnan(places)], return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
+        self._levels = np.sort(distinct[commonest[counts[commonest] >= _FEWEST_EXPECTED]])
+        self.count = len(self._levels) + 1
+        self.in_data = self._numbered(places)
+
+    def _numbered(self, places: Floats) -> Ints:
+        """The last number stands for every other level, and for a missing value."""
+        numbers = self._levels.searchsorted(places)
+        return np.where(np.append(self._levels, np.nan)[numbers] == places, numbers, self.count - 1)
+
+    def of_values(self, values: Floats) -> Ints:
+        return self._numbered(self.axis.places(values))
+
+    def of_rows(self, rows: Rows) -> Ints:
+        if not self.is_context:
+            return self.of_values(rows.table.values[:, self.axis.positions])
+        try:
+            _, values = rows.context(self.axis.name)
+        except InputError:  # Rows need not bring their context.
+            return np.full(len(rows), self.count - 1)
+        return self.of_values(values[:, None])
+
+
+def _ruled_out(first: Variable, second: Variable) -> Mask:
+    """By the levels of the first, and of the second."""
+    pairs = first.in_data * second.count + second.in_data
+    counts = np.bincount(pairs, minlength=first.count * second.count).reshape(first.count, -1)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(pairs)
+    ruled_out: Mask = (expected >= _FEWEST_EXPECTED) & (counts <= _LARGEST_SHARE * expected)
+    ruled_out[-1] = ruled_out[:, -1] = False
+    return ruled_out
+
+
+def _has_levels(table: Table, position: int, feature: Feature) -> bool:
+    if is_level_column(table, position, feature):
+        return True
+    values = table.values[:, position]
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+@dataclass(frozen=True, eq=False)
+class PairRule:
+    """What one lever may not be set to, given the level of another variable."""
+
+    lever: int
+    other: Variable
+    ruled_out: Mask
+    """The lever's choices by the other's levels."""
+    other_lever: int | None
+    other_levels: Ints | None
+    """If a lever moves the other too, the level of each of its choices."""
+
+    def broken(self, own_levels: Ints, choices: Ints) -> Mask:
+        """``choices`` is plans by levers, and ``own_levels`` the other's level before each."""
+        levels = own_levels
+        if self.other_lever is not None and self.other_levels is not None:
+            theirs = choices[:, self.other_lever]
+            levels = np.where(theirs == STAY, own_levels, self.other_levels[theirs])
+        mine = choices[:, self.lever]
+        return np.asarray((mine != STAY) & self.ruled_out[mine, levels])
+
+
+class PairRules:
+    """Finds the rules of one dataset."""
+
+    def __init__(self, dataset: Dataset, catalogue: Catalogue) -> None:
+        self._dataset = dataset
+        self._catalogue = catalogue
+        self._tables: Cache[dict[str, Mask]] = Cache(4096)
+
+    def _is_variable(self, name: str) -> bool:
+        data, feature = self._dataset.model.data, self._dataset.meanings.of(name)
+        if name in self._dataset.model.players.one_hot:
+            return True
+        # A derived column follows whatever it is worked out from.
+        return feature.formula is None and _has_levels(data, data.position(name), feature)
+
+    @locked_cached_property
+    def _variables(self) -> dict[str, Variable]:
+        variables = {
+            name: Variable(self._catalogue.axis(name), is_context=False)
+            for name in filter(self._is_variable, self._catalogue.names())
+        }
+        context = self._dataset.context_table
+        for position, name in enumerate(context.names):
+            # Context of 0 and 1 is often the outcome itself, which a plan sets out to change.
+            feature = self._dataset.meanings.of(name)
+            is_category = context.columns[position].kind == "category"
+            if feature.protected or (is_category and _has_levels(context, position, feature)):
+                variables[name] = Variable(Levels(context, position, feature), is_context=True)
+        return variables
+
+    def _tables_of(self, name: str) -> dict[str, Mask]:
+        own = self._variables[name]
+        others = {other: each for other, each in self._variables.items() if other != name}
+        tables = {other: _ruled_out(own, variable) for other, variable in others.items()}
+        return {other: table for other, table in tables.items() if table.any()}
+
+    def among(self, levers: Sequence[Lever]) -> tuple[PairRule, ...]:
+        indices = {lever.axis.name: index for index, lever in enumerate(levers)}
+        rules = []
+        for name, index in indices.items():
+            lever = levers[index]
+            if not isinstance(lever.axis, Levels | Flags) and not self._is_variable(name):
+                continue
+            levels = self._variables[name].of_values(lever.values)
+            for other_name, table in self._tables.get(name, partial(self._tables_of, name)).items():
+                other, other_lever = self._variables[other_name], indices.get(other_name)
+                other_levels = None
+                if other_lever is not None:
+                    other_levels = other.of_values(levers[other_lever].values)
+                rules.append(PairRule(index, other, table[levels], other_lever, other_levels))
+        return tuple(rules)

@@ -1,0 +1,65 @@
+"""What a user asks of ``plan``, checked before any work is done."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from rshap_widget import limits
+from rshap_widget.errors import InputError
+from rshap_widget.question.change import Change, read_changes
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.references import read_goal
+from rshap_widget.question.value_functions import MARGINAL, Conditional, ValueFunction
+
+NO_GOAL = (
+    "There is no goal to plan for. Give the explainer one, as in "
+    "Explainer(model, data, goal=prediction >= 0.5), or pass goal= here."
+)
+_MOST_EFFORT = 1e6
+
+
+def _count(name: str, given: object) -> int:
+    if not isinstance(given, Integral) or int(given) < 1:
+        raise InputError(f"{name} is a whole number from 1, not {given!r:.60}.")
+    return int(given)
+
+
+class PlanRequest(NamedTuple):
+    changes: tuple[Change, ...]
+    goal: Condition
+    k: int = 1
+    max_changes: int | None = None
+    value_function: ValueFunction = MARGINAL
+    effort: float = 1.0
+
+    @classmethod
+    def read(
+        cls,
+        changes: Any,
+        goal: Any,
+        *,
+        k: object,
+        max_changes: object,
+        value_function: ValueFunction,
+        effort: object,
+    ) -> "PlanRequest":
+        if goal is None:
+            raise InputError(NO_GOAL)
+        read = read_changes(changes)
+        if not read:
+            raise InputError("changes is empty. Name at least one feature that may change.")
+        if isinstance(value_function, Conditional):
+            raise InputError(
+                "Conditional values describe a population, and say nothing of what a change does. "
+                "Plan under Marginal(), or under Causal(graph) to let other features respond."
+            )
+        if not isinstance(effort, Real) or not 0 < float(effort) <= _MOST_EFFORT:
+            raise InputError(f"effort is a number above 0 and up to a million, not {effort!r:.60}.")
+        limits.ALTERNATIVES.check(_count("k", k))
+        return cls(
+            changes=read,
+            goal=read_goal(goal),
+            k=_count("k", k),
+            max_changes=None if max_changes is None else _count("max_changes", max_changes),
+            value_function=value_function,
+            effort=float(effort),
+        )

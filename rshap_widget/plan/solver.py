@@ -1,0 +1,7 @@
+"""The exact search."""
+
+USUAL_BUDGET = 1
+
+
+class Solver:
+    pass

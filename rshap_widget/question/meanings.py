@@ -1,0 +1,101 @@
+"""What a table means to people: its features, the goal, and the words for its outcomes."""
+
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rshap_widget.errors import InputError
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.feature import Feature
+from rshap_widget.question.frozen import Scalar, UserInput
+from rshap_widget.question.references import read_goal
+
+_PLAIN = Feature()
+
+
+def every_digit(value: float) -> str:
+    """A number that reads back as itself: no exponent, and no rounding."""
+    text = np.format_float_positional(value, trim="-") if isinstance(value, float) else str(value)
+    whole, point, fraction = text.lstrip("-").partition(".")
+    sign = "-" if value < 0 else ""
+    return f"{sign}{int(whole):,}{point}{fraction}"
+
+
+def is_written_in_front(unit: str | None) -> bool:
+    """A currency sign is."""
+    return unit is not None and unit != "" and unicodedata.category(unit[-1]) == "Sc"
+
+
+def with_unit(number: str, unit: str | None) -> str:
+    if not unit:
+        return number
+    if unit == "%":
+        return f"{number}%"
+    if is_written_in_front(unit):
+        sign = number[0] if number[0] in "+-" else ""
+        return f"{sign}{unit}{number.removeprefix(sign)}"
+    return f"{number} {unit}"
+
+
+def written_value(feature: Feature, cell: Scalar | None, *, unit: bool = True) -> str:
+    """A value by its name, or else with every digit, so that it can be carried out as read."""
+    if cell is None:
+        return "missing"
+    named = feature.name_of(cell)
+    if named is not None:
+        return named
+    if isinstance(cell, bool | str):
+        return str(cell)
+    return with_unit(every_digit(cell), feature.unit if unit else None)
+
+
+def _read_features(features: object) -> dict[str, Feature]:
+    if not isinstance(features, Mapping):
+        raise InputError("features maps a column to its meaning: {'age': Feature('Age')}.")
+    read = {}
+    for name, feature in features.items():
+        if not isinstance(feature, Feature | str):
+            kind = type(feature).__name__
+            raise InputError(f"The meaning of {name!r} is a Feature or a label, not a {kind}.")
+        read[str(name)] = Feature(feature) if isinstance(feature, str) else feature
+    return read
+
+
+def _read_outcomes(outcomes: Any) -> tuple[str, str]:
+    words = list(outcomes) if isinstance(outcomes, list | tuple) else []
+    if len(words) != 2 or not all(isinstance(word, str) and word.strip() for word in words):
+        raise InputError(
+            "outcomes is the word for meeting the goal and the word for missing it, "
+            f"such as ('approved', 'declined'), not {outcomes!r:.60}."
+        )
+    if words[0] == words[1]:
+        raise InputError(f"Both outcomes are called {words[0]!r}.")
+    return words[0], words[1]
+
+
+class Meanings(UserInput):
+    """With nothing said, every word is the table's own."""
+
+    features: dict[str, Feature] = {}
+    goal: Condition | None = None
+    outcomes: tuple[str, str] | None = None
+
+    @classmethod
+    def read(cls, features: Any, goal: Any, outcomes: Any) -> "Meanings":
+        return cls(
+            features={} if features is None else _read_features(features),
+            goal=None if goal is None else read_goal(goal),
+            outcomes=None if outcomes is None else _read_outcomes(outcomes),
+        )
+
+    def of(self, name: str) -> Feature:
+        return self.features.get(name, _PLAIN)
+
+    def label(self, name: str) -> str:
+        return self.of(name).label or name
+
+    def outcome(self, *, met: bool) -> str:
+        reached, missed = self.outcomes or ("the goal is met", "the goal is missed")
+        return reached if met else missed

@@ -1,0 +1,197 @@
+"""One plan, as plain data and as a sentence."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rshap_widget.question.feature import Feature
+from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
+from rshap_widget.question.meanings import is_written_in_front, written_value
+from rshap_widget.question.references import Subspace
+from rshap_widget.table.column import Kind
+from rshap_widget.wording import joined, number
+
+_OTHERS_SHOWN = 6
+_VERBS = {"up": "raise", "down": "lower", None: "change"}
+# What else would do, and how far: for amounts, for dates, and for levels.
+_BEYOND = {
+    "up": {"date": ("later", "up to"), "category": ("higher", "up to")},
+    "down": {"date": ("earlier", "back to"), "category": ("lower", "down to")},
+}
+_BEYOND_AMOUNTS = {"up": ("more", "up to"), "down": ("less", "down to")}
+
+
+def beside(prediction: float, cut_offs: Iterable[float]) -> str:
+    """A prediction, with digits enough to show on which side of each cut-off it lies."""
+    cuts = np.array(list(cut_offs))
+    for digits in range(3, 17):
+        text = number(prediction, digits)
+        shown = float(text.replace(",", ""))
+        if (np.sign(shown - cuts) == np.sign(prediction - cuts)).all():
+            break
+    return text
+
+
+class Move(Frozen):
+    """A change in one feature, or in one category that is held as flags."""
+
+    feature: str
+    meaning: Feature
+    kind: Kind
+    before: Scalar | None
+    after: Scalar | None
+    direction: Literal["up", "down"] | None = None
+    ends: tuple[Scalar, Scalar] | None = None
+    """The lowest and highest value of the region, if that is a range."""
+    others: tuple[Scalar, ...] = ()
+    """If it is not, its other values."""
+    flags: dict[str, Scalar] = {}
+    """For a one-hot group, the columns that change."""
+
+    @property
+    def label(self) -> str:
+        return self.meaning.label or self.feature
+
+    def new_values(self) -> dict[str, Any]:
+        if self.flags:
+            return dict(self.flags)
+        if self.kind == "date":
+            return {self.feature: pd.Timestamp(self.after)}
+        if self.kind == "duration":
+            return {self.feature: pd.Timedelta(self.after)}
+        return {self.feature: self.after}
+
+    def written(self, value: Scalar | None, *, again: bool = False) -> str:
+        """``again`` says that the unit has just been read."""
+        if self.kind == "duration" and value is not None:
+            return str(pd.Timedelta(value)).removesuffix(" 00:00:00")
+        keeps_unit = not again or is_written_in_front(self.meaning.unit) or self.meaning.unit == "%"
+        return written_value(self.meaning, value, unit=keeps_unit)
+
+    def _leeway(self) -> str:
+        if self.others:
+            shown = [self.written(each, again=True) for each in self.others[:_OTHERS_SHOWN]]
+            if len(self.others) > len(shown):
+                shown.append(f"{len(self.others) - len(shown):,} others")
+            return f" (or {joined(shown, 'or')})"
+        if self.ends is None or self.ends[0] == self.ends[1]:
+            return ""
+        low, high = (self.written(end, again=True) for end in self.ends)
+        if self.direction is None:
+            return f" (or anything from {low} to {high})"
+        beyond, as_far_as = _BEYOND[self.direction].get(self.kind, _BEYOND_AMOUNTS[self.direction])
+        return f" or {beyond} ({as_far_as} {high if self.direction == 'up' else low})"
+
+    def __str__(self) -> str:
+        if self.before is None:
+            return f"set {self.label} to {self.written(self.after)}{self._leeway()}"
+        verb = "move" if self.kind == "date" else _VERBS[self.direction]
+        before = self.written(self.before)
+        after = self.written(self.after, again=self.meaning.name_of(self.before) is None)
+        return f"{verb} {self.label} from {before} to {after}{self._leeway()}"
+
+    def as_consequence(self) -> str:
+        """Nobody has to carry this out, so it is rounded."""
+        before, after = (
+            self.written(float(f"{each:.4g}") if isinstance(each, float) else each)
+            for each in (self.before, self.after)
+        )
+        return f"{self.label} from {before} to {after}"
+
+
+def instruction(moves: Sequence[Move]) -> str:
+    """What to do, with no full stop."""
+    text = joined([str(move) for move in moves])
+    return text[:1].upper() + text[1:]
+
+
+class Plan(PublicFrozen):
+    """New values that reach the goal, as the model itself has scored them.
+
+    ``str(plan)`` is a sentence. Its numbers are the very ones that were scored.
+
+    Attributes
+    ----------
+    changes : dict
+        What the person does: each column's new value.
+    follows : dict
+        The new values of the columns that follow from that, by a formula or a causal graph.
+    cost : float
+        The sum of the changes' costs.
+    prediction : float
+        With the plan carried out, on the scale of the goal.
+    prediction_alone : float or None
+        Under ``Causal``, the prediction if nothing downstream responded.
+    region : Subspace
+        The plan widened to a box in the changed features. With the person's other values, the goal
+        holds throughout it.
+    support : int
+        How many rows of the data lie in the region and meet the goal.
+    is_cheapest : bool
+        Whether it is proved that no other plan could stand in its place for less.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"income": [1, 2, 3, 6], "debt": [4, 2, 2, 0]})
+    >>> explainer = rs.Explainer(lambda x: 2 * x["income"] - x["debt"], data)
+    >>> [plan] = explainer.plan(data.loc[1], ["income"], rs.prediction >= 5)[0]
+    >>> plan.changes, plan.prediction, plan.support
+    ({'income': 4}, 6.0, 1)
+    >>> print(plan.region)
+    4 ≤ income ≤ 6
+    """
+
+    moves: tuple[Move, ...]
+    consequences: tuple[Move, ...]
+    cost: float
+    prediction: float
+    prediction_alone: float | None
+    region: Subspace
+    support: int
+    is_cheapest: bool
+    outcome: str
+    cut_offs: tuple[float, ...]
+
+    _public_names = (
+        "changes",
+        "cost",
+        "follows",
+        "is_cheapest",
+        "prediction",
+        "prediction_alone",
+        "region",
+        "support",
+    )
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """What the person does: each column's new value."""
+        return {name: new for move in self.moves for name, new in move.new_values().items()}
+
+    @property
+    def follows(self) -> dict[str, Any]:
+        """The new values of the columns that follow, by a formula or a causal graph."""
+        return {name: new for move in self.consequences for name, new in move.new_values().items()}
+
+    def _what_follows(self) -> str:
+        if not self.consequences:
+            return ""
+        listed = joined([move.as_consequence() for move in self.consequences])
+        is_certain = all(move.meaning.formula is not None for move in self.consequences)
+        if self.prediction_alone is None or (
+            is_certain and self.prediction_alone == self.prediction
+        ):
+            return f" That takes {listed}."
+        alone = beside(self.prediction_alone, self.cut_offs)
+        return f" That is expected to take {listed}; the change alone gives {alone}."
+
+    def __str__(self) -> str:
+        result = f"{self.outcome} ({beside(self.prediction, self.cut_offs)})"
+        return f"{instruction(self.moves) or 'Change nothing'}: {result}.{self._what_follows()}"
+
+    def __repr__(self) -> str:
+        return f"<Plan: {self}>"
