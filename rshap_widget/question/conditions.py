@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from rshap_widget import limits
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar
+from rshap_widget.question.words import OWN_WORDS, Words, value_in
 from rshap_widget.wording import joined, number
 
 Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
@@ -17,8 +18,8 @@ _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _VALUES_SHOWN = 8
 
 
-def subject_name(column: str | None) -> str:
-    return "prediction" if column is None else column
+def subject_name(column: str | None, words: Words = OWN_WORDS) -> str:
+    return "prediction" if column is None else words.label(column)
 
 
 def subject_code(column: str | None) -> str:
@@ -41,14 +42,17 @@ class Quantile(PublicQuestion):
     def __repr__(self) -> str:
         return f"{subject_code(self.column)}.quantile({self.q!r})"
 
+    def written(self, words: Words) -> str:
+        return f"the {number(100 * self.q)}% quantile of {subject_name(self.column, words)}"
+
     def __str__(self) -> str:
-        return f"the {number(100 * self.q)}% quantile of {subject_name(self.column)}"
+        return self.written(OWN_WORDS)
 
 
 Bound: TypeAlias = Scalar | Quantile
 
 
-def _written(value: Bound) -> str:
+def _plain(value: Scalar) -> str:
     return number(value, 7) if isinstance(value, float) else str(value)
 
 
@@ -84,6 +88,12 @@ class BaseCondition(PublicQuestion):
             "each in brackets, and write a range as col(name).between(low, high)."
         )
 
+    def written(self, words: Words) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.written(OWN_WORDS)
+
     def children(self) -> tuple[Condition, ...]:
         return ()
 
@@ -105,6 +115,11 @@ class Test(BaseCondition):
     def subject(self) -> str:
         return subject_name(self.column)
 
+    def _bound_in(self, words: Words, bound: Bound) -> str:
+        if isinstance(bound, Quantile):
+            return bound.written(words)
+        return value_in(words, self.column, bound, _plain(bound))
+
 
 class Compare(Test):
     kind: Literal["compare"] = "compare"
@@ -114,8 +129,9 @@ class Compare(Test):
     def __repr__(self) -> str:
         return f"{subject_code(self.column)} {self.operator} {self.value!r}"
 
-    def __str__(self) -> str:
-        return f"{self.subject} {_SIGNS.get(self.operator, self.operator)} {_written(self.value)}"
+    def written(self, words: Words) -> str:
+        sign = _SIGNS.get(self.operator, self.operator)
+        return f"{subject_name(self.column, words)} {sign} {self._bound_in(words, self.value)}"
 
 
 class Between(Test):
@@ -126,8 +142,9 @@ class Between(Test):
     def __repr__(self) -> str:
         return f"{subject_code(self.column)}.between({self.low!r}, {self.high!r})"
 
-    def __str__(self) -> str:
-        return f"{_written(self.low)} ≤ {self.subject} ≤ {_written(self.high)}"
+    def written(self, words: Words) -> str:
+        low, high = self._bound_in(words, self.low), self._bound_in(words, self.high)
+        return f"{low} ≤ {subject_name(self.column, words)} ≤ {high}"
 
 
 class IsIn(Test):
@@ -137,13 +154,14 @@ class IsIn(Test):
     def __repr__(self) -> str:
         return f"{subject_code(self.column)}.isin({list(self.values)!r})"
 
-    def __str__(self) -> str:
-        shown = [_written(value) for value in self.values[:_VALUES_SHOWN]]
+    def written(self, words: Words) -> str:
+        subject = subject_name(self.column, words)
+        shown = [self._bound_in(words, value) for value in self.values[:_VALUES_SHOWN]]
         if len(self.values) > len(shown):
             shown.append(f"{len(self.values) - len(shown):,} more")
         if not shown:
-            return f"{self.subject} is one of no values"
-        return f"{self.subject} is {joined(shown, 'or')}"
+            return f"{subject} is one of no values"
+        return f"{subject} is {joined(shown, 'or')}"
 
 
 class IsNa(Test):
@@ -152,8 +170,8 @@ class IsNa(Test):
     def __repr__(self) -> str:
         return f"{subject_code(self.column)}.isna()"
 
-    def __str__(self) -> str:
-        return f"{self.subject} is missing"
+    def written(self, words: Words) -> str:
+        return f"{subject_name(self.column, words)} is missing"
 
 
 class Relative(Test):
@@ -174,14 +192,17 @@ class Relative(Test):
         width = repr(self.width) if self.relation == "within" else ""
         return f"{subject_code(self.column)}.{self.relation}({width})"
 
-    def __str__(self) -> str:
+    def written(self, words: Words) -> str:
+        width = _plain(self.width)
+        if self.column is not None and not isinstance(self.width, str):
+            width = words.with_unit(self.column, width)
         phrase = {
             "same": "same as",
-            "within": f"within {_written(self.width)} of",
+            "within": f"within {width} of",
             "at_least_own": "at least",
             "at_most_own": "at most",
         }
-        return f"{self.subject} {phrase[self.relation]} this row's"
+        return f"{subject_name(self.column, words)} {phrase[self.relation]} this row's"
 
 
 def _operand(condition: Condition) -> str:
@@ -197,8 +218,10 @@ class _Compound(BaseCondition):
         limits.CONDITIONS.check(sum(1 for _ in self.tests()))
         return self
 
-    def _bracketed(self) -> list[str]:
-        return [f"({c})" if len(c.children()) > 1 else str(c) for c in self.children()]
+    def _bracketed(self, words: Words) -> Iterator[str]:
+        for child in self.children():
+            text = child.written(words)
+            yield f"({text})" if len(child.children()) > 1 else text
 
 
 class _Junction(_Compound):
@@ -214,8 +237,8 @@ class AllOf(_Junction):
     def __repr__(self) -> str:
         return " & ".join(map(_operand, self.parts))
 
-    def __str__(self) -> str:
-        return " and ".join(self._bracketed())
+    def written(self, words: Words) -> str:
+        return " and ".join(self._bracketed(words))
 
 
 class AnyOf(_Junction):
@@ -224,8 +247,8 @@ class AnyOf(_Junction):
     def __repr__(self) -> str:
         return " | ".join(map(_operand, self.parts))
 
-    def __str__(self) -> str:
-        return " or ".join(self._bracketed())
+    def written(self, words: Words) -> str:
+        return " or ".join(self._bracketed(words))
 
 
 class Not(_Compound):
@@ -238,10 +261,10 @@ class Not(_Compound):
     def __repr__(self) -> str:
         return f"~{_operand(self.part)}"
 
-    def __str__(self) -> str:
+    def written(self, words: Words) -> str:
         if isinstance(self.part, IsNa):
-            return f"{self.part.subject} is known"
-        return f"not ({self.part})"
+            return f"{subject_name(self.part.column, words)} is known"
+        return f"not ({self.part.written(words)})"
 
 
 Condition: TypeAlias = Annotated[

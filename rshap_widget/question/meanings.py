@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import Condition
+from rshap_widget.question.conditions import BaseCondition, Condition, Quantile
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
-from rshap_widget.question.references import read_goal
+from rshap_widget.question.references import Subspace, Uniform, read_goal
 
 _PLAIN = Feature()
 
@@ -91,10 +91,25 @@ class Meanings(UserInput):
         )
 
     def of(self, name: str) -> Feature:
+        """``0`` also names an array's ``x0``."""
+        if name not in self.features and name.isdigit():
+            name = f"x{name}"
         return self.features.get(name, _PLAIN)
 
     def label(self, name: str) -> str:
         return self.of(name).label or name
+
+    def value_name(self, name: str, value: Scalar) -> str | None:
+        return self.of(name).name_of(value)
+
+    def with_unit(self, name: str, figure: str) -> str:
+        return with_unit(figure, self.of(name).unit)
+
+    def in_words(self, asked: object) -> str:
+        """A condition or a reference, with labels, names of codes and units."""
+        if isinstance(asked, BaseCondition | Quantile | Subspace | Uniform):
+            return asked.written(self)
+        return str(asked)
 
     def outcome(self, *, met: bool) -> str:
         reached, missed = self.outcomes or ("the goal is met", "the goal is missed")

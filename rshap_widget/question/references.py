@@ -10,6 +10,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.code import call
 from rshap_widget.question.conditions import AllOf, Condition, Relative, Test, checked, conjuncts
 from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar, UserInput, scalar
+from rshap_widget.question.words import OWN_WORDS, Words, value_in
 from rshap_widget.wording import counted, joined, number
 
 _UNIFORM_ROWS = 4096
@@ -185,10 +186,16 @@ class Subspace(PublicQuestion):
         return code
 
     def __str__(self) -> str:
-        parts = [f"({c})" if c.kind == "any" else str(c) for c in self.conditions]
+        return self.written(OWN_WORDS)
+
+    def written(self, words: Words) -> str:
+        parts = []
+        for condition in self.conditions:
+            part = condition.written(words)
+            parts.append(f"({part})" if condition.kind == "any" else part)
         text = " and ".join(parts) if parts else "all rows"
         if self.held:
-            text += f", holding {joined(self.held)} at this row's"
+            text += f", holding {joined([words.label(name) for name in self.held])} at this row's"
         if self.nearest:
             text += f", {self.nearest}"
         if self.shuffle:
@@ -247,7 +254,13 @@ class Uniform(PublicQuestion):
         return call("Uniform", arguments)
 
     def __str__(self) -> str:
-        ranges = [f"{name} from {low} to {high}" for name, (low, high) in self.bounds.items()]
+        return self.written(OWN_WORDS)
+
+    def written(self, words: Words) -> str:
+        ranges = []
+        for name, ends in self.bounds.items():
+            low, high = (value_in(words, name, end, str(end)) for end in ends)
+            ranges.append(f"{words.label(name)} from {low} to {high}")
         if not ranges:
             return "uniform over the range of the data"
         return f"uniform over {joined(ranges)}"

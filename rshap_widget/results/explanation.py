@@ -13,6 +13,7 @@ from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.public import PublicNames
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.value_functions import MARGINAL
@@ -132,6 +133,7 @@ class Explanation(PublicNames):
     deviations: Floats | None
     """The independent parts of ``reference_errors``. A review does not hold them."""
     origin: Origin
+    meanings: Meanings = field(default_factory=Meanings)
     goal: Condition | None = None
     """The goal of the decision that this explanation was computed for."""
     is_final: bool = True

@@ -146,6 +146,7 @@ class Engine:
             reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
             origin=Origin(self, explained, again, bound),
+            meanings=self.dataset.meanings,
             is_final=final,
         )
 
