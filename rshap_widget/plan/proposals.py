@@ -1,0 +1,135 @@
+"""Plans worth trying, if the effects of single changes around a centre were to add up.
+
+That is a multiple-choice knapsack. Putting a price on the shortfall lets each lever choose alone
+(Everett, 1963, Operations Research 11), and one more change then closes what gap is left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.plan.lever import STAY
+from rshap_widget.plan.menu import CENTRE, STAYING, Menu, Priced
+
+_PRICES = np.geomspace(1e-3, 1e3, 25)
+_RUINOUS = 1e12
+
+
+class Limits(NamedTuple):
+    """Which levers a plan may move together."""
+
+    most_changes: int
+    earlier: Mask
+    """Plans by levers. A new plan leaves out at least one lever of each."""
+
+    def allow(self, choices: Ints) -> Mask:
+        moved = choices != STAY
+        counts = moved.sum(axis=1)
+        allowed = (counts > 0) & (counts <= self.most_changes)
+        for levers in self.earlier:
+            allowed &= ~moved[:, levers].all(axis=1)
+        return np.asarray(allowed)
+
+    def drawn(self, ranks: Floats) -> Mask:
+        """For each line of ``ranks``, the levers left once each earlier plan has lost its lowest."""
+        free = np.ones(ranks.shape, dtype=bool)
+        for levers in self.earlier:
+            whole = np.flatnonzero(free[:, levers].all(axis=1))
+            free[whole, np.where(levers, ranks[whole], np.inf).argmin(axis=1)] = False
+        return free
+
+    def trimmed(self, wanted: Mask, worth: Floats) -> Mask:
+        """The worthiest of the wanted levers, as many as may change."""
+        if self.most_changes >= wanted.shape[1]:
+            return wanted
+        order = np.argsort(np.where(wanted, -worth, np.inf), axis=1)
+        return np.asarray(wanted & (order.argsort(axis=1) < self.most_changes))
+
+
+def mixes(menu: Menu, limits: Limits, count: int, rng: np.random.Generator) -> Priced:
+    """The centre with some levers set at random. These find what single changes do not show."""
+    shape = (count, len(menu.choices))
+    offered = np.argsort(np.isinf(menu.costs), axis=1, kind="stable")
+    slots = rng.random(shape) * np.isfinite(menu.costs).sum(axis=1)
+    picks = offered[np.arange(shape[1]), slots.astype(np.int64)]
+    rates = (2 / shape[1]) ** rng.random((count, 1)) ** 0.5
+    picks[rng.random(shape) > rates] = CENTRE
+    ranks = rng.random(shape)
+    moving = (menu.plans(picks).choices != STAY) & limits.drawn(ranks)
+    return menu.plans(np.where(limits.trimmed(moving, ranks), picks, STAYING))
+
+
+class Knapsack:
+    def __init__(self, menu: Menu, at_centre: float, shortfalls: Floats, limits: Limits) -> None:
+        """``shortfalls`` has the menu's shape: with that one change made to the centre."""
+        self._menu = menu
+        self._limits = limits
+        is_usable = np.isfinite(shortfalls) & np.isfinite(menu.costs)
+        is_usable[:, STAYING] = True
+        self._costs = np.where(is_usable, menu.costs, np.inf)
+        self._effects = np.where(np.isfinite(shortfalls), shortfalls - at_centre, 0)
+        self._at_centre = at_centre
+        self._levers = np.arange(len(menu.choices))
+
+    def _expected(self, picks: Ints) -> Floats:
+        return np.asarray(self._at_centre + self._effects[self._levers, picks].sum(axis=1))
+
+    def _at_prices(self, prices: Floats, free: Mask) -> Ints:
+        """Both are plans by levers."""
+        totals = self._costs + prices[:, :, None] * self._effects
+        picks = totals.argmin(axis=2)
+        worth = totals[:, :, STAYING] - totals.min(axis=2)
+        return np.where(self._limits.trimmed(free & (worth > 0), worth), picks, STAYING)
+
+    def _fair_price(self) -> float:
+        """About the lowest at which the levers together reach the goal."""
+        usual_cost = self._costs[np.isfinite(self._costs)].mean()
+        prices = _PRICES * (usual_cost or 1) / (np.abs(self._effects).max() or 1)
+        free = np.ones((len(prices), len(self._levers)), dtype=bool)
+        expected = self._expected(self._at_prices(prices[:, None], free))
+        return float(prices[np.maximum(expected, 0).argmin()])
+
+    def _trades(self, free: Mask, rng: np.random.Generator) -> Ints:
+        """The centre with a lever or two eased off, for another to make up."""
+        is_cheaper = self._costs < self._costs[:, [CENTRE]]
+        levers, columns = np.nonzero(is_cheaper)
+        picks = np.full(free.shape, CENTRE)
+        if len(levers):
+            for plans in (np.arange(len(free)), np.arange(len(free) // 3)):
+                drawn = rng.integers(len(levers), size=len(plans))
+                picks[plans, levers[drawn]] = columns[drawn]
+        return np.where(free & (self._menu.choices[self._levers, picks] != STAY), picks, STAYING)
+
+    def _close(self, picks: Ints, free: Mask, margins: Floats) -> None:
+        """Make the one change that meets the goal most cheaply, or else comes nearest to it."""
+        moving = self._menu.choices[self._levers, picks] != STAY
+        has_room = moving.sum(axis=1, keepdims=True) < self._limits.most_changes
+        may_change = free & (moving | has_room)
+        without = (self._expected(picks) + margins)[:, None] - self._effects[self._levers, picks]
+        saved = np.where(may_change, self._menu.costs[self._levers, picks], -np.inf)
+        totals = np.maximum(without[:, :, None] + self._effects, 0)
+        totals *= _RUINOUS
+        totals += self._costs
+        totals -= saved[:, :, None]
+        best = totals.reshape(len(picks), -1).argmin(axis=1)
+        levers, columns = np.divmod(best, self._costs.shape[1])
+        picks[np.arange(len(picks)), levers] = columns
+
+    def proposals(self, count: int, rng: np.random.Generator) -> tuple[Priced, Floats]:
+        """With the shortfall that is expected of each."""
+        shape, half = (count, len(self._levers)), count // 2
+        ranks = rng.random(shape)
+        # Half of the time, an earlier plan is avoided in the way that the centre avoids it.
+        ranks[::2] += self._menu.choices[:, CENTRE] != STAY
+        free = self._limits.drawn(ranks)
+        noise = rng.normal(size=(half, 1)) + rng.normal(size=(half, shape[1]))
+        prices = self._fair_price() * np.exp(noise * rng.random((half, 1)) - 0.3)
+        picks = np.concatenate(
+            [self._at_prices(prices, free[:half]), self._trades(free[half:], rng)]
+        )
+        # The effects do not quite add up, so some plans aim a little long or short.
+        distance = np.abs(self._effects[self._levers, picks]).sum(axis=1)
+        margins = distance * rng.normal(size=count) * 0.2 * rng.random(count) ** 2
+        self._close(picks, free, margins)
+        return self._menu.plans(picks), self._expected(picks)
