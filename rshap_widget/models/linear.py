@@ -21,6 +21,11 @@ class Linear(Core):
         self._weights = coefficients[:, self.used]
         self._intercepts = intercepts
 
+    @property
+    def base(self) -> Floats:
+        """Each output's margin before any term."""
+        return self._intercepts
+
     def bind(self, owners: Ints) -> None:
         columns = np.unique(owners)
         self.owners = np.repeat(columns, len(self._intercepts))

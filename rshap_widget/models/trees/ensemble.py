@@ -148,6 +148,11 @@ class Ensemble(Core):
             depth=depth_of(table, roots),
         )
 
+    @property
+    def base(self) -> Floats:
+        """Each output's margin before any tree."""
+        return self._base
+
     def encode(self, inputs: Floats) -> Features:
         bins = np.empty(inputs.shape, np.uint32)
         for feature, cuts in enumerate(self._cuts):
