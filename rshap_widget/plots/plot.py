@@ -12,8 +12,10 @@ from rshap_widget.plots.beeswarm import beeswarm_grid
 from rshap_widget.plots.kinds import KINDS
 from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
 from rshap_widget.plots.options import Options
+from rshap_widget.plots.plans import one_row, portfolio
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 
 
@@ -41,6 +43,10 @@ def plot_explanation(
 
 def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
     return draw(rewards(ranking, Options()), ax)
+
+
+def plot_plans(plans: Plans, row: int | None, ax: Axes | None) -> Axes:
+    return draw(portfolio(plans) if row is None else one_row(plans, row, Options()), ax)
 
 
 def plot_panels(panels: Mapping[tuple[str, str], Explanation], max_features: int = 10) -> Figure:

@@ -118,7 +118,9 @@ def test_plans_are_the_cheapest_that_work(family):
                     moves = change.feature in plan.changes
                     assert not moves or all(is_allowed(change, own, each) for each in values), asked
                 real = explainer.select(plan.region)
-                assert plan.support == (is_met(real, predict(model, real)).sum() if len(real) else 0)
+                assert plan.support == (
+                    is_met(real, predict(model, real)).sum() if len(real) else 0
+                )
         applied = plans.applied()
         assert applied.dtypes.equals(DATA.dtypes)
         assert works(applied).tolist() == np.isfinite(plans.costs).tolist()
