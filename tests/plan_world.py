@@ -64,7 +64,7 @@ def _world():
 
 
 DATA, SCORE = _world()
-YES = SCORE > SCORE.median()
+YES = SCORE.median() < SCORE
 CLASSES = pd.qcut(SCORE, 3, labels=False)
 
 
