@@ -26,6 +26,15 @@ def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
     return sign + text
 
 
+def digits_to_tell_apart(value: float, others: Sequence[float]) -> int:
+    """How many digits, from 3 up, keep ``value`` from reading as any other that it is not."""
+    different = [other for other in others if other != value]
+    for digits in range(3, 16):
+        if all(number(value, digits) != number(other, digits) for other in different):
+            return digits
+    return 3
+
+
 def percent(share: float) -> str:
     """Write a share so that only certainty reads as 0% or 100%."""
     if 0 < share < 0.005:

@@ -14,12 +14,14 @@ from rshap_widget.data.selection import Selector, quantile_of
 from rshap_widget.errors import InputError
 from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
-from rshap_widget.question.conditions import Quantile
-from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.conditions import Quantile, checked
+from rshap_widget.question.feature import Feature
+from rshap_widget.question.meanings import UNDESCRIBED, Meanings
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
 from rshap_widget.table.form import Form
-from rshap_widget.table.meanings import formulas_of, protected_columns, spelt_as_in
+from rshap_widget.table.levels import in_stated_order
+from rshap_widget.table.meanings import formulas_of, held_against, protected_columns
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import (
     as_frame,
@@ -55,7 +57,7 @@ class Dataset(Rows):
         self, model: Model, index: pd.Index, context: Table, meanings: Meanings, *, labelled: bool
     ) -> None:
         super().__init__(model, model.data)
-        self.meanings = spelt_as_in(meanings, model.players, context)
+        self.meanings = held_against(meanings, model.data, model.players, context)
         self.formulas = formulas_of(self.meanings, model.data)
         self.protected = protected_columns(self.meanings, model.players)
         self.index = index
@@ -65,6 +67,16 @@ class Dataset(Rows):
         self._quantiles: Cache[Exact | None] = Cache(256)
         self._twins: Cache[Twins] = Cache(2)
         self._disagreements: Cache[Mask] = Cache(16)
+        self._check_goal()
+
+    def _check_goal(self) -> None:
+        """One row is enough to refuse a test that its column cannot take, and needs no model."""
+        if self.meanings.goal is None:
+            return
+        row = self.take(slice(1))
+        for test in self.meanings.goal.tests():
+            if test.column is not None:
+                Selector(row, self, row).meets(checked(test))
 
     @classmethod
     def read(
@@ -113,8 +125,17 @@ class Dataset(Rows):
     def context(self, name: str) -> tuple[Column, Floats]:
         return self.context_table.column(name)
 
+    def feature(self, name: str | None) -> Feature:
+        """What was said of a column. Nothing is said of the prediction."""
+        return UNDESCRIBED if name is None else self.meanings.of(name)
+
+    def ordered(self, name: str | None, rows: Rows | None = None) -> tuple[Column, Floats]:
+        """A column of ``rows``, or of the data, in any order that was stated for it."""
+        column, values = (self if rows is None else rows)[name]
+        return in_stated_order(column, self.feature(name), values)
+
     def quantile(self, bound: Quantile) -> Exact | None:
-        return self._quantiles.get(bound, lambda: quantile_of(*self[bound.column], bound.q))
+        return self._quantiles.get(bound, lambda: quantile_of(*self.ordered(bound.column), bound.q))
 
     def members(self, subspace: Subspace) -> Ints:
         """The positions of the rows in a subspace that depends on no explained row."""

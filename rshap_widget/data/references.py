@@ -129,7 +129,7 @@ class ReferenceResolver:
         """The reference rows for the one explained row ``own``."""
         model, asked = self.dataset.model, bound.asked
         if isinstance(asked, Uniform):
-            values = uniform_values(asked, model.data, self.seed)
+            values = uniform_values(asked, model.data, self.dataset.meanings, self.seed)
             return Rows.scored(model, own.table.holding(values))
         if isinstance(asked, GivenRows):
             return self._given_rows(asked, bound)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.data.rows import Rows
+from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.errors import InputError
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
+from rshap_widget.table.levels import typed_code
 from rshap_widget.table.ruler import ROUNDING, Exact
 from rshap_widget.table.table import same_value
 from rshap_widget.wording import counted
@@ -34,10 +35,19 @@ _LARGEST = float(np.finfo(float).max)
 _NANOSECONDS_A_MICROSECOND = 1000
 
 
+def _needs_order(test: c.Test) -> bool:
+    if isinstance(test, c.Compare):
+        return test.operator not in ("==", "!=") or isinstance(test.value, c.Quantile)
+    if isinstance(test, c.Relative):
+        return test.relation != "same"
+    return isinstance(test, c.Between)
+
+
 def _in_order(column: Column, values: Floats) -> Floats:
     if not column.has_order:
         raise InputError(
-            f"Column {column.name!r} holds categories with no order. Use ==, isin() or same()."
+            f"Column {column.name!r} holds categories with no order. Use ==, isin() or same(), "
+            "or give it one with Feature(order=...)."
         )
     return column.in_order(values)
 
@@ -100,13 +110,27 @@ class Selector:
                 return np.logical_or.reduce([self.meets(part) for part in condition.parts])  # type: ignore[no-any-return]
             case c.Not():
                 return ~self.meets(condition.part)
-        return np.asarray(self._passes(condition, *self.rows[condition.column]))
+        return np.asarray(self._passes(condition, *self._column(condition, self.rows)))
+
+    def _column(self, test: c.Test, rows: Rows) -> tuple[Column, Floats]:
+        return self.data.ordered(test.column, rows) if _needs_order(test) else rows[test.column]
+
+    def _code(self, column: Column, typed: Scalar) -> Scalar:
+        """A condition may give a code by its name."""
+        if column is PREDICTION:
+            return typed
+        return typed_code(column, self.data.feature(column.name), typed)
+
+    def _codes(self, column: Column, listed: tuple[Scalar, ...]) -> tuple[Scalar, ...]:
+        if column.kind == "category":  # A list may hold levels that the data lacks.
+            return tuple(map(self.data.feature(column.name).code_of, listed))
+        return tuple(self._code(column, typed) for typed in listed)
 
     def _passes(self, test: c.Test, column: Column, values: Floats) -> Any:
         if isinstance(test, c.Relative):
             return self._near_own(test, column, values)
         if isinstance(test, c.IsIn):
-            return _is_in(column, values, test.values)
+            return _is_in(column, values, self._codes(column, test.values))
         if isinstance(test, c.Compare):
             by_equality = test.operator in ("==", "!=")
             values = column.in_order(values) if by_equality else _in_order(column, values)
@@ -120,7 +144,7 @@ class Selector:
     def bound(self, column: Column, bound: c.Bound) -> float:
         """Where a bound lies among the numbers of ``column.in_order``."""
         if not isinstance(bound, c.Quantile):
-            return column.literal_in_order(bound)
+            return column.literal_in_order(self._code(column, bound))
         quantile = self.data.quantile(bound)
         if quantile is None:
             return np.nan
@@ -134,7 +158,7 @@ class Selector:
         if self.own is None:
             raise InputError(f"'{test}' needs an explained row, and there is none here.")
         # The row's column also has any levels that the row brought.
-        own_column, own = self.own[test.column]
+        own_column, own = self._column(test, self.own)
         if test.relation == "same":
             return same_value(column.missing_as_nan(values), own_column.missing_as_nan(own))
         if test.relation == "within" and column.ruler and own_column.ruler:
@@ -187,7 +211,7 @@ class Selector:
 
     def why_empty(self, subspace: Subspace) -> str:
         culprit = self.to_relax(subspace)
-        text = [*subspace.conditions, subspace.nearest][culprit]
+        text = self.data.meanings.in_words([*subspace.conditions, subspace.nearest][culprit])
         gain = self.counts_without(subspace)[culprit]
         result = f"without it there would be {counted(gain, 'row')}" if gain else "it is strictest"
         return f"The subspace is empty: no row meets its conditions. Relax '{text}': {result}."

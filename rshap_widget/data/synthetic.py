@@ -4,11 +4,14 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.references import Uniform
 from rshap_widget.samplers.sampler import Sampler
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.column import Column
+from rshap_widget.table.levels import in_stated_order, typed_code
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 from rshap_widget.work import batches
@@ -37,7 +40,7 @@ def shuffled(table: Table, players: Players, seed: int) -> Table:
     return table.holding(values)
 
 
-def uniform_values(uniform: Uniform, data: Table, seed: int) -> Floats:
+def uniform_values(uniform: Uniform, data: Table, meanings: Meanings, seed: int) -> Floats:
     """Sobol points, spread over each column's bounds, range or levels."""
     from scipy.stats import qmc
 
@@ -45,8 +48,26 @@ def uniform_values(uniform: Uniform, data: Table, seed: int) -> Floats:
     log_count = (uniform.n - 1).bit_length()
     points = qmc.Sobol(len(data.columns), seed=seed).random_base2(log_count)[: uniform.n]
     for j, column in enumerate(data.columns):
-        points[:, j] = _spread(points[:, j], column, data.values[:, j], bounds.get(j))
+        values, feature = data.values[:, j], meanings.of(column.name)
+        if j in bounds:
+            points[:, j] = _spread_between(points[:, j], column, feature, values, bounds[j])
+        else:
+            points[:, j] = _spread(points[:, j], column, values, None)
     return np.asarray(points)
+
+
+def _spread_between(
+    uniforms: Floats, column: Column, feature: Feature, values: Floats, ends: tuple[Scalar, Scalar]
+) -> Floats:
+    """The ends may be names of codes, and a stated order says what lies between them."""
+    low, high = (typed_code(column, feature, end) for end in ends)
+    ordered, ranks = in_stated_order(column, feature, values)
+    if ordered is column:
+        return _spread(uniforms, column, values, (low, high))
+    levels = np.unique(values[(ranks >= ordered.literal(low)) & (ranks <= ordered.literal(high))])
+    if not len(levels):
+        raise InputError(f"The bounds of {column.name!r} hold no value: give (low, high).")
+    return np.asarray(levels[(uniforms * len(levels)).astype(int)])
 
 
 def _spread(

@@ -5,7 +5,7 @@ from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Te
 from rshap_widget.plots.colours import LOWERS, RAISES
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, number, shortened
+from rshap_widget.wording import counted, number
 
 
 def bar(explanation: Explanation, options: Options) -> Chart:
@@ -18,8 +18,8 @@ def bar(explanation: Explanation, options: Options) -> Chart:
         label = f"mean size of the {effects.effect_label(explanation)}"
 
     shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
-    names = [explanation.players.names[feature] for feature in shown]
-    lanes = [Lane(shortened(name, options.name_width), key=name) for name in names]
+    names = [explanation.label(feature) for feature in shown]
+    lanes = [effects.lane_of(explanation, feature, options) for feature in shown]
     lengths = list(values[shown])
     if len(folded):
         names.append(counted(len(folded), "other"))

@@ -6,11 +6,11 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.plots import effects
-from rshap_widget.plots.chart import Axis, Chart, Grid, Lane, Lanes, Points, Shading, TableRow
+from rshap_widget.plots.chart import Axis, Chart, Grid, Lanes, Points, Shading, TableRow
 from rshap_widget.plots.colours import NEUTRAL
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import number, shortened
+from rshap_widget.wording import number
 
 _BINS = 90
 _LARGEST_OFFSET = 0.38
@@ -30,10 +30,10 @@ def _offsets(values: Floats, bin_width: float) -> Floats:
 def _shades(explanation: Explanation, rows: Ints, feature: int) -> Floats:
     """Each row's own value as a rank from 0 to 1; NaN where values have no order."""
     columns = np.flatnonzero(explanation.players.of_column == feature)
-    values = explanation.rows.values[rows, columns[0]]
+    column, values = effects.in_order(explanation, columns[0], rows)
     known = np.sort(values[~np.isnan(values)])
     n_distinct = len(np.unique(known))
-    ordered = explanation.rows.columns[columns[0]].is_ordered or n_distinct == 2
+    ordered = column.is_ordered or n_distinct == 2
     if len(columns) > 1 or not ordered or n_distinct < 2:
         return np.full(len(rows), np.nan)
     ranks = known.searchsorted(values, "left") + known.searchsorted(values, "right")
@@ -62,8 +62,7 @@ def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> 
     label = effects.effect_label(explanation)
     if len(drawn) < len(explanation):
         label += f" ({len(drawn):,} of {len(explanation):,} rows)"
-    names = [explanation.players.names[feature] for feature in features]
-    lanes = [Lane(shortened(name, options.name_width), key=name) for name in names]
+    lanes = [effects.lane_of(explanation, feature, options) for feature in features]
     chart = Chart(
         Axis(label),
         Lanes(lanes, spacing=1.25),
@@ -75,10 +74,11 @@ def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> 
         chart.legend["no order"] = NEUTRAL
     if len(features) < len(explanation.players):
         chart.caption = f"The {len(features)} largest of {len(explanation.players)} features."
-    for name, feature in zip(names, features, strict=True):
+    for lane, feature in zip(lanes, features, strict=True):
+        name = explanation.label(feature)
         values = explanation.values[rows, feature]
         cells = [name, number(values.mean(), 5, signed=True), number(np.abs(values).mean(), 5)]
-        chart.table.append(TableRow(cells, key=name))
+        chart.table.append(TableRow(cells, lane.key))
     return chart
 
 

@@ -9,8 +9,10 @@ from rshap_widget.plots import effects
 from rshap_widget.plots.chart import Axis, Chart, DateAxis, NamedAxis, Points
 from rshap_widget.plots.colours import LOWERS, NEUTRAL
 from rshap_widget.plots.options import Options
+from rshap_widget.question.feature import Feature
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.column import Column
+from rshap_widget.table.levels import in_stated_order, shown
 from rshap_widget.wording import shortened
 
 _LEVELS_NAMED = 30
@@ -18,18 +20,39 @@ _LEVEL_WIDTH = 20
 _JITTER = 0.2
 
 
-def _along_x(name: str, column: Column, own: Floats) -> tuple[Axis | NamedAxis | DateAxis, Floats]:
+def _are_levels(column: Column, meaning: Feature, own: Floats) -> bool:
+    if column.kind in ("category", "boolean") or meaning.order is not None:
+        return True
+    if not meaning.value_names:
+        return False
+    cells = map(column.cell, np.unique(own))
+    return all(cell is None or meaning.name_of(cell) is not None for cell in cells)
+
+
+def _along_levels(
+    name: str, column: Column, meaning: Feature, own: Floats
+) -> tuple[NamedAxis, Floats]:
+    distinct, which = np.unique(own, return_inverse=True)
+    _, ranks = in_stated_order(column, meaning, distinct)
+    order = np.argsort(ranks, kind="stable")
+    names = {}
+    for index in range(0, len(order), len(order) // _LEVELS_NAMED + 1):
+        names[index] = shortened(shown(column, meaning, distinct[order[index]]), _LEVEL_WIDTH)
+    jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(own))
+    return NamedAxis(name, names), np.argsort(order)[which] + jitter
+
+
+def _along_x(
+    name: str, column: Column, meaning: Feature, own: Floats
+) -> tuple[Axis | NamedAxis | DateAxis, Floats]:
     """The axis, and each row's position on it: NaN for a missing number or date."""
-    if column.kind in ("category", "boolean"):
-        levels, positions = np.unique(own, return_inverse=True)
-        named = range(0, len(levels), len(levels) // _LEVELS_NAMED + 1)
-        names = {index: shortened(column.show(levels[index]), _LEVEL_WIDTH) for index in named}
-        jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(own))
-        return NamedAxis(name, names), positions + jitter
+    if _are_levels(column, meaning, own):
+        return _along_levels(name, column, meaning, own)
     if column.kind == "date":
         dates = pd.DatetimeIndex(column.decode(own)).tz_localize(None).to_numpy()
         return DateAxis(name), (dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
-    return Axis(name), own
+    has_unit = meaning.unit and column.is_numeric
+    return Axis(f"{name} ({meaning.unit})" if has_unit else name), own
 
 
 def dependence(explanation: Explanation, options: Options) -> Chart:
@@ -45,7 +68,9 @@ def dependence(explanation: Explanation, options: Options) -> Chart:
         )
     rows = effects.rows_with_values(explanation)
     own = explanation.rows.values[rows, columns[0]]
-    x_axis, x = _along_x(name, explanation.rows.columns[columns[0]], own)
+    column = explanation.rows.columns[columns[0]]
+    meaning = explanation.meanings.of(column.name)
+    x_axis, x = _along_x(explanation.label(feature), column, meaning, own)
     values = explanation.values[rows, feature]
     missing = np.isnan(x)
     return Chart(

@@ -5,7 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.plots.chart import Lane
+from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.table.column import Column
+from rshap_widget.table.levels import in_stated_order
+from rshap_widget.wording import shortened
 
 _STANDARD_ERRORS_IN_MARGIN = 1.96
 
@@ -47,6 +52,18 @@ def shown_and_folded(order: Ints, max_lanes: int) -> tuple[Ints, Ints]:
         return order, order[:0]
     n_shown = max(1, max_lanes - 1)
     return order[:n_shown], order[n_shown:]
+
+
+def lane_of(explanation: Explanation, feature: int, options: Options) -> Lane:
+    name = shortened(explanation.label(feature), options.name_width)
+    return Lane(name, key=explanation.players.names[feature])
+
+
+def in_order(explanation: Explanation, position: int, rows: Ints) -> tuple[Column, Floats]:
+    """Some rows' values in one column, in any order that was stated for it."""
+    column = explanation.rows.columns[position]
+    meaning = explanation.meanings.of(column.name)
+    return in_stated_order(column, meaning, explanation.rows.values[rows, position])
 
 
 def effect_label(explanation: Explanation) -> str:

@@ -11,7 +11,7 @@ from rshap_widget.plots.colours import NEUTRAL, SERIES
 from rshap_widget.plots.options import Options
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, number, shortened
+from rshap_widget.wording import counted, number
 
 
 def _add_bars(chart: Chart, lane: int, values: Floats, margins: Floats) -> None:
@@ -50,10 +50,9 @@ def side_by_side(series: Mapping[str, Explanation], options: Options) -> Chart:
     for name, colour in zip(series, SERIES, strict=False):
         chart.legend[name] = NEUTRAL if name == CLASSICAL else colour
     for y, feature in enumerate(shown):
-        name = first.players.names[feature]
-        lanes.append(Lane(shortened(name, options.name_width), key=name))
+        lanes.append(effects.lane_of(first, feature, options))
         _add_bars(chart, y, values[feature], margins[feature])
-        chart.table.append(_table_row(name, name, values[feature]))
+        chart.table.append(_table_row(first.label(feature), lanes[y].key, values[feature]))
     if len(folded):
         name = counted(len(folded), "other")
         totals = values[folded].sum(axis=0)

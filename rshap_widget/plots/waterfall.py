@@ -11,11 +11,12 @@ from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, Segment, Tab
 from rshap_widget.plots.colours import LOWERS, RAISES
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, number, shortened
+from rshap_widget.wording import counted, digits_to_tell_apart, number, shortened
 
 
 class _Step(NamedTuple):
     lane: Lane
+    name: str
     value: float
     margin: float = 0.0
     matched: bool = False
@@ -34,11 +35,12 @@ def _rows(explanation: Explanation, row: int | None) -> Ints:
 
 
 def _feature_label(explanation: Explanation, rows: Ints, feature: int, width: int) -> str:
-    name = explanation.players.names[feature]
+    name = explanation.label(feature)
     if len(rows) > 1:
         return shortened(name, width)
-    room = max(width // 3, width - len(f"{name} = "))
-    own = f" = {shortened(explanation.shown(rows, feature)[0], room)}"
+    sign = ": " if explanation.meanings.features else " = "
+    room = max(width // 3, width - len(name + sign))
+    own = f"{sign}{shortened(explanation.shown(rows, feature)[0], room)}"
     return shortened(name, width - len(own)) + own
 
 
@@ -50,9 +52,11 @@ def _steps(explanation: Explanation, rows: Ints, options: Options) -> list[_Step
     for feature in shown:
         label = _feature_label(explanation, rows, feature, options.name_width)
         lane = Lane(label, key=explanation.players.names[feature])
-        steps.append(_Step(lane, values[feature], margins[feature], matched[feature]))
+        name = explanation.label(feature)
+        steps.append(_Step(lane, name, values[feature], margins[feature], matched[feature]))
     if len(folded):
-        steps.append(_Step(Lane(counted(len(folded), "other")), values[folded].sum()))
+        name = counted(len(folded), "other")
+        steps.append(_Step(Lane(name), name, values[folded].sum()))
     return steps
 
 
@@ -62,10 +66,24 @@ def _reference_name(sizes: Ints) -> str:
     return "reference mean"
 
 
-def _add_level(chart: Chart, y: int, name: str, level: float) -> None:
+def _add_level(chart: Chart, y: int, name: str, level: float, digits: int = 3) -> None:
     chart.add_tick(level, y, 0.3)
-    chart.texts.append(Text(level, y, number(level)))
-    chart.table.append(TableRow([name, number(level, 5), ""]))
+    chart.texts.append(Text(level, y, number(level, digits)))
+    chart.table.append(TableRow([name, number(level, max(5, digits)), ""]))
+
+
+def _cut_off_names(count: int) -> list[str]:
+    return ["lower cut-off", "upper cut-off"] if count == 2 else ["cut-off"] * count
+
+
+def _last_name(explanation: Explanation, rows: Ints, options: Options) -> str:
+    if options.row is None and len(explanation) > 1:
+        return f"mean of these {len(rows):,}"
+    meets_goal = explanation.standing.meets_goal
+    if meets_goal is None or explanation.meanings.outcomes is None:
+        return "this row"
+    outcome = explanation.meanings.outcome(met=meets_goal[rows[0]])
+    return shortened(f"this row: {outcome}", options.name_width)
 
 
 def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
@@ -77,20 +95,22 @@ def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
     chart.add_interval(y, end - step.margin, end + step.margin)
     text = "matched" if step.matched and value == 0 else number(value, signed=True)
     chart.texts.append(Text(max(start, end + step.margin), y, text))
-    name = step.lane.name if step.lane.key is None else step.lane.key
     margin = number(step.margin, 2) if step.margin else ""
-    chart.table.append(TableRow([name, number(value, 5, signed=True), margin], step.lane.key))
+    chart.table.append(TableRow([step.name, number(value, 5, signed=True), margin], step.lane.key))
 
 
 def waterfall(explanation: Explanation, options: Options) -> Chart:
     rows = _rows(explanation, options.row)
     steps = _steps(explanation, rows, options)
     first_name = _reference_name(explanation.n_reference[rows])
-    is_one_row = options.row is not None or len(explanation) == 1
-    last_name = "this row" if is_one_row else f"mean of these {len(rows):,}"
+    last_name = _last_name(explanation, rows, options)
+    cut_offs = explanation.standing.cut_offs
+    cut_off_names = _cut_off_names(len(cut_offs))
+    lanes = [Lane(first_name), *(step.lane for step in steps), Lane(last_name)]
     chart = Chart(
         Axis(explanation.output_name),
-        Lanes([Lane(first_name), *(step.lane for step in steps), Lane(last_name)]),
+        Lanes([*lanes, *map(Lane, cut_off_names)]),
+        thresholds=list(cut_offs),
         legend={"lowers": LOWERS, "raises": RAISES},
         headings=["feature", "value", "± (95%)"],
     )
@@ -101,5 +121,9 @@ def waterfall(explanation: Explanation, options: Options) -> Chart:
         level += step.value
     last = len(steps) + 1
     chart.segments.append(Segment((level, level), (last - 1, last)))
-    _add_level(chart, last, last_name, level)
+    # The sum of the steps carries rounding, which must not part a row from a cut-off that it is on.
+    digits = digits_to_tell_apart(explanation.predictions[rows].mean(), cut_offs)
+    _add_level(chart, last, last_name, level, digits)
+    for y, (name, cut_off) in enumerate(zip(cut_off_names, cut_offs, strict=True), start=last + 1):
+        _add_level(chart, y, name, cut_off, digits)
     return chart

@@ -34,12 +34,17 @@ def _helping_to_join(subspace: Subspace) -> frozenset[str]:
     return ways
 
 
-def implied_direction(goal: Condition | None, reference: Reference) -> bool | None:
+def implied_direction(
+    goal: Condition | None, reference: Reference, usual_goal: Condition | None = None
+) -> bool | None:
     """``higher_is_better`` by the goal, else by the reference; ``None`` if neither has one side.
 
     A goal that is a band overrules the reference, since too high then misses it as too low does.
+    ``usual_goal`` is the explainer's, which counts where ``goal`` says nothing of the prediction.
     """
     ways = frozenset() if goal is None else _helping(goal)
+    if not ways and usual_goal is not None:
+        ways = _helping(usual_goal)
     if not ways and isinstance(reference, Subspace):
         ways = _helping_to_join(reference)
     if len(ways) != 1:

@@ -1,5 +1,6 @@
 """What one column means."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.code import call
 from rshap_widget.question.frozen import PublicQuestion, Scalar, scalar
 
+_FLOAT32_ROUNDING = 1e-7
+
 
 def listed(given: object, argument: str) -> tuple[Scalar, ...]:
     """Some values of a column, from any collection that people pass for a list."""
@@ -16,6 +19,12 @@ def listed(given: object, argument: str) -> tuple[Scalar, ...]:
         raise InputError(f"{argument} takes a list of values, not {given!r:.60}.")
     values = sorted(given, key=str) if isinstance(given, set | frozenset) else given
     return tuple(map(scalar, values))
+
+
+def _is_same_code(known: Scalar, code: Scalar) -> bool:
+    if isinstance(known, float) and isinstance(code, float) and not known.is_integer():
+        return math.isclose(known, code, rel_tol=_FLOAT32_ROUNDING)
+    return known == code or str(known) == str(code)
 
 
 class Feature(PublicQuestion):
@@ -32,8 +41,8 @@ class Feature(PublicQuestion):
     values : dict, optional
         The names of its codes, such as ``{0: "female", 1: "male"}``.
     order : list, optional
-        Its levels from lowest to highest, as codes or as their names. A change can then have a
-        direction.
+        Its levels from lowest to highest, as codes or as their names. Conditions such as ``>=``
+        then follow it, and a change can have a direction.
     step : number or timedelta, optional
         Plans use only multiples of it.
     protected : bool, default False
@@ -101,7 +110,8 @@ class Feature(PublicQuestion):
     def _is_sound(self) -> Self:
         refuse_repeats("name of a code", (name for _, name in self.value_names))
         refuse_repeats("level in the order", map(str, self.order or ()))
-        if isinstance(self.step, int | float) and self.step <= 0:
+        is_too_small = isinstance(self.step, int | float) and self.step <= 0
+        if is_too_small or isinstance(self.step, bool):
             raise InputError(f"step is a size above 0, not {self.step}.")
         return self
 
@@ -113,13 +123,13 @@ class Feature(PublicQuestion):
     def name_of(self, code: Scalar) -> str | None:
         """A code's name. ``1``, ``1.0`` and ``"1"`` are one code."""
         for known, name in self.value_names:
-            if known == code or str(known) == str(code):
+            if _is_same_code(known, code):
                 return name
         return None
 
     def code_of(self, typed: Scalar) -> Scalar:
         """The code that a name stands for. Anything else is itself."""
-        if self.name_of(typed) is not None:
+        if any(code == typed for code, _ in self.value_names):
             return typed
         return next((code for code, name in self.value_names if name == typed), typed)
 

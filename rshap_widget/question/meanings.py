@@ -1,7 +1,9 @@
 """What a table means to people: its features, the goal, and the words for its outcomes."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
 
-_PLAIN = Feature()
+UNDESCRIBED = Feature()
 
 
 def every_digit(value: float) -> str:
@@ -94,13 +96,26 @@ class Meanings(UserInput):
         """``0`` also names an array's ``x0``."""
         if name not in self.features and name.isdigit():
             name = f"x{name}"
-        return self.features.get(name, _PLAIN)
+        return self.features.get(name, UNDESCRIBED)
 
     def label(self, name: str) -> str:
-        return self.of(name).label or name
+        """A label that two columns share is followed by the column's own name."""
+        label = self.of(name).label
+        if not label:
+            return name
+        return f"{label} ({name})" if self._label_counts[label] > 1 else label
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(feature.label or name for name, feature in self.features.items())
+
+    def reason(self, name: str) -> str:
+        """A feature's wording where it is given as a reason."""
+        return self.of(name).reason or self.label(name)
 
     def value_name(self, name: str, value: Scalar) -> str | None:
-        return self.of(name).name_of(value)
+        feature = self.of(name)
+        return feature.name_of(feature.code_of(value))
 
     def with_unit(self, name: str, figure: str) -> str:
         return with_unit(figure, self.of(name).unit)

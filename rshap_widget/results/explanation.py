@@ -16,9 +16,11 @@ from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
+from rshap_widget.question.standing import Standing
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import display, leaders, reasons, summary
 from rshap_widget.results.origin import Origin
+from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 from rshap_widget.wording import counted, names_where
@@ -134,6 +136,7 @@ class Explanation(PublicNames):
     """The independent parts of ``reference_errors``. A review does not hold them."""
     origin: Origin
     meanings: Meanings = field(default_factory=Meanings)
+    standing: Standing = field(default_factory=Standing)
     goal: Condition | None = None
     """The goal of the decision that this explanation was computed for."""
     is_final: bool = True
@@ -147,6 +150,14 @@ class Explanation(PublicNames):
     def feature_names(self) -> list[str]:
         """The name of each column of `values`. A group of columns is one feature."""
         return list(self.players.names)
+
+    @property
+    def labels(self) -> list[str]:
+        """What people call each feature."""
+        return [self.meanings.label(name) for name in self.players.names]
+
+    def label(self, feature: int) -> str:
+        return self.meanings.label(self.players.names[feature])
 
     @property
     def output_name(self) -> str:
@@ -209,12 +220,7 @@ class Explanation(PublicNames):
 
     def shown(self, rows: Any, feature: int) -> list[str]:
         """Some rows' own values of a feature, as people read them."""
-        texts = []
-        for j in self._columns_of(feature):
-            distinct, which = np.unique(self.rows.values[rows, j], return_inverse=True)
-            readable = [self.rows.columns[j].show(value) for value in distinct]
-            texts.append(np.array(readable, dtype=object)[which])
-        return list(map(", ".join, zip(*texts, strict=True)))
+        return shown_feature(self.rows, rows, self.players, feature, self.meanings)
 
     def to_shap(self) -> Any:
         """Convert to shap's own result, for shap's plots. It needs shap to be installed.
@@ -222,7 +228,7 @@ class Explanation(PublicNames):
         Returns
         -------
         shap.Explanation of shape (rows, features)
-            With categories and groups as text in its ``display_data``.
+            With categories, groups, names of codes and units as text in its ``display_data``.
 
         Examples
         --------
@@ -237,16 +243,19 @@ class Explanation(PublicNames):
 
         numbers = self.feature_values()
         readable = numbers.astype(object)
+        has_text = bool(self.players.groups)
         for feature in range(len(self.players)):
             first, *others = self._columns_of(feature)
-            if others or not self.rows.columns[first].is_numeric:
+            column = self.rows.columns[first]
+            meaning = self.meanings.of(column.name)
+            if others or not column.is_numeric or meaning.value_names or meaning.unit:
                 readable[:, feature] = self.shown(slice(None), feature)
-        all_numbers = all(column.is_numeric for column in self.rows.columns)
+                has_text = True
         return shap.Explanation(
             self.values.copy(),
             base_values=self.base_values.copy(),
             data=numbers,
-            display_data=None if all_numbers and not self.players.groups else readable,
+            display_data=readable if has_text else None,
             feature_names=self.feature_names,
         )
 
@@ -282,8 +291,8 @@ class Explanation(PublicNames):
         k : int, default 4
             The most reasons for one row.
         higher_is_better : bool, optional
-            Which way is adverse. By default the decision's goal says, or else a one-sided
-            condition on the prediction in the reference.
+            Which way is adverse. By default the goal says (the decision's, or else the
+            explainer's), or else a one-sided condition on the prediction in the reference.
 
         Returns
         -------
@@ -292,7 +301,8 @@ class Explanation(PublicNames):
             ``own_value`` and ``value``. ``stability`` is the share of resampled references that
             list the reason too; past 100 rows it needs ``intervals=True``, and from a review it
             is NaN. ``hidden`` names any features that the reference matches, and so keeps from
-            showing as reasons.
+            showing as reasons. If the explainer was given ``features``, then ``label``,
+            ``own_text`` and ``reason`` say the same in those words.
 
         Raises
         ------
@@ -313,7 +323,7 @@ class Explanation(PublicNames):
         """
         reasons.check_count(k)
         if higher_is_better is None:
-            higher_is_better = implied_direction(self.goal, self.reference)
+            higher_is_better = implied_direction(self.goal, self.reference, self.meanings.goal)
         if higher_is_better is None:
             raise InputError(NO_DIRECTION)
         source = self._for_reasons(resampled=len(self) <= _ROWS_RESAMPLED_UNASKED)
@@ -337,10 +347,20 @@ class Explanation(PublicNames):
             sign = reasons.adverse_sign(higher_is_better=higher_is_better)
             shares = reasons.stability(source.values, source.deviations, sign, chosen)
             table["stability"] = shares[row, rank]
+        if self.meanings.features:
+            table = table.assign(**self._reasons_in_words(row, feature))
         table.attrs["hidden"] = list(names[source.matched.any(axis=0)])
         if table.attrs["hidden"]:
             table["hidden"] = source.hidden()[row]
         return table
+
+    def _reasons_in_words(self, rows: Ints, features: Ints) -> dict[str, Any]:
+        labels = np.array(self.labels, dtype=object)
+        wordings = np.array([self.meanings.reason(name) for name in self.feature_names], object)
+        texts = np.full(len(rows), "", dtype=object)
+        for each in np.unique(features):
+            texts[features == each] = self.shown(rows[features == each], each)
+        return {"label": labels[features], "own_text": texts, "reason": wordings[features]}
 
     def hidden(self) -> Any:
         """For each row, the features that its reference matches, as text."""
@@ -349,7 +369,7 @@ class Explanation(PublicNames):
     def _own_values(self, rows: Ints, feature: int) -> Any:
         columns = self._columns_of(feature)
         if len(columns) > 1:
-            return self.shown(rows, feature)
+            return shown_feature(self.rows, rows, self.players, feature, Meanings())
         cells = self.rows.columns[columns[0]].decode(self.rows.values[rows, columns[0]])
         return pd.Series(cells).to_numpy(dtype=object)
 
@@ -435,10 +455,12 @@ class Explanation(PublicNames):
 
     def _remarks(self) -> list[str]:
         remarks = [
-            f"Reference: {self.reference}.",
+            f"Reference: {self.meanings.in_words(self.reference)}.",
             f"Values: {self.settings.value_function}, {self.method}.",
         ]
-        hidden = [self.players.names[j] for j in np.flatnonzero(self.always_matched)]
+        if self.meanings.goal is not None:
+            remarks.append(f"Goal: {self.meanings.in_words(self.meanings.goal)}.")
+        hidden = [self.label(j) for j in np.flatnonzero(self.always_matched)]
         if hidden:
             remarks.append(f"Matched by the reference: {quoted(hidden)}.")
         remarks += self.notes
@@ -450,9 +472,9 @@ class Explanation(PublicNames):
         """The first rows' values, or for one row its features, largest first."""
         if len(self) > 1:
             shown = slice(_ROWS_SHOWN)
-            return pd.DataFrame(self.values[shown], self.index[shown], self.feature_names)
+            return pd.DataFrame(self.values[shown], self.index[shown], self.labels)
         own = [self.shown([0], j)[0] for j in range(len(self.players))]
-        table = pd.DataFrame({"this row": own, "value": self.values[0]}, index=self.feature_names)
+        table = pd.DataFrame({"this row": own, "value": self.values[0]}, index=self.labels)
         if self.standard_errors.any():
             table["standard error"] = self.standard_errors[0]
         if self.reference_errors is not None:

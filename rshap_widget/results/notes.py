@@ -8,6 +8,7 @@ from rshap_widget.arrays import Mask
 from rshap_widget.errors import quoted
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Causal
+from rshap_widget.question.words import OWN_WORDS, Words
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -40,7 +41,7 @@ def budget_ran_out(rows: str) -> Note:
     return Note(f"The budget ran out before the tolerance was met for {rows}.", "budget")
 
 
-def unseen_levels(data: Table, rows: Table) -> dict[Note, Mask]:
+def unseen_levels(data: Table, rows: Table, words: Words = OWN_WORDS) -> dict[Note, Mask]:
     """A note on each column in which rows have a level that the data lacks, and those rows."""
     notes = {}
     for known, column, codes in zip(data.columns, rows.columns, rows.values.T, strict=True):
@@ -49,12 +50,12 @@ def unseen_levels(data: Table, rows: Table) -> dict[Note, Mask]:
         unseen = codes >= len(known.levels)
         if unseen.any():
             levels = column.levels[np.unique(codes[unseen]).astype(int)]
-            text = f"The data has no {known.name!r} of {quoted(levels)}."
+            text = f"The data has no {words.label(known.name)!r} of {quoted(levels)}."
             notes[Note(text, "unseen level")] = unseen
     return notes
 
 
-def features_left_out(settings: Settings, players: Players) -> list[Note]:
+def features_left_out(settings: Settings, players: Players, words: Words = OWN_WORDS) -> list[Note]:
     """Notes on the features that a causal graph or an order does not name."""
     left_out = {}
     if isinstance(settings.value_function, Causal):
@@ -64,7 +65,7 @@ def features_left_out(settings: Settings, players: Players) -> list[Note]:
         opening = "Not in the order, and so free to come anywhere"
         left_out[opening] = ~players.columns(settings.order.features)
     return [
-        Note(f"{opening}: {quoted(players.column_names(columns))}.", "left out")
+        Note(f"{opening}: {quoted(map(words.label, players.column_names(columns)))}.", "left out")
         for opening, columns in left_out.items()
         if columns.any()
     ]

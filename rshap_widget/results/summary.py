@@ -6,7 +6,7 @@ import numpy as np
 
 from rshap_widget.arrays import Ints
 from rshap_widget.results import leaders
-from rshap_widget.wording import joined, number
+from rshap_widget.wording import digits_to_tell_apart, joined, number
 
 if TYPE_CHECKING:
     from rshap_widget.results.explanation import Explanation
@@ -25,15 +25,32 @@ def finding(explanation: "Explanation") -> str:
         sizes = np.abs(values).mean(axis=0)
         named = leaders.leaders(sizes, errors, rounding)
         named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
-        level = _level(explanation, number(0 if abs(own) <= rounding else own))
+        digits = digits_to_tell_apart(own, explanation.standing.cut_offs)
+        level = _level(explanation, number(0 if abs(own) <= rounding else own, digits))
         what = (
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
         )
         return f"{level}, the same as theirs{_clause(explanation, named, 'move', what)}"
     named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
-    digits = next((n for n in range(3, 16) if number(own, n) != number(base, n)), 3)
+    digits = digits_to_tell_apart(own, [base, *explanation.standing.cut_offs])
     return f"{_level(explanation, number(own, digits))}, and theirs {number(base, digits)}{cause}"
+
+
+def _outcome(explanation: "Explanation") -> str:
+    """What became of the rows with values, in brackets."""
+    meanings, meets_goal = explanation.meanings, explanation.standing.meets_goal
+    if meets_goal is None:
+        return ""
+    met = meets_goal[explanation.n_reference > 0]
+    if len(met) == 1:
+        return f" ({meanings.outcome(met=met[0])})"
+    if meanings.outcomes is None:
+        return f" (the goal is met for {met.sum():,})"
+    if met.all() or not met.any():
+        return f" (all {meanings.outcome(met=met[0])})"
+    reached, missed = meanings.outcomes
+    return f" ({met.sum():,} {reached}, {(~met).sum():,} {missed})"
 
 
 def _level(explanation: "Explanation", figure: str) -> str:
@@ -42,6 +59,7 @@ def _level(explanation: "Explanation", figure: str) -> str:
         figure += " in log-odds"
     elif explanation.scale == "logit":
         figure += f" as a {explanation.output_name}"
+    figure += _outcome(explanation)
     count = len(explanation) - len(explanation.failed)
     if len(explanation) == 1:
         return f"this row's prediction is {figure}"
@@ -53,7 +71,7 @@ def _level(explanation: "Explanation", figure: str) -> str:
 
 
 def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) -> str:
-    names = [explanation.players.names[j] for j in features]
+    names = [explanation.label(j) for j in features]
     if not names:
         return ""
     ending = "s" if len(names) == 1 else ""

@@ -12,6 +12,7 @@ from rshap_widget.arrays import Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.goal import standing_of
 from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
@@ -147,6 +148,7 @@ class Engine:
             deviations=totals.deviations,
             origin=Origin(self, explained, again, bound),
             meanings=self.dataset.meanings,
+            standing=standing_of(explained, self.dataset),
             is_final=final,
         )
 
@@ -157,14 +159,14 @@ def _blas_limit(job: Job) -> AbstractContextManager[None]:
 
 
 def _notes(job: Job, totals: Totals, converged: Mask, *, final: bool) -> Iterator[Note]:
-    model = job.explained.model
+    model, meanings = job.explained.model, job.explained.dataset.meanings
     if totals.failures:
         yield notes.empty_references(totals.failures)
     short = int((~converged).sum()) - len(totals.failures)
     if short and final:
         yield notes.budget_ran_out(counted(short, "row"))
-    yield from notes.unseen_levels(model.data, job.explained.table)
-    yield from notes.features_left_out(job.settings, model.players)
+    yield from notes.unseen_levels(model.data, job.explained.table, meanings)
+    yield from notes.features_left_out(job.settings, model.players, meanings)
     far = np.flatnonzero(totals.extrapolated.any(axis=0))
     if len(far):
-        yield notes.extrapolation([model.players.names[j] for j in far])
+        yield notes.extrapolation([meanings.label(model.players.names[j]) for j in far])

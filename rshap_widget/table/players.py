@@ -77,5 +77,10 @@ class Players:
                 raise unknown("feature", name, [*self.header.names, *self.groups])
         return chosen
 
+    def levels_of(self, group: str) -> list[str]:
+        """A one-hot group's levels are called by their columns, less the group's own name."""
+        names = [self.header.names[j] for j in self.one_hot[group].positions]
+        return [name.removeprefix(f"{group}_") for name in names]
+
     def column_names(self, chosen: Mask) -> list[str]:
         return [self.header.names[j] for j in np.flatnonzero(chosen)]

@@ -1,0 +1,68 @@
+"""Hold the explainer's goal against rows."""
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import PREDICTION, Rows
+from rshap_widget.data.selection import Selector
+from rshap_widget.errors import InputError
+from rshap_widget.models.link import Link
+from rshap_widget.question.conditions import Between, Bound, Compare, Condition
+from rshap_widget.question.standing import Standing
+
+_LARGEST = float(np.finfo(float).max)
+_PROBABILITY_ROUNDING = 1e-5
+
+
+def cut_offs_of(goal: Condition, dataset: Dataset) -> tuple[float, ...]:
+    """Where a goal bounds the prediction, lowest first, on the scale that conditions use."""
+    bounds: list[Bound] = []
+    for test in goal.tests():
+        if test.column is None and isinstance(test, Compare):
+            bounds.append(test.value)
+        if test.column is None and isinstance(test, Between):
+            bounds += [test.low, test.high]
+    selector = Selector(dataset, dataset)
+    cut_offs = {selector.bound(PREDICTION, bound) for bound in bounds}
+    return tuple(sorted(each for each in cut_offs if abs(each) < _LARGEST))
+
+
+def _link_to_probability(rows: Rows) -> Link | None:
+    """From the explained score to the probability, if that depends on the score alone."""
+    output = rows.model.predictor.output
+    if output.is_before_softmax:
+        return None
+    link = Link("sigmoid")
+    if output.scale == "raw":
+        # The first class's score mirrors the second's.
+        sign = -1 if output.index == 0 else 1
+        link = Link("sigmoid", output.adapter.slope, sign * output.adapter.offset)
+    found = link(rows.predictions[None])
+    is_true = np.allclose(found, rows.auto_predictions, rtol=0, atol=_PROBABILITY_ROUNDING)
+    return link if is_true else None
+
+
+def _on_explained_scale(cut_offs: tuple[float, ...], rows: Rows) -> tuple[float, ...]:
+    predictor = rows.model.predictor
+    if predictor.output == predictor.auto_output or not cut_offs:
+        return cut_offs
+    link = _link_to_probability(rows)
+    if link is None:
+        return ()
+    scores: Floats = np.array([link.score_at(each) / link.slope for each in cut_offs])
+    return tuple(np.sort(scores[np.isfinite(scores)]).tolist())
+
+
+def standing_of(rows: Rows, dataset: Dataset) -> Standing:
+    goal = dataset.meanings.goal
+    if goal is None:
+        return Standing()
+    cut_offs = _on_explained_scale(cut_offs_of(goal, dataset), rows)
+    try:
+        for test in goal.tests():
+            if test.column in dataset.context_names:
+                rows.context(test.column)
+    except InputError:  # Values can be explained without the context that the goal reads.
+        return Standing(cut_offs)
+    return Standing(cut_offs, Selector(rows, dataset, rows).meets(goal))
