@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.results.appraisal import Appraisal
 
@@ -53,6 +54,21 @@ class Dropped(Frozen):
     reward: float | None = None
 
 
+class Wording(Frozen):
+    """What the explainer was told that the table means, and where that leaves the rows."""
+
+    meanings: Meanings
+    cut_offs: tuple[float, ...]
+    """The goal's, on the explained scale."""
+    meets_goal: tuple[bool, ...] | None
+
+
+class StoredSetup(Setup):
+    """What an explainer explains, fingerprints of its data and predictions, and its words."""
+
+    wording: Wording | None = None
+
+
 class Case(Frozen):
     """What a signature covers: every choice, and every result."""
 
@@ -65,7 +81,7 @@ class Case(Frozen):
     results: tuple[Result, ...] = Field(min_length=1)
     failed: dict[str, str]
     dropped: tuple[Dropped, ...]
-    setup: Setup
+    setup: StoredSetup
     versions: dict[str, str]
 
     @model_validator(mode="after")
@@ -73,6 +89,9 @@ class Case(Frozen):
         count = len(self.rows.labels)
         if any(len(cells) != count for cells in (self.rows.features | self.rows.context).values()):
             raise InputError("The columns of its rows differ in length.")
+        wording = self.setup.wording
+        if wording and wording.meets_goal is not None and len(wording.meets_goal) != count:
+            raise InputError("Its outcomes are not one for each of its rows.")
         owners = {name: group for group, names in self.setup.groups.items() for name in names}
         players = {owners.get(name, name) for name in self.rows.features}
         if set(self.features) != players or not owners.keys() <= self.rows.features.keys():

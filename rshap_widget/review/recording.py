@@ -12,14 +12,25 @@ from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar, scalar
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
+from rshap_widget.question.standing import Standing
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.review.record import Case, Dropped, Marks, Numbers, Result, StoredRows
+from rshap_widget.review.record import (
+    Case,
+    Dropped,
+    Marks,
+    Numbers,
+    Result,
+    StoredRows,
+    StoredSetup,
+    Wording,
+)
 from rshap_widget.table.missing import restored
 from rshap_widget.table.players import Players
 from rshap_widget.table.reading import read_table
@@ -133,6 +144,29 @@ def _result(entry: Entry) -> Result:
     )
 
 
+def _setup(explanation: Explanation) -> StoredSetup:
+    wording = None
+    if explanation.meanings != Meanings():
+        meets_goal = explanation.standing.meets_goal
+        wording = Wording(
+            meanings=explanation.meanings,
+            cut_offs=explanation.standing.cut_offs,
+            meets_goal=None if meets_goal is None else meets_goal.tolist(),
+        )
+    return StoredSetup(**dict(explanation.origin.source.setup) | {"wording": wording})
+
+
+def _meanings(wording: Wording | None) -> Meanings:
+    return Meanings() if wording is None else wording.meanings
+
+
+def _standing(wording: Wording | None) -> Standing:
+    if wording is None:
+        return Standing()
+    meets_goal = None if wording.meets_goal is None else np.array(wording.meets_goal)
+    return Standing(wording.cut_offs, meets_goal)
+
+
 def as_ranking(explanation: Explanation) -> Ranking:
     """A lone explanation as a ranking of one."""
     name = CLASSICAL
@@ -161,7 +195,7 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
         results=[_result(entry) for entry in ranking],
         failed=ranking.failed,
         dropped=tuple(dropped),
-        setup=first.origin.source.setup,
+        setup=_setup(first),
         versions=_versions(),
     )
 
@@ -213,6 +247,8 @@ def ranking_of(case: Case) -> Ranking:
             reference_errors=as_array(result.reference_errors, order),
             deviations=None,
             origin=Origin.remembered(case.setup, None),
+            meanings=_meanings(case.setup.wording),
+            standing=_standing(case.setup.wording),
             goal=case.goal,
         )
         entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
