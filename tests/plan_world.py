@@ -222,7 +222,7 @@ def every_plan(row, changes):
         moves.append([(), *((change.feature, v, price(change, own, v)) for v in values)])
     plans = [[move for move in plan if move] for plan in itertools.product(*moves)]
     rows = [{**row, **{name: value for name, value, _ in plan}} for plan in plans]
-    costs = np.array([sum(cost for *_, cost in plan) for plan in plans])
+    costs = np.array([sum(cost for *_, cost in plan) for plan in plans], float)
     return typed(pd.DataFrame(rows)), costs, [{name for name, *_ in plan} for plan in plans]
 
 

@@ -44,7 +44,7 @@ def _as_one_switch(group: str, changes: list[Change]) -> Change:
             f"{quoted(change.feature for change in changes)} are levels of one category. "
             f"Name that, with the levels allowed: Change({group!r}, among=[...])."
         )
-    costs = {change.feature: change.cost for change in changes if change.cost is not None}
+    costs = {change.feature: change.cost for change in changes if isinstance(change.cost, float)}
     return Change(group, among=[change.feature for change in changes], cost=costs or None)
 
 

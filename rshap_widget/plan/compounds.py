@@ -26,7 +26,7 @@ def tied_levers(problem: PlanProblem) -> list[tuple[tuple[int, ...], Mask]]:
     written = np.array([own | problem.dataset.formulas.downstream(own) for own in own_columns])
     count, labels = connected_components(written @ written.T, directed=False)
     blocks = [np.flatnonzero(labels == label) for label in range(count)]
-    return [(tuple(levers.tolist()), written[levers].any(axis=0)) for levers in blocks]
+    return [(tuple(levers.tolist()), np.asarray(written[levers].any(axis=0))) for levers in blocks]
 
 
 @dataclass(frozen=True, eq=False)

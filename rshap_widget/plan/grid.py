@@ -80,7 +80,7 @@ def _multiples(spacing: Spacing, low: float, high: float) -> Floats:
 def grid_of(column: Column, known: Floats, spacing: Spacing) -> Floats:
     """In order, over the range of ``known``."""
     low, middle, high = np.percentile(known, [0, 50, 100]).tolist()
-    parts = []
+    parts: list[Floats] = []
     reach = 0.0
     while not parts or reach < max(middle - low, high - middle):
         reach = float(spacing.step) * _STEPS_EACH_WAY
@@ -88,4 +88,4 @@ def grid_of(column: Column, known: Floats, spacing: Spacing) -> Floats:
         spacing = spacing._replace(step=spacing.step * 10)
     values = np.unique(column.rounded(np.concatenate(parts), to_whole=False))
     slack = 1e-14 * max(abs(low), abs(high))
-    return values[(values >= low - slack) & (values <= high + slack)]
+    return np.asarray(values[(values >= low - slack) & (values <= high + slack)])

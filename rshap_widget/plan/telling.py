@@ -67,7 +67,7 @@ class Teller:
         )
 
     def _choices(self, row: int) -> Ints:
-        return self.found.choices[row, np.isfinite(self.found.costs[row])].astype(np.int64)
+        return np.asarray(self.found.choices[row, np.isfinite(self.found.costs[row])], np.int64)
 
     @locked_cached_property
     def cut_offs(self) -> tuple[float, ...]:

@@ -49,7 +49,7 @@ class Widening:
             levels = rule.other.of_rows(row)
             if rule.other_lever in self.box and rule.other_levels is not None:
                 levels = rule.other_levels[list(self.box[rule.other_lever])]
-            is_odd = rule.ruled_out[:, levels].any(axis=1)
+            is_odd = np.asarray(rule.ruled_out[:, levels].any(axis=1))
             # Against the plan's own level, it is the other lever that gives way, by its own rule.
             is_odd[self.choices[rule.lever]] = False
             for choice in np.flatnonzero(is_odd).tolist():

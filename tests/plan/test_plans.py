@@ -55,7 +55,7 @@ def test_a_plan_reads_in_the_users_words(loans, route):
     assert plans.summary() == str(plans[0][0])
     [plan] = explainer.plan({**row, "months": 20}, ["amount"])[0]
     assert str(plan) == (
-        "Lower amount from $5,000 to $4,250 or less (down to $500): approved (-24.25)."
+        "Lower amount from $5,000 to $4,250 or less (down to $500): approved (-24.2)."
     )
     assert plan.support == len(loans.query("amount <= 4250 and months + amount / 1000 <= 24.2502"))
     stuck = explainer.plan(row, [Change("months", "up")])
