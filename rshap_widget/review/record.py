@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from typing import Final, Literal, Self
+from typing import Any, Final, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializationInfo, field_serializer, model_validator
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
@@ -63,12 +63,6 @@ class Wording(Frozen):
     meets_goal: tuple[bool, ...] | None
 
 
-class StoredSetup(Setup):
-    """What an explainer explains, fingerprints of its data and predictions, and its words."""
-
-    wording: Wording | None = None
-
-
 class Case(Frozen):
     """What a signature covers: every choice, and every result."""
 
@@ -81,15 +75,21 @@ class Case(Frozen):
     results: tuple[Result, ...] = Field(min_length=1)
     failed: dict[str, str]
     dropped: tuple[Dropped, ...]
-    setup: StoredSetup
+    setup: Setup
     versions: dict[str, str]
+    wording: Wording | None = None
+
+    @field_serializer("wording", mode="wrap")
+    def _only_in_files(self, wording: Wording | None, write: Any, info: SerializationInfo) -> Any:
+        """A verification compares dumps, and other words do not make other results."""
+        return write(wording) if info.mode_is_json() else None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         count = len(self.rows.labels)
         if any(len(cells) != count for cells in (self.rows.features | self.rows.context).values()):
             raise InputError("The columns of its rows differ in length.")
-        wording = self.setup.wording
+        wording = self.wording
         if wording and wording.meets_goal is not None and len(wording.meets_goal) != count:
             raise InputError("Its outcomes are not one for each of its rows.")
         owners = {name: group for group, names in self.setup.groups.items() for name in names}

@@ -28,7 +28,6 @@ from rshap_widget.review.record import (
     Numbers,
     Result,
     StoredRows,
-    StoredSetup,
     Wording,
 )
 from rshap_widget.table.missing import restored
@@ -144,16 +143,15 @@ def _result(entry: Entry) -> Result:
     )
 
 
-def _setup(explanation: Explanation) -> StoredSetup:
-    wording = None
-    if explanation.meanings != Meanings():
-        meets_goal = explanation.standing.meets_goal
-        wording = Wording(
-            meanings=explanation.meanings,
-            cut_offs=explanation.standing.cut_offs,
-            meets_goal=None if meets_goal is None else meets_goal.tolist(),
-        )
-    return StoredSetup(**dict(explanation.origin.source.setup) | {"wording": wording})
+def _wording(explanation: Explanation) -> Wording | None:
+    if explanation.meanings == Meanings():
+        return None
+    meets_goal = explanation.standing.meets_goal
+    return Wording(
+        meanings=explanation.meanings,
+        cut_offs=explanation.standing.cut_offs,
+        meets_goal=None if meets_goal is None else meets_goal.tolist(),
+    )
 
 
 def _meanings(wording: Wording | None) -> Meanings:
@@ -195,7 +193,8 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
         results=[_result(entry) for entry in ranking],
         failed=ranking.failed,
         dropped=tuple(dropped),
-        setup=_setup(first),
+        setup=first.origin.source.setup,
+        wording=_wording(first),
         versions=_versions(),
     )
 
@@ -247,8 +246,8 @@ def ranking_of(case: Case) -> Ranking:
             reference_errors=as_array(result.reference_errors, order),
             deviations=None,
             origin=Origin.remembered(case.setup, None),
-            meanings=_meanings(case.setup.wording),
-            standing=_standing(case.setup.wording),
+            meanings=_meanings(case.wording),
+            standing=_standing(case.wording),
             goal=case.goal,
         )
         entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
