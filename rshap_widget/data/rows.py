@@ -64,6 +64,10 @@ class Rows:
 
         They come from the model itself, so that a row compares equal to its copy in the data.
         """
+        predictor, known = self.model.predictor, self._known_scores
+        is_same_scale = predictor.auto_output == predictor.output
+        if is_same_scale and known is not None and known.confirmed is not None:
+            return known.confirmed
         return self.model.predict_auto(self.table)
 
     @property

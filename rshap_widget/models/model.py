@@ -28,6 +28,8 @@ class Scores(NamedTuple):
     predictions: Floats
     features: Features | None
     """The rows as its structure takes them, or ``None`` where that does not hold for them."""
+    confirmed: Floats | None = None
+    """The model's own predictions, where it was asked. A structure's differ by rounding."""
 
 
 class Model:
@@ -145,12 +147,12 @@ class Model:
             self._guard.ask_witnesses(frugal=frugal)
             if not frugal:
                 self._guard.require_repeatable(rows, self.data)
-            return scores
+            return scores._replace(confirmed=scores.predictions)
         assert self.structure is not None
         own = self._guard.predict_with_witnesses(rows, frugal=frugal)
         if self.structure.is_close(scores.predictions, own, self._guard.usual_size):
-            return scores
-        return Scores(own, None)
+            return scores._replace(confirmed=own)
+        return Scores(own, None, own)
 
     def score(self, rows: Table) -> Scores:
         """Score rows that a user brought."""

@@ -84,7 +84,9 @@ class Job:
         rows, problem = self.rows.take(task), self.problem
         found = Found.blank(len(rows), self.k, len(problem.levers))
         everybody = np.arange(len(rows))
-        met = problem.meets_goal(rows, everybody, rows.table, problem.predict(rows.table))
+        further = [model.predictor(rows.table) for model in problem.models[1:]]
+        predictions = np.array([rows.auto_predictions, *further])
+        met = problem.meets_goal(rows, everybody, rows.table, predictions)
         pending = everybody[~met]
         if len(pending) and not problem.levers:
             found.statuses[pending] = Status.IMPOSSIBLE

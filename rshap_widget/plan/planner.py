@@ -99,6 +99,7 @@ class Planner:
         job = Job(problem, exact, rows, request.k, request.effort, engine.resolver.seed)
         found = Found.blank(len(rows), request.k, len(problem.levers))
         tasks = job.tasks()
+        _ = rows.auto_predictions  # Once here, and not once in each process.
         parts = parallel_map(Job.perform, job, tasks, engine.n_jobs, "Planning")
         for task, part in zip(tasks, parts, strict=True):
             found.fill(task, part)

@@ -14,6 +14,7 @@ from rshap_widget.table.column import Kind
 from rshap_widget.wording import joined, number
 
 _OTHERS_SHOWN = 6
+_MOST_DIGITS = 10
 _VERBS = {"up": "raise", "down": "lower", None: "change"}
 # What else would do, and how far: for amounts, for dates, and for levels.
 _BEYOND = {
@@ -32,6 +33,19 @@ def beside(prediction: float, cut_offs: Iterable[float]) -> str:
         if (np.sign(shown - cuts) == np.sign(prediction - cuts)).all():
             break
     return text
+
+
+def _readable(before: Scalar, after: Scalar | None) -> Scalar:
+    """A value that nobody rounded is cut short, so long as it still differs from the new one."""
+    if not isinstance(before, float) or not isinstance(after, int | float):
+        return before
+    if float(f"{before:.{_MOST_DIGITS}g}") == before:
+        return before
+    for digits in range(4, 17):
+        short = float(number(before, digits).replace(",", ""))
+        if np.sign(short - after) == np.sign(before - after):
+            break
+    return short
 
 
 class Move(Frozen):
@@ -88,7 +102,7 @@ class Move(Frozen):
         if self.before is None:
             return f"set {self.label} to {self.written(self.after)}{self._leeway()}"
         verb = "move" if self.kind == "date" else _VERBS[self.direction]
-        before = self.written(self.before)
+        before = self.written(_readable(self.before, self.after))
         after = self.written(self.after, again=self.meaning.name_of(self.before) is None)
         return f"{verb} {self.label} from {before} to {after}{self._leeway()}"
 
