@@ -74,14 +74,15 @@ class Cells(Options):
     last: Floats
 
     @classmethod
-    def of(cls, lever: Lever, reader: Reader) -> "Cells":
+    def of(cls, lever: Lever, reader: Reader, *, as_levels: bool) -> "Cells":
+        """``as_levels`` makes each choice a cell of its own."""
         data = reader.dataset.model.data
         values, coordinates = lever.values, np.arange(len(lever), dtype=float)
-        if lever.is_continuous:
+        if not as_levels:
             values, coordinates = _with_slivers(lever, reader)
         encoded, truths = reader.encode(data, values), reader.truths(data, values)
         starts = np.arange(len(values))
-        if lever.is_continuous and len(lever) > 2:
+        if not as_levels:
             starts = run_starts(encoded, truths)
         ends = np.append(starts[1:], len(values)) - 1
         moves = np.minimum(np.arange(len(starts) + 1), 1)

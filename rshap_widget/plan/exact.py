@@ -130,10 +130,13 @@ class ExactProblem:
         reader = Reader(problem.dataset, self.structures, tests, positions)
         lever = problem.levers[levers[0]]
         is_relative = any(isinstance(test, Relative) for test in tests)
+        has_pair_rules = any(rule.lever in levers for rule in problem.pair_rules)
         if len(positions) == len(lever.positions) and not is_relative:
-            key = (lever.values_key, tests, problem.models)
-            return known_cells.get(key, partial(Cells.of, lever, reader)).at(levers[0])
-        if any(rule.lever in levers for rule in problem.pair_rules):
+            as_levels = has_pair_rules or not lever.is_continuous
+            key = (lever.values_key, tests, problem.models, as_levels)
+            new_cells = partial(Cells.of, lever, reader, as_levels=as_levels)
+            return known_cells.get(key, new_cells).at(levers[0])
+        if has_pair_rules:
             raise TooIntricateError("a formula reads a feature that rules out levels of another")
         return levers, reader
 

@@ -120,6 +120,13 @@ class Lever:
         return self.axis.shares(self.places)
 
     @locked_cached_property
+    def rarities(self) -> Floats:
+        """For each choice, the share of the data that has another value."""
+        known = np.sort(self.axis.places_in_data)
+        counts = known.searchsorted(self.places, side="right") - known.searchsorted(self.places)
+        return np.asarray(1 - counts / (len(known) + 1))
+
+    @locked_cached_property
     def _cap(self) -> float:
         if self.change.at_most is None or self.change.at_most_share is not None:
             return np.inf

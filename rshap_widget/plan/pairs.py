@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.plan.axes import Axis, Flags, Levels, is_level_column
+from rshap_widget.plan.axes import Axis, Levels, is_level_column
 from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.question.feature import Feature
@@ -21,13 +22,16 @@ from rshap_widget.table.table import Table
 _FEWEST_EXPECTED = 10
 _LARGEST_SHARE = 0.02
 _MOST_LEVELS = 1024
+_MOST_CODES = 64
 
 
 class Variable:
     """A feature or a context column with levels, of which the common ones are numbered."""
 
-    def __init__(self, axis: Axis, *, is_context: bool) -> None:
+    def __init__(self, axis: Axis, *, is_context: bool = False, is_amount: bool = False) -> None:
+        """An amount has a few whole values, which count only where they repeat a category."""
         self.axis = axis
+        self.is_amount = is_amount
         self.is_context = is_context
         places = axis.places_in_data
         distinct, counts = np.unique(places[~np.isnan(places)], return_counts=True)
@@ -54,10 +58,25 @@ class Variable:
         return self.of_values(values[:, None])
 
 
+def _repeats(counts: Ints) -> bool:
+    """Whether each level (a row) all but fixes an amount, as a degree does years of school."""
+    common = counts[:-1]
+    is_fixed = common[:, :-1].max(axis=1, initial=0) >= (1 - _LARGEST_SHARE) * common.sum(axis=1)
+    return bool(is_fixed.all() and len(np.unique(common.argmax(axis=1))) > 1)
+
+
 def _ruled_out(first: Variable, second: Variable) -> Mask:
     """By the levels of the first, and of the second."""
+    if first.is_amount and second.is_amount:
+        return np.zeros((first.count, second.count), dtype=bool)
+    if first.is_amount:
+        return _ruled_out(second, first).T
     pairs = first.in_data * second.count + second.in_data
     counts = np.bincount(pairs, minlength=first.count * second.count).reshape(first.count, -1)
+    if second.is_amount:
+        is_odd: Mask = counts <= _LARGEST_SHARE * counts.sum(axis=1, keepdims=True)
+        is_odd[-1] = False
+        return is_odd & _repeats(counts)
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(pairs)
     ruled_out: Mask = (expected >= _FEWEST_EXPECTED) & (counts <= _LARGEST_SHARE * expected)
     ruled_out[-1] = ruled_out[:, -1] = False
@@ -101,19 +120,22 @@ class PairRules:
         self._catalogue = catalogue
         self._tables: Cache[dict[str, Mask]] = Cache(4096)
 
-    def _is_variable(self, name: str) -> bool:
+    def _variable(self, name: str) -> Variable | None:
         data, feature = self._dataset.model.data, self._dataset.meanings.of(name)
-        if name in self._dataset.model.players.one_hot:
-            return True
-        # A derived column follows whatever it is worked out from.
-        return feature.formula is None and _has_levels(data, data.position(name), feature)
+        if feature.formula is not None:  # It follows whatever it is worked out from.
+            return None
+        is_group = name in self._dataset.model.players.one_hot
+        if is_group or _has_levels(data, data.position(name), feature):
+            return Variable(self._catalogue.axis(name))
+        position = data.position(name)
+        if data.whole_columns[position] and len(pd.unique(data.values[:, position])) <= _MOST_CODES:
+            return Variable(self._catalogue.axis(name), is_amount=True)
+        return None
 
     @locked_cached_property
     def _variables(self) -> dict[str, Variable]:
-        variables = {
-            name: Variable(self._catalogue.axis(name), is_context=False)
-            for name in filter(self._is_variable, self._catalogue.names())
-        }
+        features = {name: self._variable(name) for name in self._catalogue.names()}
+        variables = {name: each for name, each in features.items() if each is not None}
         context = self._dataset.context_table
         for position, name in enumerate(context.names):
             # Context of 0 and 1 is often the outcome itself, which a plan sets out to change.
@@ -134,10 +156,10 @@ class PairRules:
         rules = []
         for name, index in indices.items():
             lever = levers[index]
-            if not isinstance(lever.axis, Levels | Flags) and not self._is_variable(name):
+            if name not in self._variables:
                 continue
-            levels = self._variables[name].of_values(lever.values)
             for other_name, table in self._tables.get(name, partial(self._tables_of, name)).items():
+                levels = self._variables[name].of_values(lever.values)
                 other, other_lever = self._variables[other_name], indices.get(other_name)
                 other_levels = None
                 if other_lever is not None:

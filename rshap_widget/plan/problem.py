@@ -126,8 +126,8 @@ class PlanProblem:
     def search_costs(self, lever: Lever, own: Floats, choices: Ints) -> Floats:
         """A lever's costs, nudged so that of two equal plans the one that asks less is cheaper."""
         costs = lever.costs(own, choices)
-        if lever.change.cost is None:
-            return costs
+        if not lever.is_ranked:
+            return costs + self._tie_break * lever.rarities[choices]
         return costs + self._tie_break * (lever.distances(own, choices) + _SMALLEST_DISTANCE)
 
 

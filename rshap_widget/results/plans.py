@@ -358,7 +358,9 @@ class Plans(PublicNames):
         count, notes = min(len(self), _ROWS_SHOWN), self.notes()
         if count < len(self):
             notes.append(f"The first {count} rows are shown. to_frame() has all.")
-        return self.summary(), self._frame(count, regions=count == len(self)), notes
+        table = self._frame(count, regions=count == len(self))
+        counts = dict.fromkeys(table.select_dtypes("Int64"), float)  # So that none shows as <NA>.
+        return self.summary(), table.astype(counts), notes
 
     def __repr__(self) -> str:
         with pd.option_context("display.max_colwidth", None):

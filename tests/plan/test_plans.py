@@ -350,3 +350,25 @@ def test_bad_input_names_its_cause(changes, options, cause):
 @pytest.mark.parametrize("typed", ["25%", " 25 %", "25.0%", "25,0 %", "25％", "+25%"])
 def test_percentages_as_people_type_them(typed):
     assert Change("x", at_most=typed).at_most_share == 0.25
+
+
+def test_a_number_that_repeats_a_category_moves_only_with_it(rng, route):
+    degree = rng.choice(["none", "school", "college"], 300)
+    years = pd.Series(degree).map({"none": 6, "school": 12, "college": 16})
+    data = pd.DataFrame({"degree": degree, "years": years})
+    encoder = make_column_transformer((OneHotEncoder(), ["degree"]), remainder="passthrough")
+    model = make_pipeline(encoder, LinearRegression()).fit(data, years)
+    explainer = rs.Explainer([model, lambda x: x["years"]][route], data, goal=prediction >= 6.5)
+    row = {"degree": "none", "years": 6}
+    assert not explainer.plan(row, ["years"])[0]
+    assert not explainer.plan(row, ["degree"])[0]
+    [plan] = explainer.plan(row, ["years", "degree"])[0]
+    assert str(plan).startswith("Raise years from 6 to 12 and change degree from none to school:")
+
+
+def test_of_equal_switches_the_commoner_level_wins(route):
+    data = pd.DataFrame({"job": ["none"] * 5 + ["actor", "clerk", "clerk", "clerk", "diver"]})
+    function = lambda x: (x["job"] != "none").astype(float)
+    model = make_pipeline(OneHotEncoder(), DecisionTreeRegressor()).fit(data, function(data))
+    plans = rs.Explainer([model, function][route], data).plan(data[:1], "job", prediction > 0.5)
+    assert plans.summary().startswith("Change job from none to clerk (or actor or diver):")
