@@ -72,7 +72,14 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
         self.send(reply.model_dump(mode="json"))
 
     def close(self) -> None:
-        """Stop any request that is running, and take the widget off the screen."""
+        """Stop any request that is running, and take the widget off the screen.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> editor = rs.GraphEditor(["age", "income"])
+        >>> editor.close()
+        """
         if self._handler is not None:
             self._handler = None
             self._closing.set()
