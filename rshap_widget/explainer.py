@@ -1,5 +1,7 @@
 """The entry point: a model, its data, and the questions that can be asked of them."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
@@ -480,7 +482,7 @@ class Explainer(PublicNames):
         self.engine.dataset.model.require_unchanged()
         return self._rows_in(subspace)
 
-    def seeded(self, random_state: int) -> "Explainer":
+    def seeded(self, random_state: int) -> Explainer:
         """Give the same explainer with another seed, without reading or scoring the data again.
 
         Parameters

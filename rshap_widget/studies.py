@@ -1,5 +1,7 @@
 """The paper's three studies, set up as it describes them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

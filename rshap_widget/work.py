@@ -157,7 +157,9 @@ class _Progress:
     """A bar that appears only once the work has gone on for a while."""
 
     def __init__(self, total: int, label: str) -> None:
-        self._total, self._label, self._done = total, label, 0
+        self._total = total
+        self._label = label
+        self._done = 0
         self._started = time.time()
         self._bar: Any = None
         self._lock = threading.Lock()

@@ -137,6 +137,8 @@ def parameter_faults(documented):
 def function_faults(function):
     yield from docstring_faults(function)
     yield from parameter_faults(function)
+    if re.search(r"FieldInfo|rshap_widget\.", str(inspect.signature(function))):
+        yield "spells its types out: add `from __future__ import annotations` to its file"
     returns_something = inspect.signature(function).return_annotation not in (None, "None")
     if returns_something and not sections(function).keys() & {"Returns", "Yields"}:
         yield "has no Returns section"

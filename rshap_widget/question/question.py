@@ -18,14 +18,22 @@ CLASSICAL = "classical"
 Scale: TypeAlias = Literal["probability", "logit", "raw"]
 
 
-class Settings(UserInput):
-    """How values are computed."""
+class Settings(PublicFrozen, UserInput):
+    """How values are computed.
+
+    Attributes
+    ----------
+    value_function, order, tolerance, budget, intervals
+        As they were passed to the explainer.
+    """
 
     value_function: ValueFunction = MARGINAL
     order: CausalGraph | None = None
     tolerance: float = Field(0.01, ge=0)
     budget: int | None = Field(None, ge=0)
     intervals: bool = False
+
+    _public_names = ("budget", "intervals", "order", "tolerance", "value_function")
 
 
 class Candidate(UserInput):

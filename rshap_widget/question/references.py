@@ -1,5 +1,7 @@
 """The rows that a prediction is compared with."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -174,8 +176,8 @@ class Subspace(PublicQuestion):
         if self.nearest is None:
             code = call("Subspace", conditions)
         else:
-            cutoff, above, n = self.nearest.cutoff, self.nearest.above, self.nearest.n
-            code = f"Subspace.just_passing({cutoff!r}, above={above}, n={n})"
+            near = self.nearest
+            code = f"Subspace.just_passing({near.cutoff!r}, above={near.above}, n={near.n})"
             if conditions:
                 code += call(".where", conditions)
         if self.held:

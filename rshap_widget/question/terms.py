@@ -1,5 +1,7 @@
 """``col`` and ``prediction``: how conditions are written."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 import pandas as pd

@@ -132,14 +132,14 @@ class Anchor(PublicFrozen):
     _public_names = ("kind", "parts")
 
     def __str__(self) -> str:
-        first, second, *_ = (*self.parts, "", "")
-        return {
+        template = {
             "whole": "the whole review",
-            "candidate": f"the candidate {first}",
-            "condition": f"the condition {second} of {first}",
-            "arrow": f"the arrow {first} → {second}",
-            "utility": f"the utility of {first} if {second}",
+            "candidate": "the candidate {0}",
+            "condition": "the condition {1} of {0}",
+            "arrow": "the arrow {0} → {1}",
+            "utility": "the utility of {0} if {1}",
         }[self.kind]
+        return template.format(*self.parts, "", "")  # A file may hold too few parts.
 
 
 class Comment(PublicFrozen, UserInput):

@@ -1,5 +1,7 @@
 """A review: a case, with its comments and signatures."""
 
+from __future__ import annotations
+
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -152,7 +154,7 @@ class Review(PublicNames):
         stored: StoredCase,
         earlier: Iterable[_Version] = (),
         given: Mapping[str, Any] | None = None,
-    ) -> "Review":
+    ) -> Review:
         """Make a review from its parts, where ``__init__`` takes a result."""
         review = cls.__new__(cls)
         vars(review).update(
@@ -165,12 +167,12 @@ class Review(PublicNames):
         return review
 
     @classmethod
-    def of(cls, case: Case) -> "Review":
+    def of(cls, case: Case) -> Review:
         """A new case, with no comments or signatures."""
         return cls._build(Record(version=FORMAT_VERSION, case=case), StoredCase.of(case))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Review":
+    def load(cls, path: str | PathLike[str]) -> Review:
         """Open a file. It needs no model, and nothing in it is run.
 
         Parameters
@@ -220,7 +222,7 @@ class Review(PublicNames):
         """The review's own version, and every one that it grew from."""
         return self._earlier | {self._version}
 
-    def _then(self, **changes: Any) -> "Review":
+    def _then(self, **changes: Any) -> Review:
         """The next version, with some fields of the record changed."""
         record = self.record.model_copy(update=changes)
         return self._build(record, self.stored, self._lineage, self._given)
@@ -249,7 +251,7 @@ class Review(PublicNames):
         """Everything that a comment can be on. Each can be passed as ``on``."""
         return anchors(self.record.case.inquiry)
 
-    def comment(self, text: str, author: str, on: Any = None) -> "Review":
+    def comment(self, text: str, author: str, on: Any = None) -> Review:
         """Add a comment. It lapses no signature.
 
         Parameters
@@ -284,7 +286,7 @@ class Review(PublicNames):
         )
         return self._then(comments=(*self.comments, comment))
 
-    def resolve(self, comment: Comment | int | str, author: str) -> "Review":
+    def resolve(self, comment: Comment | int | str, author: str) -> Review:
         """Mark a comment as settled.
 
         Parameters
@@ -323,7 +325,7 @@ class Review(PublicNames):
             raise unknown("comment", wanted, ids)
         return str(wanted)
 
-    def sign(self, author: str) -> "Review":
+    def sign(self, author: str) -> Review:
         """Record agreement with the choices and results as they stand.
 
         The signature lapses when any of those changes. It does not prove who signed.
@@ -352,18 +354,18 @@ class Review(PublicNames):
         signature = StoredSignature.over(self.digest, name, _now())
         return self._then(signatures=(*self.record.signatures, signature))
 
-    def about(self, other: "Review") -> "Review":
+    def about(self, other: Review) -> Review:
         """The same discussion over the choices and results of ``other``."""
         if other.stored is self.stored:
             return self
         record = self.record.model_copy(update={"case": other.record.case})
         return self._build(record, other.stored, self._lineage, self._given)
 
-    def follows(self, other: "Review") -> bool:
+    def follows(self, other: Review) -> bool:
         """Whether ``other`` has this review's case, or one that this review grew from."""
         return any(version.digest == other.digest for version in self._lineage)
 
-    def merge(self, other: "Review") -> "Review":
+    def merge(self, other: Review) -> Review:
         """Take in the comments and signatures of another copy.
 
         Parameters
@@ -422,7 +424,7 @@ class Review(PublicNames):
         """
         return storage.as_json(self.record, self.stored)
 
-    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> "Review":
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Review:
         """Write the file, whole or not at all.
 
         Parameters
@@ -506,7 +508,7 @@ class Review(PublicNames):
             self.record.case, self.stored.version, explainer, references or {}, self._given
         )
 
-    def diff(self, other: "Review") -> Difference:
+    def diff(self, other: Review) -> Difference:
         """List what changes from this review to ``other``.
 
         Parameters

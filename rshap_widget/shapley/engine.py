@@ -113,7 +113,9 @@ class Engine:
         return self.explain(explained, bound, settings)
 
     def _explanation(self, job: Job, outcomes: Iterable[Outcome], *, final: bool) -> Explanation:
-        explained, bound, settings = job.explained, job.bound, job.settings
+        explained = job.explained
+        bound = job.bound
+        settings = job.settings
         model = explained.model
         totals = Totals(len(explained), len(model.players), intervals=settings.intervals and final)
         for outcome in outcomes:

@@ -99,7 +99,8 @@ class StratumEstimator:
 
     def estimate(self, credits: Credits, seen: Ints, prediction: float) -> StratumEstimate:
         """``seen`` is the reference row of each of the ``credits``."""
-        size, count, means = len(self._rows), len(seen), credits.means
+        size, count = len(self._rows), len(seen)
+        means = credits.means
         values, residuals = means.mean(axis=0), means
         if count < size:
             values, residuals = self._corrected(means, seen, prediction)
