@@ -9,8 +9,9 @@ import numpy as np
 from rshap_widget.arrays import Ints, Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.goal import cut_offs_of
 from rshap_widget.data.references import BoundReference
-from rshap_widget.data.rows import PREDICTION, Rows
+from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.plan.axes import Flags, Numbers, written_cell
 from rshap_widget.plan.catalogue import columns_of
@@ -22,7 +23,6 @@ from rshap_widget.plan.regions import region_of
 from rshap_widget.plan.sampled_region import sampled_boxes
 from rshap_widget.plan.widening import Box
 from rshap_widget.question.change import Change
-from rshap_widget.question.conditions import Between, Compare
 from rshap_widget.question.question import Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.explanation import Explanation
@@ -72,13 +72,7 @@ class Teller:
     @locked_cached_property
     def cut_offs(self) -> tuple[float, ...]:
         """Where the goal bounds the prediction."""
-        dataset, bounds = self.job.problem.dataset, []
-        for test in self.job.problem.goal.tests():
-            if test.column is None and isinstance(test, Compare):
-                bounds.append(test.value)
-            if test.column is None and isinstance(test, Between):
-                bounds += [test.low, test.high]
-        return tuple(Selector(dataset, dataset).bound(PREDICTION, each) for each in bounds)
+        return cut_offs_of(self.job.problem.goal, self.job.problem.dataset)
 
     def own_prediction(self, row: int) -> float:
         return float(self.rows.auto_predictions[row])

@@ -7,7 +7,7 @@ from rshap_widget.plots.colours import CHOSEN, LOWERS, NEUTRAL, RAISES
 from rshap_widget.plots.options import Options
 from rshap_widget.results.plan import beside, instruction
 from rshap_widget.results.plans import Plans, Status
-from rshap_widget.wording import joined, number, shortened
+from rshap_widget.wording import number, shortened
 
 _COST_BANDS = 8
 
@@ -23,18 +23,21 @@ def one_row(plans: Plans, row: int, options: Options) -> Chart:
         thresholds=list(cut_offs),
         headings=["plan", "cost", "prediction"],
     )
-    if cut_offs:
-        chart.caption = f"The dotted line marks the cut-off: {joined([*map(number, cut_offs)])}."
     chart.add_tick(own, 0, 0.23)
     chart.texts.append(Text(own, 0, beside(own, cut_offs)))
     chart.table.append(TableRow([lanes[0].name, "", beside(own, cut_offs)]))
     for rank, moves in enumerate(plans.source.bare_moves(row)):
         cost, reached = number(plans.all_costs[row, rank]), plans.all_predictions[row, rank]
         text = instruction(moves)
-        lanes.append(Lane(shortened(text, 2 * options.name_width), caption=f"cost {cost}"))
+        new_values = ", ".join(f"{move.label}: {move.written(move.after)}" for move in moves)
+        lanes.append(Lane(shortened(new_values, options.name_width), caption=f"cost {cost}"))
         chart.bars.append(Bar(rank + 1, own, reached, NEUTRAL if rank else CHOSEN, thickness=0.46))
         chart.texts.append(Text(max(own, reached), rank + 1, beside(reached, cut_offs)))
         chart.table.append(TableRow([text, cost, beside(reached, cut_offs)]))
+    for cut_off in cut_offs:
+        chart.texts.append(Text(cut_off, len(lanes), number(cut_off, 7)))
+        chart.table.append(TableRow(["cut-off", "", number(cut_off, 7)]))
+        lanes.append(Lane("cut-off"))
     return chart
 
 

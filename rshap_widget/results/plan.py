@@ -1,9 +1,8 @@
 """One plan, as plain data and as a sentence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from rshap_widget.question.feature import Feature
@@ -11,7 +10,7 @@ from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
 from rshap_widget.question.meanings import is_written_in_front, written_value
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Kind
-from rshap_widget.wording import joined, number
+from rshap_widget.wording import digits_to_tell_apart, joined, number
 
 _OTHERS_SHOWN = 6
 _MOST_DIGITS = 10
@@ -24,15 +23,13 @@ _BEYOND = {
 _BEYOND_AMOUNTS = {"up": ("more", "up to"), "down": ("less", "down to")}
 
 
-def beside(prediction: float, cut_offs: Iterable[float]) -> str:
+def beside(prediction: float, cut_offs: Sequence[float]) -> str:
     """A prediction, with digits enough to show on which side of each cut-off it lies."""
-    cuts = np.array(list(cut_offs))
-    for digits in range(3, 17):
-        text = number(prediction, digits)
-        shown = float(text.replace(",", ""))
-        if (np.sign(shown - cuts) == np.sign(prediction - cuts)).all():
-            break
-    return text
+    return number(prediction, digits_to_tell_apart(prediction, cut_offs))
+
+
+def _rounded(value: float, digits: int) -> float:
+    return float(number(value, digits).replace(",", ""))
 
 
 def _readable(before: Scalar, after: Scalar | None) -> Scalar:
@@ -41,11 +38,7 @@ def _readable(before: Scalar, after: Scalar | None) -> Scalar:
         return before
     if float(f"{before:.{_MOST_DIGITS}g}") == before:
         return before
-    for digits in range(4, 17):
-        short = float(number(before, digits).replace(",", ""))
-        if np.sign(short - after) == np.sign(before - after):
-            break
-    return short
+    return _rounded(before, max(4, digits_to_tell_apart(before, [after])))
 
 
 class Move(Frozen):
@@ -108,11 +101,11 @@ class Move(Frozen):
 
     def as_consequence(self) -> str:
         """Nobody has to carry this out, so it is rounded."""
-        before, after = (
-            self.written(float(f"{each:.4g}") if isinstance(each, float) else each)
-            for each in (self.before, self.after)
-        )
-        return f"{self.label} from {before} to {after}"
+        before, after = self.before, self.after
+        if isinstance(before, float) and isinstance(after, float):
+            digits = max(4, digits_to_tell_apart(before, [after]))
+            before, after = _rounded(before, digits), _rounded(after, digits)
+        return f"{self.label} from {self.written(before)} to {self.written(after)}"
 
 
 def instruction(moves: Sequence[Move]) -> str:

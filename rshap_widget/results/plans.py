@@ -306,8 +306,10 @@ class Plans(PublicNames):
         >>> plans.notes()[0]
         'Goal: prediction > 2.'
         """
-        notes = [f"Goal: {self.meanings.goal}."]
-        notes.append(f"Allowed: {'; '.join(str(change) for change in self.changes) or 'nothing'}.")
+        notes = [f"Goal: {self.meanings.in_words(self.meanings.goal)}."]
+        notes.append(
+            f"Allowed: {'; '.join(map(self.meanings.in_words, self.changes)) or 'nothing'}."
+        )
         if self._count(Status.OPTIMAL):
             proved = counted(self._count(Status.OPTIMAL), "row")
             notes.append(f"For {proved}, it is proved that no plan is cheaper than the first.")
