@@ -11,6 +11,7 @@ from rshap_widget.plan.branch_and_bound.gains import holds, linear_gains
 from rshap_widget.plan.branch_and_bound.goal import add_up, face
 from rshap_widget.plan.branch_and_bound.problem import (
     LEAF_WORK,
+    NO_FLAGS,
     Box,
     Goal,
     Margins,
@@ -39,6 +40,8 @@ def _locate(model: Margins, point: Ints) -> None:
                 if not holds(condition, model.flags, point[np.uint32(condition["block"])]):
                     moves += 1
                     missed = place
+                    if moves > 1:
+                        break
             leaf["moves"] = moves
             leaf["dearest"] = missed
             if moves == 0:
@@ -57,7 +60,7 @@ def _exact_gains(model: Margins, box: Box, scratch: Scratch) -> None:
                 continue
             gain = weight * (leaf["value"] - tree["held"])
             condition = model.conditions[leaf["dearest"]]
-            if condition["flags"] < 0:
+            if condition["flags"] == NO_FLAGS:
                 gains = scratch.gains[condition["low"] : condition["high"] + 1]
                 for step in range(len(gains)):
                     gains[step] += gain

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Ints, Records
+from rshap_widget.arrays import Floats, Ints, Records
 from rshap_widget.compiled import inner
 from rshap_widget.plan.branch_and_bound.problem import Box, Scratch, Valleys
 
@@ -28,21 +28,34 @@ class Bound(NamedTuple):
 
 
 @inner
-def _list_side(valleys: Valleys, scratch: Scratch, at: int, end: int, way: int, count: int) -> int:
-    """Add the positions on one side of ``at`` that gain more than all before them."""
+def _list_side(valleys: Valleys, scratch: Scratch, at: int, end: int, way: int, first: int) -> int:
+    """Add the positions on one side of ``at`` that are best at some price: their upper hull.
+
+    Returns where the items then stop.
+    """
+    items = scratch.items
+    stop = first
     most = 0.0
     position = at
     while position != end:
         position += way
         gain = scratch.gains[np.uint64(position)]
-        if gain > most:
-            most = gain
-            item = scratch.items[np.uint64(count)]
-            item["cost"] = valleys.costs[np.uint64(position)] - valleys.costs[at]
-            item["gain"] = gain
-            item["position"] = position
-            count += 1
-    return count
+        if gain <= most:
+            continue
+        most = gain
+        cost = valleys.costs[np.uint64(position)] - valleys.costs[at]
+        while stop > first + 1:
+            last, before = items[np.uint64(stop - 1)], items[np.uint64(stop - 2)]
+            old_rise = (last["gain"] - before["gain"]) * (cost - last["cost"])
+            if old_rise > (gain - last["gain"]) * (last["cost"] - before["cost"]):
+                break
+            stop -= 1
+        item = items[np.uint64(stop)]
+        item["cost"] = cost
+        item["gain"] = gain
+        item["position"] = position
+        stop += 1
+    return stop
 
 
 @inner
@@ -154,6 +167,16 @@ def relax(
 
 
 @inner
+def first_to_gain(gains: Floats, at: int, end: int, enough: float) -> int:
+    """The first position after ``at``, on the way to ``end``, that gains ``enough``."""
+    way = 1 if end > at else -1
+    position = at + way
+    while position != end and gains[np.uint64(position)] < enough:
+        position += way
+    return position
+
+
+@inner
 def round_up(valleys: Valleys, box: Box, scratch: Scratch, need: float, trial: Ints) -> int:
     """Write a point whose gains just reach ``need``. Returns the block that moved last."""
     items = scratch.items
@@ -164,15 +187,12 @@ def round_up(valleys: Valleys, box: Box, scratch: Scratch, need: float, trial: I
     last = -1
     for index in range(len(trial)):
         block = valleys.blocks[index]
-        under, choice = items[block["under"]], block["over"]
-        if items[choice]["gain"] <= under["gain"]:
+        under, over = items[block["under"]], items[block["over"]]
+        if over["gain"] <= under["gain"]:
             continue
-        for at in range(block["first_item"] + 1, block["item_stop"]):
-            is_enough = items[at]["gain"] - under["gain"] >= need
-            if is_enough and items[at]["cost"] < items[choice]["cost"]:
-                choice = at
-        trial[index] = items[choice]["position"]
-        need -= items[choice]["gain"] - under["gain"]
+        enough = min(over["gain"], under["gain"] + need)
+        trial[index] = first_to_gain(scratch.gains, box.point[index], over["position"], enough)
+        need -= over["gain"] - under["gain"]
         last = index
         if need <= 0:
             break

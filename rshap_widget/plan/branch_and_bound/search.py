@@ -9,7 +9,7 @@ from rshap_widget.compiled import inner
 from rshap_widget.plan.branch_and_bound.gains import bound_gains, drop_leaves
 from rshap_widget.plan.branch_and_bound.goal import add_up, face, soft_extreme
 from rshap_widget.plan.branch_and_bound.greedy import climb, keep_if_better
-from rshap_widget.plan.branch_and_bound.knapsack import narrow, relax, round_up
+from rshap_widget.plan.branch_and_bound.knapsack import first_to_gain, narrow, relax, round_up
 from rshap_widget.plan.branch_and_bound.problem import Box, Goal, Margins, Rules, Scratch, Valleys
 from rshap_widget.plan.branch_and_bound.rules import HOPELESS, KEPT, find_offender, hold_still
 from rshap_widget.plan.branch_and_bound.valleys import cost_of
@@ -79,10 +79,8 @@ def _choose_split(
     for block in range(len(trial)):
         if gains[trial[block]] > gains[trial[chosen]]:
             chosen = block
-    position = box.point[chosen]
-    way = 1 if trial[chosen] > position else -1
-    while gains[position] < _SHARE_OF_GAIN * gains[trial[chosen]]:
-        position += way
+    enough = _SHARE_OF_GAIN * gains[trial[chosen]]
+    position = first_to_gain(gains, box.point[chosen], trial[chosen], enough)
     return Split(chosen, position, urgency)
 
 
@@ -136,6 +134,18 @@ def _examine(
 
 
 @inner
+def _settle_change_first(valleys: Valleys, rules: Rules, box: Box, split: Split) -> Split:
+    """The bounds know nothing of earlier plans, so ask whether their blocks move before how far."""
+    if not valleys.blocks[split.block]["is_idle"]:
+        return split
+    at = box.point[split.block]
+    for index in range(len(rules.earlier)):
+        if rules.earlier[index, split.block]:
+            return Split(split.block, at + 1 if split.position > at else at - 1, split.urgency)
+    return split
+
+
+@inner
 def _visit(
     valleys: Valleys,
     model: Margins,
@@ -164,7 +174,7 @@ def _visit(
         if found.urgency > split.urgency:
             split = found
     if split.block != _MET:
-        return split
+        return split if len(model.trees) else _settle_change_first(valleys, rules, box, split)
     if offender == KEPT:
         keep_if_better(valleys, rules, box.point, progress)
         return _verdict(_CLOSED)
