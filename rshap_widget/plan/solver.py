@@ -13,16 +13,16 @@ from rshap_widget.plan.branch_and_bound.models import Models
 from rshap_widget.plan.branch_and_bound.problem import (
     BLOCK,
     CONFLICT,
-    ITEM,
     PROGRESS,
     REQUIREMENT,
     Goal,
     Margins,
     Rules,
     Scratch,
+    Stack,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.search import Stack, begin, explore
+from rshap_widget.plan.branch_and_bound.search import begin, explore
 from rshap_widget.plan.branch_and_bound.valleys import arrange
 from rshap_widget.plan.options import Block, Case, Requirement, Solution, Solutions
 from rshap_widget.work import checkpoint
@@ -36,30 +36,23 @@ _FIRST_STACK = 32
 _NO_LIMIT = 1 << 30
 
 
+class _Outcome(NamedTuple):
+    options: Ints | None
+    """Numbered through all blocks, if the search beat the cost that it was given."""
+    cost: float
+    work: int
+    is_proved: bool
+
+
 class _Search:
     """One case for one row. It serves each alternative in turn."""
 
     def __init__(self, valleys: Valleys, margins: Margins, goal: Goal) -> None:
         self._valleys, self._margins, self._goal = valleys, margins, goal
-        blocks, positions = len(valleys.blocks), len(valleys.costs)
-        self._scratch = Scratch(
-            point=np.empty(blocks, np.int64),
-            trial=np.empty(blocks, np.int64),
-            margins=np.empty(len(margins.base)),
-            direction=np.empty(len(margins.base)),
-            scores=np.empty(len(goal.weights)),
-            gains=np.empty(positions),
-            levels=np.zeros(positions if len(margins.trees) else 0),
-            items=np.empty(positions, ITEM),
-            raised=np.empty(blocks, np.int64),
-        )
-        self._stack = Stack(
-            low=np.empty((_FIRST_STACK, blocks), np.int64),
-            high=np.empty((_FIRST_STACK, blocks), np.int64),
-            stops=np.empty((_FIRST_STACK, len(margins.trees)), np.int64),
-        )
+        self._scratch = Scratch.of(valleys, margins, goal)
+        self._stack = Stack.of(valleys, margins, _FIRST_STACK)
 
-    def run(self, rules: Rules, to_beat: float, budget: int, grace: int) -> "_Outcome":
+    def run(self, rules: Rules, to_beat: float, budget: int, grace: int) -> _Outcome:
         problem = (self._valleys, self._margins, self._goal, rules)
         progress = np.array([(to_beat, 0, 0)], PROGRESS)
         begin(*problem, self._stack, self._scratch, progress)
@@ -75,14 +68,6 @@ class _Search:
             explore(*problem, self._stack, self._scratch, progress, until)
         options = self._valleys.options[self._valleys.blocks["best"]] if cost < to_beat else None
         return _Outcome(options, cost, work, is_proved=not boxes)
-
-
-class _Outcome(NamedTuple):
-    options: Ints | None
-    """Numbered through all blocks, if the search beat the cost that it was given."""
-    cost: float
-    work: int
-    is_proved: bool
 
 
 class Solver:
@@ -115,6 +100,7 @@ class Solver:
 
         ``own`` has the row's features for each core. ``costs`` has one for each option: infinite
         to forbid it, and otherwise 0 to stay. ``budget`` is in the units of ``USUAL_BUDGET``.
+        A linear model's terms must be finite at every option that is allowed.
         """
         searches, is_complete = self._prepare(own, costs, cases)
         limit = _NO_LIMIT if max_changes is None else int(max_changes)

@@ -10,6 +10,8 @@ import pytest
 
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.trees.ensemble import Ensemble, Rounding, Tree
+from rshap_widget.plan import solver as solver_module
+from rshap_widget.plan.branch_and_bound import models
 from rshap_widget.plan.options import Block, Case, Encoded, Requirement
 from rshap_widget.plan.solver import USUAL_BUDGET, Solver
 from rshap_widget.work import StoppedError, stoppable
@@ -226,6 +228,56 @@ def test_a_small_budget_never_gives_a_false_proof(kinds):
             check(puzzle, solutions)
             unproved += sum(not solution.is_cheapest for solution in solutions.found)
     assert unproved
+
+
+def test_arrays_that_start_too_small_grow(monkeypatch):
+    monkeypatch.setattr(solver_module, "_FIRST_STACK", 1)
+    monkeypatch.setattr(solver_module, "_WORK_BETWEEN_CHECKPOINTS", 1)
+    monkeypatch.setattr(models, "_FIRST_FLAGS", 1)
+    monkeypatch.setattr(models, "_FIRST_CONDITIONS_A_LEAF", 1)
+    for seed in range(60):
+        puzzle = random_puzzle(seed, ("trees", "trees"), "threshold")
+        solutions = puzzle.solve()
+        assert solutions.is_complete
+        check(puzzle, solutions)
+
+
+def test_leaves_that_do_not_fit_in_memory_prove_nothing(monkeypatch):
+    monkeypatch.setattr(models, "_FIRST_FLAGS", 1)
+    monkeypatch.setattr(models, "_MOST_FLAGS", 1)
+    complete = []
+    for seed in range(30):
+        puzzle = random_puzzle(seed, ("trees",), "threshold")
+        solutions = puzzle.solve()
+        check(puzzle, solutions)
+        complete.append(solutions.is_complete)
+    assert not all(complete)
+
+
+@pytest.mark.parametrize("max_changes", [None, 1, 2])
+def test_long_grids_under_a_linear_model_match_enumeration(max_changes):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        core = random_core(rng, "linear", 1)
+        grid = np.append(0, np.delete(np.arange(-30.0, 31), 30))
+        terms = encode(core, np.tile(grid, (COLUMNS, 1)))
+        moves = (grid != 0).astype(int)
+        blocks = [Block((Encoded(np.array([j]), terms[[j], 1:]),), moves) for j in range(3)]
+        passed = rng.exponential(size=(3, 61)).cumsum(axis=1)
+        costs = np.abs(passed[:, 30 + grid.astype(int)] - passed[:, [30]])
+        totals = sum(np.ix_(*costs))
+        gains = sum(np.ix_(*terms[:3]))
+        need = rng.random() * gains.max()
+        is_valid = (gains >= need) & (sum(np.ix_(moves, moves, moves)) <= (max_changes or 3))
+        case = Case((Requirement(0, np.ones((1, 1)), 1.0, core.base[0] + need),))
+        solutions = Solver([core], blocks, np.empty((0, 2), int)).cheapest(
+            [terms[:, 0]], costs.ravel(), [case], k=1, max_changes=max_changes, budget=USUAL_BUDGET
+        )
+        assert solutions.is_complete
+        assert len(solutions.found) == is_valid.any()
+        for solution in solutions.found:
+            assert is_valid[tuple(solution.options)]
+            assert totals[tuple(solution.options)] == totals[is_valid].min()
 
 
 def test_a_pickled_solver_gives_the_same_solutions():

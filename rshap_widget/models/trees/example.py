@@ -22,11 +22,11 @@ _TREE = Tree(
     missing_left=np.ones(5, dtype=bool),
     value=np.array([0, 0, 0, 0, 8]),
 )
-_ENSEMBLE = Ensemble([_TREE], np.zeros(1), Rounding())
-NODES = _ENSEMBLE.nodes
+ENSEMBLE = Ensemble([_TREE], np.zeros(1), Rounding())
+NODES = ENSEMBLE.nodes
 PLAYERS = np.array([0, 1])
 
 
 def binned(*rows: tuple[float, float]) -> Bins:
     """Rows of (a, b) as the kernels take them."""
-    return _ENSEMBLE.encode(np.array(rows, dtype=float).T)
+    return ENSEMBLE.encode(np.array(rows, dtype=float).T)

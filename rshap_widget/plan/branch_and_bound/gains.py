@@ -3,6 +3,16 @@
 A linear model is such a sum. A tree gets a *level* at each position, so that at every point of a
 leaf the levels add up to at least that leaf's gain. A leaf that is one move away raises the levels
 of that move. One that needs several charges to the dearest what the others' levels leave over.
+
+The example's leaf of 8 is charged to moving b:
+
+>>> from rshap_widget.plan.branch_and_bound.example import example
+>>> valleys, model, _, _, box, scratch, _ = example()
+>>> scratch.direction[:] = 1
+>>> work = drop_leaves(valleys, model, box, np.inf, 2)
+>>> work = bound_gains(valleys, model, box, scratch)
+>>> scratch.gains.tolist()
+[0.0, 0.0, 0.0, 8.0]
 """
 
 from typing import Any
@@ -28,6 +38,13 @@ def holds(condition: Any, flags: Mask, position: int) -> bool:
     if condition["flags"] == NO_FLAGS:
         return True
     return bool(flags[condition["flags"] + position - condition["low"]])
+
+
+@inner
+def span_work(condition: Any, low: int, high: int) -> int:
+    """The work of a pass over a condition's positions, which vectorises if they have no gap."""
+    width = max(0, high - low)
+    return width // 4 if condition["flags"] == NO_FLAGS else 3 * width
 
 
 @inner
@@ -115,9 +132,12 @@ def drop_leaves(valleys: Valleys, model: Margins, box: Box, room: float, spare: 
 
 
 @inner
-def _covered(valleys: Valleys, model: Margins, box: Box, leaf: Any, levels: Floats) -> float:
-    """The least that the levels of a leaf's moves, but for the dearest, add up to."""
+def _covered(
+    valleys: Valleys, model: Margins, box: Box, leaf: Any, levels: Floats
+) -> tuple[float, int]:
+    """The least that the levels of a leaf's other moves add up to, and the work done."""
     total = 0.0
+    work = 0
     for index in range(leaf["start"], leaf["stop"]):
         condition = model.conditions[index]
         block = np.uint32(condition["block"])
@@ -135,7 +155,8 @@ def _covered(valleys: Valleys, model: Margins, box: Box, leaf: Any, levels: Floa
             if holds(condition, model.flags, position):
                 least = min(least, levels[np.uint64(position)])
         total += least
-    return total
+        work += high - low
+    return total, work
 
 
 @inner
@@ -155,11 +176,14 @@ def _raise_levels(
 
 
 @inner
-def _charge_tree(valleys: Valleys, model: Margins, box: Box, index: int, scratch: Scratch) -> int:
-    """Raise the levels for one tree. Returns how many blocks are in ``scratch.raised``."""
+def _charge_tree(
+    valleys: Valleys, model: Margins, box: Box, index: int, scratch: Scratch
+) -> tuple[int, int]:
+    """Raise one tree's levels. Returns how many blocks are in ``scratch.raised``, and the work."""
     tree = model.trees[index]
     weight = scratch.direction[tree["output"]]
     count = 0
+    work = (box.stops[index] - tree["start"]) * LEAF_WORK // 2
     for several in range(2):
         for at in range(tree["start"], box.stops[index]):
             leaf = model.leaves[np.uint64(at)]
@@ -167,7 +191,9 @@ def _charge_tree(valleys: Valleys, model: Margins, box: Box, index: int, scratch
             if (gain <= 0) | ((leaf["moves"] > 1) != several):
                 continue
             if several and count:
-                gain -= _covered(valleys, model, box, leaf, scratch.levels)
+                covered, visited = _covered(valleys, model, box, leaf, scratch.levels)
+                gain -= covered
+                work += visited
             if gain <= 0:
                 continue
             condition = model.conditions[leaf["dearest"]]
@@ -175,6 +201,7 @@ def _charge_tree(valleys: Valleys, model: Margins, box: Box, index: int, scratch
             low = max(box.low[moved], condition["low"])
             high = min(box.high[moved], condition["high"])
             _raise_levels(valleys, model, leaf, low, high, gain, scratch.levels)
+            work += span_work(condition, low, high)
             block = valleys.blocks[moved]
             if block["raised_high"] < 0:
                 scratch.raised[count] = moved
@@ -182,7 +209,7 @@ def _charge_tree(valleys: Valleys, model: Margins, box: Box, index: int, scratch
                 block["raised_low"] = low
             block["raised_low"] = min(block["raised_low"], low)
             block["raised_high"] = max(block["raised_high"], high)
-    return count
+    return count, work
 
 
 @inner
@@ -213,8 +240,9 @@ def bound_gains(valleys: Valleys, model: Margins, box: Box, scratch: Scratch) ->
     for index in range(len(model.trees)):
         if scratch.direction[model.trees[index]["output"]] == 0:
             continue
-        work += (box.stops[index] - model.trees[index]["start"]) * LEAF_WORK // 2
-        for place in range(_charge_tree(valleys, model, box, index, scratch)):
+        count, charging = _charge_tree(valleys, model, box, index, scratch)
+        work += charging
+        for place in range(count):
             block = valleys.blocks[scratch.raised[place]]
             for position in range(
                 np.uint64(block["raised_low"]), np.uint64(block["raised_high"] + 1)

@@ -1,13 +1,22 @@
 """A first plan: take the best gain for its cost until the goal is met, then give back the excess.
 
 One pass over the leaves that miss a point in at most one block gives the effect of every move.
+
+In the example no one move gains anything, but from b moved the next is clear:
+
+>>> from rshap_widget.plan.branch_and_bound.example import example
+>>> valleys, model, goal, rules, box, scratch, progress = example()
+>>> box.point[:] = 0, 3
+>>> climb(valleys, model, goal, rules, box, scratch, progress)
+>>> valleys.blocks["best"].tolist()
+[1, 3]
 """
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Records
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.gains import holds, linear_gains
+from rshap_widget.plan.branch_and_bound.gains import holds, linear_gains, span_work
 from rshap_widget.plan.branch_and_bound.goal import add_up, face
 from rshap_widget.plan.branch_and_bound.problem import (
     LEAF_WORK,
@@ -49,8 +58,9 @@ def _locate(model: Margins, point: Ints) -> None:
 
 
 @inner
-def _exact_gains(model: Margins, box: Box, scratch: Scratch) -> None:
-    linear_gains(model, box, scratch)
+def _exact_gains(model: Margins, box: Box, scratch: Scratch) -> int:
+    """Write what each move gains along ``scratch.direction``. Returns the work done."""
+    work = linear_gains(model, box, scratch)
     for index in range(len(model.trees)):
         tree = model.trees[index]
         weight = scratch.direction[tree["output"]]
@@ -60,6 +70,7 @@ def _exact_gains(model: Margins, box: Box, scratch: Scratch) -> None:
                 continue
             gain = weight * (leaf["value"] - tree["held"])
             condition = model.conditions[leaf["dearest"]]
+            work += span_work(condition, condition["low"], condition["high"])
             if condition["flags"] == NO_FLAGS:
                 gains = scratch.gains[condition["low"] : condition["high"] + 1]
                 for step in range(len(gains)):
@@ -68,10 +79,11 @@ def _exact_gains(model: Margins, box: Box, scratch: Scratch) -> None:
             for position in range(condition["low"], condition["high"] + 1):
                 if holds(condition, model.flags, position):
                     scratch.gains[position] += gain
+    return work
 
 
 @inner
-def _survey(model: Margins, goal: Goal, box: Box, scratch: Scratch) -> float:
+def _survey(model: Margins, goal: Goal, box: Box, scratch: Scratch, progress: Records) -> float:
     """Write as ``scratch.levels`` the shortfall after each move. Returns that with none."""
     _locate(model, box.point)
     add_up(model, box.point, scratch.margins)
@@ -79,7 +91,7 @@ def _survey(model: Margins, goal: Goal, box: Box, scratch: Scratch) -> float:
     for index in range(len(goal.requirements)):
         need = face(goal, goal.requirements[index], scratch)
         total += max(0.0, need)
-        _exact_gains(model, box, scratch)
+        progress[0]["work"] += _exact_gains(model, box, scratch)
         for position in range(len(scratch.levels)):
             scratch.levels[position] += max(0.0, need - scratch.gains[position])
     return total
@@ -136,13 +148,12 @@ def climb(
 ) -> None:
     """Move the box's point, and keep the best plan on its way."""
     for _ in range(_MOST_STEPS):
-        shortfall = _survey(model, goal, box, scratch)
+        shortfall = _survey(model, goal, box, scratch, progress)
         if shortfall == 0:
             keep_if_better(valleys, rules, box.point, progress)
         has_moved = _step(valleys, rules, box, shortfall, scratch.levels)
         for position in range(len(scratch.levels)):
             scratch.levels[position] = 0.0
-        work = len(model.leaves) * LEAF_WORK // 2 + 4 * len(scratch.levels)
-        progress[0]["work"] += work * len(goal.requirements)
+        progress[0]["work"] += len(model.leaves) * LEAF_WORK // 2 + len(scratch.levels)
         if not has_moved:
             return

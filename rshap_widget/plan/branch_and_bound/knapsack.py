@@ -4,6 +4,14 @@ At any *price* on cost, each block takes the item with the best gain net of its 
 gains, and the price of all the room, bound what any affordable choice gains. See Kellerer, Pferschy
 and Pisinger, *Knapsack Problems* (2004), chapter 11. A limit on changes puts a *toll* on each block
 that starts to move, in the same way.
+
+If a gains 3 for its cost of 1, and b gains 4 for 2, then a room of 1.5 buys at most 4:
+
+>>> from rshap_widget.plan.branch_and_bound.example import example
+>>> valleys, _, _, _, box, scratch, _ = example()
+>>> scratch.gains[:] = 0, 3, 0, 4
+>>> relax(valleys, box, scratch, 5.0, 1.5, 2)
+Bound(gain=4.0, price=2.0, toll=0.0, cost=2.0)
 """
 
 from typing import Any, NamedTuple
@@ -180,11 +188,13 @@ def first_to_gain(gains: Floats, at: int, end: int, enough: float) -> int:
 def round_up(valleys: Valleys, box: Box, scratch: Scratch, need: float, trial: Ints) -> int:
     """Write a point whose gains just reach ``need``. Returns the block that moved last."""
     items = scratch.items
+    last = -1
     for index in range(len(trial)):
         under = items[valleys.blocks[index]["under"]]
         trial[index] = under["position"]
         need -= under["gain"]
-    last = -1
+        if under["gain"] > 0:
+            last = index
     for index in range(len(trial)):
         block = valleys.blocks[index]
         under, over = items[block["under"]], items[block["over"]]

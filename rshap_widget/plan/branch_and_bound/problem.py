@@ -113,7 +113,38 @@ class Scratch(NamedTuple):
     gains: Floats
     """By position."""
     levels: Floats
-    """By position."""
+    """By position, and 0 between uses."""
     items: Records
     raised: Ints
     """The blocks whose levels one tree has raised."""
+
+    @classmethod
+    def of(cls, valleys: Valleys, model: Margins, goal: Goal) -> "Scratch":
+        blocks, positions = len(valleys.blocks), len(valleys.costs)
+        return cls(
+            point=np.empty(blocks, np.int64),
+            trial=np.empty(blocks, np.int64),
+            margins=np.empty(len(model.base)),
+            direction=np.empty(len(model.base)),
+            scores=np.empty(len(goal.weights)),
+            gains=np.empty(positions),
+            levels=np.zeros(positions if len(model.trees) else 0),
+            items=np.empty(positions, ITEM),
+            raised=np.empty(blocks, np.int64),
+        )
+
+
+class Stack(NamedTuple):
+    """The boxes still open, one in each row."""
+
+    low: Ints
+    high: Ints
+    stops: Ints
+
+    @classmethod
+    def of(cls, valleys: Valleys, model: Margins, height: int) -> "Stack":
+        return cls(
+            low=np.empty((height, len(valleys.blocks)), np.int64),
+            high=np.empty((height, len(valleys.blocks)), np.int64),
+            stops=np.empty((height, len(model.trees)), np.int64),
+        )

@@ -1,4 +1,13 @@
-"""What a plan must keep to besides its goal: few changes, no conflict, and being a new plan."""
+"""What a plan must keep to besides its goal: few changes, no conflict, and being a new plan.
+
+After a plan that moves a alone, a must stay:
+
+>>> from rshap_widget.plan.branch_and_bound.example import example
+>>> valleys, _, _, rules, box, _, _ = example()
+>>> spare = hold_still(valleys, rules._replace(earlier=np.array([[1, 0]])), box)
+>>> box.high.tolist()
+[0, 3]
+"""
 
 import numpy as np
 
@@ -12,7 +21,7 @@ KEPT, HOPELESS = -1, -2
 
 @inner
 def _moves_at(valleys: Valleys, rules: Rules, position: int) -> int:
-    return np.int64(rules.moves[valleys.options[position]])
+    return int(rules.moves[valleys.options[position]])
 
 
 @inner
