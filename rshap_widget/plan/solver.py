@@ -133,6 +133,8 @@ class Solver:
         is_complete = True
         own_ranks = self._models.own_ranks(own)
         for index, case in enumerate(cases):
+            if any(requirement.least == np.inf for requirement in case.requirements):
+                continue
             allowed = costs if case.allowed is None else np.where(case.allowed, costs, np.inf)
             valleys = self._arrange(np.ascontiguousarray(allowed, float), own_ranks)
             if valleys is None:

@@ -308,3 +308,9 @@ def test_a_search_can_be_stopped():
     stop.set()
     with stoppable(stop), pytest.raises(StoppedError):
         puzzle.solve()
+
+
+def test_an_infinite_bound_is_impossible_without_a_search():
+    puzzle = random_puzzle(0, ("trees",), "threshold")
+    puzzle.cases = [Case((Requirement(0, np.ones((1, 1)), 1.0, np.inf),))]
+    assert puzzle.solve(budget=0) == ([], True)
