@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from rshap_widget.datasets import fetch_compas, load_credit
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.question.change import Change
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.terms import col, prediction
@@ -53,13 +55,18 @@ class Study(PublicNames):
         What to rank them by.
     sampler : str
         The sampler of the conditional and causal panels.
+    goal : condition or None
+        What the people in the data hope to meet.
+    outcomes : tuple of (str, str) or None
+        The words for meeting the goal and for missing it.
+    features : dict of str to Feature
+        What the columns mean.
 
     Examples
     --------
     >>> import rshap_widget as rs
     >>> study = rs.studies.diabetes()
-    >>> explainer = rs.Explainer(study.model, study.data)
-    >>> explainer.rank(study.rows, study.candidates, study.decision).best.action
+    >>> study.explainer().rank(study.rows, study.candidates, study.decision).best.action
     'low-fat'
     """
 
@@ -73,20 +80,53 @@ class Study(PublicNames):
     candidates: dict[str, Subspace]
     decision: Decision
     sampler: Any = "auto"
+    goal: Condition | None = None
+    outcomes: tuple[str, str] | None = None
+    features: dict[str, Feature] = field(default_factory=dict)
 
     _public_names = (
         "candidates",
         "cohort",
         "data",
         "decision",
+        "explainer",
+        "features",
+        "goal",
         "labels",
         "model",
         "order",
+        "outcomes",
         "panels",
         "reference",
         "rows",
         "sampler",
     )
+
+    def explainer(self, **options: Any) -> Explainer:
+        """Make an explainer of the model and the data, with the study's goal and words.
+
+        Parameters
+        ----------
+        **options
+            As for ``Explainer``, such as ``scale`` or ``n_jobs``. They override the study's own.
+
+        Returns
+        -------
+        Explainer
+            A new one.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> study = rs.studies.credit()
+        >>> reasons = study.explainer()(study.rows, study.candidates["peers"]).reasons(2)
+        >>> reasons[["feature", "label", "own_text"]]
+             feature        label   own_text
+        64       age          Age   26 years
+        64  duration  Loan length  24 months
+        """
+        meanings = {"goal": self.goal, "outcomes": self.outcomes, "features": self.features}
+        return Explainer(self.model, self.data, **{**meanings, **options})
 
     def panels(
         self, explainer: Explainer, tolerance: float = 0.01
@@ -109,7 +149,7 @@ class Study(PublicNames):
         --------
         >>> import rshap_widget as rs
         >>> study = rs.studies.diabetes()
-        >>> panels = study.panels(rs.Explainer(study.model, study.data))
+        >>> panels = study.panels(study.explainer())
         >>> panels["rational", "causal"].values.shape
         (47, 10)
         """
@@ -119,6 +159,26 @@ class Study(PublicNames):
             for name, reference in (("classical", None), ("rational", self.reference))
             for function in functions
         }
+
+
+def _credit_features() -> dict[str, Feature]:
+    savings = {
+        0: "none known",
+        100: "under 100 DM",
+        500: "100 to 500 DM",
+        1000: "500 to 1000 DM",
+        2000: "1000 DM or more",
+    }
+    jobs = {0: "unskilled non-resident", 1: "unskilled resident", 2: "skilled", 3: "management"}
+    return {
+        "gender": Feature("Sex", values={0: "female", 1: "male"}, protected=True),
+        "marital": Feature("Marital status", values={0: "not single", 1: "single"}, protected=True),
+        "age": Feature("Age", unit="years", protected=True),
+        "amount": Feature("Loan amount", unit="DM"),
+        "duration": Feature("Loan length", unit="months"),
+        "savings": Feature("Savings", values=savings, order=list(savings)),
+        "job": Feature("Job", values=jobs, order=list(jobs)),
+    }
 
 
 def credit() -> Study:
@@ -172,6 +232,9 @@ def credit() -> Study:
         rows=data.loc[[64]],
         candidates={"approved": approved, "peers": peers},
         decision=Decision(utility, Recourse(prediction >= 0.74, actions)),
+        goal=prediction >= 0.74,
+        outcomes=("approved", "declined"),
+        features=_credit_features(),
     )
 
 
@@ -202,6 +265,22 @@ def diet(preferred: str) -> Decision:
         pd.DataFrame(utility, index=list(actions), columns=["better", "no better"]),
         Recourse(prediction < 200, actions),
     )
+
+
+def _diabetes_features() -> dict[str, Feature]:
+    """The columns are centred and scaled, so they have no units. The source names neither sex."""
+    return {
+        "age": Feature("Age", protected=True),
+        "sex": Feature("Sex", protected=True),
+        "bmi": Feature("Body mass index"),
+        "bp": Feature("Blood pressure"),
+        "s1": Feature("Total cholesterol"),
+        "s2": Feature("LDL"),
+        "s3": Feature("HDL"),
+        "s4": Feature("Cholesterol / HDL"),
+        "s5": Feature("Triglycerides (log)"),
+        "s6": Feature("Blood sugar"),
+    }
 
 
 def diabetes() -> Study:
@@ -241,6 +320,9 @@ def diabetes() -> Study:
         },
         decision=diet("low-fat"),
         sampler="gaussian",
+        goal=prediction < 200,
+        outcomes=("better outlook", "worse outlook"),
+        features=_diabetes_features(),
     )
 
 
@@ -287,4 +369,14 @@ def compas() -> Study:
         decision=Decision(
             utility, Audit("race", "African-American", "Caucasian", materiality=0.25)
         ),
+        # COMPAS calls deciles 1 to 4 low, and the forest's scores lie between deciles.
+        goal=prediction < 4.5,
+        outcomes=("low risk", "higher risk"),
+        features={
+            "sex": Feature("Sex", protected=True),
+            "race": Feature("Race", protected=True),
+            "age": Feature("Age", unit="years", protected=True),
+            "felony": Feature("Charge", values={0: "misdemeanour", 1: "felony"}),
+            "priors": Feature("Prior offences"),
+        },
     )

@@ -12,7 +12,7 @@ from rshap_widget.plots.options import Options
 from rshap_widget.question.feature import Feature
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.column import Column
-from rshap_widget.table.levels import in_stated_order, shown
+from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
 from rshap_widget.wording import shortened
 
 _LEVELS_NAMED = 30
@@ -23,10 +23,7 @@ _JITTER = 0.2
 def _are_levels(column: Column, meaning: Feature, own: Floats) -> bool:
     if column.kind in ("category", "boolean") or meaning.order is not None:
         return True
-    if not meaning.value_names:
-        return False
-    cells = map(column.cell, np.unique(own))
-    return all(cell is None or meaning.name_of(cell) is not None for cell in cells)
+    return has_only_named_codes(column, meaning, np.unique(own))
 
 
 def _along_levels(

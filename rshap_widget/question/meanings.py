@@ -109,6 +109,10 @@ class Meanings(UserInput):
     def _label_counts(self) -> Counter[str]:
         return Counter(feature.label or name for name, feature in self.features.items())
 
+    def labels(self) -> list[tuple[str, str]]:
+        """Each name that has a label, with that label."""
+        return [(name, self.label(name)) for name, each in self.features.items() if each.label]
+
     def reason(self, name: str) -> str:
         """A feature's wording where it is given as a reason."""
         return self.of(name).reason or self.label(name)

@@ -56,6 +56,7 @@ def _feature_rows(explanation: Explanation) -> list[dict[str, Any]]:
     return [
         {
             "name": explanation.players.names[feature],
+            "label": explanation.label(feature),
             "own": explanation.shown(rows, feature)[0] if len(explanation) == 1 else "",
             "value": values[feature],
             "margin": margins[feature],

@@ -2,12 +2,18 @@
 
 import numpy as np
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Mask
 from rshap_widget.data.dataset import Dataset
-from rshap_widget.question.conditions import Compare
+from rshap_widget.data.goal import standing_of
+from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
+from rshap_widget.question.conditions import Compare, Condition
+from rshap_widget.question.question import CLASSICAL
 from rshap_widget.question.terms import prediction
 
 _FEWEST_ON_A_SIDE = 30
+_SIDES_OF_THE_GOAL = ("at the goal", "short of the goal")
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def _boundary(dataset: Dataset) -> float | None:
@@ -31,8 +37,28 @@ def _ties_fall_below(dataset: Dataset, cut: float) -> bool:
     return chosen is not None and not chosen.any()
 
 
+def _meeting_the_goal(dataset: Dataset) -> Mask | None:
+    """Which rows meet the explainer's goal, if there is one and it parts the data."""
+    goal = dataset.meanings.goal
+    if goal is None:
+        return None
+    met = Selector(dataset, dataset, dataset).meets(goal)
+    return met if met.any() and not met.all() else None
+
+
+def _short_of_the_goal(dataset: Dataset, met: Mask) -> int:
+    predictions = dataset.auto_predictions
+    missing = np.flatnonzero(~met)
+    distances = np.abs(predictions[missing] - np.median(predictions[met]))
+    nearest_first = missing[np.argsort(distances, kind="stable")]
+    return int(nearest_first[int(0.2 * (len(missing) - 1))])
+
+
 def first_row(dataset: Dataset) -> int:
-    """A row a little short of the boundary, or one with a high prediction."""
+    """A row a little short of the goal or of the boundary, or one with a high prediction."""
+    met = _meeting_the_goal(dataset)
+    if met is not None:
+        return _short_of_the_goal(dataset, met)
     predictions = dataset.auto_predictions
     cut = _boundary(dataset)
     if cut is None:
@@ -70,3 +96,23 @@ def other_side(dataset: Dataset, own: float) -> tuple[str, Compare]:
     if cut is None:
         return _other_half(dataset.auto_predictions, own)
     return "other side", _across_boundary(dataset, cut, own)
+
+
+def _opposite(goal: Condition) -> Condition:
+    if isinstance(goal, Compare) and goal.column is None and goal.operator in _OPPOSITE:
+        return goal.replace(operator=_OPPOSITE[goal.operator])
+    return ~goal
+
+
+def first_candidate(dataset: Dataset, explained: Rows) -> tuple[str, Condition]:
+    """A name and a condition for the rows on the other side of the goal, or else of a boundary."""
+    meanings = dataset.meanings
+    if meanings.goal is None or _meeting_the_goal(dataset) is None:
+        return other_side(dataset, explained.auto_predictions.mean())
+    reached, missed = _SIDES_OF_THE_GOAL
+    if meanings.outcomes is not None and CLASSICAL not in meanings.outcomes:
+        reached, missed = meanings.outcomes
+    meets_goal = standing_of(explained, dataset).meets_goal
+    if meets_goal is not None and meets_goal.all():
+        return missed, _opposite(meanings.goal)
+    return reached, meanings.goal

@@ -1,5 +1,6 @@
 """What the browser gets in place of a column: a histogram, or counts of its values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,11 @@ from numpy.typing import NDArray
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import Cache
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import DAY, Column
+from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
 
 _BINS = 32
 _FEW_VALUES = 12
@@ -42,6 +46,8 @@ def _histogram_bins(column: Column, levels: Floats, counts: Ints) -> tuple[float
 @dataclass(frozen=True, eq=False)
 class Profile:
     column: Column
+    """In any order that was stated for it."""
+    feature: Feature
     levels: Floats
     """The distinct values, where there are few or they have no order."""
     level_counts: Ints
@@ -53,16 +59,21 @@ class Profile:
     n_missing: int
 
     @classmethod
-    def of(cls, column: Column, values: Floats) -> "Profile":
+    def of(cls, column: Column, values: Floats, feature: Feature) -> "Profile":
         missing = column.is_missing(values)
         levels, level_counts = np.unique(values[~missing], return_counts=True)
         low, high, n_bins = _histogram_bins(column, levels, level_counts)
         positions = np.clip(np.nan_to_num((values - low) / (high - low) * n_bins), 0, n_bins - 1)
         bins = np.where(missing, n_bins, positions).astype(np.uint8)
-        is_listed = len(levels) <= _FEW_VALUES or column.kind == "category"
+        is_listed = (
+            len(levels) <= _FEW_VALUES
+            or column.kind == "category"
+            or has_only_named_codes(column, feature, levels)
+        )
         n_listed = len(levels) if is_listed else 0
         return cls(
             column=column,
+            feature=feature,
             levels=levels[:n_listed].copy(),
             level_counts=level_counts[:n_listed].copy(),
             span=(float(low), float(high)),
@@ -70,6 +81,22 @@ class Profile:
             counts=np.bincount(bins, minlength=n_bins + 1)[:n_bins],
             n_missing=int(missing.sum()),
         )
+
+    @property
+    def has_only_named_codes(self) -> bool:
+        return has_only_named_codes(self.column, self.feature, self.levels)
+
+    def show(self, value: float) -> str:
+        return shown(self.column, self.feature, value)
+
+    def encoded(self, typed: Sequence[Scalar]) -> list[float]:
+        """Values that a condition lists, as codes or by their names."""
+        return self.column.members(tuple(map(self.feature.code_of, typed)))
+
+    def value_in(self, row: Rows, name: str | None) -> float:
+        column, values = row[name]
+        _, in_order = in_stated_order(column, self.feature, values)
+        return float(in_order[0])
 
     def share(self, value: float) -> float | None:
         """Where a value lies along the histogram, from 0 to 1."""
@@ -102,4 +129,6 @@ class Profiles:
         self._known: Cache[Profile] = Cache(64)
 
     def __getitem__(self, name: str | None) -> Profile:
-        return self._known.get(name, lambda: Profile.of(*self.data[name]))
+        return self._known.get(
+            name, lambda: Profile.of(*self.data.ordered(name), self.data.feature(name))
+        )

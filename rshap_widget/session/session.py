@@ -28,7 +28,7 @@ from rshap_widget.session.answers import Answer, Answers
 from rshap_widget.session.edits.apply import EditContext, apply, with_new_candidate
 from rshap_widget.session.edits.graph import EMPTY
 from rshap_widget.session.history import History
-from rshap_widget.session.opening import first_row, other_side
+from rshap_widget.session.opening import first_candidate, first_row
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.review_tracker import ReviewTracker
 from rshap_widget.session.state import WorkbenchState
@@ -102,7 +102,7 @@ class Session:
         else:
             explained = ExplainedRows.read(dataset, rows)
         if candidates is None:
-            name, contrast = other_side(dataset, explained.auto_predictions.mean())
+            name, contrast = first_candidate(dataset, explained)
             goal = getattr(getattr(decision, "credence", None), "goal", None)
             candidates = {name: contrast} if goal is None else {"at the goal": goal}
         listed, given = read_candidates(candidates, explained)

@@ -1,164 +1,114 @@
-"""Columns that follow from others. A formula is parsed into NumPy calls, and never run as code."""
+"""Columns that follow from others by a formula."""
 
-import ast
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.errors import InputError, quoted, unknown
+from rshap_widget.errors import InputError, quoted
+from rshap_widget.table.arithmetic import Parser, Term, evaluate
+from rshap_widget.table.column import Column
 from rshap_widget.table.digits import decimals_of
 from rshap_widget.table.table import Table, same_value
 
-
-def _round(values: Floats, decimals: float = 0) -> Floats:
-    return np.round(values, int(decimals))
-
-
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.FloorDiv: np.floor_divide,
-    ast.Mod: np.mod,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-}
-_OF_ONE = ("log", "log1p", "log10", "exp", "sqrt", "abs", "floor", "ceil")
-# By name and number of arguments.
-_FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
-    **{(name, 1): getattr(np, name) for name in _OF_ONE},
-    ("min", 2): np.minimum,
-    ("max", 2): np.maximum,
-    ("round", 1): _round,
-    ("round", 2): _round,
-}
-_IN_BACKTICKS = re.compile(r"`([^`]*)`")
-_AS_TYPED = str.maketrans("×÷−\u00a0\n\t", "*/-   ")
-_TOLERANCE = 1e-5
-
-
-class _Input(NamedTuple):
-    position: int
-
-
-class _Call(NamedTuple):
-    function: Callable[..., Any]
-    arguments: tuple["_Input | _Call | float", ...]
-
-
-def _value(term: _Input | _Call | float, values: Floats) -> Any:
-    if isinstance(term, _Input):
-        return values[:, term.position]
-    if isinstance(term, _Call):
-        return term.function(*(_value(argument, values) for argument in term.arguments))
-    return term
-
-
-class _Parser:
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self.inputs: set[int] = set()
-
-    def parse(self, text: str) -> _Input | _Call | float:
-        limits.FORMULA_LENGTH.check(len(text))
-        # Names in backticks become strings, which the grammar has no other use for.
-        parts = _IN_BACKTICKS.split(text)
-        parts[::2] = [part.translate(_AS_TYPED) for part in parts[::2]]
-        parts[1::2] = map(repr, parts[1::2])
-        try:
-            return self._term(ast.parse("".join(parts).strip(), mode="eval").body)
-        except (SyntaxError, RecursionError, OverflowError):
-            raise InputError("Write it as arithmetic, with odd names in `backticks`.") from None
-
-    def _term(self, node: ast.expr) -> _Input | _Call | float:
-        match node:
-            case ast.Name(id=name) | ast.Constant(value=str(name)):
-                return self._input(name)
-            case ast.Constant(value=int(number) | float(number)):
-                return float(number)
-            case ast.UnaryOp(op=operator) if type(operator) in _OPERATORS:
-                return _Call(_OPERATORS[type(operator)], (self._term(node.operand),))
-            case ast.BinOp(op=operator) if type(operator) in _OPERATORS:
-                sides = self._term(node.left), self._term(node.right)
-                return _Call(_OPERATORS[type(operator)], sides)
-            case ast.Call(func=ast.Name(id=name), keywords=[]) if (
-                name,
-                len(node.args),
-            ) in _FUNCTIONS:
-                return _Call(_FUNCTIONS[name, len(node.args)], tuple(map(self._term, node.args)))
-        functions = ", ".join(dict.fromkeys(name for name, _ in _FUNCTIONS))
-        raise InputError(
-            f"It may hold columns, numbers, + - * / // % ** and {functions}, "
-            f"but not {ast.unparse(node)!r:.60}."
-        )
-
-    def _input(self, name: str) -> _Input:
-        position = self._table.find(name)
-        if position is None:
-            raise unknown("feature", name, self._table.names)
-        if not self._table.columns[position].is_numeric:
-            raise InputError(f"{name!r} holds no numbers.")
-        self.inputs.add(position)
-        return _Input(position)
+_ARITHMETIC = 1e-12
+_FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
+_SIX_DIGITS = 1e-5
+"""A file often holds no more."""
 
 
 @dataclass(frozen=True, eq=False)
 class Formula:
     position: int
     inputs: tuple[int, ...]
-    term: _Input | _Call | float
+    term: Term
     decimals: int | None = None
     """Where the data rounded the result, to how many."""
 
     def __call__(self, rows: Table) -> Floats:
         with np.errstate(all="ignore"):
-            results = np.asarray(_value(self.term, rows.values), dtype=float)
+            results = np.array(evaluate(self.term, rows.values), dtype=float)
             if self.decimals is not None:
                 results = np.round(results, self.decimals)
         return rows.columns[self.position].rounded(results, to_whole=False)
 
 
-def _mismatches(formula: Formula, data: Table) -> Mask:
-    """A row that lacks the column, or one of its inputs, shows nothing."""
-    held, found = data.values[:, formula.position], formula(data)
-    sizes = np.abs(held[np.isfinite(held)])
-    allowed = _TOLERANCE * 0.01 * (np.median(sizes) if len(sizes) else 0)
-    if formula.decimals is not None:  # Libraries differ in which way they round a half.
-        exact = replace(formula, decimals=None)(data)
-        found, allowed = exact, 0.5000001 * 10.0**-formula.decimals
+def _precision(column: Column) -> float:
+    """The share of a value that rounding may have cost it."""
+    is_single = getattr(column.dtype, "numpy_dtype", column.dtype) == np.float32
+    return _FLOAT32_ROUNDING if is_single else _ARITHMETIC
+
+
+def _rounding(formula: Formula, data: Table) -> Floats:
+    """By row, how far the rounding of the inputs and of the result can move the result."""
+    values = data.values.copy()
+    found = evaluate(formula.term, values)
+    allowed = 2 * _precision(data.columns[formula.position]) * np.abs(found)
+    for j in formula.inputs:
+        moves = []
+        for sign in (-2, 2):
+            values[:, j] = data.values[:, j] * (1 + sign * _precision(data.columns[j]))
+            moves.append(np.abs(evaluate(formula.term, values) - found))
+        values[:, j] = data.values[:, j]
+        # The smaller, since a step such as that of floor() is no rounding.
+        allowed += np.minimum(*moves)
+    return np.nan_to_num(allowed, posinf=0)
+
+
+def _telling_rows(formula: Formula, data: Table, found: Floats) -> Mask:
+    """A row that lacks the column or an input shows nothing. Nor does a stand-in for no result."""
     is_known = ~np.isnan(data.values[:, [formula.position, *formula.inputs]]).any(axis=1)
-    return np.asarray(is_known & ~np.isclose(found, held, rtol=_TOLERANCE, atol=allowed))
+    has_result = np.isfinite(found)
+    stand_ins = data.values[is_known & ~has_result, formula.position]
+    if len(np.unique(stand_ins[np.isfinite(stand_ins)])) <= 1:
+        return np.asarray(is_known & has_result)
+    return np.asarray(is_known)
+
+
+def _as_in_the_data(formula: Formula, data: Table) -> Formula:
+    """With the rounding that the column shows. A formula that does not give it is refused."""
+    column, held = data.columns[formula.position], data.values[:, formula.position]
+    found = evaluate(formula.term, data.values)
+    telling = _telling_rows(formula, data, found)
+    if not telling.any():
+        raise InputError("It has a result in no row that holds the column, so nothing confirms it.")
+    # How far each row is off, beyond what rounding explains.
+    gaps = np.where(telling, np.abs(found - held) - _rounding(formula, data), 0)
+    if (gaps <= 0).all() and not column.is_whole:
+        return formula
+    decimals = decimals_of(column, held[telling])
+    allowed = np.zeros(len(data))
+    if decimals is not None:
+        # Up to a half, since libraries differ in which way they round one.
+        allowed += 0.5 * 10.0**-decimals
+        if (gaps <= allowed).all():
+            return replace(formula, decimals=decimals)
+    if decimals != 0:
+        sizes = np.nan_to_num(np.abs(held), posinf=0)
+        allowed = np.maximum(allowed, _SIX_DIGITS * (sizes + 0.01 * np.median(sizes[telling])))
+    wrong = ~(gaps <= allowed)
+    if not wrong.any():
+        return formula
+    row = int(wrong.argmax())
+    raise InputError(
+        f"It does not match the column in {wrong.sum():,} of {len(data):,} rows. At position "
+        f"{row} it gives {found[row]:.10g}, and the data has {held[row]:.10g}."
+    )
 
 
 def _read(text: str, position: int, data: Table) -> Formula:
-    column, parser = data.columns[position], _Parser(data)
-    if not column.is_numeric:
+    if not data.columns[position].is_numeric:
         raise InputError("The column holds no numbers.")
+    parser = Parser(data)
     term = parser.parse(text)
     if not parser.inputs:
         raise InputError("It names no column.")
-    formula = Formula(position, tuple(sorted(parser.inputs)), term)
-    wrong = _mismatches(formula, data)
-    if not wrong.any() and not column.is_whole:
-        return formula
-    rounded = replace(formula, decimals=decimals_of(column, data.values[:, position]))
-    wrong = _mismatches(rounded, data)
-    if not wrong.any():
-        return rounded
-    row = int(wrong.argmax())
-    found, held = formula(data)[row], data.values[row, position]
-    raise InputError(
-        f"It does not match the column in {wrong.sum():,} of {len(data):,} rows. At position "
-        f"{row} it gives {found:.7g}, and the data has {held:.7g}."
-    )
+    if position in parser.inputs:
+        raise InputError("It names its own column, and so goes round in a circle.")
+    with np.errstate(all="ignore"):
+        return _as_in_the_data(Formula(position, tuple(sorted(parser.inputs)), term), data)
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,6 +83,15 @@ def shown_feature(
     return [level or text for level, text in zip(levels, texts, strict=True)]
 
 
+def has_only_named_codes(column: Column, feature: Feature, distinct: Floats) -> bool:
+    """Whether some distinct values all have names, and so are levels and not amounts."""
+    known = distinct[~np.isnan(distinct)]
+    if not 0 < len(known) <= len(feature.value_names):
+        return False
+    cells = map(column.cell, known)
+    return all(cell is None or feature.name_of(cell) is not None for cell in cells)
+
+
 def stated_order(feature: Feature) -> list[Scalar]:
     """The codes, lowest first."""
     return [feature.code_of(level) for level in feature.order or ()]

@@ -14,6 +14,7 @@ from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.question.value_functions import MARGINAL
@@ -139,13 +140,15 @@ class GraphEditor(_Editor):
     def __init__(
         self, features: Explainer | Sequence[str], value: CausalGraph | None = None
     ) -> None:
+        self._meanings = Meanings()
         if isinstance(features, Explainer):
+            self._meanings = features.engine.dataset.meanings
             features = features.feature_names
         self._features = [str(name) for name in features]
         super().__init__("graph", EMPTY if value is None else value)
 
     def _snapshot(self) -> Frozen:
-        return graph_view(self.value, self._features, {})
+        return graph_view(self.value, self._features, {}, self._meanings)
 
     def _respond(self, request: do.Request) -> dict[str, Any]:
         if not isinstance(request.command, do.EditGraph):

@@ -90,6 +90,8 @@ export function Picker(props: {
   text: string;
   label: string;
   names: readonly string[];
+  /** What to show for a name. A search finds either. */
+  labelOf?: (name: string) => string;
   pick: (index: number) => unknown;
 }): JSX.Element {
   const [search, setSearch] = useState<string | null>(null);
@@ -100,7 +102,8 @@ export function Picker(props: {
       </button>
     );
   }
-  const found = matching(props.names, search);
+  const labels = props.names.map((name) => props.labelOf?.(name) ?? name);
+  const found = [...new Set([...matching(labels, search), ...matching(props.names, search)])];
   const take = (index: number | undefined): void => {
     if (index === undefined) return;
     setSearch(null);
@@ -135,7 +138,7 @@ export function Picker(props: {
             title={props.names[index]}
             onClick={() => take(index)}
           >
-            <span>{props.names[index]}</span>
+            <span>{labels[index]}</span>
           </button>
         ))}
         {found.length > MOST_OFFERED && (

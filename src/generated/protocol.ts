@@ -272,6 +272,7 @@ export interface Reply {
 }
 export interface RowPage {
   columns: string[];
+  labels: [string, string][];
   rows: RowView[];
   count: number;
   page: number;
@@ -316,6 +317,7 @@ export interface SubspaceView {
   form: "rows" | "uniform";
   cards: CardView[];
   columns: string[];
+  labels: [string, string][];
   count: number;
   total: number;
   shuffle: boolean;
@@ -396,6 +398,7 @@ export interface GraphView {
   components: ComponentView[];
   edges: [number, number][];
   unplaced: string[];
+  labels: [string, string][];
 }
 export interface ComponentView {
   members: string[];

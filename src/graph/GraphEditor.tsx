@@ -4,6 +4,7 @@ import { type GraphEdit, type Send, uniqueId } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { Check, matching, Remove } from "../controls/choices";
 import { drag } from "../controls/drag";
+import { labeller } from "../controls/labels";
 import type { GraphView, PlaceFeatures } from "../generated/protocol";
 import { layOut } from "./layout";
 
@@ -26,6 +27,7 @@ export function GraphEditor({
   const [marker] = useState(uniqueId);
   const layout = useMemo(() => layOut(view), [JSON.stringify([view.components, view.edges])]);
   const edit = (edit: GraphEdit): Promise<unknown> => run(send({ do: "edit_graph", edit }));
+  const labelOf = labeller(view.labels);
   const leader = (i: number): string => view.components[i]?.members[0] ?? "";
   const label = (i: number): string => view.components[i]?.label ?? "";
 
@@ -56,10 +58,10 @@ export function GraphEditor({
           setChosen(isChosen ? chosen.filter((other) => other !== name) : [...chosen, name])
         }
         onPointerDown={(event) =>
-          drag(event, carried.join(", "), (target) => place(carried, target))
+          drag(event, carried.map(labelOf).join(", "), (target) => place(carried, target))
         }
       >
-        <span>{name}</span>
+        <span>{labelOf(name)}</span>
       </button>
     );
   }
@@ -75,7 +77,7 @@ export function GraphEditor({
       {text}
     </button>
   );
-  const waiting = matching(view.unplaced, search).map((i) => view.unplaced[i] ?? "");
+  const waiting = matching(view.unplaced.map(labelOf), search).map((i) => view.unplaced[i] ?? "");
   return (
     <div class="rs-stack">
       <div class="rs-tray rs-chips" data-drop="out">

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { rows, whole } from "../controls/format";
+import { labeller } from "../controls/labels";
 import type { FindRows, RowPage } from "../generated/protocol";
 
 interface Props {
@@ -32,6 +33,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
       clearTimeout(timer);
     };
   }, [query, candidate, version]);
+  const labelOf = labeller(page?.labels ?? []);
   const direction = query.descending ? "descending" : "ascending";
   const turn = (by: number): void => setQuery({ ...query, page: (page?.page ?? 0) + by });
   return (
@@ -89,7 +91,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
                         })
                       }
                     >
-                      {name}
+                      {j ? labelOf(name) : name}
                       {sorted && (query.descending ? " ↓" : " ↑")}
                     </button>
                   </th>

@@ -5,6 +5,7 @@ import { Problem, useAttempt } from "../controls/attempt";
 import { Check, Picker, Remove, Select } from "../controls/choices";
 import { Field } from "../controls/Field";
 import { rows, whole } from "../controls/format";
+import { labeller } from "../controls/labels";
 import type { ChangeSampling, EditSubspace, SubspaceView } from "../generated/protocol";
 import { Card } from "./Card";
 
@@ -28,6 +29,7 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
   const edit = editing(send, target, name);
   const columns = [null, ...view.columns];
   const { relax } = view;
+  const labelOf = labeller(view.labels);
   async function write(text: string): Promise<unknown> {
     const reply = await run(edit({ do: "write_condition", text }));
     if (reply) setWriting(false);
@@ -56,6 +58,7 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
           text="+ Condition"
           label="Add a condition"
           names={columns.map((column) => column ?? "prediction")}
+          labelOf={labelOf}
           pick={(index) => run(edit({ do: "add_condition", column: columns[index] ?? null }))}
         />
         <button type="button" class="rs-add" onClick={() => setWriting(true)}>
@@ -67,7 +70,7 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
             class="rs-chip rs-lit"
             onClick={() => run(edit({ do: "add_condition", column: lit }))}
           >
-            <span>+ {lit}</span>
+            <span>+ {labelOf(lit)}</span>
           </button>
         )}
       </div>

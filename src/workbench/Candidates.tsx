@@ -4,6 +4,7 @@ import type { Command, Send } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { Field } from "../controls/Field";
 import { whole } from "../controls/format";
+import { labeller } from "../controls/labels";
 import type { EditorsView } from "../generated/protocol";
 import { RowTable } from "../rows/RowTable";
 import { Builder, editing, Sampling } from "../subspace/Builder";
@@ -53,7 +54,14 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
           Suggest
         </button>
       </fieldset>
-      {suggesting && <Suggestions selected={name} columns={view.decision.features} send={send} />}
+      {suggesting && (
+        <Suggestions
+          selected={name}
+          columns={view.decision.features}
+          labelOf={labeller(view.graph.labels)}
+          send={send}
+        />
+      )}
       {editable && (
         <div class="rs-line">
           <Field

@@ -9,10 +9,12 @@ import type { Suggestions as Found } from "../generated/protocol";
 export function Suggestions({
   selected,
   columns,
+  labelOf,
   send,
 }: {
   selected: string;
   columns: string[];
+  labelOf: (name: string) => string;
   send: Send;
 }): JSX.Element {
   const { run, said, pending } = useAttempt();
@@ -42,16 +44,17 @@ export function Suggestions({
             type="button"
             key={name}
             class="rs-chip"
-            aria-label={`Do not use ${name}`}
+            aria-label={`Do not use ${labelOf(name)}`}
             onClick={() => setVary(vary.filter((other) => other !== name))}
           >
-            <span>{name}</span> ×
+            <span>{labelOf(name)}</span> ×
           </button>
         ))}
         <Picker
           text="+ Column"
           label="Choose a column for rules"
           names={columns}
+          labelOf={labelOf}
           pick={(index) => setVary([...new Set([...vary, columns[index] ?? ""])])}
         />
       </div>

@@ -18,7 +18,7 @@ from rshap_widget.session.edits.graph import edit_graph
 from rshap_widget.session.edits.settings import with_settings, with_value_function
 from rshap_widget.session.edits.subspace import edit_reference, edit_subspace
 from rshap_widget.session.edits.utilities import unused_name
-from rshap_widget.session.opening import other_side
+from rshap_widget.session.opening import first_candidate
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table.causes import Causes
@@ -56,7 +56,7 @@ def _contrast(state: WorkbenchState, context: EditContext) -> Condition:
         for condition in reference.conditions:
             if isinstance(condition, Compare) and condition.column is None:
                 return condition
-    _, contrast = other_side(context.dataset, context.own.auto_predictions[0])
+    _, contrast = first_candidate(context.dataset, context.own)
     return contrast
 
 
@@ -149,7 +149,8 @@ def apply(
     match command:
         case do.EditDecision():
             players = context.dataset.model.players
-            contrast = _contrast(state, context)
+            goal = context.dataset.meanings.goal
+            contrast = _contrast(state, context) if goal is None else goal
             around = DecisionContext(context.profiles, players, state.names, contrast)
             decision, notice = edit_decision(state.question.decision, command.edit, around)
             state = state.asking(decision=decision)

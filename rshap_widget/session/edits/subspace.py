@@ -43,21 +43,29 @@ def _as_uniform(subspace: Subspace, dataset: Dataset, n: int) -> Uniform:
                 "Uniform rows take only ranges of features. Remove the condition on "
                 f"{card.column or 'the prediction'}."
             )
-        column, values = dataset[card.column]
+        column, values = dataset.ordered(card.column)
         low = np.nanmin(values) if card.low is None else selector.bound(column, card.low)
         high = np.nanmax(values) if card.high is None else selector.bound(column, card.high)
         bounds[card.column] = (column.plain(low), column.plain(high))
     return Uniform(bounds, n=n)
 
 
+def _without_unit(text: str, profile: Profile) -> str:
+    unit = profile.feature.unit
+    return text.strip().removesuffix(unit) if unit and profile.column.is_numeric else text
+
+
 def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
-    """An end of a range as it was typed: a value, a percentile such as ``p25``, or blank."""
+    """An end of a range as typed: a value or its name, a percentile such as ``p25``, or blank."""
     typed = text.strip()
     if not typed:
         return None
+    for code, value_name in profile.feature.value_names:
+        if value_name.strip().casefold() == typed.casefold():
+            return code
     as_percentile = re.fullmatch(r"p\s*(?P<number>[\d.,]+)", typed, re.IGNORECASE)
     if as_percentile is None or typed in profile.column.levels:
-        return read_value(text, profile.column)
+        return read_value(_without_unit(text, profile), profile.column)
     percentile = read_number(as_percentile["number"])
     if not 0 <= percentile <= 100:
         raise InputError("A percentile runs from p0 to p100.")
@@ -67,9 +75,9 @@ def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
 def _first_level(name: str | None, profile: Profile, own: Rows | None) -> float:
     """The explained row's level, or else the commonest."""
     if own is not None:
-        _, own_values = own[name]
-        if own_values[0] in profile.levels:
-            return float(own_values[0])
+        own_value = profile.value_in(own, name)
+        if own_value in profile.levels:
+            return own_value
     return float(profile.levels[profile.level_counts.argmax()])
 
 
@@ -99,7 +107,8 @@ def _added(name: str | None, profiles: Profiles, own: Rows | None) -> Card:
         return Card(name, "hold")
     profile = profiles[name]
     has_few_levels = name is not None and 0 < len(profile.levels) <= _MOST_LEVELS_TO_LIST
-    if has_few_levels or not profile.column.is_ordered or profile.column.kind == "category":
+    is_category = profile.column.kind == "category" or profile.has_only_named_codes
+    if has_few_levels or is_category:
         return _fresh(name, "values", profile, own)
     return _fresh(name, "range", profile, own)
 
@@ -125,7 +134,7 @@ def _toggled(card: Card, profile: Profile, position: int, *, chosen: bool) -> tu
     if not 0 <= position < len(profile.levels):
         raise InputError("That column has no such value to choose.")
     level = profile.levels[position]
-    others = tuple(value for value in card.values if profile.column.members((value,)) != [level])
+    others = tuple(value for value in card.values if profile.encoded([value]) != [level])
     return (*others, profile.column.plain(level)) if chosen else others
 
 
@@ -137,7 +146,7 @@ def _with_fields(card: Card, edit: do.ChangeCondition, profile: Profile) -> Card
         changes["missing"] = edit.gaps
     changes |= _changed_ends(card, edit, profile)
     if edit.width is not None:
-        changes["width"] = read_distance(edit.width, profile.column)
+        changes["width"] = read_distance(_without_unit(edit.width, profile), profile.column)
     if edit.choose is not None:
         changes.update(mode="values", values=_toggled(card, profile, edit.choose, chosen=True))
     if edit.unchoose is not None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.meanings import Meanings
 
 
 class ComponentView(Frozen):
@@ -16,17 +17,29 @@ class GraphView(Frozen):
     components: list[ComponentView]
     edges: list[tuple[int, int]]
     unplaced: list[str]
+    labels: list[tuple[str, str]]
+
+
+def _label(members: Sequence[str], meanings: Meanings) -> str:
+    labels = ", ".join(map(meanings.label, members))
+    return labels if len(members) == 1 else f"{{{labels}}}"
 
 
 def graph_view(
-    graph: CausalGraph, features: Sequence[str], groups: Mapping[str, Sequence[str]]
+    graph: CausalGraph,
+    features: Sequence[str],
+    groups: Mapping[str, Sequence[str]],
+    meanings: Meanings,
 ) -> GraphView:
     placed = set(graph.features)
     return GraphView(
         components=[
-            ComponentView(members=members, label=graph.label(i), confounded=graph.confounded[i])
+            ComponentView(
+                members=members, label=_label(members, meanings), confounded=graph.confounded[i]
+            )
             for i, members in enumerate(graph.components)
         ],
         edges=graph.edges,
+        labels=meanings.labels(),
         unplaced=[name for name in features if placed.isdisjoint([name, *groups.get(name, ())])],
     )

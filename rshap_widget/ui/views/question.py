@@ -3,6 +3,7 @@
 from typing import Literal
 
 from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.goal import standing_of
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
@@ -103,6 +104,15 @@ def _digits_to_tell_apart(first: float, second: float) -> int:
     return _DIGITS
 
 
+def _outcome(explained: ExplainedRows) -> str:
+    """The user's word for what became of one row, in brackets."""
+    meanings = explained.dataset.meanings
+    if meanings.outcomes is None or len(explained) > 1:
+        return ""
+    meets_goal = standing_of(explained, explained.dataset).meets_goal
+    return "" if meets_goal is None else f" ({meanings.outcome(met=meets_goal[0])})"
+
+
 def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -> str:
     own = explained.auto_predictions.mean()
     other = "the average" if candidate.name == CLASSICAL else "what these other rows get"
@@ -115,7 +125,7 @@ def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -
         if not selector.meets(condition).all():
             other = _SIDES[condition.operator].format(number(cut, 4))
     average = "" if len(explained) == 1 else " on average"
-    return f"Why {number(own, digits)}{average}, and not {other}?"
+    return f"Why {number(own, digits)}{average}{_outcome(explained)}, and not {other}?"
 
 
 def _title(session: Session, state: WorkbenchState) -> tuple[str, str]:
@@ -230,7 +240,7 @@ def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
         subspace=subspace,
         description=_description(selected),
         own_function=_function(selected.value_function),
-        graph=graph_view(state.graph, players.names, players.groups),
+        graph=graph_view(state.graph, players.names, players.groups, session.dataset.meanings),
         graph_in_use=settings.order is not None or settings.value_function.kind == "causal",
         decision=decision_view(question.decision, session.profiles, state.names, selected.name),
         goal=_goal(question, context),

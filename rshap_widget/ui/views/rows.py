@@ -12,11 +12,13 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import subject_name
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
 from rshap_widget.session.parsing.expressions import parse
 from rshap_widget.session.parsing.numbers import read_value
 from rshap_widget.table.column import Column
+from rshap_widget.table.levels import encoded, shown
 
 _PAGE_SIZE = 8
 
@@ -29,6 +31,7 @@ class RowView(Frozen):
 
 class RowPage(Frozen):
     columns: list[str]
+    labels: list[tuple[str, str]]
     rows: list[RowView]
     count: int
     page: int
@@ -47,6 +50,16 @@ def _has_value(column: Column, values: Floats, search: str) -> Mask:
         return np.asarray(values == column.literal(read_value(search, column)))
     except InputError:
         return np.zeros(len(values), dtype=bool)
+
+
+def _has_named_value(column: Column, values: Floats, feature: Feature, search: str) -> Mask:
+    """A whole name comes first, so that "male" does not find "female"."""
+    wanted = search.casefold()
+    names = {code: name.casefold() for code, name in feature.value_names}
+    codes = [code for code, name in names.items() if name == wanted]
+    if not codes:
+        codes = [code for code, name in names.items() if wanted in name]
+    return np.isin(values, [encoded(column, code) for code in codes])
 
 
 class RowFinder:
@@ -77,6 +90,7 @@ class RowFinder:
             found = np.zeros(len(rows), dtype=bool)
             for name in (*rows.table.names, *rows.context_names):
                 found |= _has_value(*rows[name], search)
+                found |= _has_named_value(*rows[name], self._dataset.feature(name), search)
         else:
             found = Selector(rows, self._dataset).meets(condition)
         others = found & ~labelled
@@ -85,8 +99,8 @@ class RowFinder:
     def _sorted(self, query: do.FindRows, rows: Rows) -> Ints:
         if query.sort is None:
             return np.arange(len(rows))
-        column, encoded = rows[None if query.sort == "" else query.sort]
-        values = column.in_order(encoded)
+        column, codes = self._dataset.ordered(query.sort or None, rows)
+        values = column.in_order(codes)
         return self._orders.get(
             (query.sort, query.descending, rows.table),
             lambda: np.argsort(-values if query.descending else values, kind="stable"),
@@ -103,18 +117,21 @@ class RowFinder:
         pages = max(1, math.ceil(len(order) / _PAGE_SIZE))
         page = min(query.page, pages - 1)
         names = [None, *rows.table.names, *rows.context_names]
-        columns = [rows[name] for name in names]
-        shown = [
+        columns = [(*rows[name], self._dataset.feature(name)) for name in names]
+        views = [
             RowView(
                 position=position,
                 label=str(self._dataset.index[position]),
-                cells=[column.show(values[position]) for column, values in columns],
+                cells=[
+                    shown(column, feature, values[position]) for column, values, feature in columns
+                ],
             )
             for position in order[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE]
         ]
         return RowPage(
             columns=[subject_name(name) for name in names],
-            rows=shown,
+            labels=self._dataset.meanings.labels(),
+            rows=views,
             count=len(order),
             page=page,
             pages=pages,

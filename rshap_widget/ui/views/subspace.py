@@ -16,7 +16,7 @@ from rshap_widget.session.edits.cards import Card, cards_of
 from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profile, Profiles
-from rshap_widget.table.column import Column
+from rshap_widget.table.levels import shown
 
 _LEVELS_SHOWN = 12
 _LEVELS_MARKED = 200
@@ -80,6 +80,7 @@ class SubspaceView(Frozen):
     form: Literal["rows", "uniform"] = "rows"
     cards: list[CardView]
     columns: list[str]
+    labels: list[tuple[str, str]]
     count: int
     total: int
     shuffle: bool
@@ -96,7 +97,7 @@ def _level(profile: Profile, index: int, chosen: list[float], own: float) -> Lev
     value = profile.levels[index]
     return Level(
         index=index,
-        label=profile.column.show(value),
+        label=profile.show(value),
         count=profile.level_counts[index],
         chosen=value in chosen,
         own=value == own,
@@ -111,7 +112,10 @@ def find_levels(profile: Profile, search: str) -> Levels:
     wanted = search.casefold().strip()
     found = []
     for index in _commonest_first(profile.level_counts):
-        if wanted in profile.column.show(profile.levels[index]).casefold():
+        level = profile.levels[index]
+        if any(
+            wanted in text.casefold() for text in (profile.show(level), profile.column.show(level))
+        ):
             found.append(_level(profile, index, [], np.nan))
         if len(found) == _LEVELS_FOUND:
             break
@@ -121,21 +125,22 @@ def find_levels(profile: Profile, search: str) -> Levels:
 def _levels(card: Card, profile: Profile, own: float) -> list[Level]:
     """The commonest levels, those that are chosen, and the explained row's."""
     try:
-        chosen = profile.column.members(card.values) if card.values else []
+        chosen = profile.encoded(card.values) if card.values else []
     except InputError:
         chosen = []
     common = _commonest_first(profile.level_counts)[:_LEVELS_SHOWN]
     marked = np.flatnonzero(np.isin(profile.levels, [*chosen, own]))[:_LEVELS_MARKED]
-    shown = np.union1d(common, marked)
-    if len(shown) < len(profile.levels):
-        shown = shown[_commonest_first(profile.level_counts[shown])]
-    return [_level(profile, index, chosen, own) for index in shown.tolist()]
+    listed = np.union1d(common, marked)
+    if len(listed) < len(profile.levels):
+        listed = listed[_commonest_first(profile.level_counts[listed])]
+    return [_level(profile, index, chosen, own) for index in listed.tolist()]
 
 
-def _bound_text(bound: Bound | None, column: str | None) -> str:
+def _bound_text(bound: Bound | None, column: str | None, profile: Profile) -> str:
     if isinstance(bound, Quantile):
         return f"p{round(100 * bound.q, 10):g}" if bound.column == column else str(bound)
-    return written(bound)
+    name = None if bound is None else profile.feature.name_of(profile.feature.code_of(bound))
+    return name or written(bound)
 
 
 def _edge(profile: Profile, bound: Bound, selector: Selector, *, cuts_above: bool) -> float:
@@ -148,11 +153,13 @@ def _edge(profile: Profile, bound: Bound, selector: Selector, *, cuts_above: boo
     return 0.0 if share is None else share
 
 
-def _end_labels(column: Column, low: float, high: float) -> list[str]:
+def _end_labels(profile: Profile) -> list[str]:
+    column = profile.column
+    low, high = profile.span
     if column.is_whole:
         low = np.ceil(low)
         high = np.floor(high)
-    labels = [column.show(low), column.show(high)]
+    labels = [profile.show(low), profile.show(high)]
     if column.kind == "date":
         return [label[:_DATE_WIDTH] for label in labels]
     return labels
@@ -173,7 +180,7 @@ def _histogram(
     return Histogram(
         counts=profile.counts.tolist(),
         inside=inside.tolist(),
-        ends=_end_labels(profile.column, *profile.span),
+        ends=_end_labels(profile),
         own=profile.share(own),
         low=low,
         high=high,
@@ -201,11 +208,11 @@ def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -
     own_text = ""
     if selector.own is not None:
         column, values = selector.own[card.column]
-        own = values[0]
-        own_text = column.show(own)
+        own = profile.value_in(selector.own, card.column)
+        own_text = shown(column, profile.feature, values[0])
     controls: dict[str, Any] = {
-        "low": _bound_text(card.low, card.column),
-        "high": _bound_text(card.high, card.column),
+        "low": _bound_text(card.low, card.column, profile),
+        "high": _bound_text(card.high, card.column, profile),
         "low_strict": card.low_strict,
         "high_strict": card.high_strict,
         "width": written(card.width),
@@ -236,7 +243,7 @@ def _card(
     view = CardView(
         key=key,
         column=card.column,
-        label=subject_name(card.column),
+        label=subject_name(card.column, profiles.data.meanings),
         mode=card.mode,
         modes=[card.mode],
         cost=cost,
@@ -271,7 +278,8 @@ def _relaxation(subspace: Subspace, keys: list[str], selector: Selector) -> Rela
     culprit = selector.to_relax(subspace)
     if culprit == len(subspace.conditions):
         return Relaxation(key=NEAREST_KEY, text=str(subspace.nearest))
-    return Relaxation(key=keys[culprit], text=str(subspace.conditions[culprit]))
+    text = selector.data.meanings.in_words(subspace.conditions[culprit])
+    return Relaxation(key=keys[culprit], text=text)
 
 
 def _nearest_view(subspace: Subspace) -> NearestView | None:
@@ -317,6 +325,7 @@ def subspace_view(
             for key, card in cards.items()
         ],
         columns=columns,
+        labels=data.meanings.labels(),
         count=reference.n if isinstance(reference, Uniform) else len(members),
         total=len(data),
         shuffle=subspace.shuffle,
