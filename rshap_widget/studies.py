@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.question import Scale
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Marginal
@@ -102,13 +104,29 @@ class Study(PublicNames):
         "sampler",
     )
 
-    def explainer(self, **options: Any) -> Explainer:
+    def explainer(
+        self,
+        *,
+        target: Any = None,
+        scale: Literal["auto"] | Scale = "auto",
+        groups: Mapping[Any, Iterable[Any]] | None = None,
+        context: Any = None,
+        goal: Condition | None = None,
+        outcomes: tuple[str, str] | None = None,
+        features: Mapping[Any, Feature | str] | None = None,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> Explainer:
         """Make an explainer of the model and the data, with the study's goal and words.
 
         Parameters
         ----------
-        **options
-            As for ``Explainer``, such as ``scale`` or ``n_jobs``. They override the study's own.
+        target, scale, groups, context : optional
+            As for ``Explainer``.
+        goal, outcomes, features : optional
+            By default, the study's.
+        random_state, n_jobs : int, optional
+            As for ``Explainer``.
 
         Returns
         -------
@@ -125,8 +143,19 @@ class Study(PublicNames):
         64       age          Age   26 years
         64  duration  Loan length  24 months
         """
-        meanings = {"goal": self.goal, "outcomes": self.outcomes, "features": self.features}
-        return Explainer(self.model, self.data, **{**meanings, **options})
+        return Explainer(
+            self.model,
+            self.data,
+            target=target,
+            scale=scale,
+            groups=groups,
+            context=context,
+            goal=self.goal if goal is None else goal,
+            outcomes=self.outcomes if outcomes is None else outcomes,
+            features=self.features if features is None else features,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
 
     def panels(
         self, explainer: Explainer, tolerance: float = 0.01

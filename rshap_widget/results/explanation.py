@@ -460,7 +460,7 @@ class Explanation(PublicNames):
         ]
         if self.meanings.goal is not None:
             remarks.append(f"Goal: {self.meanings.in_words(self.meanings.goal)}.")
-        hidden = [self.label(j) for j in np.flatnonzero(self.always_matched)]
+        hidden = [self.label(j) for j in np.flatnonzero(self.always_matched).tolist()]
         if hidden:
             remarks.append(f"Matched by the reference: {quoted(hidden)}.")
         remarks += self.notes

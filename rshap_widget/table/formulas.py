@@ -54,7 +54,7 @@ def _rounding(formula: Formula, data: Table) -> Floats:
         values[:, j] = data.values[:, j]
         # The smaller, since a step such as that of floor() is no rounding.
         allowed += np.minimum(*moves)
-    return np.nan_to_num(allowed, posinf=0)
+    return np.asarray(np.nan_to_num(allowed, posinf=0))
 
 
 def _telling_rows(formula: Formula, data: Table, found: Floats) -> Mask:
