@@ -34,6 +34,10 @@ def ranking(credence, rows=1):
     return explainer().rank(DATA[:rows], {}, rs.Decision(UTILITY, credence))
 
 
+def plans():
+    return explainer().plan(DATA[:1], "age", rs.prediction > 50)
+
+
 def review():
     return rs.Review(explainer()(DATA[:1])).comment("Why?", "A").sign("B")
 
@@ -50,10 +54,13 @@ HELD = {
     "EmptyReferenceError": rs.EmptyReferenceError,
     "Explainer": explainer,
     "Explanation": lambda: explainer()(DATA[:1]),
+    "Feature": rs.Feature,
     "GraphEditor": lambda: rs.GraphEditor(list(DATA)),
     "InputError": rs.InputError,
     "Marginal": rs.Marginal,
     "ModelError": rs.ModelError,
+    "Plan": lambda: plans()[0][0],
+    "Plans": plans,
     "Preference": lambda: rs.Preference(["classical"]),
     "Ranking": lambda: ranking(recourse()),
     "Recourse": recourse,
@@ -78,7 +85,7 @@ HELD = {
     "a difference": lambda: review().diff(review()),
     "a study": rs.studies.diabetes,
 }
-BUILT_BY_USERS = set(rs.__all__) - {"Explanation", "Ranking"}
+BUILT_BY_USERS = set(rs.__all__) - {"Explanation", "Plan", "Plans", "Ranking"}
 MODULES = [rs, rs.datasets, rs.studies]
 FUNCTIONS = [
     getattr(module, name)

@@ -12,6 +12,7 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
+from rshap_widget.plan.cases import TooIntricateError
 from rshap_widget.plan.lever import Lever, Reach
 from rshap_widget.plan.options import Block, Encoded
 from rshap_widget.question.conditions import Test
@@ -41,6 +42,8 @@ class Reader(NamedTuple):
                 rows[:, self.positions] = values[part]
                 parts.append(structure.features(like.holding(rows))[features])
             encoded.append(Encoded(features, np.concatenate(parts, axis=1)))
+            if not np.isfinite(encoded[-1].values).all():
+                raise TooIntricateError("a term of the model is not finite for every value")
         return tuple(encoded)
 
     def truths(self, like: Table, values: Floats, own: Rows | None = None) -> dict[Test, Mask]:
