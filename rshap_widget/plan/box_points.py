@@ -41,7 +41,7 @@ class BoxPoints:
         points = np.where(self._is_continuous, steps, np.rint(steps))
         for column, side in zip(points.T, self._sides, strict=True):
             if isinstance(side, range):
-                column += side.start
+                column[:] += side.start
             else:
                 column[:] = np.array(side)[column.astype(np.int64)]
         return points

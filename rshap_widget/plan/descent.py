@@ -12,10 +12,10 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.menu import CENTRE, Menu, Priced, RowSpace
-from rshap_widget.plan.proposals import Knapsack, Limits, mixes
+from rshap_widget.plan.proposals import Aim, Knapsack, Limits, mixes, rays
 from rshap_widget.plan.trials import Outcomes, Searching
 
-_PROPOSALS, _MIXES = 48, 48
+_PROPOSALS, _MIXES, _RAYS = 48, 48, 96
 _MIXES_WITHOUT_A_PLAN = 192
 _PATIENCE, _PATIENCE_WITH_STEPS, _PATIENCE_WITHOUT_A_PLAN = 2, 8, 8
 _MOST_ROUNDS = 40
@@ -48,14 +48,14 @@ class Descent:
         limits: Limits,
         attempt: Callable[[Priced], Searching[Outcomes]],
         rng: np.random.Generator,
-        *,
-        is_eased: bool,
+        room: float,
     ) -> None:
+        """With infinite ``room``, a plan that goes past the far end of a band is taken to work."""
         self._space = space
         self._limits = limits
         self._attempt = attempt
         self._rng = rng
-        self._is_eased = is_eased
+        self._room = room
         self.plan = np.full(len(space.sizes), STAY)
         self.standing = Standing(np.inf, np.inf)
         self.is_overshot = False
@@ -69,21 +69,31 @@ class Descent:
 
     def _shortfalls(self, plans: Priced) -> Searching[Floats]:
         outcomes = yield from self._attempt(plans)
-        shortfalls = outcomes.eased if self._is_eased else outcomes.shortfalls
+        shortfalls = outcomes.eased if np.isinf(self._room) else outcomes.shortfalls
         standing, plan = _best(plans, shortfalls, self._limits)
         if standing < self.standing and np.isfinite(standing.shortfall):
             self.standing = standing
             self.plan = plan
             works = outcomes.works[(plans.choices == plan).all(axis=1)].any()
             self.is_overshot = standing.shortfall == 0 and not works
-        return shortfalls
+        return outcomes.eased
+
+    @property
+    def _budget(self) -> float:
+        return np.inf if self.standing.shortfall else self.standing.cost
+
+    def _at_random(self, menu: Menu) -> list[Priced]:
+        if self.standing.shortfall:
+            return [mixes(menu, self._limits, _MIXES_WITHOUT_A_PLAN, self._rng)]
+        return [
+            mixes(menu, self._limits, _MIXES, self._rng),
+            rays(menu, self._limits, self._budget, _RAYS, self._rng),
+        ]
 
     def _round(self, menu: Menu, proposed: list[Priced]) -> Searching[Knapsack | None]:
         levers, columns, singles = menu.around_centre()
-        count = _MIXES_WITHOUT_A_PLAN if self.standing.shortfall else _MIXES
-        others = Priced.joined(mixes(menu, self._limits, count, self._rng), *proposed)
-        if not self.standing.shortfall:
-            others = others.take(others.costs < self.standing.cost)
+        others = Priced.joined(*self._at_random(menu), *proposed)
+        others = others.take(others.costs < self._budget)
         shortfalls = yield from self._shortfalls(Priced.joined(singles, others))
         at_centre, of_singles = shortfalls[0], shortfalls[1 : len(singles.costs)]
         if np.isinf(at_centre):
@@ -94,12 +104,12 @@ class Descent:
         return Knapsack(menu, at_centre, by_change, self._limits)
 
     def _patience(self) -> int:
-        if self.standing.shortfall or self.is_overshot:
+        if self.standing.shortfall or np.isfinite(self._room):
             return _PATIENCE_WITHOUT_A_PLAN
         return _PATIENCE_WITH_STEPS if self._has_steps else _PATIENCE
 
-    def run(self, effort: float) -> Searching[None]:
-        centre, mark, idle = self.plan, self.standing, 0
+    def run(self, effort: float, centre: Ints) -> Searching[None]:
+        mark, idle = self.standing, 0
         proposed: list[Priced] = []
         for turn in range(max(2, int(_MOST_ROUNDS * effort))):
             knapsack = yield from self._round(self._space.menu(centre, self._rng), proposed)
@@ -112,7 +122,8 @@ class Descent:
             centre = self.plan
             proposed = []
             if knapsack is not None:
-                plans, expected = knapsack.proposals(_PROPOSALS, self._rng)
+                aim = Aim(self._budget, self._room)
+                plans, expected = knapsack.proposals(aim, _PROPOSALS, self._rng)
                 proposed = [plans]
                 if turn % 2 == 0:
                     _, centre = _best(plans, expected, self._limits)

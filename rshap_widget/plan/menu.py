@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.plan.lever import STAY, Reach
 from rshap_widget.plan.problem import PlanProblem
 
@@ -30,11 +30,12 @@ class Priced(NamedTuple):
 
 
 class Menu(NamedTuple):
-    """Both are levers by columns. A *pick* is a column for each lever."""
+    """Each part is levers by columns. A *pick* is a column for each lever."""
 
     choices: Ints
     costs: Floats
     """Infinite for a column that is not on offer."""
+    is_up: Mask
 
     def plans(self, picks: Ints) -> Priced:
         levers = np.arange(len(self.choices))
@@ -73,7 +74,7 @@ class RowSpace:
         return np.arange(self._reach.first[index], self._reach.last[index] + 1)
 
     def _menu(self, centre: Ints, offered: Ints) -> Menu:
-        first, last, _ = self._reach
+        first, last, nearest = self._reach
         offered = np.sort(np.clip(offered, first[:, None], last[:, None]), axis=1)
         choices = np.column_stack([np.full(len(centre), STAY), centre, offered])
         costs = np.full(choices.shape, np.inf)
@@ -84,7 +85,7 @@ class RowSpace:
         rest[:, 1:][offered[:, 1:] == offered[:, :-1]] = np.inf
         costs[:, STAYING] = 0
         costs[centre == STAY, CENTRE] = 0
-        return Menu(choices, costs)
+        return Menu(choices, costs, choices >= nearest[:, None])
 
     def _along_lines(self, centre: Ints, rng: np.random.Generator) -> Ints:
         """Spread over the data, over the grid, and at every scale on either side of the centre."""

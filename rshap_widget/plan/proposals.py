@@ -32,7 +32,7 @@ class Limits(NamedTuple):
         return np.asarray(allowed)
 
     def drawn(self, ranks: Floats) -> Mask:
-        """For each line of ``ranks``, the levers left once each earlier plan has lost its lowest."""
+        """For each line of ``ranks``, the levers left once earlier plans each lose their lowest."""
         free = np.ones(ranks.shape, dtype=bool)
         for levers in self.earlier:
             whole = np.flatnonzero(free[:, levers].all(axis=1))
@@ -58,6 +58,32 @@ def mixes(menu: Menu, limits: Limits, count: int, rng: np.random.Generator) -> P
     ranks = rng.random(shape)
     moving = (menu.plans(picks).choices != STAY) & limits.drawn(ranks)
     return menu.plans(np.where(limits.trimmed(moving, ranks), picks, STAYING))
+
+
+def rays(menu: Menu, limits: Limits, budget: float, count: int, rng: np.random.Generator) -> Priced:
+    """From the row itself: a few levers go either way, as far as their part of a budget pays."""
+    shape = (count, len(menu.choices))
+    ranks = rng.random(shape)
+    ranks[:, np.isinf(menu.costs[:, CENTRE + 1 :]).all(axis=1)] = 0
+    sizes = np.minimum(1 + rng.geometric(0.5, (count, 1)), limits.most_changes)
+    is_drawn = np.argsort(-ranks, axis=1).argsort(axis=1) < sizes
+    weights = rng.exponential(size=shape) * (is_drawn & limits.drawn(ranks))
+    plans, levers = np.nonzero(weights)
+    spent = budget * (1 - rng.random(count) ** 3)
+    parts = spent[plans] * weights[plans, levers] / weights.sum(axis=1)[plans]
+    goes_up = rng.random((len(plans), 1)) < 0.5
+    costs = menu.costs[levers]
+    is_open = (costs <= parts[:, None]) & (menu.is_up[levers] == goes_up)
+    picks = np.full(shape, STAYING)
+    picks[plans, levers] = (np.where(is_open, costs, 0) * (4 + rng.random(costs.shape))).argmax(1)
+    return menu.plans(picks)
+
+
+class Aim(NamedTuple):
+    budget: float
+    """What a plan must cost less than, to be of use."""
+    room: float
+    """How far below 0 the shortfall may go."""
 
 
 class Knapsack:
@@ -101,22 +127,25 @@ class Knapsack:
                 picks[plans, levers[drawn]] = columns[drawn]
         return np.where(free & (self._menu.choices[self._levers, picks] != STAY), picks, STAYING)
 
-    def _close(self, picks: Ints, free: Mask, margins: Floats) -> None:
+    def _close(self, picks: Ints, free: Mask, margins: Floats, aim: Aim) -> None:
         """Make the one change that meets the goal most cheaply, or else comes nearest to it."""
         moving = self._menu.choices[self._levers, picks] != STAY
         has_room = moving.sum(axis=1, keepdims=True) < self._limits.most_changes
         may_change = free & (moving | has_room)
         without = (self._expected(picks) + margins)[:, None] - self._effects[self._levers, picks]
-        saved = np.where(may_change, self._menu.costs[self._levers, picks], -np.inf)
-        totals = np.maximum(without[:, :, None] + self._effects, 0)
-        totals *= _RUINOUS
-        totals += self._costs
-        totals -= saved[:, :, None]
+        spent = self._menu.costs[self._levers, picks]
+        rest = np.where(may_change, spent.sum(axis=1, keepdims=True) - spent, np.inf)
+        costs = rest[:, :, None] + self._costs
+        expected = without[:, :, None] + self._effects
+        misses = np.maximum(expected, 0)
+        if np.isfinite(aim.room):
+            misses += np.maximum(-aim.room - expected, 0)
+        totals = np.where(costs < aim.budget, costs + _RUINOUS * misses, np.inf)
         best = totals.reshape(len(picks), -1).argmin(axis=1)
         levers, columns = np.divmod(best, self._costs.shape[1])
         picks[np.arange(len(picks)), levers] = columns
 
-    def proposals(self, count: int, rng: np.random.Generator) -> tuple[Priced, Floats]:
+    def proposals(self, aim: Aim, count: int, rng: np.random.Generator) -> tuple[Priced, Floats]:
         """With the shortfall that is expected of each."""
         shape, half = (count, len(self._levers)), count // 2
         ranks = rng.random(shape)
@@ -131,5 +160,5 @@ class Knapsack:
         # The effects do not quite add up, so some plans aim a little long or short.
         distance = np.abs(self._effects[self._levers, picks]).sum(axis=1)
         margins = distance * rng.normal(size=count) * 0.2 * rng.random(count) ** 2
-        self._close(picks, free, margins)
+        self._close(picks, free, np.clip(margins, -aim.room, aim.room), aim)
         return self._menu.plans(picks), self._expected(picks)

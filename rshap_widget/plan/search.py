@@ -9,6 +9,7 @@ from rshap_widget.plan.lever import STAY, Reach
 from rshap_widget.plan.menu import Priced, RowSpace
 from rshap_widget.plan.problem import PlanProblem, RowPlans
 from rshap_widget.plan.proposals import Limits
+from rshap_widget.plan.shortfall import Shortfall
 from rshap_widget.plan.trials import Outcomes, Searching, Trials
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
@@ -21,7 +22,8 @@ _LEVER_PAIRS_TOGETHER = 1 << 15
 
 
 class _RowSearch:
-    def __init__(self, space: RowSpace, k: int, effort: float, rng: np.random.Generator) -> None:
+    def __init__(self, space: RowSpace, k: int, effort: float, room: float, rng: np.random.Generator) -> None:
+        self._room = room
         self._space = space
         self._k = k
         self._effort = effort
@@ -68,14 +70,17 @@ class _RowSearch:
     def _descend(self, rank: int) -> Searching[None]:
         """Look for a better plan to follow the first ``rank``."""
         limits = self._limits(self._kept.choices[:rank] != STAY)
-        for is_eased in (True, False):
-            descent = Descent(self._space, limits, self._attempt, self._rng, is_eased=is_eased)
-            known = self._kept.take(limits.allow(self._kept.choices))
-            if len(known.costs):
-                descent.start_from(known.choices[0], known.costs[0])
-            yield from descent.run(self._effort)
-            if not descent.is_overshot:
-                return
+        eased = self._descent(limits, np.inf)
+        yield from eased.run(self._effort, eased.plan)
+        if eased.is_overshot:
+            yield from self._descent(limits, self._room).run(self._effort, eased.plan)
+
+    def _descent(self, limits: Limits, room: float) -> Descent:
+        descent = Descent(self._space, limits, self._attempt, self._rng, room)
+        known = self._kept.take(limits.allow(self._kept.choices))
+        if len(known.costs):
+            descent.start_from(known.choices[0], known.costs[0])
+        return descent
 
     def _polish(self) -> Searching[None]:
         """Until no plan can drop a lever, or move one a step back."""
@@ -115,12 +120,14 @@ def _search_together(
     own = problem.own_places(rows)
     by_lever = [lever.reach(places) for lever, places in zip(problem.levers, own.T, strict=True)]
     reaches = np.array(by_lever).transpose(2, 1, 0)
+    shortfall = Shortfall(problem, rows)
     searches = []
     # Seeded by content, so that a row's plans do not depend on the rows beside it.
     for row, key in enumerate(row_hashes(rows.table.values).tolist()):
         space = RowSpace(problem, own[row], Reach(*reaches[row]))
-        searches.append(_RowSearch(space, k, effort, np.random.default_rng([seed, key])))
-    Trials(problem, rows).run([each.run() for each in searches])
+        rng = np.random.default_rng([seed, key])
+        searches.append(_RowSearch(space, k, effort, shortfall.room, rng))
+    Trials(problem, rows, shortfall).run([each.run() for each in searches])
     return [each.result() for each in searches]
 
 

@@ -128,13 +128,21 @@ class Shortfall:
             parts.append(_combined(self._problem.goal, partial(self._of_test, after)))
         return _all_of(parts)
 
+    @property
+    def room(self) -> float:
+        """How far below 0 the eased shortfall can go with the goal still met."""
+        if self._band is None:
+            return np.inf
+        low, high = self._unsquashed(np.array(self._band))
+        return float(high - low) / self._unit
+
     @locked_cached_property
     def _own_predictions(self) -> Floats:
         return self._problem.predict(self._rows.table)
 
     @locked_cached_property
     def _band(self) -> tuple[float, float] | None:
-        """If the goal bounds the prediction on both sides, the least and the most that it may be."""
+        """The least and the most that the prediction may be, if the goal states both."""
         try:
             ways = ways_to_meet(self._problem.goal, 1, self._problem.dataset)
         except TooIntricateError:

@@ -31,10 +31,10 @@ Searching: TypeAlias = Generator[Ints, Outcomes, Result]
 
 
 class Trials:
-    def __init__(self, problem: PlanProblem, rows: Rows) -> None:
+    def __init__(self, problem: PlanProblem, rows: Rows, shortfall: Shortfall) -> None:
         self._problem = problem
         self._rows = rows
-        self._shortfall = Shortfall(problem, rows)
+        self._shortfall = shortfall
 
     def _outcomes(self, owners: Ints, choices: Ints) -> Outcomes:
         problem, rows = self._problem, self._rows
