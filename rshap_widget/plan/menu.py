@@ -21,8 +21,8 @@ class Priced(NamedTuple):
     """Plans by levers."""
     costs: Floats
 
-    def take(self, which: object) -> "Priced":
-        return Priced(self.choices[which], self.costs[which])  # type: ignore[call-overload]
+    def take(self, which: slice | Ints | Mask) -> "Priced":
+        return Priced(self.choices[which], self.costs[which])
 
     @classmethod
     def joined(cls, *parts: "Priced") -> "Priced":
@@ -112,8 +112,8 @@ class RowSpace:
             offered[index] = rng.choice(self.all_of(index), width, replace=False)
         return self._menu(centre, offered)
 
-    def retreats(self, plan: Ints) -> Menu:
-        """For each lever that a plan moves, steps of every size back towards the row's value."""
+    def retreats(self, plan: Ints) -> Priced:
+        """The plan, and it with one lever dropped, or moved back by a step of any size."""
         way_back = np.where(plan == STAY, 0, self._reach.nearest - plan)[:, None]
         steps = np.arange(1, _STEPS_BACK + 1)
         lengths = np.maximum(np.abs(way_back) ** (steps / _STEPS_BACK), steps).astype(np.int64)
@@ -122,9 +122,10 @@ class RowSpace:
         menu = self._menu(plan, offered)
         menu.costs[menu.costs > menu.costs[:, [CENTRE]]] = np.inf
         menu.costs[plan == STAY, CENTRE + 1 :] = np.inf
-        return menu
+        _, _, plans = menu.around_centre()
+        return plans
 
-    def every_plan(self, most: int) -> Priced | None:
+    def every_plan(self, most: float) -> Priced | None:
         """Cheapest first, unless there are more than ``most``."""
         most_changes = self.problem.max_changes or len(self.sizes)
         # Each lever has at least its size less one: the row's own value is no move.

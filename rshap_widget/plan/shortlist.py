@@ -1,0 +1,42 @@
+"""The best plans that a search has seen to work for one row."""
+
+import numpy as np
+
+from rshap_widget.arrays import Floats
+from rshap_widget.plan.lever import STAY
+from rshap_widget.plan.menu import Priced
+from rshap_widget.plan.proposals import Limits
+
+
+class Shortlist:
+    """Up to ``k``, cheapest first. None changes a superset of an earlier one's levers."""
+
+    def __init__(self, k: int, levers: int, max_changes: int | None) -> None:
+        self.k = k
+        self._most_changes = max_changes or levers
+        self.plans = Priced(np.zeros((0, levers), np.int64), np.zeros(0))
+        self.predictions: Floats = np.zeros(0)
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    def limits(self, rank: int) -> Limits:
+        """On a plan that is to follow the first ``rank``."""
+        return Limits(self._most_changes, self.plans.choices[:rank] != STAY)
+
+    def within(self, limits: Limits) -> Priced:
+        return self.plans.take(limits.allow(self.plans.choices))
+
+    def add(self, working: Priced, predictions: Floats) -> None:
+        if not len(predictions):
+            return
+        plans = Priced.joined(self.plans, working)
+        moved = plans.choices != STAY
+        costs = np.where(self.limits(0).allow(plans.choices), plans.costs, np.inf)
+        best: list[int] = []
+        while len(best) < self.k and np.isfinite(costs.min()):
+            cheapest = int(costs.argmin())
+            best.append(cheapest)
+            costs[moved[:, moved[cheapest]].all(axis=1)] = np.inf
+        self.plans = plans.take(np.array(best, np.int64))
+        self.predictions = np.concatenate([self.predictions, predictions])[best]
