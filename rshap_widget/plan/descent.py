@@ -1,7 +1,8 @@
 """Look for the cheapest plan within some limits, in rounds of one call of the model each.
 
 A round scores single changes around a centre, some plans drawn at random, and those that the last
-round's single changes suggested. The centre is by turns the best plan and the best suggestion.
+round's single changes proposed. The centre is by turns the best proposal, the best plan, and
+an outsider that may lead to a plan of another kind.
 """
 
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _MIXES_WITHOUT_A_PLAN = 192
 # So many rounds may pass with no worthwhile gain. Steps and bands show less of the way down.
 _PATIENCE, _LONG_PATIENCE = 2, 8
 _MOST_ROUNDS = 40
+_CENTRES = ("proposal", "best", "proposal", "outsider")
 _WORTHWHILE = 0.01
 _SHARE_OF_TIES_IN_STEPS = 0.15
 
@@ -34,6 +36,14 @@ class Standing(NamedTuple):
         if other.shortfall > 0:
             return self.shortfall < other.shortfall * (1 - _WORTHWHILE)
         return self.shortfall == 0 and self.cost < other.cost * (1 - _WORTHWHILE)
+
+
+class _Round(NamedTuple):
+    knapsack: Knapsack | None
+    """Unless the centre cannot be carried out."""
+    others: Priced
+    """The plans that were tried besides the single changes."""
+    shortfalls: Floats
 
 
 def _best(plans: Priced, shortfalls: Floats, limits: Limits) -> tuple[Standing, int]:
@@ -81,52 +91,72 @@ class Descent:
         self._catch_up()
         return outcomes.eased
 
+    @property
+    def _is_smooth(self) -> bool:
+        """Whether there is a plan, and single changes show the way to a better one."""
+        return not (self._standing.shortfall or self._has_steps or np.isfinite(self._room))
+
     def _at_random(self, menu: Menu) -> list[Priced]:
         if self._standing.shortfall:
             return [mixes(menu, self._limits, _MIXES_WITHOUT_A_PLAN, self._rng)]
-        return [
-            mixes(menu, self._limits, _MIXES, self._rng),
-            rays(menu, self._limits, self._budget, _RAYS, self._rng),
-        ]
+        drawn = [rays(menu, self._limits, self._budget, _RAYS, self._rng)]
+        if not self._is_smooth:
+            drawn.append(mixes(menu, self._limits, _MIXES, self._rng))
+        return drawn
 
-    def _round(self, menu: Menu, proposed: list[Priced]) -> Searching[Knapsack | None]:
+    def _round(self, centre: Ints, proposed: list[Priced]) -> Searching[_Round]:
+        menu = self._space.menu(centre, self._rng)
         levers, columns, singles = menu.around_centre()
         others = Priced.joined(*self._at_random(menu), *proposed)
         others = others.take(others.costs < self._budget)
         shortfalls = yield from self._try(Priced.joined(singles, others))
-        at_centre, of_singles = shortfalls[0], shortfalls[1 : len(singles.costs)]
+        at_centre = shortfalls[0]
+        of_singles, of_others = np.split(shortfalls[1:], [len(levers)])
         if np.isinf(at_centre):
-            return None
+            return _Round(None, others, of_others)
         by_change = np.where(menu.choices == menu.choices[:, [CENTRE]], at_centre, np.inf)
         by_change[levers, columns] = of_singles
         self._has_steps |= (of_singles == at_centre).sum() > _SHARE_OF_TIES_IN_STEPS * len(levers)
-        return Knapsack(menu, at_centre, by_change, self._limits)
+        return _Round(Knapsack(menu, at_centre, by_change, self._limits), others, of_others)
 
-    def _patience(self) -> int:
-        if self._standing.shortfall or self._has_steps or np.isfinite(self._room):
-            return _LONG_PATIENCE
-        return _PATIENCE
+    def _outsider(self, last: _Round) -> Ints:
+        """The nearest miss that does without one of the best plan's main levers."""
+        spent = self._space.costs_by_lever(self._plan)
+        main = (spent * self._rng.random(len(spent))).argmax()
+        choices = last.others.choices
+        unlike = np.flatnonzero((choices[:, main] == STAY) & self._limits.allow(choices))
+        if not len(unlike):
+            return self._plan
+        return np.asarray(choices[unlike[last.shortfalls[unlike].argmin()]])
+
+    def _next(self, turn: int, last: _Round) -> tuple[Ints, list[Priced]]:
+        """The next round's centre, and the plans that are proposed for it."""
+        if last.knapsack is None:
+            return self._plan, []
+        aim = Aim(self._budget, self._room)
+        plans, expected = last.knapsack.proposals(aim, _PROPOSALS, self._rng)
+        kind = _CENTRES[turn % len(_CENTRES)]
+        if kind == "outsider":
+            return self._outsider(last), [plans]
+        standing, best = _best(plans, expected, self._limits)
+        if kind == "proposal" and np.isfinite(standing.cost):
+            return plans.choices[best], [plans]
+        return self._plan, [plans]
 
     def _descend(self, centre: Ints, effort: float) -> Searching[None]:
-        mark, idle = self._standing, 0
+        mark = self._standing
+        idle = 0
         proposed: list[Priced] = []
         for turn in range(max(2, int(_MOST_ROUNDS * effort))):
-            knapsack = yield from self._round(self._space.menu(centre, self._rng), proposed)
+            last = yield from self._round(centre, proposed)
             idle += 1
             if self._standing.is_well_ahead_of(mark):
                 mark = self._standing
                 idle = 0
-            if turn and idle >= self._patience() * effort:
+            patience = _PATIENCE if self._is_smooth else _LONG_PATIENCE
+            if turn and idle >= patience * effort:
                 return
-            centre = self._plan
-            proposed = []
-            if knapsack is not None:
-                aim = Aim(self._budget, self._room)
-                plans, expected = knapsack.proposals(aim, _PROPOSALS, self._rng)
-                proposed = [plans]
-                standing, best = _best(plans, expected, self._limits)
-                if turn % 2 == 0 and np.isfinite(standing.cost):
-                    centre = plans.choices[best]
+            centre, proposed = self._next(turn, last)
 
     def _back_off(self) -> Searching[None]:
         """Towards the near edge of a band."""

@@ -70,6 +70,12 @@ class RowSpace:
     def costs(self, index: int, choices: Ints) -> Floats:
         return self.problem.search_costs(self.problem.levers[index], self._own[[index]], choices)
 
+    def costs_by_lever(self, plan: Ints) -> Floats:
+        costs = np.zeros(len(plan))
+        for index in np.flatnonzero(plan != STAY).tolist():
+            costs[[index]] = self.costs(index, plan[[index]])
+        return costs
+
     def all_of(self, index: int) -> Ints:
         return np.arange(self._reach.first[index], self._reach.last[index] + 1)
 

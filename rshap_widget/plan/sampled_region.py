@@ -11,6 +11,7 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.plan.box_points import BoxPoints
 from rshap_widget.plan.lever import Lever
 from rshap_widget.plan.problem import PlanProblem
+from rshap_widget.plan.roughness import is_rough
 from rshap_widget.plan.trials import CELLS_AT_ONCE
 from rshap_widget.plan.widening import Box, Widening
 from rshap_widget.table.distinct import row_hashes
@@ -20,20 +21,7 @@ _SCATTERED, _SCATTERED_AFTER_A_CUT, _SCATTERED_IF_ROUGH = 256, 1024, 8192
 _SMALL_GRID, _LARGEST_GRID = 1024, 16_384
 _ROUNDS_BEFORE_HALVING = 16
 _MARGIN_FOR_EACH_ROUND = 0.01
-_JUMP = 4
 _PLANS_TOGETHER = 8
-
-
-def _is_rough(predictions: Floats) -> bool:
-    """Whether predictions, models by even steps along a line, show plateaus, jumps or zigzags."""
-    rises = np.diff(predictions)
-    sizes = np.abs(rises)
-    noise = 1e-6 * np.abs(predictions).max()
-    is_saturated = np.isclose(predictions[:, 1:], np.rint(predictions[:, 1:]), rtol=0, atol=1e-4)
-    is_flat = (rises == 0) & ~is_saturated
-    is_jump = sizes[:, 1:-1] > _JUMP * (sizes[:, :-2] + sizes[:, 2:]) + noise
-    is_turn = (rises[:, 1:] * rises[:, :-1] < 0) & (sizes[:, 1:] > noise)
-    return bool(is_flat.mean() > 0.25 or is_jump.any() or is_turn.sum(axis=1).max() > _JUMP)
 
 
 def _values_at(lever: Lever, coordinates: Floats) -> Floats:
@@ -92,7 +80,7 @@ class _Region:
     def learn(self, points: Floats, works: Mask, predictions: Floats) -> None:
         start = 0
         for line in self._lines:
-            self._is_rough |= _is_rough(predictions[:, start : start + len(line)])
+            self._is_rough |= any(map(is_rough, predictions[:, start : start + len(line)]))
             start += len(line)
         if not works.all():
             self._cut(points[~works])
