@@ -11,6 +11,7 @@ from rshap_widget.plan.widening import Widening
 
 _LEVERS_FOR_ALL_CORNERS = 10
 _ALONG_A_LINE = 32
+_BESIDE = np.array([-1, -1e-3, 0, 1e-3, 1])
 
 
 class BoxPoints:
@@ -36,6 +37,11 @@ class BoxPoints:
     def has_gaps(self) -> bool:
         """Whether it holds points that are not on the grid."""
         return bool((self._is_continuous & (self.sizes > 1)).any())
+
+    @property
+    def levels(self) -> list[int]:
+        """The sizes of the sides that have no order, and more than the plan's own level."""
+        return [len(side) for side in self._sides if not isinstance(side, range) and len(side) > 1]
 
     def _at(self, steps: Floats) -> Floats:
         points = np.where(self._is_continuous, steps, np.rint(steps))
@@ -120,6 +126,15 @@ class BoxPoints:
                 steps = np.unique(np.clip([*near, *lengths, *(last - lengths)], 0, last))
             edges.append(self._along(index, steps))
         return np.concatenate(edges)
+
+    def beside(self, coordinates: Sequence[Floats]) -> Floats:
+        """With one ordered lever at, or next to, each of its ``coordinates`` that is in the box."""
+        points = [self.plan[None]]
+        for index, side in enumerate(self._sides):
+            if isinstance(side, range) and len(coordinates[index]):
+                steps = (coordinates[index][:, None] + _BESIDE).ravel() - side.start
+                points.append(self._along(index, np.clip(steps, 0, len(side) - 1)))
+        return np.concatenate(points)
 
     def scattered(self, count: int, rng: np.random.Generator) -> Floats:
         """Half are even over the box. The rest crowd its faces, its corners and the plan."""

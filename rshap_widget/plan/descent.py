@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.plan.guesses import joint_moves, mixes, rays
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.menu import CENTRE, Menu, Priced, RowSpace
-from rshap_widget.plan.proposals import Aim, Knapsack, Limits, mixes, rays
-from rshap_widget.plan.shortlist import Shortlist
+from rshap_widget.plan.proposals import Aim, Knapsack
+from rshap_widget.plan.shortlist import Limits, Shortlist
 from rshap_widget.plan.trials import Searching
 
-_PROPOSALS, _MIXES, _RAYS = 48, 48, 96
+_PROPOSALS, _MIXES, _RAYS, _JOINT_MOVES = 48, 48, 96, 32
 _MIXES_WITHOUT_A_PLAN = 192
 # So many rounds may pass with no worthwhile gain. Steps and bands show less of the way down.
 _PATIENCE, _LONG_PATIENCE = 2, 8
@@ -97,9 +98,10 @@ class Descent:
         return not (self._standing.shortfall or self._has_steps or np.isfinite(self._room))
 
     def _at_random(self, menu: Menu) -> list[Priced]:
+        drawn = joint_moves(menu, self._space.problem.pair_rules, _JOINT_MOVES, self._rng)
         if self._standing.shortfall:
-            return [mixes(menu, self._limits, _MIXES_WITHOUT_A_PLAN, self._rng)]
-        drawn = [rays(menu, self._limits, self._budget, _RAYS, self._rng)]
+            return [*drawn, mixes(menu, self._limits, _MIXES_WITHOUT_A_PLAN, self._rng)]
+        drawn.append(rays(menu, self._limits, self._budget, _RAYS, self._rng))
         if not self._is_smooth:
             drawn.append(mixes(menu, self._limits, _MIXES, self._rng))
         return drawn
@@ -116,7 +118,8 @@ class Descent:
             return _Round(None, others, of_others)
         by_change = np.where(menu.choices == menu.choices[:, [CENTRE]], at_centre, np.inf)
         by_change[levers, columns] = of_singles
-        self._has_steps |= (of_singles == at_centre).sum() > _SHARE_OF_TIES_IN_STEPS * len(levers)
+        says_nothing = (of_singles == at_centre) | np.isinf(of_singles)
+        self._has_steps |= says_nothing.sum() > _SHARE_OF_TIES_IN_STEPS * len(levers)
         return _Round(Knapsack(menu, at_centre, by_change, self._limits), others, of_others)
 
     def _outsider(self, last: _Round) -> Ints:

@@ -11,72 +11,10 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.menu import CENTRE, STAYING, Menu, Priced
+from rshap_widget.plan.shortlist import Limits
 
 _PRICES = np.geomspace(1e-3, 1e3, 25)
 _RUINOUS = 1e12
-
-
-class Limits(NamedTuple):
-    """Which levers a plan may move together."""
-
-    most_changes: int
-    earlier: Mask
-    """Plans by levers. A new plan leaves out at least one lever of each."""
-
-    def allow(self, choices: Ints) -> Mask:
-        moved = choices != STAY
-        counts = moved.sum(axis=1)
-        allowed = (counts > 0) & (counts <= self.most_changes)
-        for levers in self.earlier:
-            allowed &= ~moved[:, levers].all(axis=1)
-        return np.asarray(allowed)
-
-    def drawn(self, ranks: Floats) -> Mask:
-        """For each line of ``ranks``, the levers left once earlier plans each lose their lowest."""
-        free = np.ones(ranks.shape, dtype=bool)
-        for levers in self.earlier:
-            whole = np.flatnonzero(free[:, levers].all(axis=1))
-            free[whole, np.where(levers, ranks[whole], np.inf).argmin(axis=1)] = False
-        return free
-
-    def trimmed(self, wanted: Mask, worth: Floats) -> Mask:
-        """The worthiest of the wanted levers, as many as may change."""
-        if self.most_changes >= wanted.shape[1]:
-            return wanted
-        order = np.argsort(np.where(wanted, -worth, np.inf), axis=1)
-        return np.asarray(wanted & (order.argsort(axis=1) < self.most_changes))
-
-
-def mixes(menu: Menu, limits: Limits, count: int, rng: np.random.Generator) -> Priced:
-    """The centre with some levers set at random. These find what single changes do not show."""
-    shape = (count, len(menu.choices))
-    offered = np.argsort(np.isinf(menu.costs), axis=1, kind="stable")
-    slots = rng.random(shape) * np.isfinite(menu.costs).sum(axis=1)
-    picks = offered[np.arange(shape[1]), slots.astype(np.int64)]
-    rates = (2 / shape[1]) ** rng.random((count, 1)) ** 0.5
-    picks[rng.random(shape) > rates] = CENTRE
-    ranks = rng.random(shape)
-    moving = (menu.plans(picks).choices != STAY) & limits.drawn(ranks)
-    return menu.plans(np.where(limits.trimmed(moving, ranks), picks, STAYING))
-
-
-def rays(menu: Menu, limits: Limits, budget: float, count: int, rng: np.random.Generator) -> Priced:
-    """From the row itself: a few levers go either way, as far as their part of a budget pays."""
-    shape = (count, len(menu.choices))
-    ranks = rng.random(shape)
-    ranks[:, np.isinf(menu.costs[:, CENTRE + 1 :]).all(axis=1)] = 0
-    sizes = np.minimum(1 + rng.geometric(0.5, (count, 1)), limits.most_changes)
-    is_drawn = np.argsort(-ranks, axis=1).argsort(axis=1) < sizes
-    weights = rng.exponential(size=shape) * (is_drawn & limits.drawn(ranks))
-    plans, levers = np.nonzero(weights)
-    spent = budget * (1 - rng.random(count) ** 3)
-    parts = spent[plans] * weights[plans, levers] / weights.sum(axis=1)[plans]
-    goes_up = rng.random((len(plans), 1)) < 0.5
-    costs = menu.costs[levers]
-    is_open = (costs <= parts[:, None]) & (menu.is_up[levers] == goes_up)
-    picks = np.full(shape, STAYING)
-    picks[plans, levers] = (np.where(is_open, costs, 0) * (4 + rng.random(costs.shape))).argmax(1)
-    return menu.plans(picks)
 
 
 class Aim(NamedTuple):

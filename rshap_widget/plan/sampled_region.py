@@ -8,16 +8,20 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
+from rshap_widget.data.selection import Selector
+from rshap_widget.plan.axes import Numbers
 from rshap_widget.plan.box_points import BoxPoints
 from rshap_widget.plan.lever import Lever
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.plan.roughness import is_rough
+from rshap_widget.plan.shortfall import named_bounds
 from rshap_widget.plan.trials import CELLS_AT_ONCE
 from rshap_widget.plan.widening import Box, Widening
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 
-_SCATTERED, _SCATTERED_AFTER_A_CUT, _SCATTERED_IF_ROUGH = 256, 1024, 8192
+_SCATTERED, _SCATTERED_AFTER_A_CUT, _MOST_SCATTERED = 256, 1024, 8192
+_SCATTERED_FOR_A_LEVEL = 64
 _SMALL_GRID, _LARGEST_GRID = 1024, 16_384
 _ROUNDS_BEFORE_HALVING = 16
 _MARGIN_FOR_EACH_ROUND = 0.01
@@ -33,6 +37,20 @@ def _values_at(lever: Lever, coordinates: Floats) -> Floats:
     return np.asarray(values + (coordinates - below)[:, None] * (above - values))
 
 
+def _named_coordinates(problem: PlanProblem, lever: Lever) -> Floats:
+    """Where the goal's rules on a number turn. A rule can leave out as little as one value."""
+    if not isinstance(lever.axis, Numbers):
+        return np.zeros(0)
+    dataset, column = problem.dataset, lever.axis.column
+    tests = [test for test in problem.goal.tests() if test.column == column.name]
+    named = [bound for test in tests for bound in named_bounds(test)]
+    if not named:
+        return np.zeros(0)
+    bounds = np.array([Selector(dataset, dataset).bound(column, bound) for bound in named])
+    in_order = column.in_order(lever.places)
+    return np.asarray(np.interp(bounds[np.isfinite(bounds)], in_order, np.arange(len(lever))))
+
+
 class _Region:
     def __init__(self, problem: PlanProblem, row: Rows, choices: Ints, seed: list[int]) -> None:
         self._levers = problem.levers
@@ -40,7 +58,9 @@ class _Region:
         self._rng = np.random.default_rng([*seed, *(choices + 1).tolist()])
         self.is_done = self.widening.is_point
         self._cut_rounds = 0
-        self._is_rough = False
+        self._turns = [_named_coordinates(problem, problem.levers[i]) for i in self.widening.box]
+        # What one pair of levels does says nothing of the next.
+        self._is_rough = len(self._box().levels) > 1
         self._is_strict = False
         """Whether a rough model has passed a usual round, and now faces the full check."""
         self._is_listed = False
@@ -54,14 +74,17 @@ class _Region:
         """The lines come first."""
         box, rng = self._box(), self._rng
         self._lines = [] if self._is_rough else box.lines()
-        parts = [*self._lines, box.corners(rng), box.edges(rng)]
+        parts = [*self._lines, box.corners(rng), box.edges(rng), box.beside(self._turns)]
         if not self._is_listed and (self._is_strict or box.count <= _SMALL_GRID):
             self._is_listed = True
             parts.append(box.grid())
-        count = _SCATTERED_AFTER_A_CUT if self._cut_rounds else _SCATTERED
+        return np.concatenate([*parts, box.scattered(self._how_many(box), rng)])
+
+    def _how_many(self, box: BoxPoints) -> int:
         if self._is_strict and box.has_gaps:
-            count = _SCATTERED_IF_ROUGH
-        return np.concatenate([*parts, box.scattered(count, rng)])
+            return _MOST_SCATTERED
+        count = _SCATTERED_AFTER_A_CUT if self._cut_rounds else _SCATTERED
+        return min(count + _SCATTERED_FOR_A_LEVEL * sum(box.levels), _MOST_SCATTERED)
 
     def _cut(self, failures: Floats) -> None:
         """Nearest first, since that cut often loses the others too."""

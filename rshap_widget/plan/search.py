@@ -13,8 +13,7 @@ from rshap_widget.plan.descent import Descent
 from rshap_widget.plan.lever import Reach
 from rshap_widget.plan.menu import Priced, RowSpace
 from rshap_widget.plan.problem import PlanProblem, RowPlans
-from rshap_widget.plan.proposals import Limits
-from rshap_widget.plan.shortlist import Shortlist
+from rshap_widget.plan.shortlist import Limits, Shortlist
 from rshap_widget.plan.trials import Outcomes, Searching, SideBySide, Trials
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches

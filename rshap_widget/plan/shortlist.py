@@ -1,11 +1,43 @@
 """The best plans that a search has seen to work for one row."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.menu import Priced
-from rshap_widget.plan.proposals import Limits
+
+
+class Limits(NamedTuple):
+    """Which levers a plan may move together."""
+
+    most_changes: int
+    earlier: Mask
+    """Plans by levers. A new plan leaves out at least one lever of each."""
+
+    def allow(self, choices: Ints) -> Mask:
+        moved = choices != STAY
+        counts = moved.sum(axis=1)
+        allowed = (counts > 0) & (counts <= self.most_changes)
+        for levers in self.earlier:
+            allowed &= ~moved[:, levers].all(axis=1)
+        return np.asarray(allowed)
+
+    def drawn(self, ranks: Floats) -> Mask:
+        """For each line of ``ranks``, the levers left once earlier plans each lose their lowest."""
+        free = np.ones(ranks.shape, dtype=bool)
+        for levers in self.earlier:
+            whole = np.flatnonzero(free[:, levers].all(axis=1))
+            free[whole, np.where(levers, ranks[whole], np.inf).argmin(axis=1)] = False
+        return free
+
+    def trimmed(self, wanted: Mask, worth: Floats) -> Mask:
+        """The worthiest of the wanted levers, as many as may change."""
+        if self.most_changes >= wanted.shape[1]:
+            return wanted
+        order = np.argsort(np.where(wanted, -worth, np.inf), axis=1)
+        return np.asarray(wanted & (order.argsort(axis=1) < self.most_changes))
 
 
 class Shortlist:
