@@ -27,6 +27,7 @@ INTERVAL_CELLS = Limit(
 NESTING = Limit("levels of nested conditions", 32)
 CONDITIONS = Limit("conditions", 1_000, "For a long list of values, use isin().")
 FORMULA_LENGTH = Limit("characters in a formula", 1_000)
+PLAN_CELLS = Limit("rows times plans times changes", 250_000_000, "Work through the rows in parts.")
 ALTERNATIVES = Limit("plans for one row", 100)
 CANDIDATES = Limit("candidates", 1_000)
 COMPONENTS = Limit("components in a graph", 500)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from rshap_widget import limits
 from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
@@ -96,6 +97,7 @@ class Planner:
         models = self._models(() if also is None else also)
         key = (request._replace(k=1, effort=1), models)
         problem, exact = self._problems.get(key, partial(self._new_problem, request, models))
+        limits.PLAN_CELLS.check(len(rows) * request.k * len(problem.levers))
         job = Job(problem, exact, rows, request.k, request.effort, engine.resolver.seed)
         found = Found.blank(len(rows), request.k, len(problem.levers))
         tasks = job.tasks()

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from rshap_widget.arrays import Ints, Mask
-from rshap_widget.cache import locked_cached_property
+from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import cut_offs_of
 from rshap_widget.data.references import BoundReference
@@ -32,6 +33,7 @@ from rshap_widget.shapley.engine import Engine
 from rshap_widget.table.table import Table, same_value
 
 _ROWS_WIDENED_AT_ONCE = 10
+_ROWS_REMEMBERED = 4096
 
 
 def _direction(lever: Lever, own: float, choice: int) -> Literal["up", "down"] | None:
@@ -47,7 +49,7 @@ class Teller:
     rows: ExplainedRows
     found: Found
     changes: tuple[Change, ...]
-    _told: dict[int, tuple[Plan, ...]] = field(default_factory=dict)
+    _told: Cache[tuple[Plan, ...]] = field(default_factory=partial(Cache, _ROWS_REMEMBERED))
 
     def plans(self) -> Plans:
         problem, found = self.job.problem, self.found
@@ -136,9 +138,7 @@ class Teller:
         )
 
     def plans_of(self, row: int) -> tuple[Plan, ...]:
-        if row not in self._told:
-            self._told[row] = tuple(self._tell(row))
-        return self._told[row]
+        return self._told.get(row, lambda: tuple(self._tell(row)))
 
     def _tell(self, position: int) -> list[Plan]:
         problem, found, choices = self.job.problem, self.found, self._choices(position)

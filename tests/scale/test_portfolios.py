@@ -7,6 +7,7 @@ import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -173,6 +174,19 @@ def test_trees_and_advice_on_dask():
 
 
 @pytest.mark.usefixtures("cluster")
+@pytest.mark.parametrize("model", [MODEL, lambda x: x["x0"] * x["x1"]], ids=["trees", "function"])
+def test_plans_on_dask(model):
+    def plans(jobs):
+        explainer = rs.Explainer(model, DATA, goal=prediction > 0.5, n_jobs=jobs)
+        return explainer.plan(DATA[:100], ["x0", "x1"], k=2).to_frame()
+
+    serial = plans(None)
+    with joblib.parallel_config("dask"):
+        pd.testing.assert_frame_equal(plans(-1), serial)
+    assert serial["rank"].max() == 1
+
+
+@pytest.mark.usefixtures("cluster")
 def test_scikit_learn_settings_reach_dask():
     def setting(*_):
         return sklearn.get_config()["transform_output"], os.getpid()
@@ -193,7 +207,8 @@ def interruptible():
 
 @pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("jobs", [None, 2])
-def test_long_work_shows_progress_and_can_be_interrupted(jobs, capsys, monkeypatch):
+@pytest.mark.parametrize("work", ["Explaining", "Planning"])
+def test_long_work_shows_progress_and_can_be_interrupted(jobs, work, capsys, monkeypatch):
     monkeypatch.setattr("rshap_widget.work._QUIET_SECONDS", 0.05)
     calls, interrupt, explaining = [], threading.Event(), threading.Event()
 
@@ -208,12 +223,13 @@ def test_long_work_shows_progress_and_can_be_interrupted(jobs, capsys, monkeypat
 
     explainer = rs.Explainer(model, DATA, n_jobs=jobs)
     explaining.set()
+    plan = partial(explainer.plan, changes=["x0", "x1"], goal=prediction > 1)
     with pytest.raises(KeyboardInterrupt):
-        explainer(DATA)
+        (explainer if work == "Explaining" else plan)(DATA)
     time.sleep(0.5)
     assert interrupt.is_set()
     assert len(calls) < 20
-    assert "Explaining" in capsys.readouterr().err
+    assert work in capsys.readouterr().err
     assert_close(explainer(DATA[:1]).values[0, 0], DATA["x0"][0] - DATA["x0"].mean())
 
 
