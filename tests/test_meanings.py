@@ -323,6 +323,15 @@ def test_the_builder_takes_names_and_units():
     assert changed(col("gender").isin(["female", "male"]), unchoose=0).values == ("male",)
 
 
+def test_a_range_of_named_codes_ends_on_names():
+    data = pd.DataFrame({"saved": [0, 100, 2000]})
+    features = {"saved": rs.Feature(values={0: "none", 100: "some", 2000: "much"})}
+    profiles = Profiles(rs.Explainer(lambda x: x["saved"], data, features=features).engine.dataset)
+    (card,) = subspace_view(rs.Subspace(col("saved") >= "some"), profiles, None).cards
+    assert card.histogram.ends == ("none", "much")
+    assert profiles["saved"].value_at(0.2) == 100
+
+
 def test_the_row_table_shows_finds_and_sorts_by_words():
     dataset = told().engine.dataset
     query = do.FindRows(do="find_rows", search="male", sort="band")

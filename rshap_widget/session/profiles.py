@@ -110,7 +110,7 @@ class Profile:
         low, high = self.span
         value = low + share * (high - low)
         column = self.column
-        if column.kind in ("number", "integer"):
+        if column.kind in ("number", "integer") and not self.has_only_named_codes:
             value = round(value, 2 - int(np.floor(np.log10(high - low))))
         elif column.kind in ("date", "duration"):
             unit = DAY if high - low > 20 * DAY else _SECOND

@@ -19,6 +19,8 @@ const MODES: Record<CardView["mode"], string> = {
   expression: "expression",
 };
 
+const LONGEST_SHORT_BOUND = 10;
+
 interface Props {
   card: CardView;
   lit: boolean;
@@ -53,7 +55,7 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
           {strict ? excluded : included}
         </button>
         <Field
-          class="rs-bound"
+          class={card[side].length > LONGEST_SHORT_BOUND ? "rs-bound rs-long" : "rs-bound"}
           label={`${name} of ${label}`}
           placeholder="any"
           value={card[side]}

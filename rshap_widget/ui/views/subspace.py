@@ -156,6 +156,8 @@ def _edge(profile: Profile, bound: Bound, selector: Selector, *, cuts_above: boo
 def _end_labels(profile: Profile) -> list[str]:
     column = profile.column
     low, high = profile.span
+    if profile.has_only_named_codes:
+        return [profile.show(profile.levels[0]), profile.show(profile.levels[-1])]
     if column.is_whole:
         low = np.ceil(low)
         high = np.floor(high)
