@@ -80,7 +80,8 @@ class BoxPoints:
         """All of them, or as many at random as ten levers have."""
         wide = np.flatnonzero(self.sizes > 1)
         if len(wide) <= _LEVERS_FOR_ALL_CORNERS:
-            is_far = np.arange(1 << len(wide))[:, None] >> np.arange(len(wide)) & 1
+            corners, bits = np.ogrid[: 2 ** len(wide), : len(wide)]
+            is_far = (corners >> bits) % 2 == 1
         else:
             shape = (1 << _LEVERS_FOR_ALL_CORNERS, len(wide))
             is_far = rng.random(shape) < rng.random((shape[0], 1))

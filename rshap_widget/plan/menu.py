@@ -14,6 +14,8 @@ _QUANTILES = 256
 _BY_SHARE, _BY_INDEX, _NEARBY = 8, 3, 7
 _MOST_LEVELS = 1024
 _STEPS_BACK = 32
+# These bound the memory of a round, whose plans each hold a choice for every lever.
+_CELLS_IN_A_MENU, _CELLS_IN_A_ROUND = 1 << 15, 1 << 19
 
 
 class Priced(NamedTuple):
@@ -108,21 +110,29 @@ class RowSpace:
     def menu(self, centre: Ints, rng: np.random.Generator) -> Menu:
         """A lever with few choices, or with levels that have no order, offers them all."""
         along = self._along_lines(centre, rng)
-        levels = min(self.sizes[~self._is_ranked].max(initial=0), _MOST_LEVELS)
+        levels = self.sizes[~self._is_ranked].max(initial=0)
+        levels = min(levels, _MOST_LEVELS, _CELLS_IN_A_MENU // len(centre))
         width = max(along.shape[1], levels)
         offered = self._reach.first[:, None] + np.arange(width)
         is_long = self.sizes > width
         is_line = is_long & self._is_ranked
         offered[is_line] = along[is_line][:, np.arange(width) % along.shape[1]]
-        for index in np.flatnonzero(is_long & ~self._is_ranked):
+        for index in np.flatnonzero(is_long & ~self._is_ranked).tolist():
             offered[index] = rng.choice(self.all_of(index), width, replace=False)
-        return self._menu(centre, offered)
+        menu = self._menu(centre, offered)
+        rest = menu.costs[:, CENTRE + 1 :]
+        excess = np.isfinite(rest).sum() * len(centre) / _CELLS_IN_A_ROUND
+        if excess > 1:
+            rest[rng.random(rest.shape) > 1 / excess] = np.inf
+        return menu
 
     def retreats(self, plan: Ints) -> Priced:
         """The plan, and it with one lever dropped, or moved back by a step of any size."""
         way_back = np.where(plan == STAY, 0, self._reach.nearest - plan)[:, None]
-        steps = np.arange(1, _STEPS_BACK + 1)
-        lengths = np.maximum(np.abs(way_back) ** (steps / _STEPS_BACK), steps).astype(np.int64)
+        affordable = _CELLS_IN_A_ROUND // (len(plan) * int(np.count_nonzero(plan != STAY)))
+        count = min(max(affordable, 4), _STEPS_BACK)
+        steps = np.arange(1, count + 1)
+        lengths = np.maximum(np.abs(way_back) ** (steps / count), steps).astype(np.int64)
         lengths[:, 0] = 1
         offered = plan[:, None] + np.sign(way_back) * np.minimum(lengths, np.abs(way_back))
         menu = self._menu(plan, offered)

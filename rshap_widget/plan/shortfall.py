@@ -87,7 +87,8 @@ class Shortfall:
         ends = self._unsquashed(np.array(bounds))
         gaps = self._unsquashed(after.rows.auto_predictions) - ends[:, None]
         distances = np.minimum(np.abs(gaps).min(axis=0) / self._unit, _FAR)
-        return np.where(is_met, -distances, distances + 1 / _FAR**2)
+        # A strict bound is missed by a prediction that is exactly on it.
+        return np.asarray(np.where(is_met, -distances, distances + 1 / _FAR**2))
 
     def _of_column(self, test: c.Test, wanted: bool, after: Selector) -> Floats:
         is_met = after.meets(test) == wanted  # type: ignore[arg-type]

@@ -28,6 +28,11 @@ class Outcomes(NamedTuple):
     """Infinite for a plan that cannot be carried out."""
     eased: Floats
 
+    def take(self, part: slice) -> "Outcomes":
+        return Outcomes(
+            self.works[part], self.predictions[part], self.shortfalls[part], self.eased[part]
+        )
+
 
 Searching: TypeAlias = Generator[Priced, Outcomes, Result]
 
@@ -57,7 +62,7 @@ class SideBySide(Generic[Key]):
             part = slice(start, start + len(plans.costs))
             start = part.stop
             try:
-                self.asked[key] = self._searches[key].send(Outcomes(*(f[part] for f in outcomes)))
+                self.asked[key] = self._searches[key].send(outcomes.take(part))
             except StopIteration:
                 self.stop(key)
 
