@@ -166,7 +166,7 @@ class Explainer(PublicNames):
         dataset = Dataset.read(model, data, target, scale, groups, context, meanings)
         self.engine = Engine.on(dataset, _seed(random_state), n_jobs)
         self._planner = Planner(dataset)
-        self._recourse_evaluator = RecourseEvaluator(dataset)
+        self.recourse_evaluator = RecourseEvaluator(dataset, self._planner)
 
     @property
     def feature_names(self) -> list[str]:
@@ -396,6 +396,7 @@ class Explainer(PublicNames):
         *,
         min_rows: int = 30,
         k: int = 4,
+        against: Any = None,
         higher_is_better: bool | None = None,
         order: CausalGraph | None = None,
         tolerance: float = 0.01,
@@ -403,7 +404,7 @@ class Explainer(PublicNames):
         intervals: bool = False,
         on_error: OnError = "raise",
     ) -> pd.DataFrame:
-        """Rank the candidates for each row on its own, and give each row its reasons.
+        """Rank the candidates for each row on its own, and give each row its plan and reasons.
 
         Parameters
         ----------
@@ -421,8 +422,11 @@ class Explainer(PublicNames):
             A candidate with fewer rows cannot win.
         k : int, default 4
             The most reasons for a row.
+        against : Subspace, condition, mask of shape (n_data,) or table, optional
+            The one reference of everybody's reasons, whichever candidate wins. By default, all of
+            the data.
         higher_is_better : bool, optional
-            Which way is adverse. By default it comes from the goal, or else from the reference.
+            Which way is adverse. By default it comes from the goal, or else from the references.
         order : CausalGraph, optional
             For the asymmetric values that a credence function sees. Reasons do not depend on it.
         tolerance : float, default 0.01
@@ -439,10 +443,13 @@ class Explainer(PublicNames):
         Returns
         -------
         DataFrame with n_rows rows
-            The ``prediction``; the best ``candidate``, with its ``n_reference`` and
-            ``base_value``; its ``action``, ``chance``, ``reward`` and ``median_change_<feature>``;
-            ``reason_1``, ``value_1`` and so on to ``k``; the features ``hidden`` by the reference;
-            the candidates that were ``empty`` or ``too_small`` for the row; and ``notes``.
+            The ``prediction``; the best ``candidate``, with its ``n_reference`` and ``reward``; the
+            ``action`` and its ``chance``. A ``Recourse`` adds the ``effort``, and the plan: its
+            ``status``, its sentence in ``plan``, ``plan_cost``, ``plan_prediction`` and
+            ``new_<column>``. Then the reference that ``reasons_against`` names, its
+            ``base_value``, and ``reason_1``, ``own_value_1``, ``value_1`` and so on to ``k``; the
+            features ``hidden`` by it; the candidates that were ``empty``, ``too_small`` or
+            ``no_contrast`` for the row; and ``notes``.
 
         Raises
         ------
@@ -459,14 +466,16 @@ class Explainer(PublicNames):
         >>> recourse = rs.Recourse(rs.prediction >= 60, {"save": rs.Change("savings")})
         >>> decision = rs.Decision(utility, recourse)
         >>> advice = explainer.advise(data[:2], {"savers": rs.col("savings") >= 50}, decision)
-        >>> advice[["candidate", "action", "chance", "reason_1", "value_1"]]
-          candidate action  chance reason_1  value_1
-        0    savers   save     0.8  savings    -74.5
-        1    savers   save     0.8  savings    -73.5
+        >>> advice[["candidate", "action", "new_savings", "reason_1", "own_value_1", "value_1"]]
+          candidate action  new_savings reason_1 own_value_1  value_1
+        0    savers   save           60  savings           0    -49.5
+        1    savers   save           60  savings           1    -48.5
+        >>> advice["plan"][0]
+        'Raise savings from 0 to 60: the goal is met (60).'
         """
         settings = _settings(value_function, order, tolerance, budget, intervals)
         problem = self._read_problem(rows, candidates, decision, settings, min_rows, on_error)
-        return advise(problem, k, higher_is_better=higher_is_better)
+        return advise(problem, k, against, higher_is_better=higher_is_better)
 
     def suggest(
         self,
@@ -493,9 +502,11 @@ class Explainer(PublicNames):
         decision : Decision
             What rules are judged by. Its credence is a ``Recourse`` or a function.
         within : Subspace or condition, optional
-            What the rules narrow. By default, all of the data.
+            What the rules narrow. By default the rows that meet the goal, or all of the data if
+            those are too few to search.
         vary : list of str, optional
-            The columns or groups that rules may use. By default, those that no action changes.
+            The columns or groups that rules may use. By default, those that no action changes,
+            and the regions of the actions' plans compete too, whatever their columns.
         k : int, default 3
             The most rules to return.
         value_function : Marginal, Conditional or Causal, default Marginal()
@@ -533,12 +544,10 @@ class Explainer(PublicNames):
         >>> utility = pd.DataFrame({"approved": [4], "denied": [-1]}, index=["save"])
         >>> recourse = rs.Recourse(rs.prediction >= 100, {"save": rs.Change("savings")})
         >>> explainer.suggest(data[:1], rs.Decision(utility, recourse), k=1).best.name
-        'job = yes'
+        '100 ≤ savings ≤ 199'
         """
         settings = _settings(value_function, order, tolerance, budget, intervals)
-        if within is None:
-            within = Subspace()
-        elif isinstance(within, BaseCondition):
+        if isinstance(within, BaseCondition):
             within = Subspace(checked_condition(within))
         problem = self._read_problem(rows, {}, decision, settings, min_rows, on_error)
         return suggest(problem, within, vary, k)
@@ -653,7 +662,8 @@ class Explainer(PublicNames):
         on_error: OnError = "record",
     ) -> DecisionProblem:
         """For the workbench and reviews, which hold their questions ready made."""
-        evaluator = self._recourse_evaluator
+        evaluator = self.recourse_evaluator
+        question = question.with_goal(self.engine.dataset.meanings.goal)
         return DecisionProblem(self.engine, evaluator, explained, question, given, on_error)
 
     def _read_problem(

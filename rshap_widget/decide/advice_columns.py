@@ -1,14 +1,16 @@
-"""The columns of advice that are gathered a few rows at a time: notes and reasons."""
+"""The columns of advice that hold each row's notes and reasons."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.results import reasons
-from rshap_widget.results.explanation import Explanation
+from rshap_widget.data.references import BoundReference
+from rshap_widget.decide.problem import DecisionProblem
+from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results import notes, reasons
+from rshap_widget.results.explanation import NO_DIRECTION, Explanation
 from rshap_widget.wording import names_where
 
 _EVERY_ROW = slice(None)
@@ -38,35 +40,60 @@ class RowNotes:
         return names_where(marks, self.distinct(), " ")
 
 
-class RowReasons:
-    """Each row's ``k`` reasons against its best candidate."""
+def _own_values(explanation: Explanation, features: Ints) -> Any:
+    """Each row's own value of one of its features. The feature -1 has none."""
+    own = np.full(len(features), np.nan, dtype=object)
+    for feature in np.unique(features[features >= 0]).tolist():
+        rows = np.flatnonzero(features == feature)
+        own[rows] = explanation._own_values(rows, feature)
+    return own
 
-    def __init__(self, count: int, k: int, *, intervals: bool) -> None:
-        self._features = np.full((count, k), -1)
-        figures = ["value", "reference_error", "stability"] if intervals else ["value"]
-        self._figures = {name: np.full((count, k), np.nan) for name in figures}
 
-    def fill(self, rows: Ints, explanation: Explanation, *, higher_is_better: bool) -> None:
-        k = self._features.shape[1]
-        chosen = explanation.leading_reasons(k, higher_is_better=higher_is_better)
-        found = chosen.shape[1]  # There may be fewer than k features.
-        self._features[rows, :found] = chosen
+def _figures(
+    explanation: Explanation, chosen: Ints, *, higher_is_better: bool
+) -> dict[str, Floats]:
+    """Each is rows by reasons."""
+    figures = {"value": np.take_along_axis(explanation.values, chosen, axis=1)}
+    if explanation.deviations is not None and explanation.reference_errors is not None:
+        sign = reasons.adverse_sign(higher_is_better=higher_is_better)
+        errors = explanation.reference_errors
+        figures["reference_error"] = np.take_along_axis(errors, chosen, axis=1)
+        figures["stability"] = reasons.stability(
+            explanation.values, explanation.deviations, sign, chosen
+        )
+    return figures
 
-        def put(name: str, figures: Floats) -> None:
-            self._figures[name][rows, :found] = np.where(chosen >= 0, figures, np.nan)
 
-        put("value", np.take_along_axis(explanation.values, chosen, axis=1))
-        if explanation.deviations is not None and explanation.reference_errors is not None:
-            put("reference_error", np.take_along_axis(explanation.reference_errors, chosen, axis=1))
-            sign = reasons.adverse_sign(higher_is_better=higher_is_better)
-            stability = reasons.stability(explanation.values, explanation.deviations, sign, chosen)
-            put("stability", stability)
+def reason_columns(
+    problem: DecisionProblem,
+    reference: BoundReference,
+    k: int,
+    row_notes: RowNotes,
+    higher_is_better: bool | None,
+) -> dict[str, Any]:
+    """Reasons come from symmetric marginal values, as in ``Explanation.reasons``."""
+    settings = problem.question.settings.replace(value_function=MARGINAL, order=None)
+    explanation = problem.engine.explain(problem.explained, reference, settings)
+    row_notes.add(notes.budget_ran_out("this row"), ~explanation.converged)
+    count = len(explanation)
+    chosen = np.full((count, k), -1)
+    if higher_is_better is None:
+        row_notes.add(NO_DIRECTION)
+    else:
+        leading = explanation.leading_reasons(k, higher_is_better=higher_is_better)
+        chosen[:, : leading.shape[1]] = leading  # There may be fewer than k features.
+    figures = _figures(explanation, chosen, higher_is_better=bool(higher_is_better))
 
-    def columns(self, feature_names: Sequence[str]) -> dict[str, Any]:
-        columns: dict[str, Any] = {}
-        for index, features in enumerate(self._features.T):
-            rank = index + 1
-            columns[f"reason_{rank}"] = pd.Categorical.from_codes(features, pd.Index(feature_names))
-            for name, figures in self._figures.items():
-                columns[f"{name}_{rank}"] = figures[:, index]
-        return columns
+    described = explanation.meanings.in_words(reference.asked)
+    columns: dict[str, Any] = {
+        "reasons_against": pd.Categorical.from_codes(np.zeros(count, int), pd.Index([described])),
+        "base_value": explanation.base_values,
+    }
+    names = pd.Index(explanation.feature_names)
+    for index, features in enumerate(chosen.T):
+        rank = index + 1
+        columns[f"reason_{rank}"] = pd.Categorical.from_codes(features, names)
+        columns[f"own_value_{rank}"] = _own_values(explanation, features)
+        for name, by_reason in figures.items():
+            columns[f"{name}_{rank}"] = np.where(features >= 0, by_reason[:, index], np.nan)
+    return columns | {"hidden": explanation.hidden()}

@@ -1,52 +1,78 @@
-"""Algorithm 1 for each row on its own: its best candidate, its action and its reasons."""
+"""Algorithm 1 for each row on its own: its best candidate, its plan and its reasons."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Ints
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.references import BoundReference
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
-from rshap_widget.decide.advice_columns import RowNotes, RowReasons
+from rshap_widget.decide.advice_columns import RowNotes, reason_columns
 from rshap_widget.decide.appraisers import appraiser_for
 from rshap_widget.decide.interface import Appraiser, RowAppraisals
 from rshap_widget.decide.problem import Contender, DecisionProblem
+from rshap_widget.decide.row_plans import NO_ACTION
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.question.conditions import Relative
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.question import CLASSICAL
+from rshap_widget.question.question import CLASSICAL, Settings
 from rshap_widget.question.references import Subspace, Uniform
-from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import notes, ranking_notes
-from rshap_widget.results.explanation import NO_DIRECTION, Explanation
 from rshap_widget.results.reasons import check_count
 from rshap_widget.wording import names_where
 
+_NEXT_BEST = "The action with the highest expected utility has no plan, so the next best is given."
 
-def advise(problem: DecisionProblem, k: int, *, higher_is_better: bool | None) -> pd.DataFrame:
+
+def advise(
+    problem: DecisionProblem, k: int, against: Any, *, higher_is_better: bool | None
+) -> pd.DataFrame:
     check_count(k)
     contenders = problem.contenders()
+    reference = _reference_of_reasons(problem, against)
     appraiser = appraiser_for(problem)
     appraised = {}
     failed: dict[str, str] = {}
     for contender in contenders:
         with problem.failing_alone(contender.name, failed):
             appraised[contender.name] = _appraise(appraiser, contender)
-    nothing = RowAppraisals.blank(len(problem.explained))
+    nothing = RowAppraisals.blank(len(problem.explained), len(problem.question.actions))
     appraisals = [appraised.get(contender.name, nothing) for contender in contenders]
 
-    advice = _Advice(problem, appraisals, k, higher_is_better)
-    for index, contender in enumerate(contenders):
-        if contender.name in failed:
-            advice.notes.add(ranking_notes.failure(contender.name, failed[contender.name]))
-        rows = np.flatnonzero(advice.winners == index)
-        if len(rows):
-            advice.best.take_from(appraisals[index], rows)
-            advice.explain(contender, rows)
-    return advice.to_frame([contender.name for contender in contenders])
+    advice = _Advice(appraiser, contenders, appraisals)
+    for name, cause in failed.items():
+        advice.notes.add(ranking_notes.failure(name, cause))
+    if higher_is_better is None:
+        higher_is_better = _direction(problem, reference, contenders)
+    columns = advice.actions()
+    columns |= reason_columns(problem, reference, k, advice.notes, higher_is_better)
+    columns |= advice.remarks()
+    table = pd.DataFrame(columns, index=problem.explained.labels)
+    table.attrs["notes"] = advice.notes.distinct()
+    return table
+
+
+def _reference_of_reasons(problem: DecisionProblem, against: Any) -> BoundReference:
+    reference = BoundReference.read(against, problem.explained)
+    if reference.own_columns(problem.engine.dataset):
+        raise InputError(
+            "Everybody's reasons come from one reference, so against= cannot depend on the row."
+        )
+    return reference
+
+
+def _direction(
+    problem: DecisionProblem, reference: BoundReference, contenders: list[Contender]
+) -> bool | None:
+    """By the goal, else by the reference, else by the candidates if they all point one way."""
+    direction = implied_direction(problem.goal, reference.asked)
+    if direction is not None:
+        return direction
+    implied = {implied_direction(problem.goal, each.bound.asked) for each in contenders} - {None}
+    return implied.pop() if len(implied) == 1 else None
 
 
 def _appraise(appraiser: Appraiser[Any], contender: Contender) -> RowAppraisals:
@@ -83,34 +109,49 @@ def _mistake_in(
     return None
 
 
+def _of_actions(figures: Floats, actions: Ints) -> Floats:
+    """From rows by actions, each row's figure for one action. The action -1 has NaN."""
+    padded = np.column_stack([figures, np.full(len(figures), np.nan)])
+    return padded[np.arange(len(padded)), actions]
+
+
 class _Advice:
-    """The table, while it is filled in one winning candidate at a time."""
+    """Each row's best candidate, and what follows from that."""
 
     def __init__(
         self,
-        problem: DecisionProblem,
+        appraiser: Appraiser[Any],
+        contenders: list[Contender],
         appraisals: list[RowAppraisals],
-        k: int,
-        higher_is_better: bool | None,
     ) -> None:
+        problem = appraiser.problem
         explained = problem.explained
-        count = len(explained)
+        self._appraiser = appraiser
         self._problem = problem
-        self._higher_is_better = higher_is_better
+        self._names = [contender.name for contender in contenders]
         self._sizes = np.column_stack([each.sizes for each in appraisals])
-        self._base_values = np.full(count, np.nan)
-        self._hidden = np.full(count, "", dtype=object)
-        self._reasons = RowReasons(count, k, intervals=problem.question.settings.intervals)
-        self.best = RowAppraisals.blank(count)
-        self.notes = RowNotes(count)
-        self.winners = self._choose_winners(appraisals)
-        for note, rows in notes.unseen_levels(explained.model.data, explained.table).items():
-            self.notes.add(note, rows)
+        self._is_no_contrast = np.column_stack([each.is_no_contrast for each in appraisals])
+        self.notes = RowNotes(len(explained))
+        self._winners = self._choose_winners(appraisals)
+        for note, marked in notes.unseen_levels(explained.model.data, explained.table).items():
+            self.notes.add(note, marked)
+
+        self._best = RowAppraisals.blank(len(explained), len(problem.question.actions))
+        self._rows_by_settings: dict[Settings, Ints] = {}
+        for index in np.unique(self._winners).tolist():
+            rows = np.flatnonzero(self._winners == index)
+            settings = contenders[index].settings
+            self._best.take_from(appraisals[index], rows)
+            earlier = self._rows_by_settings.get(settings, rows)
+            self._rows_by_settings[settings] = np.union1d(earlier, rows)
+            for note in notes.features_left_out(settings, explained.model.players):
+                self.notes.add(note, rows)
 
     def _choose_winners(self, appraisals: list[RowAppraisals]) -> Ints:
         """Each row's best candidate, or classical where none can win."""
         rewards = np.column_stack([each.rewards for each in appraisals])
         eligible = self._problem.has_rows_enough(self._sizes) & ~np.isnan(rewards)
+        eligible &= ~self._is_no_contrast
         best = self._problem.winner(rewards, eligible)
         has_winner = eligible.any(axis=1)
         self.notes.add(f"{ranking_notes.no_winner(CLASSICAL)}.", ~has_winner)
@@ -121,49 +162,33 @@ class _Advice:
         classical = len(appraisals) - 1
         return np.where(has_winner, best, classical)
 
-    def explain(self, winner: Contender, rows: Ints) -> None:
-        """Give the rows that a candidate wins their reasons against it."""
-        explanation = self._marginal_values(winner, rows)
-        self._base_values[rows] = explanation.base_values
-        self._hidden[rows] = explanation.hidden()
-        self.notes.add(notes.budget_ran_out("this row"), rows[~explanation.converged])
-        for note in notes.features_left_out(winner.settings, explanation.players):
-            self.notes.add(note, rows)
-        higher_is_better = self._higher_is_better
-        if higher_is_better is None:
-            goal = self._problem.question.basis.goal_condition()
-            higher_is_better = implied_direction(goal, winner.bound.asked)
-        if higher_is_better is None:
-            self.notes.add(NO_DIRECTION, rows)
-        else:
-            self._reasons.fill(rows, explanation, higher_is_better=higher_is_better)
+    def actions(self) -> dict[str, Any]:
+        """The columns that say what each row should do."""
+        best = self._best
+        plans = self._appraiser.plan_each_row(best, self._rows_by_settings)
+        actions = best.actions if plans is None else plans.actions
+        self.notes.add(_NEXT_BEST, (actions != best.actions) & (actions != NO_ACTION))
+        names = np.array(self._names, dtype=object)
+        columns = {
+            "prediction": self._problem.explained.predictions,
+            "candidate": pd.Categorical.from_codes(self._winners, names),
+            "n_reference": best.sizes,
+            "reward": best.rewards,
+            "action": pd.Categorical.from_codes(actions, self._problem.question.actions),
+            "chance": _of_actions(best.chances, actions),
+        }
+        if plans is not None:
+            columns["effort"] = _of_actions(best.efforts, actions)
+            columns |= plans.columns()
+        return columns
 
-    def _marginal_values(self, winner: Contender, rows: Ints) -> Explanation:
-        """Reasons come from symmetric marginal values, as in ``Explanation.reasons``."""
-        bound = replace(winner.bound, responding=winner.settings.value_function)
-        settings = winner.settings.replace(value_function=MARGINAL, order=None)
-        return self._problem.engine.explain(self._problem.explained.only(rows), bound, settings)
-
-    def to_frame(self, names: list[str]) -> pd.DataFrame:
-        explained = self._problem.explained
-        best = self.best
+    def remarks(self) -> dict[str, Any]:
+        """The columns that name the candidates which could not win, and the notes."""
         empty = self._sizes == 0
         too_small = ~empty & ~self._problem.has_rows_enough(self._sizes)
-        columns = {
-            "prediction": explained.predictions,
-            "candidate": pd.Categorical.from_codes(self.winners, np.array(names, dtype=object)),
-            "n_reference": best.sizes,
-            "base_value": self._base_values,
-            "action": pd.Categorical.from_codes(best.actions, self._problem.question.actions),
-            "chance": best.chances,
-            "reward": best.rewards,
-            **{f"median_change_{name}": each for name, each in best.median_changes.items()},
-            **self._reasons.columns(explained.model.players.names),
-            "hidden": self._hidden,
-            "empty": names_where(empty, names),
-            "too_small": names_where(too_small, names),
+        return {
+            "empty": names_where(empty, self._names),
+            "too_small": names_where(too_small, self._names),
+            "no_contrast": names_where(self._is_no_contrast, self._names),
             "notes": self.notes.by_row(),
         }
-        table = pd.DataFrame(columns, index=explained.labels)
-        table.attrs["notes"] = self.notes.distinct()
-        return table

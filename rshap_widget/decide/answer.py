@@ -10,4 +10,5 @@ def ranking_for(problem: DecisionProblem, explain: Explain | None = None) -> Ran
     search = problem.question.search
     if search is None:
         return rank(problem, explain)
-    return suggest(problem, search.within, search.vary, search.k)
+    vary = None if search.vary_is_default else search.vary
+    return suggest(problem, search.within, vary, search.k)

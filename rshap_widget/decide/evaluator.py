@@ -1,99 +1,119 @@
-"""The share of a reference's rows whose values reach the goal, with what is remembered of it."""
+"""What an action does toward a reference's rows, and its plan, with what is remembered of both."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.arrays import Floats
 from rshap_widget.cache import Cache
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.rows import Rows
 from rshap_widget.decide.action import Action
-from rshap_widget.decide.smallest_change import smallest_change
+from rshap_widget.decide.effort import Effort
+from rshap_widget.decide.odd_pairs import OddPairs
 from rshap_widget.decide.trial import Targets, Trial
-from rshap_widget.question.change import Change
-from rshap_widget.question.conditions import Condition
-from rshap_widget.question.value_functions import Causal, ValueFunction
-from rshap_widget.results.appraisal import SmallestChange
-from rshap_widget.samplers.mechanisms import Mechanisms
+from rshap_widget.plan.catalogue import columns_of
+from rshap_widget.plan.consequences import Effects
+from rshap_widget.plan.planner import Planner
+from rshap_widget.plan.request import PlanRequest
+from rshap_widget.question.credences import Recourse
+from rshap_widget.question.value_functions import MARGINAL, Causal, ValueFunction
+from rshap_widget.results.plans import Plans
+from rshap_widget.shapley.engine import Engine
+from rshap_widget.table.formulas import Formulas
 from rshap_widget.work import batches
 
-_OUTCOMES_AT_ONCE = 1 << 21
+Measure = Trial | Effort
+"""Gives a figure for each move of a row toward a target: whether it works, or what it costs."""
 
 
 class RecourseEvaluator:
     """Tries actions for one explainer.
 
-    Moves toward the data are remembered, so that the chance under any subspace is only a count.
+    Moves toward the data are remembered, so that a mean over any subspace is only a count.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, planner: Planner) -> None:
         self._dataset = dataset
-        self._mechanisms = Mechanisms(dataset.model.data, dataset.model.players)
+        self._planner = planner
         self._trials: Cache[Trial] = Cache(32)
-        self._targets: Cache[Targets] = Cache(16)
-        self._reached: Cache[Mask] = Cache(32)
-        self._smallest: Cache[SmallestChange] = Cache(64)
+        self._targets: Cache[Targets] = Cache(32)
+        self._measured: Cache[Any] = Cache(64)
+        self._plans: Cache[Plans] = Cache(64)
 
-    def trial(
-        self, goal: Condition, changes: tuple[Change, ...], value_function: ValueFunction
-    ) -> Trial:
-        causal = value_function if isinstance(value_function, Causal) else None
+    def trial(self, recourse: Recourse, name: str, value_function: ValueFunction) -> Trial:
+        """Of the action with this name."""
+        dataset = self._dataset
+        planner = self._planner
+        goal = recourse.required_goal()
+        changes = recourse.actions[name]
+        function = value_function if isinstance(value_function, Causal) else MARGINAL
 
         def new_trial() -> Trial:
-            action = Action.of(changes, self._dataset.model.players)
-            return Trial(self._dataset, self._mechanisms, goal, action, causal)
+            action = Action.of(changes, dataset, planner.catalogue)
+            moving = columns_of(action.levers, len(dataset.model.data.columns))
+            effects = Effects.under(function, dataset, planner.mechanisms, moving)
+            if recourse.as_in_format_1:
+                return Trial(dataset, goal, action, function, effects, Formulas(), OddPairs())
+            odd_pairs = OddPairs.of(action, planner.pair_rules)
+            return Trial(dataset, goal, action, function, effects, dataset.formulas, odd_pairs)
 
-        return self._trials.get((goal, changes, causal), new_trial)
+        return self._trials.get((goal, changes, function, recourse.as_in_format_1), new_trial)
 
     def _key(self, trial: Trial, own: Rows) -> Hashable:
-        """The goal may test context, which the rows' table does not hold."""
-        tested = []
+        """The goal and the pairs of levels may read context, which the rows' table lacks."""
+        read: list[Any] = trial.odd_pairs.levels_read(own)
         for test in trial.goal.tests():
             if test.column:
                 _, values = own[test.column]
-                tested.append(values.tobytes())
-        return trial.key, own.table.identity(), *tested
+                read.append(values)
+        return own.table.identity(), *(values.tobytes() for values in read)
 
-    def data_targets(self, trial: Trial) -> Targets:
-        return self._targets.get(trial.key, lambda: trial.targets(self._dataset))
+    def data_targets(self, measure: Measure) -> Targets:
+        return self._targets.get(measure, lambda: measure.targets(self._dataset))
 
-    def _toward_data(self, trial: Trial, own: Rows) -> Mask:
-        """Rows by the distinct targets of the data: whether the move reaches the goal."""
-        targets = self.data_targets(trial)
-        return self._reached.get(
-            self._key(trial, own),
-            lambda: trial.reached(own, own.table, targets.values, targets.noise),
+    def _toward_data(self, measure: Measure, own: Rows) -> Any:
+        """Rows by the distinct targets of the data."""
+        targets = self.data_targets(measure)
+        return self._measured.get(
+            (measure, self._key(_trial_of(measure), own)),
+            lambda: measure.measured(own, own.table, targets.values, targets.noise),
         )
 
-    def successes(self, trial: Trial, own: Rows) -> Ints:
-        """For each distinct target of the data, how many of the rows it takes to the goal."""
-        total = np.zeros(len(self.data_targets(trial).values), np.int64)
-        for part in batches(len(own), _OUTCOMES_AT_ONCE // len(total)):
-            total += self._toward_data(trial, own.take(part)).sum(axis=0)
+    def totals_by_target(self, measure: Measure, own: Rows) -> Floats:
+        """For each distinct target of the data, the sum over the rows."""
+        total = np.zeros(len(self.data_targets(measure).values))
+        for part in batches(len(own), measure.most_remembered // len(total)):
+            total += self._toward_data(measure, own.take(part)).sum(axis=0)
         return total
 
-    def chances(self, trial: Trial, own: Rows, reference: Rows, *, remember: bool) -> Floats:
-        """For each of the rows, the share of the reference that takes it to the goal."""
+    def means(self, measure: Measure, own: Rows, reference: Rows, *, remember: bool) -> Floats:
+        """For each of the rows, the mean over its moves toward the reference's rows."""
         in_data = reference.source is self._dataset.model.data
-        targets = self.data_targets(trial) if in_data else trial.targets(reference)
+        targets = self.data_targets(measure) if in_data else measure.targets(reference)
         labels = targets.labels
-        if in_data and reference.positions is not None and trial.action.follows_reference:
+        follows_reference = _trial_of(measure).action.follows_reference
+        if in_data and reference.positions is not None and follows_reference:
             labels = labels[reference.positions]
         counts = np.bincount(labels, minlength=len(targets.values))
-        if in_data and remember and len(own) * len(counts) <= _OUTCOMES_AT_ONCE:
-            return np.asarray(self._toward_data(trial, own) @ counts / len(labels))
+        if in_data and remember and len(own) * len(counts) <= measure.most_remembered:
+            return np.asarray(self._toward_data(measure, own) @ counts / len(labels))
         used = np.flatnonzero(counts)
         like = own.table if in_data else reference.source
-        successes = []
-        for part in batches(len(own), _OUTCOMES_AT_ONCE // len(used)):
-            reached = trial.reached(own.take(part), like, targets.values[used], targets.noise[used])
-            successes.append(reached @ counts[used])
-        return np.asarray(np.concatenate(successes) / len(labels))
+        totals = measure.totals(own, like, targets.values[used], targets.noise[used], counts[used])
+        return totals / len(labels)
 
-    def smallest_change(self, trial: Trial, row: Rows) -> SmallestChange:
-        def search() -> SmallestChange:
-            (reached,) = self._toward_data(trial, row)
-            return smallest_change(trial, row, self.data_targets(trial).values[reached])
+    def plans(self, engine: Engine, trial: Trial, rows: ExplainedRows) -> Plans:
+        """Each row's cheapest plan within an action. It is the same for every candidate."""
+        changes = tuple(lever.change for lever in trial.action.levers)
+        request = PlanRequest(changes, trial.goal, value_function=trial.value_function)
+        if len(rows) > 1:
+            return self._planner.plan(engine, rows, request)
+        key = (request, engine.resolver.seed, self._key(trial, rows))
+        return self._plans.get(key, lambda: self._planner.plan(engine, rows, request))
 
-        return self._smallest.get(self._key(trial, row), search)
+
+def _trial_of(measure: Measure) -> Trial:
+    return measure if isinstance(measure, Trial) else measure.trial

@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from rshap_widget.arrays import Bits, Floats, Ints
+from rshap_widget.arrays import Bits, Floats, Ints, Mask
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.bit_sets import unpacked
 from rshap_widget.decide.by_reference import by_reference
 from rshap_widget.decide.problem import Contender, DecisionProblem
+from rshap_widget.decide.row_plans import PlanColumns
 from rshap_widget.decide.rules import Merit
 from rshap_widget.question.basis import Basis
 from rshap_widget.question.question import Settings
+from rshap_widget.question.references import Subspace
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.explanation import Explanation
@@ -33,38 +35,32 @@ class RowAppraisals:
     actions: Ints
     rewards: Floats
     chances: Floats
-    median_changes: dict[str, Floats] = field(default_factory=dict)
+    """Rows by actions."""
+    efforts: Floats
+    """Rows by actions."""
+    is_no_contrast: Mask
 
     @classmethod
-    def blank(cls, count: int) -> "RowAppraisals":
+    def blank(cls, count: int, n_actions: int) -> "RowAppraisals":
         return cls(
             sizes=np.zeros(count, np.int64),
             actions=np.full(count, -1),
             rewards=np.full(count, np.nan),
-            chances=np.full(count, np.nan),
+            chances=np.full((count, n_actions), np.nan),
+            efforts=np.full((count, n_actions), np.nan),
+            is_no_contrast=np.zeros(count, dtype=bool),
         )
 
     def fill(self, rows: Ints, appraisal: Appraisal, actions: tuple[str, ...]) -> None:
         if appraisal.reward is not None and not appraisal.barred:
             self.rewards[rows] = appraisal.reward
         if appraisal.action is not None:
-            action = actions.index(appraisal.action)
-            self.actions[rows] = action
-            self.chances[rows] = appraisal.chances[action]
-
-    def median_change(self, feature: str) -> Floats:
-        """A feature's column, to be filled in."""
-        if feature not in self.median_changes:
-            self.median_changes[feature] = np.full(len(self.sizes), np.nan)
-        return self.median_changes[feature]
+            self.actions[rows] = actions.index(appraisal.action)
+            self.chances[rows] = appraisal.chances
 
     def take_from(self, other: "RowAppraisals", rows: Ints) -> None:
-        self.sizes[rows] = other.sizes[rows]
-        self.actions[rows] = other.actions[rows]
-        self.rewards[rows] = other.rewards[rows]
-        self.chances[rows] = other.chances[rows]
-        for feature, change in other.median_changes.items():
-            self.median_change(feature)[rows] = change[rows]
+        for name, values in vars(other).items():
+            getattr(self, name)[rows] = values[rows]
 
 
 @dataclass(frozen=True)
@@ -78,6 +74,8 @@ class SearchPlan:
     beam_width: int
     changed_features: tuple[str, ...] = ()
     """Those that rules leave out by default."""
+    regions: Callable[[], list[Subspace]] = list
+    """Gives the regions of the rows' plans, which compete with the rules."""
 
 
 class Appraiser(ABC, Generic[Kind]):
@@ -101,15 +99,25 @@ class Appraiser(ABC, Generic[Kind]):
     def appraise(self, contender: Contender, explanation: LazyExplanation) -> Appraisal:
         """What it is worth to the explained rows together."""
 
+    def why_barred(self, contender: Contender) -> str:
+        """Why it cannot win whatever its reward, if it cannot."""
+        return ""
+
     def appraise_each_row(self, contender: Contender) -> RowAppraisals:
         """What it is worth to each row on its own, for ``advise``."""
         explained = self.problem.explained
-        found = RowAppraisals.blank(len(explained))
+        found = RowAppraisals.blank(len(explained), len(self.problem.question.actions))
         found.sizes[:], _ = by_reference(self.problem, contender)
         for rows in self.rows_appraised_together(found.sizes):
             explanation = partial(self._explain, contender, rows)
             found.fill(rows, self.appraise(contender, explanation), self.problem.question.actions)
         return found
+
+    def plan_each_row(
+        self, best: RowAppraisals, settings: dict[Settings, Ints]
+    ) -> PlanColumns | None:
+        """Each row's plan, if actions have any. ``settings`` has the rows that each holds for."""
+        return None
 
     def rows_appraised_together(self, sizes: Ints) -> list[Ints]:
         """By default, each row that has a reference is appraised alone."""

@@ -14,6 +14,7 @@ from rshap_widget.decide.candidates import Given, bound_reference
 from rshap_widget.decide.evaluator import RecourseEvaluator
 from rshap_widget.decide.rewards import first_best
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.question import CLASSICAL, Candidate, Question, Settings
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.shapley.engine import Engine
@@ -44,6 +45,12 @@ class DecisionProblem:
     def __post_init__(self) -> None:
         if self.on_error not in get_args(OnError):
             raise unknown("on_error", self.on_error, get_args(OnError))
+
+    @property
+    def goal(self) -> Condition | None:
+        """The decision's, or else the explainer's."""
+        goal = self.question.basis.goal_condition()
+        return self.engine.dataset.meanings.goal if goal is None else goal
 
     def contender(self, candidate: Candidate) -> Contender:
         bound = bound_reference(candidate, self.given)

@@ -24,27 +24,30 @@ def rank(problem: DecisionProblem, explain: Explain | None = None) -> Ranking:
     failed: dict[str, str] = {}
     for contender in problem.contenders():
         with problem.failing_alone(contender.name, failed):
-            entries.append(_entry(problem, appraiser, contender, explain))
+            entries.append(_entry(appraiser, contender, explain))
     return Ranking(_in_order(problem, entries), failed, problem.question)
 
 
-def _entry(
-    problem: DecisionProblem, appraiser: Appraiser[Any], contender: Contender, explain: Explain
-) -> Entry:
-    explanation = explain(problem.explained, contender.bound, appraiser.settings_for(contender))
+def _entry(appraiser: Appraiser[Any], contender: Contender, explain: Explain) -> Entry:
+    settings = appraiser.settings_for(contender)
+    explanation = explain(appraiser.problem.explained, contender.bound, settings)
     appraisal = appraiser.appraise(contender, lambda: explanation)
-    return entry_of(problem, contender.name, explanation, appraisal)
+    return entry_of(appraiser, contender, explanation, appraisal)
 
 
 def entry_of(
-    problem: DecisionProblem, name: str, explanation: Explanation, appraisal: Appraisal
+    appraiser: Appraiser[Any], contender: Contender, explanation: Explanation, appraisal: Appraisal
 ) -> Entry:
-    """A candidate's entry, which is barred from winning if it has too few rows."""
+    """A candidate's entry, which is barred from winning if it has too few rows, or wrong ones."""
+    problem = appraiser.problem
     question = problem.question
     if question.decision is not None and not problem.has_rows_enough(explanation.n_reference.min()):
         barred = _too_few_rows(explanation, question.min_rows)
+    else:
+        barred = appraiser.why_barred(contender)
+    if barred:
         appraisal = appraisal.model_copy(update={"barred": barred})
-    return Entry(name, explanation, appraisal, question.decision)
+    return Entry(contender.name, explanation, appraisal, question.decision)
 
 
 def _too_few_rows(explanation: Explanation, min_rows: int) -> str:

@@ -1,16 +1,23 @@
 """How a search scores rules under recourse: by counting bits, without calling the model."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from rshap_widget.arrays import Bits, Floats, Ints
 from rshap_widget.decide.bit_sets import overlaps, packed
+from rshap_widget.decide.contrast import LEAST_SHARE, rows_meeting
+from rshap_widget.decide.effort import Effort
+from rshap_widget.decide.evaluator import Measure
 from rshap_widget.decide.problem import DecisionProblem
 from rshap_widget.decide.rewards import expected_of
 from rshap_widget.decide.trial import Trial
-from rshap_widget.question.utilities import Utilities
+from rshap_widget.question.conditions import Condition
 
 # Standard errors to take off, by a rule's length: longer rules are chosen from far more.
 _CAUTION = (1.0, 2.0, 3.5, 5.5)
+_EFFORT_STEPS = 255
+"""While it searches, a row's effort is rounded to one of so many steps."""
 
 
 def _wilson_bound(shares: Floats, sizes: Ints, caution: float) -> Floats:
@@ -21,45 +28,83 @@ def _wilson_bound(shares: Floats, sizes: Ints, caution: float) -> Floats:
     )
 
 
-class RecourseMerit:
-    """The reward at the cautious end of the chance: small and long rules must show more.
+@dataclass(frozen=True, eq=False)
+class _Figure:
+    """A figure for each row, held as binary digits, so that a sum is a few counts of bits."""
 
-    Each row of the data takes some number of the explained rows to the goal. That number is
-    summed over a set of rows one binary digit at a time, so each sum is a few counts of bits.
-    """
+    digits: Bits
+    lowest: float
+    step: float
+    spread: float
+
+    @classmethod
+    def of(cls, figures: Floats, step: float) -> "_Figure":
+        lowest = float(figures.min())
+        steps = np.rint((figures - lowest) / step).astype(np.int64)
+        powers = 1 << np.arange(int(steps.max()).bit_length())
+        return cls(packed(steps & powers[:, None] > 0), lowest, step, float(figures.std()))
+
+    def means(self, rows: Bits, sets: Bits, sizes: Ints) -> Floats:
+        steps = overlaps(sets, self.digits & rows) @ (1 << np.arange(len(self.digits)))
+        return np.asarray(self.lowest + self.step * steps / sizes)
+
+
+class RecourseMerit:
+    """The reward at the cautious end of the chance and the effort: small, long rules show more."""
 
     def __init__(
-        self, problem: DecisionProblem, trials: list[Trial], utilities: Utilities, positions: Ints
+        self,
+        problem: DecisionProblem,
+        trials: list[Trial],
+        efforts: dict[int, Effort],
+        goal: Condition | None,
+        positions: Ints,
     ) -> None:
-        self._utilities = utilities
-        self._n_explained = len(problem.explained)
-        self._fixed_chances = np.full(len(trials), np.nan)
-        """Of the actions that do not depend on the reference."""
-        successes = np.zeros((len(trials), len(positions)), np.int64)
-        for index, trial in enumerate(trials):
-            by_target = problem.evaluator.successes(trial, problem.explained)
-            if trial.action.follows_reference:
-                target_of_row = problem.evaluator.data_targets(trial).labels
-                successes[index] = by_target[target_of_row[positions]]
-            else:
-                self._fixed_chances[index] = by_target.mean() / self._n_explained
-        self._powers_of_two = 1 << np.arange(self._n_explained.bit_length())
-        digits = successes[:, None] & self._powers_of_two[:, None]
-        self._rows_by_action_and_digit = packed(digits.reshape(-1, len(positions)) > 0)
+        """With a ``goal``, a rule that is no contrast has the merit minus infinity."""
+        assert problem.question.utilities is not None
+        self._utilities = problem.question.utilities
+        self._follows_reference = np.array([trial.action.follows_reference for trial in trials])
+        count = len(problem.explained)
+
+        def by_row(measure: Measure, trial: Trial) -> Floats:
+            """For each row that the search sees, the mean over the explained rows."""
+            by_target = problem.evaluator.totals_by_target(measure, problem.explained) / count
+            if not trial.action.follows_reference:
+                return np.full(len(positions), by_target.mean())
+            return by_target[problem.evaluator.data_targets(measure).labels[positions]]
+
+        self._chances = [_Figure.of(by_row(trial, trial), 1 / count) for trial in trials]
+        self._efforts = {}
+        for index, effort in efforts.items():
+            costs = by_row(effort, effort.trial)
+            self._efforts[index] = _Figure.of(costs, float(np.ptp(costs)) / _EFFORT_STEPS or 1)
+        meeting = np.ones(len(positions))
+        if goal is not None:
+            dataset = problem.engine.dataset
+            seen = dataset.take(positions)
+            for rows, met in rows_meeting(goal, dataset, problem.explained, seen):
+                meeting[~met] -= len(rows) / count
+        self._meeting = _Figure.of(meeting, 1 / count)
 
     def __call__(self, rows: Bits, sets: Bits, length: int) -> Floats:
-        counts = overlaps(sets, np.vstack([rows, self._rows_by_action_and_digit & rows]))
-        sizes, by_digit = np.hsplit(counts, [1])
-        by_digit = by_digit.reshape(len(sets), len(self._fixed_chances), len(self._powers_of_two))
-        chances = by_digit @ self._powers_of_two / (sizes * self._n_explained)
+        sizes = overlaps(sets, rows[None]).ravel()
+        caution = _CAUTION[length]
+        chances = np.column_stack([each.means(rows, sets, sizes) for each in self._chances])
         # Missing the goal may be worth more than reaching it, so either end may be the worse.
-        at_low_end = self._expected(_wilson_bound(chances, sizes, _CAUTION[length]))
-        at_high_end = self._expected(_wilson_bound(chances, sizes, -_CAUTION[length]))
-        return self._in_steps(np.minimum(at_low_end, at_high_end).max(axis=1))
+        at_low_end = self._expected(chances, sizes, caution)
+        at_high_end = self._expected(chances, sizes, -caution)
+        expected = np.minimum(at_low_end, at_high_end)
+        for index, effort in self._efforts.items():
+            error = effort.spread / np.sqrt(sizes)
+            expected[:, index] -= effort.means(rows, sets, sizes) + caution * error
+        merits = self._in_steps(expected.max(axis=1))
+        if length:  # Classical has no condition, and need not be a contrast.
+            merits[self._meeting.means(rows, sets, sizes) < LEAST_SHARE] = -np.inf
+        return merits
 
-    def _expected(self, chances: Floats) -> Floats:
-        fixed = self._fixed_chances
-        return expected_of(np.where(np.isnan(fixed), chances, fixed), self._utilities)
+    def _expected(self, chances: Floats, sizes: Ints, caution: float) -> Floats:
+        bounds = _wilson_bound(chances.clip(0, 1), sizes[:, None], caution)
+        return expected_of(np.where(self._follows_reference, bounds, chances), self._utilities)
 
     def _in_steps(self, rewards: Floats) -> Floats:
         """Whole steps above the lowest utility, so that rescaling the table breaks no tie."""

@@ -1,6 +1,6 @@
 """A beam search over readable rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from rshap_widget.arrays import Bits, Floats, Ints
 from rshap_widget.data.selection import Selector
 from rshap_widget.decide.bit_sets import overlaps, packed
-from rshap_widget.question.conditions import Compare, Condition, IsNa
+from rshap_widget.question.conditions import Compare, Condition, IsNa, conjuncts
 from rshap_widget.table.column import Column
 from rshap_widget.work import checkpoint
 
@@ -66,6 +66,7 @@ class Beam:
     def __init__(
         self, selector: Selector, names: tuple[str, ...], cuts: int, min_rows: int
     ) -> None:
+        self._selector = selector
         self._conditions: list[Condition] = []
         for name in names:
             column, values = selector.rows[name]
@@ -80,8 +81,13 @@ class Beam:
         self._grown: set[Rule] = set()
         self.tried = 0
 
-    def search(self, merit: Merit, width: int, k: int) -> list[tuple[list[Condition], float]]:
-        """Up to ``k`` rules and their merits, best first. No two share most of their rows."""
+    def search(
+        self, merit: Merit, width: int, k: int, entrants: Sequence[Condition] = ()
+    ) -> list[tuple[list[Condition], float]]:
+        """Up to ``k`` rules and their merits, best first. No two share most of their rows.
+
+        Each of the ``entrants`` competes as it is, as a rule of one condition.
+        """
         parents: list[Rule] = [()]
         for length in range(1, _MOST_CONDITIONS + 1):
             for rule in parents:
@@ -92,10 +98,22 @@ class Beam:
                     for rest in combinations(rule, length - 1):
                         self._grow(rest, merit)
             parents = self._leaders(length, width)
-        return [
-            ([self._conditions[index] for index in rule], self._merits[rule])
-            for rule in self._best_distinct(k)
-        ]
+        for entrant in entrants:
+            self._enter(entrant, merit)
+        found = []
+        for rule in self._best_distinct(k):
+            conditions = [part for index in rule for part in conjuncts(self._conditions[index])]
+            found.append((conditions, self._merits[rule]))
+        return found
+
+    def _enter(self, entrant: Condition, merit: Merit) -> None:
+        members = self._selector.meets(entrant)
+        if members.sum() >= self._min_rows:
+            rows = packed(members)[None]
+            self._merits[len(self._conditions),] = merit(self._everything, rows, 1).item()
+            self._conditions.append(entrant)
+            self._sets = np.vstack([self._sets, rows])
+            self.tried += 1
 
     def _rows_of(self, rule: Rule) -> Bits:
         return np.asarray(np.bitwise_and.reduce([self._everything, *self._sets[list(rule)]]))
@@ -132,7 +150,8 @@ class Beam:
     def _best_distinct(self, k: int) -> list[Rule]:
         chosen: list[Rule] = []
         taken = np.empty((0, len(self._everything)), np.uint64)
-        for rule in sorted(self._merits, key=lambda rule: (-self._merits[rule], len(rule))):
+        eligible = [rule for rule, merit in self._merits.items() if merit > -np.inf]
+        for rule in sorted(eligible, key=lambda rule: (-self._merits[rule], len(rule))):
             rows = self._rows_of(rule)[None]
             in_both = overlaps(taken, rows)
             in_either = overlaps(taken | rows, self._everything[None])

@@ -12,33 +12,38 @@ from rshap_widget.data.selection import Selector
 from rshap_widget.decide.appraisers import appraiser_for
 from rshap_widget.decide.bit_sets import packed
 from rshap_widget.decide.interface import Appraiser, SearchPlan
-from rshap_widget.decide.problem import DecisionProblem
+from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.rank import entry_of
 from rshap_widget.decide.rules import Beam
 from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.question.conditions import Condition, conjuncts
 from rshap_widget.question.question import CLASSICAL, Candidate, Search
-from rshap_widget.question.references import Subspace
+from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.ranking import Ranking
 
 
 def suggest(
-    problem: DecisionProblem, within: Subspace, vary: Iterable[str] | None, k: int
+    problem: DecisionProblem, within: Subspace | None, vary: Iterable[str] | None, k: int
 ) -> Ranking:
     """The best ``k`` rules and the classical reference, in the order that the search gave."""
     appraiser = appraiser_for(problem)
     plan = appraiser.search_plan()
+    halves = _Halves(problem)
+    if within is None:
+        within = _meeting_the_goal(problem, halves)
     _check(problem, within, k)
     columns = _columns_to_vary(problem, plan, vary)
-    halves = _Halves(problem)
+    regions = _regions(problem, plan, within, None if vary is None else columns)
 
     seen = halves.seen(within)
-    selector = Selector(problem.engine.dataset.take(seen), problem.engine.dataset)
+    dataset = problem.engine.dataset
+    selector = Selector(dataset.take(seen), dataset, problem.explained.take(slice(1)))
     beam = Beam(selector, columns, plan.cuts, problem.question.min_rows)
     rules: dict[str, Subspace] = {}
     # Classical comes first, since a rule that only ties with all of the data has found nothing.
     merits = {CLASSICAL: _merit_of_all(plan, np.flatnonzero(halves.is_seen))}
-    for conditions, merit in beam.search(plan.merit_among(seen), plan.beam_width, k):
+    for conditions, merit in beam.search(plan.merit_among(seen), plan.beam_width, k, regions):
         name = str(Subspace(*conditions))
         rules[name] = within.where(*conditions)
         merits[name] = merit
@@ -49,13 +54,16 @@ def suggest(
         with problem.failing_alone(name, failed):
             subspace = Subspace() if name == CLASSICAL else rules[name]
             entries.append(_entry(appraiser, name, subspace, halves.held_out(subspace)))
+    entries.sort(key=lambda entry: not entry.eligible)
 
     rewards = {entry.name: entry.appraisal.reward for entry in entries}
     candidates = [
         Candidate(name=name, reference=subspace, held_out_reward=rewards.get(name))
         for name, subspace in rules.items()
     ]
-    search = Search(within=within, vary=columns, k=k, rules_tried=beam.tried)
+    search = Search(
+        within=within, vary=columns, vary_is_default=vary is None, k=k, rules_tried=beam.tried
+    )
     question = problem.question.replace(candidates=candidates, search=search)
     return Ranking(tuple(entries), failed, question)
 
@@ -70,12 +78,15 @@ class _Halves:
         self._selector = Selector(data, data, problem.explained.take(slice(1)))
         self._min_rows = problem.question.min_rows
 
+    def has_rows_to_search(self, within: Subspace) -> bool:
+        return bool(self.is_seen[self._selector.members(within)].sum() > self._min_rows)
+
     def seen(self, within: Subspace) -> Ints:
         members = self._selector.members(within)
         if not len(members):
             raise EmptyReferenceError(self._selector.why_empty(within))
         seen: Ints = members[self.is_seen[members]]
-        if len(seen) <= self._min_rows:
+        if not self.has_rows_to_search(within):
             raise InputError(
                 f"A search takes more than {2 * self._min_rows} rows, and there are {len(members)}."
             )
@@ -89,12 +100,41 @@ class _Halves:
         return held_out
 
 
+def _is_shared(problem: DecisionProblem, subspace: Subspace) -> bool:
+    """Whether it has the same rows for all of the explained rows."""
+    return len(BoundReference(subspace).sharing(problem.explained)) == 1
+
+
+def _meeting_the_goal(problem: DecisionProblem, halves: _Halves) -> Subspace:
+    """The rows that meet the goal, or all of the data if those cannot be searched."""
+    if problem.goal is None:
+        return Subspace()
+    meeting = Subspace(problem.goal)
+    if _is_shared(problem, meeting) and halves.has_rows_to_search(meeting):
+        return meeting
+    return Subspace()
+
+
+def _regions(
+    problem: DecisionProblem, plan: SearchPlan, within: Subspace, columns: tuple[str, ...] | None
+) -> list[Condition]:
+    """For each plan, the rows of its region that meet the goal. It may use only ``columns``."""
+    if problem.goal is None or not _is_shared(problem, Subspace(problem.goal)):
+        return []
+    unsaid = [each for each in conjuncts(problem.goal) if each not in within.conditions]
+    return [
+        read_goal(region.where(*unsaid))
+        for region in plan.regions()
+        if columns is None or all(test.column in columns for test in region.tests())
+    ]
+
+
 def _check(problem: DecisionProblem, within: Subspace, k: int) -> None:
     if not isinstance(within, Subspace) or within != Subspace(*within.conditions):
         raise InputError(
             "within is a Subspace of conditions alone: not held, shuffled or just passing."
         )
-    if len(BoundReference(within).sharing(problem.explained)) > 1:
+    if not _is_shared(problem, within):
         raise InputError(
             "within gives the explained rows different references. Search for one row at a time."
         )
@@ -110,7 +150,7 @@ def _columns_to_vary(
     players = dataset.model.players
     if vary is None:
         free = players.column_names(~players.columns(plan.changed_features))
-        if not free:
+        if not free and not plan.regions():
             raise InputError(
                 "The actions change every feature, so name the columns for rules with vary=."
             )
@@ -136,6 +176,7 @@ def _merit_of_all(plan: SearchPlan, positions: Ints) -> float:
 def _entry(appraiser: Appraiser[Any], name: str, subspace: Subspace, held_out: Ints) -> Entry:
     """Values are against all of a rule's rows, and its reward is from those held out."""
     problem = appraiser.problem
-    bound = BoundReference(subspace)
-    explanation = problem.engine.explain(problem.explained, bound, problem.question.settings)
-    return entry_of(problem, name, explanation, appraiser.appraise_positions(name, held_out))
+    contender = Contender(name, BoundReference(subspace), problem.question.settings)
+    explanation = problem.engine.explain(problem.explained, contender.bound, contender.settings)
+    appraisal = appraiser.appraise_positions(name, held_out)
+    return entry_of(appraiser, contender, explanation, appraisal)

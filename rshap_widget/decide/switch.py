@@ -1,31 +1,47 @@
 """Changes to a one-hot group, which moves as one category."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError
+from rshap_widget.plan.axes import Flags
+from rshap_widget.plan.lever import Lever
 from rshap_widget.question.change import Change
 from rshap_widget.table.one_hot import OneHot
 
 
-def member_changes(change: Change, members: list[str]) -> list[Change]:
-    """A change that names a one-hot group, as changes of its columns."""
-    if change.is_limited:
-        raise InputError(
-            f"{change.feature!r} is one category with no order: its change takes no direction or "
-            "cap. To move toward or away from one level, name that column."
-        )
-    if change.to is None:
-        return [Change(member) for member in members]
-    if change.to == 0:
-        return [Change(member, to=0) for member in members]
-    for name in (change.to, f"{change.feature}_{change.to}"):
-        if name in members:
-            return [Change(name, to=1)]
-    raise unknown(f"{change.feature!r} value", change.to, members)
+def _as_choice_of_levels(flags: list[Lever]) -> Change:
+    """Changes of several flags of one group, as the levels that a plan may switch to."""
+    axis = flags[0].axis
+    assert isinstance(axis, Flags)
+    changes = [lever.change for lever in flags]
+    going_on = [each.feature for each in changes if each.to == 1 or each.direction == "up"]
+    going_off = [each.feature for each in changes if each.to == 0 or each.direction == "down"]
+    levels = going_on
+    if not going_on and not going_off:
+        levels = [each.feature for each in changes]
+    elif not going_on:
+        levels = [name for name in axis.columns if name not in going_off]
+        if not axis.grid().any(axis=1).all():
+            levels.append(Flags.NO_FLAG)
+    costs = {each.feature: each.cost for each in changes if isinstance(each.cost, float)}
+    if len(costs) == len(changes) and len(set(costs.values())) == 1:
+        return Change(axis.name, among=levels, cost=costs[changes[0].feature])
+    return Change(axis.name, among=levels, cost=costs or None)
+
+
+def as_changes_of_groups(levers: Sequence[Lever]) -> list[Change]:
+    """One change for each feature, since a plan moves a one-hot group as one category."""
+    by_axis: dict[str, list[Lever]] = {}
+    for lever in levers:
+        by_axis.setdefault(lever.axis.name, []).append(lever)
+    return [
+        alike[0].change if len(alike) == 1 else _as_choice_of_levels(alike)
+        for alike in by_axis.values()
+    ]
 
 
 def settled_flags(name: str, group: OneHot, given: Mapping[int, float]) -> Floats:

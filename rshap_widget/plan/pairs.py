@@ -151,6 +151,14 @@ class PairRules:
         tables = {other: _ruled_out(own, variable) for other, variable in others.items()}
         return {other: table for other, table in tables.items() if table.any()}
 
+    def on(self, name: str) -> list[tuple[Variable, Variable, Mask]]:
+        """A feature's variable, each other that it is at odds with, and the pairs ruled out."""
+        if not self._is_variable(name):
+            return []
+        tables = self._tables.get(name, partial(self._tables_of, name))
+        own = self._variables[name]
+        return [(own, self._variables[other], table) for other, table in tables.items()]
+
     def among(self, levers: Sequence[Lever]) -> tuple[PairRule, ...]:
         indices = {lever.axis.name: index for index, lever in enumerate(levers)}
         rules = []

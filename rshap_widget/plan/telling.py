@@ -173,10 +173,13 @@ class Teller:
             plans.append(plan)
         return plans
 
-    def applied(self) -> Any:
+    def carried_out(self) -> Table:
         problem, rows = self.job.problem, self.rows
         table, _ = problem.carry_out(rows, np.arange(len(rows)), self.found.choices[:, 0])
-        return rows.model.predictor.as_given(table, rows.labels)
+        return table
+
+    def applied(self) -> Any:
+        return self.rows.model.predictor.as_given(self.carried_out(), self.rows.labels)
 
     def explain(self, row: int, region: Subspace) -> Explanation:
         self.rows.model.require_same_state()

@@ -17,20 +17,22 @@ _BARRED = "cannot win"
 def _caption(entry: Entry, width: int) -> str:
     if entry.action is None:
         return "" if entry.eligible else _BARRED
-    if entry.eligible:
-        return shortened(entry.action, width)
-    ending = f" ({_BARRED})"
+    ending = ""
+    if not entry.eligible:
+        ending = f" ({_BARRED})"
+    elif entry.appraisal.lacks_plan:
+        ending = " (no plan)"
     return shortened(entry.action, width - len(ending)) + ending
 
 
-def _add_reward(chart: Chart, y: int, entry: Entry, colour: str) -> None:
+def _add_reward(chart: Chart, y: int, entry: Entry, name: str, colour: str) -> None:
     low, high = entry.reward_interval
     opacity = 1 if entry.eligible else 0.35
     chart.bars.append(Bar(y, 0, entry.reward, colour, thickness=0.46, opacity=opacity))
     chart.add_interval(y, low, high)
     chart.texts.append(Text(max(high, 0), y, number(entry.reward)))
     interval = f"{number(low, 5)} to {number(high, 5)}" if high > low else ""
-    cells = [entry.name, entry.action or "", number(entry.reward, 5), interval]
+    cells = [name, entry.action or "", number(entry.reward, 5), interval]
     chart.table.append(TableRow(cells, key=entry.name))
 
 
@@ -49,7 +51,7 @@ def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = No
     if names is None:
         names = list(rewarded)
     for y, name in enumerate(names):
-        label = shortened(name, options.name_width)
+        label = shortened(ranking.shown_name(name), options.name_width)
         entry = rewarded.get(name)
         if entry is None:
             lanes.append(Lane(label, key=name, caption="no result"))
@@ -57,7 +59,7 @@ def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = No
             continue
         lanes.append(Lane(label, key=name, caption=_caption(entry, options.name_width)))
         wins = entry is ranking.best and entry.eligible
-        _add_reward(chart, y, entry, CHOSEN if wins else NEUTRAL)
+        _add_reward(chart, y, entry, ranking.shown_name(name), CHOSEN if wins else NEUTRAL)
     if CLASSICAL in rewarded:
         chart.thresholds.append(rewarded[CLASSICAL].reward)
     return chart

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.frozen import PublicQuestion
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.wording import number
 
@@ -22,8 +23,7 @@ class Winner:
     """Its name and its size."""
     action: str
     reward: float
-    chance: float
-    median_change: str
+    meanings: Meanings
     finding: str | None
     audit: str | None
 
@@ -90,6 +90,10 @@ class BaseCredence(Basis):
                 f"{type(self).__name__} needs two outcomes ({self.first_of_two_outcomes}, or not), "
                 f"but the utility table has {quoted(table.outcomes)}."
             )
+
+    def with_goal(self, goal: Condition | None) -> Self:
+        """The rule with the explainer's goal, if it needs one and has none."""
+        return self
 
     def action_in_words(self, action: str) -> str | None:
         """What an action does, if the rule knows."""

@@ -12,7 +12,8 @@ from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.code import call
 from rshap_widget.question.feature import listed
 from rshap_widget.question.frozen import PublicQuestion, Scalar, scalar
-from rshap_widget.wording import joined
+from rshap_widget.question.words import OWN_WORDS, Words, value_in
+from rshap_widget.wording import joined, number
 
 _PERCENTAGE = re.compile(r"\s*([-+]?(?:\d+(?:[.,]\d{1,2}(?!\d)|\.\d*)?|\.\d+))\s*[%\uff05]\s*")
 
@@ -168,21 +169,44 @@ class Change(PublicQuestion):
         arguments += [f"{name}={value!r}" for name, value in options.items() if value is not None]
         return call("Change", arguments)
 
-    def __str__(self) -> str:
-        verb = {"up": "raise", "down": "lower", None: "change"}[self.direction]
-        if self.to is not None:
-            return f"{verb if self.direction else 'set'} {self.feature} to {self.to}"
-        text = f"{verb} {self.feature}"
-        if self.at_most is not None:
+    def _value_in(self, words: Words, value: Scalar) -> str:
+        return value_in(words, self.feature, value, str(value))
+
+    def _limits_in(self, words: Words) -> str:
+        text = ""
+        if isinstance(self.at_most, str):
             text += f" by at most {self.at_most}"
+        elif self.at_most is not None:
+            text += f" by at most {words.with_unit(self.feature, str(self.at_most))}"
         if self.among is not None:
-            text += f" to {joined([str(level) for level in self.among], 'or')}"
+            text += f" to {joined([self._value_in(words, each) for each in self.among], 'or')}"
         low, high = self.between or (None, None)
         if low is not None:
-            text += f", not below {low}"
+            text += f", not below {self._value_in(words, low)}"
         if high is not None:
-            text += f", not above {high}"
+            text += f", not above {self._value_in(words, high)}"
         return text
+
+    def _cost_in(self, words: Words) -> str:
+        if self.cost is None:
+            return ""
+        if not isinstance(self.cost, tuple):
+            return f" (cost {number(self.cost, 7)})"
+        prices = [f"{number(cost, 7)} for {self._value_in(words, to)}" for to, cost in self.cost]
+        return f" (cost {joined(prices)})"
+
+    def written(self, words: Words) -> str:
+        """With the labels, names of codes and units of ``words``, such as a ``Meanings``."""
+        verb = {"up": "raise", "down": "lower", None: "change"}[self.direction]
+        if self.to is None:
+            how = self._limits_in(words)
+        else:
+            how = f" to {self._value_in(words, self.to)}"
+            verb = verb if self.direction else "set"
+        return f"{verb} {words.label(self.feature)}{how}{self._cost_in(words)}"
+
+    def __str__(self) -> str:
+        return self.written(OWN_WORDS)
 
 
 def read_changes(changes: object) -> tuple[Change, ...]:

@@ -12,21 +12,21 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
 from rshap_widget.question.basis import BaseCredence, Winner
-from rshap_widget.question.change import Change
+from rshap_widget.question.change import Change, read_changes
 from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.conditions import Condition, checked
 from rshap_widget.question.frozen import Frozen, Scalar, scalar
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.question.utilities import Utilities
-from rshap_widget.wording import joined, number, percent
+from rshap_widget.wording import joined, number
 
 
 def _read_changes(name: str, action: object) -> tuple[Change, ...]:
     if isinstance(action, Change):
         return (action,)
     if isinstance(action, list | tuple):
-        return tuple(action)
+        return read_changes(action)
     raise InputError(
         f"The action {name!r} declares no change. Give a Change, a list of them, "
         "or [] for doing nothing."
@@ -34,22 +34,30 @@ def _read_changes(name: str, action: object) -> tuple[Change, ...]:
 
 
 class Recourse(BaseCredence):
-    """The chance of an action is the share of reference rows whose values reach the goal.
+    """An action's credence is the share of reference rows whose values would reach the goal.
+
+    Its expected utility falls by the mean cost of those moves, and its advice is its plan.
 
     Parameters
     ----------
-    goal : condition or Subspace
-        What the person hopes to meet, such as ``prediction >= 0.74``. The first of the utility
-        table's two outcomes is that it is reached.
+    goal : condition or Subspace, optional
+        What the person hopes to meet, such as ``prediction >= 0.74``. By default the explainer's.
+        The first of the utility table's two outcomes is that it is reached.
     actions : dict of {str: Change or list of Change}
-        What each action of the utility table changes, with ``[]`` for doing nothing.
+        What each action of the utility table changes, with ``[]`` for doing nothing. A change's
+        ``cost`` is in the table's units, and ``cost=0`` makes it free.
+    as_in_format_1 : bool, default False
+        Give the rewards that a review of format 1 holds: every move is free and is scored as it
+        stands, and a candidate may win though its rows miss the goal.
 
     Attributes
     ----------
-    goal : condition
+    goal : condition or None
         The goal, as one condition.
     actions : dict of {str: tuple of Change}
         Each action's changes.
+    as_in_format_1 : bool
+        As given.
 
     Examples
     --------
@@ -65,23 +73,32 @@ class Recourse(BaseCredence):
     """
 
     kind: Literal["recourse"] = "recourse"
-    goal: Condition
+    goal: Condition | None
     actions: dict[str, tuple[Change, ...]]
+    as_in_format_1: bool = False
 
     first_of_two_outcomes = "the goal is reached"
-    _public_names = ("actions", "goal")
+    _public_names = ("actions", "as_in_format_1", "goal")
 
     def __init__(
-        self, goal: Condition | Subspace, actions: Mapping[str, Change | Iterable[Change]]
+        self,
+        goal: Condition | Subspace | None = None,
+        actions: Mapping[str, Change | Iterable[Change]] | None = None,
+        *,
+        as_in_format_1: bool = False,
     ) -> None:
         if not isinstance(actions, Mapping):
-            raise InputError("Recourse takes its actions as {name: Change(...)}.")
-        listed = {str(name): _read_changes(name, action) for name, action in actions.items()}
-        super().__init__(goal=read_goal(goal), actions=listed)
+            raise InputError("Recourse takes its actions as actions={name: Change(...)}.")
+        super().__init__(
+            goal=None if goal is None else read_goal(goal),
+            actions={str(name): _read_changes(name, action) for name, action in actions.items()},
+            as_in_format_1=as_in_format_1,
+        )
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
-        checked(self.goal)
+        if self.goal is not None:
+            checked(self.goal)
         for name, changes in self.actions.items():
             refuse_repeats(f"feature of {name!r}", (change.feature for change in changes))
         return self
@@ -90,11 +107,26 @@ class Recourse(BaseCredence):
         """Those of every action."""
         return [change for action in self.actions.values() for change in action]
 
-    def goal_condition(self) -> Condition:
+    def goal_condition(self) -> Condition | None:
         return self.goal
 
+    def required_goal(self) -> Condition:
+        if self.goal is None:
+            raise InputError(
+                "There is no goal for the actions to reach. Give the explainer one, as in "
+                "Explainer(model, data, goal=prediction >= 0.5), or pass it to Recourse."
+            )
+        return self.goal
+
+    def with_goal(self, goal: Condition | None) -> Self:
+        if self.goal is not None:
+            return self
+        aimed = self.replace(goal=goal)
+        aimed.required_goal()
+        return aimed
+
     def columns_read(self) -> set[str | None]:
-        return {test.column for test in self.goal.tests()}
+        return set() if self.goal is None else {test.column for test in self.goal.tests()}
 
     def check_table(self, table: Utilities) -> None:
         super().check_table(table)
@@ -120,15 +152,10 @@ class Recourse(BaseCredence):
             return "change nothing"
         return joined([str(change) for change in self.actions[action]])
 
-    def headline(self, winner: Winner) -> str:
-        if winner.chance == 0:
-            # Values that these rows lack may still be enough.
-            follows_rows = any(change.to is None for change in self.actions[winner.action])
-            limit = " with their values" if follows_rows else ""
-            return f"{winner.advice}, but it never reaches the goal{limit}."
-        typical = f" (median change: {winner.median_change})" if winner.median_change else ""
-        chance = percent(winner.chance)
-        return f"{winner.advice}, which reaches the goal {chance} of the time{typical}."
+    def choices(self) -> dict[str, str]:
+        if self.as_in_format_1:
+            return {"Rewards": "moves are free, and a candidate may win though it misses the goal"}
+        return {}
 
     def hint(self, table: Utilities) -> str:
         return f"“{table.outcomes[0]}” stands for reaching the goal."
@@ -138,10 +165,14 @@ class Recourse(BaseCredence):
             f"{name!r}: {bracketed('[', map(repr, changes), ']')}"
             for name, changes in self.actions.items()
         ]
-        return call("Recourse", [repr(self.goal), bracketed("{", actions, "}")])
+        arguments = [repr(self.goal), bracketed("{", actions, "}")]
+        if self.as_in_format_1:
+            arguments.append("as_in_format_1=True")
+        return call("Recourse", arguments)
 
     def __str__(self) -> str:
-        return f"recourse toward {self.goal}"
+        goal = "the explainer's goal" if self.goal is None else self.goal
+        return f"recourse toward {goal}"
 
 
 def _read_side(values: Any) -> tuple[Scalar, ...]:
@@ -231,9 +262,9 @@ class Audit(BaseCredence):
         return {self.feature}
 
     def headline(self, winner: Winner) -> str:
+        label = winner.meanings.label(self.feature)
         return (
-            f"The audit of {self.feature} is {winner.finding}: against {winner.described}, "
-            f"{winner.audit}."
+            f"The audit of {label} is {winner.finding}: against {winner.described}, {winner.audit}."
         )
 
     def hint(self, table: Utilities) -> str:

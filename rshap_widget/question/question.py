@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.basis import Basis, NoDecision
-from rshap_widget.question.decision import Choice
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.decision import Choice, Decision
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.references import Reference, Subspace
@@ -51,6 +52,8 @@ class Search(Frozen):
     vary: tuple[str, ...]
     k: int
     rules_tried: int
+    vary_is_default: bool = False
+    """If so, the regions of plans compete whatever their columns."""
 
 
 class Question(PublicFrozen, UserInput):
@@ -103,6 +106,15 @@ class Question(PublicFrozen, UserInput):
     @property
     def tie_margin(self) -> float:
         return 0.0 if self.utilities is None else self.utilities.tie_margin
+
+    def with_goal(self, goal: Condition | None) -> Self:
+        """The question with the explainer's goal, where its decision leaves the goal to that."""
+        if not isinstance(self.decision, Decision):
+            return self
+        credence = self.decision.credence.with_goal(goal)
+        if credence is self.decision.credence:
+            return self
+        return self.replace(decision=self.decision.replace(credence=credence))
 
     def check_names(self) -> None:
         """Raise unless the decision fits the candidates."""

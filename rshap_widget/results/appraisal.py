@@ -2,81 +2,13 @@
 
 from typing import Literal, TypeAlias
 
-from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
-from rshap_widget.wording import joined, number, percent
+from rshap_widget.question.frozen import Frozen, PublicFrozen
+from rshap_widget.results.format_1 import SmallestChange, StoredMove
+from rshap_widget.results.plan import Plan
+from rshap_widget.wording import number, percent
 
 Finding: TypeAlias = Literal["material", "immaterial", "inconclusive"]
-
-
-def _written(value: Scalar) -> str:
-    if isinstance(value, bool | str):
-        return str(value)
-    return number(value, 7)
-
-
-class Move(PublicFrozen):
-    """A change in one feature.
-
-    Attributes
-    ----------
-    feature : str
-        The column.
-    before, after : scalar or None
-        Its values. ``before`` is ``None`` for a missing value, or for several rows.
-    size : float or None
-        The signed size in the feature's units (days for dates), or ``None`` for a category.
-    """
-
-    feature: str
-    before: Scalar | None
-    after: Scalar | None
-    size: float | None
-
-    _public_names = ("after", "before", "feature", "size")
-
-    def __str__(self) -> str:
-        if self.after is None and self.size:
-            return f"{self.feature} {number(self.size, signed=True)}"
-        if self.after is None or self.size == 0 or self.before == self.after:
-            return f"{self.feature} unchanged"
-        start = "" if self.before is None else f" from {_written(self.before)}"
-        return f"{self.feature}{start} to {_written(self.after)}"
-
-
-class SmallestChange(PublicFrozen):
-    """The smallest change found for an action that the model confirms to reach the goal.
-
-    Attributes
-    ----------
-    found : bool
-        Whether any change within the range of the data was found to work.
-    moves : tuple of Move
-        One for each feature that changes.
-    prediction : float or None
-        The model's output after the change, on the scale that conditions use.
-
-    Examples
-    --------
-    >>> import rshap_widget as rs
-    >>> study = rs.studies.diabetes()
-    >>> ranking = rs.Explainer(study.model, study.data).rank(study.rows, {}, study.decision)
-    >>> ranking.best.smallest_change.found
-    True
-    """
-
-    found: bool
-    moves: tuple[Move, ...] = ()
-    prediction: float | None = None
-
-    _public_names = ("found", "moves", "prediction")
-
-    def __str__(self) -> str:
-        if self.prediction is None:
-            return "no change that this action allows was found to reach the goal"
-        if not self.moves:
-            return "the goal is reached with no change"
-        moves = joined([str(move) for move in self.moves])
-        return f"the smallest change found is {moves}, which gives {number(self.prediction, 4)}"
+PlanStatus: TypeAlias = Literal["met", "optimal", "found", "impossible", "not found"]
 
 
 class AuditResult(PublicFrozen):
@@ -101,18 +33,6 @@ class AuditResult(PublicFrozen):
         The number of rows in ``group`` and in ``versus``.
     fixed : bool
         Whether the gap is the same against every reference.
-
-    Examples
-    --------
-    >>> import rshap_widget as rs
-    >>> import pandas as pd
-    >>> data = pd.DataFrame({"sex": [0, 1] * 20, "income": range(40)})
-    >>> explainer = rs.Explainer(lambda x: x["income"] + 3 * x["sex"], data)
-    >>> stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
-    >>> audit = rs.Decision(stakes, rs.Audit("sex", 1, materiality=2))
-    >>> result = explainer.rank(data, {}, audit).best.audit
-    >>> result.finding, result.sizes
-    ('material', (20, 20))
     """
 
     gap: float
@@ -150,15 +70,33 @@ class Appraisal(Frozen):
     credences: tuple[tuple[float, ...], ...] = ()
     chance_intervals: tuple[tuple[float, float], ...] = ()
     """For each action, a 95% interval for the probability of the first outcome."""
+    efforts: tuple[float, ...] = ()
+    """Under a ``Recourse``, the mean cost of each action's moves."""
     expected: tuple[float, ...] = ()
     action: str | None = None
     reward: float | None = None
     reward_interval: tuple[float, float] | None = None
-    median_changes: dict[str, tuple[Move, ...]] = {}
+    statuses: dict[str, PlanStatus] = {}
+    """For one row: that of the best action's plan, and of the next, until one has a plan."""
+    plan: Plan | None = None
+    median_changes: dict[str, tuple[StoredMove, ...]] = {}
+    """Only format 1 has these."""
     smallest_change: SmallestChange | None = None
+    """Only format 1 has this."""
     audit: AuditResult | None = None
     barred: str = ""
     """Why the candidate cannot win, if it cannot."""
+
+    @property
+    def planned_action(self) -> str | None:
+        """The action that ``plan`` belongs to: the best of those that have one."""
+        planned = (name for name, each in self.statuses.items() if each in ("optimal", "found"))
+        return next(planned, None)
+
+    @property
+    def lacks_plan(self) -> bool:
+        """Whether the best action was planned, and cannot be seen to reach the goal."""
+        return self.statuses.get(str(self.action)) in ("impossible", "not found")
 
     @property
     def chances(self) -> list[float]:

@@ -9,13 +9,21 @@ from rshap_widget.public import PublicNames
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results import display
-from rshap_widget.results.appraisal import Appraisal, AuditResult, SmallestChange
+from rshap_widget.results.appraisal import Appraisal, AuditResult
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.format_1 import SmallestChange
+from rshap_widget.results.plan import Plan
+from rshap_widget.results.recourse_sentences import plan_text
 
 
 def _as_sentence(clause: object) -> str:
     text = str(clause)
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def as_shown(table: pd.DataFrame) -> pd.DataFrame:
+    """Beside an effort, a credence is headed as the share that it is, and not as a chance."""
+    return table.rename(columns={"chance": "share_enough"}) if "effort" in table else table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,17 +43,18 @@ class Entry(PublicNames):
     action : str or None
         The action with the highest expected utility.
     chance : float
-        The probability of the first outcome under that action.
+        The credence of the first outcome under that action. Under a ``Recourse``, that is the
+        share of the reference whose values would be enough, and not the chance that a plan works.
     reward : float
-        That action's expected utility.
+        That action's expected utility, less its effort.
     reward_interval : tuple of float
         A 95% interval for the reward.
     eligible : bool
         Whether the candidate can win.
     n_reference : int
         The number of its rows.
-    smallest_change : SmallestChange or None
-        Under a ``Recourse``, for one row.
+    smallest_change : Plan or None
+        Under a ``Recourse``, for one row: the best action's plan, if it has one and needs one.
     audit : AuditResult or None
         Under an ``Audit``.
 
@@ -58,10 +67,10 @@ class Entry(PublicNames):
     >>> utility = pd.DataFrame({"approved": [4], "denied": [-1]}, index=["save"])
     >>> recourse = rs.Recourse(rs.prediction >= 60, {"save": rs.Change("savings")})
     >>> entry = explainer.rank(data[:1], {}, rs.Decision(utility, recourse)).best
-    >>> entry.name, entry.action, entry.chance, entry.reward
-    ('classical', 'save', 0.4, 1.0)
+    >>> entry.name, entry.action, entry.chance, round(entry.reward, 4)
+    ('classical', 'save', 0.4, -0.2375)
     >>> print(entry.smallest_change)
-    the smallest change found is savings from 0 to 60, which gives 60
+    Raise savings from 0 to 60 or more (up to 99): the goal is met (60).
     """
 
     name: str
@@ -123,7 +132,7 @@ class Entry(PublicNames):
 
     @property
     def eligible(self) -> bool:
-        """Whether it can win: it has ``min_rows`` rows, and the decision gives it a reward."""
+        """Whether it can win: it has ``min_rows`` rows, a reward, and under recourse a contrast."""
         return not self.appraisal.barred
 
     @property
@@ -132,9 +141,25 @@ class Entry(PublicNames):
         return int(self.explanation.n_reference.min())
 
     @property
-    def smallest_change(self) -> SmallestChange | None:
-        """The least that the best action must change, for a recourse decision about one row."""
+    def smallest_change(self) -> Plan | SmallestChange | None:
+        """The best action's plan for one row. A review of format 1 gives the change it stored."""
+        if self.appraisal.planned_action == self.action:
+            return self.appraisal.plan
         return self.appraisal.smallest_change
+
+    @property
+    def effort(self) -> float:
+        """What the best action's expected utility fell by, under a ``Recourse``."""
+        if self.utilities is None or not self.appraisal.efforts:
+            return np.nan
+        return self.appraisal.efforts[self.utilities.actions.index(str(self.action))]
+
+    @property
+    def advice(self) -> str:
+        """What one row can do under a ``Recourse``, in whole sentences."""
+        if self.appraisal.smallest_change is not None:
+            return f"For {self.action!r}, {self.appraisal.smallest_change}."
+        return plan_text(self.appraisal, self.explanation.meanings)
 
     @property
     def audit(self) -> AuditResult | None:
@@ -143,7 +168,7 @@ class Entry(PublicNames):
 
     @property
     def chance(self) -> float:
-        """The probability of the first outcome under the best action, or NaN."""
+        """The credence of the first outcome under the best action, or NaN."""
         if self.utilities is None or self.action is None:
             return np.nan
         return self.appraisal.chances[self.utilities.actions.index(self.action)]
@@ -160,8 +185,8 @@ class Entry(PublicNames):
         -------
         DataFrame with n_actions rows
             The ``chance`` of the first outcome and the ``expected_utility``. A ``Recourse`` adds
-            the chance's interval (``low``, ``high``) and the ``median_change``. It is empty where
-            there are no credences.
+            the chance's interval (``low``, ``high``) and the ``effort`` that the utility fell by.
+            It is empty where there are no credences.
 
         Examples
         --------
@@ -183,15 +208,19 @@ class Entry(PublicNames):
         table = pd.DataFrame({"chance": appraisal.chances}, index=actions)
         if appraisal.chance_intervals:
             table[["low", "high"]] = np.array(appraisal.chance_intervals)
+        if appraisal.efforts:
+            table["effort"] = appraisal.efforts
         table["expected_utility"] = appraisal.expected
         if appraisal.median_changes:
             table["median_change"] = [self.median_change(action) for action in actions]
         return table
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
-        clauses = [self.appraisal.barred, self.smallest_change, self.audit]
+        clauses = [self.appraisal.barred, self.audit]
         notes = [_as_sentence(clause) for clause in clauses if clause]
-        return self.explanation.summary(repr(self.name)), self.to_frame(), notes
+        if self.advice:
+            notes.append(self.advice)
+        return self.explanation.summary(repr(self.name)), as_shown(self.to_frame()), notes
 
     def __repr__(self) -> str:
         return display.as_text(*self._display())

@@ -11,10 +11,12 @@ import pandas as pd
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.public import PublicNames
 from rshap_widget.question.basis import Winner
+from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import Question
-from rshap_widget.results import display, ranking_notes
+from rshap_widget.question.references import Subspace
+from rshap_widget.results import display, format_1, ranking_notes, recourse_sentences
 from rshap_widget.results.appraisal import Finding
-from rshap_widget.results.entry import Entry
+from rshap_widget.results.entry import Entry, as_shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,6 +40,11 @@ def _row_of(entry: Entry) -> dict[str, object]:
         row["gap"] = entry.audit.gap
         row["credence"] = entry.audit.credence
         row["finding"] = entry.audit.finding
+    if entry.appraisal.efforts:
+        row["chance"] = entry.chance
+        row["effort"] = entry.effort
+    if entry.appraisal.statuses:
+        row["plan"] = entry.advice
     if entry.appraisal.median_changes:
         row["chance"] = entry.chance
         row["median_change"] = entry.median_change(entry.action)
@@ -152,13 +159,29 @@ class Ranking(PublicNames):
             return "inconclusive"
         return next(iter(findings), None)
 
-    def summary(self) -> str:
+    def shown_name(self, name: str) -> str:
+        """A rule that a search found is named by its conditions, which are put in words."""
+        for candidate in self.inquiry.candidates:
+            if candidate.name == name and isinstance(candidate.reference, Subspace):
+                conditions = candidate.reference.conditions
+                for start in range(len(conditions)):
+                    rule = Subspace(*conditions[start:])
+                    if str(rule) == name:
+                        return self.best.explanation.meanings.in_words(rule)
+        return name
+
+    def summary(self, against: str = "") -> str:
         """Say what was found.
+
+        Parameters
+        ----------
+        against : str, optional
+            What to call the winner. By default, its name and its size.
 
         Returns
         -------
         str
-            One sentence: the best action, an audit's finding, or else the winner's values.
+            The best action and its plan, an audit's finding, or else the winner's values.
 
         Examples
         --------
@@ -171,22 +194,32 @@ class Ranking(PublicNames):
         >>> decision = rs.Decision(utility, recourse)
         >>> ranking = explainer.rank(data[:1], {"savers": rs.col("savings") >= 50}, decision)
         >>> print(ranking.summary())  # doctest: +NORMALIZE_WHITESPACE
-        Against 'savers' (50 rows), the best action is 'save', which reaches the goal 80% of the
-        time (median change: savings from 0 to 74).
+        Against 'savers' (50 rows), the best action is 'save'.
+        Raise savings from 0 to 60 or more (up to 99): the goal is met (60).
         """
         best = self.best
+        name = repr(self.shown_name(best.name))
         if best.action is None:
-            return best.explanation.summary(repr(best.name))
+            return best.explanation.summary(against or name)
+        against = against or f"{name} ({best.explanation.reference_size()})"
+        basis = self.inquiry.basis
+        meanings = best.explanation.meanings
+        if isinstance(basis, Recourse) and best.appraisal.median_changes:
+            median = best.median_change(best.action)
+            return format_1.headline(against, basis, best.action, best.chance, median)
+        if isinstance(basis, Recourse):
+            return recourse_sentences.headline(
+                against, best.appraisal, basis, meanings, best.chance
+            )
         winner = Winner(
-            described=f"{best.name!r} ({best.explanation.reference_size()})",
+            described=against,
             action=best.action,
             reward=best.reward,
-            chance=best.chance,
-            median_change=best.median_change(best.action),
+            meanings=meanings,
             finding=self.finding,
             audit=None if best.audit is None else str(best.audit),
         )
-        return self.inquiry.basis.headline(winner)
+        return basis.headline(winner)
 
     def notes(self) -> list[str]:
         """List what a careful reader should know before acting on the winner.
@@ -194,8 +227,8 @@ class Ranking(PublicNames):
         Returns
         -------
         list of str
-            On ties, overlapping intervals, candidates that disagree or failed, the smallest
-            change, a search, and the winner's own explanation.
+            On ties, overlapping intervals, candidates that disagree or failed, what the credence
+            means, a search, and the winner's own explanation.
 
         Examples
         --------
@@ -207,8 +240,9 @@ class Ranking(PublicNames):
         >>> recourse = rs.Recourse(rs.prediction >= 60, {"save": rs.Change("savings")})
         >>> decision = rs.Decision(utility, recourse)
         >>> ranking = explainer.rank(data[:1], {"savers": rs.col("savings") >= 50}, decision)
-        >>> ranking.notes()
-        ["For 'save', the smallest change found is savings from 0 to 60, which gives 60."]
+        >>> print(ranking.notes()[0])  # doctest: +NORMALIZE_WHITESPACE
+        For 'save', the values of 80% of the reference would be enough for this row.
+        The plan does not rest on that: the model has scored it.
         """
         return list(ranking_notes.notes_on(self))
 
@@ -219,8 +253,9 @@ class Ranking(PublicNames):
         -------
         DataFrame with a row for each candidate
             ``n_reference``, ``action``, ``reward`` and its interval (``low``, ``high``),
-            ``eligible``, and a ``note`` on why it cannot win. A ``Recourse`` adds ``chance`` and
-            ``median_change``, and an ``Audit`` adds ``gap``, ``credence`` and ``finding``.
+            ``eligible``, and a ``note`` on why it cannot win. A ``Recourse`` adds ``chance``,
+            ``effort`` and for one row the ``plan``. An ``Audit`` adds ``gap``, ``credence`` and
+            ``finding``.
 
         Examples
         --------
@@ -233,7 +268,7 @@ class Ranking(PublicNames):
         >>> decision = rs.Decision(utility, recourse)
         >>> ranking = explainer.rank(data[:1], {"savers": rs.col("savings") >= 50}, decision)
         >>> ranking.to_frame()["reward"].round(2).to_dict()
-        {'savers': 3.0, 'classical': 1.0}
+        {'savers': 1.14, 'classical': -0.24}
         """
         rows = {entry.name: _row_of(entry) for entry in self.entries}
         for name, cause in self.failed.items():
@@ -273,12 +308,15 @@ class Ranking(PublicNames):
         return plot_ranking(self, ax)
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
-        table = self.to_frame().drop(columns=["eligible", "note"])
-        table = table.rename(columns={"n_reference": "rows"}).rename_axis(None)
+        table = self.to_frame().drop(columns=["eligible", "note", "plan"], errors="ignore")
+        table = table.rename(columns={"n_reference": "rows"}, index=self.shown_name)
+        table = as_shown(table).rename_axis(None)
         notes = self.notes()
         for entry in self.entries:
             if entry is not self.best and not entry.eligible:
-                notes.append(f"{entry.name!r} cannot win: {entry.appraisal.barred}.")
+                notes.append(
+                    f"{self.shown_name(entry.name)!r} cannot win: {entry.appraisal.barred}."
+                )
         notes += [f"{name!r}: {cause}" for name, cause in self.failed.items()]
         return self.summary(), table, notes
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rshap_widget.errors import quoted
+from rshap_widget.question.credences import Recourse
+from rshap_widget.results import recourse_sentences
 from rshap_widget.wording import counted, joined, number
 
 if TYPE_CHECKING:
@@ -26,8 +28,11 @@ def notes_on(ranking: Ranking) -> Iterator[str]:
     best = ranking.best
     if not best.eligible and ranking.inquiry.decision is not None:
         yield f"{no_winner(best.name)}: {best.appraisal.barred}."
-    if best.smallest_change:
-        yield f"For {best.action!r}, {best.smallest_change}."
+    basis = ranking.inquiry.basis
+    if best.appraisal.smallest_change is not None:
+        yield best.advice
+    if isinstance(basis, Recourse) and best.appraisal.efforts:
+        yield from recourse_sentences.notes(best.appraisal, basis, best.chance)
     yield from _on_audits(ranking)
     yield from _on_rivals(ranking)
     yield from _on_search(ranking)
@@ -68,10 +73,14 @@ def _on_rivals(ranking: Ranking) -> Iterator[str]:
     if len(tied) > 1:
         yield f"The actions {joined(tied)} are tied, and the first listed is shown."
     if ranking.runner_up is not None and not ranking.is_clear:
-        yield f"{best.name!r} is not clear of the runner-up, {ranking.runner_up.name!r}."
+        winner = ranking.shown_name(best.name)
+        runner_up = ranking.shown_name(ranking.runner_up.name)
+        yield f"{winner!r} is not clear of the runner-up, {runner_up!r}."
     if ranking.disagree:
         leaders = {entry.action: entry.name for entry in reversed(ranking.eligible_entries)}
-        advice = [f"{name!r} favours {action!r}" for action, name in leaders.items()]
+        advice = [
+            f"{ranking.shown_name(name)!r} favours {action!r}" for action, name in leaders.items()
+        ]
         yield f"{DISAGREEMENT}: {joined(advice)}."
 
 
@@ -83,6 +92,9 @@ def _on_search(ranking: Ranking) -> Iterator[str]:
             f"{counted(search.rules_tried, 'rule')} {verb} tried on half of the rows, which "
             "set this order. The rewards are from the other half."
         )
+        if search.within.conditions and not ranking.best.appraisal.median_changes:
+            within = ranking.best.explanation.meanings.in_words(search.within)
+            yield f"Every rule is among the rows where {within}."
         return
     for candidate in ranking.inquiry.candidates:
         held_out = candidate.held_out_reward
@@ -91,6 +103,6 @@ def _on_search(ranking: Ranking) -> Iterator[str]:
         flattered = candidate.name in ranking and ranking[candidate.name].reward > held_out
         effect = ", which flatters it here" if flattered else ""
         yield (
-            f"{candidate.name!r} was found by search{effect}. "
+            f"{ranking.shown_name(candidate.name)!r} was found by search{effect}. "
             f"On held-out rows its reward was {number(held_out)}."
         )

@@ -8,19 +8,22 @@ import pandas as pd
 from rshap_widget.arrays import Ints
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import ReferenceResolver
-from rshap_widget.data.selection import Selector
 from rshap_widget.decide.action import Action
 from rshap_widget.decide.candidates import Given, bound_reference
+from rshap_widget.decide.evaluator import RecourseEvaluator
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import Candidate
-from rshap_widget.results.appraisal import Appraisal, Move
+from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.format_1 import SmallestChange, StoredMove
+from rshap_widget.review.format_1_medians import Medians
 from rshap_widget.review.format_1_methods import Format1Method
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, tree_mismatches
 from rshap_widget.review.record import Case, Result
 from rshap_widget.review.recording import frame_of
 
 
-def _states_its_size(move: Move) -> bool:
+def _states_its_size(move: StoredMove) -> bool:
     if move.size is None:
         return True
     if isinstance(move.before, str) and isinstance(move.after, str):
@@ -35,6 +38,7 @@ class Confirmer:
     stored: Case
     fresh: Case
     resolver: ReferenceResolver
+    evaluator: RecourseEvaluator
     explained: ExplainedRows
     given: Given
 
@@ -53,19 +57,25 @@ class Confirmer:
         try:
             if found.field == "median_changes":
                 return self._has_plain_medians(then, recourse)
-            return found.field == "smallest_change" and self._works(then.appraisal, recourse)
+            if found.field != "smallest_change":
+                return False
+            if then.appraisal.smallest_change == SmallestChange(found=False):
+                return now.appraisal.lacks_plan
+            return self._works(then, recourse)
         except (ValueError, TypeError):
             return False  # The stored change is not one that can be made.
 
     def _action(self, recourse: Recourse, name: str) -> Action:
         """As format 1 made it, which did not keep whole numbers whole."""
-        action = Action.of(recourse.actions[name], self.explained.dataset.model.players)
-        return replace(action, whole=np.zeros_like(action.whole))
+        action = self.evaluator.trial(recourse, name, MARGINAL).action
+        return replace(action, reaches=tuple(replace(each, whole=False) for each in action.reaches))
+
+    def _candidate(self, result: Result) -> Candidate:
+        return next(each for each in self.stored.inquiry.contenders() if each.name == result.name)
 
     def _has_plain_medians(self, result: Result, recourse: Recourse) -> bool:
         """Format 1 took the mean of the two middle values, even of whole numbers."""
-        contenders = self.stored.inquiry.contenders()
-        candidate = next(each for each in contenders if each.name == result.name)
+        candidate = self._candidate(result)
         medians = {
             name: self._medians(self._action(recourse, name), candidate, result)
             for name in recourse.actions
@@ -74,7 +84,9 @@ class Confirmer:
         now = Appraisal(median_changes=medians).model_dump(include={"median_changes"})
         return not any(tree_mismatches(then, now, {}))
 
-    def _medians(self, action: Action, candidate: Candidate, result: Result) -> tuple[Move, ...]:
+    def _medians(
+        self, action: Action, candidate: Candidate, result: Result
+    ) -> tuple[StoredMove, ...]:
         explained = self.explained
         bound = bound_reference(candidate, self.given)
         function = self.stored.inquiry.settings_for(candidate).value_function
@@ -85,9 +97,9 @@ class Confirmer:
                 reference = self.resolver.rows(bound, explained.take(rows[:1]), function)
                 if self.stored.inquiry.search is not None:
                     reference = reference.take(self._held_out(reference.positions))
-                typical[rows] = action.typical_targets(reference.columns(action.positions))
+                typical[rows] = Medians(action).typical_targets(reference.columns(action.positions))
         own = explained.table
-        return action.over(own).median_moves(
+        return Medians(action.over(own)).median_moves(
             own.values[has_reference][:, action.positions], typical[has_reference]
         )
 
@@ -97,8 +109,9 @@ class Confirmer:
         unseen = np.random.default_rng(self.stored.setup.seed).permutation(count) % 2 == 1
         return np.flatnonzero(unseen if positions is None else unseen[positions])
 
-    def _works(self, appraisal: Appraisal, recourse: Recourse) -> bool:
+    def _works(self, result: Result, recourse: Recourse) -> bool:
         """Whether the action allows a smallest change, and it reaches the goal as stated."""
+        appraisal = result.appraisal
         change = appraisal.smallest_change
         rows = self.stored.rows
         if change is None or not change.found or change.prediction is None or len(rows.labels) > 1:
@@ -107,18 +120,22 @@ class Confirmer:
             if rows.features.get(move.feature) != (move.before,) or not _states_its_size(move):
                 return False
         own = self.explained
-        dataset = own.dataset
         features = rows.features | {move.feature: (move.after,) for move in change.moves}
         frame = frame_of(rows.replace(features=features))
-        changed = ExplainedRows.read(dataset, frame)
+        changed = ExplainedRows.read(own.dataset, frame)
         action = self._action(recourse, str(appraisal.action)).over(changed.table)
         columns = action.positions
         allowed = own.table.values.copy()
         allowed[:, columns] = action.moved(allowed[:, columns], changed.table.values[:, columns])
-        error = abs(changed.auto_predictions.item() - change.prediction)
+        function = self.stored.inquiry.settings_for(self._candidate(result)).value_function
+        trial = self.evaluator.trial(recourse, str(appraisal.action), function)
+        middle_noise = np.zeros(1, np.int64)
+        moved = changed.table.values[None, :, columns]
+        met, prediction = trial.outcome(own, changed.table, moved, middle_noise)
+        error = abs(prediction.item() - change.prediction)
         return bool(
             np.allclose(allowed, changed.table.values, rtol=1e-12, atol=0, equal_nan=True)
-            and Selector(changed, dataset, own).meets(recourse.goal).all()
+            and met.all()
             and error <= ROUNDING * self.stored.setup.prediction_size
         )
 

@@ -29,10 +29,21 @@ def migrated(case: Json) -> Json:
         and not isinstance(setup["target"], bool)
     )
     return case | {
+        "inquiry": _migrated_question(case["inquiry"]),
         "setup": setup | {"before_softmax": None if could_be_before_softmax else False},
         "results": [_migrated_result(result) for result in case["results"]],
         "goal": None,
     }
+
+
+def _migrated_question(question: Json) -> Json:
+    decision = question["decision"]
+    if decision is None or decision["kind"] != "decision":
+        return question
+    credence = decision["credence"]
+    if credence["kind"] != "recourse":
+        return question
+    return question | {"decision": decision | {"credence": credence | {"as_in_format_1": True}}}
 
 
 def _migrated_result(result: Json) -> Json:

@@ -1,6 +1,7 @@
 """What this release computes by a better method than the one that wrote format 1."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -22,15 +23,48 @@ _MOVES = {"median_changes", "smallest_change"}
 _EVERYTHING = set(Result.model_fields) | _APPRAISAL
 
 
-def as_format_1_holds(case: Case) -> Case:
-    """A fresh case without what format 1 did not store."""
+def as_format_1_holds(fresh: Case, stored: Case) -> Case:
+    """A fresh case without what format 1 did not store, and with the changes that it did."""
+    earlier = {result.name: result.appraisal for result in stored.results}
 
     def reduced(result: Result) -> Result:
         count = sum(size > 0 for size in result.n_reference)
         matched = {name: rows for name, rows in result.matched.items() if len(rows) == count}
-        return result.model_copy(update={"matched": matched, "extrapolated": {}})
+        update: dict[str, Any] = {"efforts": (), "statuses": {}, "plan": None}
+        for field in _fields_replaced(result):
+            update[field] = getattr(earlier.get(result.name, Appraisal()), field)
+        appraisal = result.appraisal.model_copy(update=update)
+        return result.model_copy(
+            update={"matched": matched, "extrapolated": {}, "appraisal": appraisal}
+        )
 
-    return case.model_copy(update={"results": tuple(map(reduced, case.results))})
+    return fresh.model_copy(update={"results": tuple(map(reduced, fresh.results))})
+
+
+def _fields_replaced(fresh: Result) -> list[str]:
+    """Those that format 1 would have filled, and this release does not."""
+    fields = []
+    if fresh.appraisal.efforts:
+        fields.append("median_changes")
+    if fresh.appraisal.statuses:
+        fields.append("smallest_change")
+    return fields
+
+
+class _Replaced(Mismatch):
+    def __str__(self) -> str:
+        return f"against {self.candidate!r}, plans now take the place of {self.field}."
+
+
+def replaced_by_plans(stored: Case, fresh: Case) -> list[Mismatch]:
+    """The stored changes that are no longer computed, and have to be confirmed another way."""
+    names = {result.name for result in stored.results}
+    return [
+        _Replaced(("appraisal", field), None, None, result.name)
+        for result in fresh.results
+        if result.name in names
+        for field in _fields_replaced(result)
+    ]
 
 
 def is_wording(found: Mismatch) -> bool:
@@ -80,7 +114,7 @@ class Improvements:
         if not isinstance(self._basis, Recourse):
             return False
         moves_codes = any(change.feature in self._coded for change in self._basis.changes())
-        tests_codes = self._tests_codes(self._basis.goal.tests())
+        tests_codes = self._tests_codes(self._basis.required_goal().tests())
         return isinstance(function, Causal) or moves_codes or tests_codes
 
     def _fields_of(self, candidate: Candidate) -> set[str]:

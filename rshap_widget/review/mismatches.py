@@ -137,7 +137,7 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
     """What rounding and noise allow. Every other number must agree to nine digits."""
     rounding = ROUNDING * case.setup.prediction_size
     row_noise = noise.max(axis=1, keepdims=True)
-    # A smallest change is scored on the "auto" scale: a probability, where the values are logits.
+    # A plan is scored on the "auto" scale: a probability, where the values are logits.
     score_rounding = ROUNDING if case.setup.scale == "logit" else rounding
     slacks: dict[Keys, float | Floats] = {
         ("predictions",): rounding,
@@ -145,26 +145,13 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
         ("values",): rounding + noise,
         ("standard_errors",): _of_an_error(now["standard_errors"], rounding) + row_noise,
         ("reference_errors",): rounding + row_noise,
-        ("appraisal", "smallest_change", "prediction"): max(rounding, score_rounding),
+        ("appraisal", "plan", "prediction"): max(rounding, score_rounding),
+        ("appraisal", "plan", "prediction_alone"): max(rounding, score_rounding),
+        ("appraisal", "plan", "cut_offs"): max(rounding, score_rounding),
     }
     utilities = case.inquiry.utilities
     if utilities is not None:
-        slacks |= _slacks_of_moves(now["appraisal"]["smallest_change"])
         slacks |= _slacks_of_beliefs(now["appraisal"], noise, rounding, utilities)
-    return slacks
-
-
-def _slacks_of_moves(smallest_change: dict[str, Any] | None) -> dict[Keys, float]:
-    """A smallest change ends on the model's boundary, which rounding shifts."""
-    if smallest_change is None:
-        return {}
-    slacks: dict[Keys, float] = {}
-    for index, move in enumerate(smallest_change["moves"]):
-        if isinstance(move["after"], float) and not move["after"].is_integer():
-            extent = abs(move["after"])
-            if move["size"] is not None:
-                extent += abs(move["size"])
-            slacks["appraisal", "smallest_change", "moves", index] = ROUNDING * extent
     return slacks
 
 

@@ -118,11 +118,19 @@ def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:
 
 
 def _appraisal_fits(appraisal: Appraisal, actions: tuple[str, ...]) -> bool:
-    by_action = (appraisal.credences, appraisal.expected, appraisal.chance_intervals)
+    by_action = (
+        appraisal.credences,
+        appraisal.expected,
+        appraisal.chance_intervals,
+        appraisal.efforts,
+    )
     if any(len(each) not in (0, len(actions)) for each in by_action):
         return False
     if not appraisal.credences:
         return appraisal.action is None
+    planned = appraisal.statuses.keys()
+    if planned and (appraisal.action not in planned or not planned <= set(actions)):
+        return False
     return appraisal.action in actions
 
 

@@ -16,7 +16,7 @@ from rshap_widget.question.credences import Stated
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
-from rshap_widget.review.improvements import Improvements, as_format_1_holds
+from rshap_widget.review.improvements import Improvements, as_format_1_holds, replaced_by_plans
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import case_of, frame_of
@@ -176,7 +176,8 @@ def compare(
     if version != 1:
         return list(mismatches(stored, fresh)), []
     improvements = Improvements(stored, columns)
-    found = list(mismatches(stored, as_format_1_holds(fresh)))
+    found = list(mismatches(stored, as_format_1_holds(fresh, stored)))
+    found += replaced_by_plans(stored, fresh)
     improved = [each for each in found if improvements.explain(each)]
     return [each for each in found if each not in improved], improved
 
@@ -247,7 +248,8 @@ def _check_results(
         values += improved
         improved = []
     unchecked = list(lacking.values())
-    confirmer = Confirmer(case, fresh, explainer.engine.resolver, explained, given)
+    evaluator = explainer.recourse_evaluator
+    confirmer = Confirmer(case, fresh, explainer.engine.resolver, evaluator, explained, given)
     doubtful = [each.field for each in improved if not confirmer.confirms(each)]
     if doubtful:
         unchecked.append(

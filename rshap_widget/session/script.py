@@ -134,7 +134,7 @@ class _Script:
             "rows",
             "decision",
             f"within={search.within!r}",
-            f"vary={list(search.vary)}",
+            f"vary={None if search.vary_is_default else list(search.vary)}",
             f"k={search.k}",
             f"value_function={self._question.settings.value_function!r}",
             *self._shared_options(),

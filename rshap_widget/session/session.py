@@ -101,18 +101,14 @@ class Session:
             explained = ExplainedRows.at(dataset, np.array([first_row(dataset)]))
         else:
             explained = ExplainedRows.read(dataset, rows)
+        settings = Settings(value_function=checked(value_function or MARGINAL))
+        question = Question(settings=settings, decision=decision).with_goal(dataset.meanings.goal)
         if candidates is None:
             name, contrast = first_candidate(dataset, explained)
-            goal = getattr(getattr(decision, "credence", None), "goal", None)
+            goal = question.basis.goal_condition()
             candidates = {name: contrast} if goal is None else {"at the goal": goal}
         listed, given = read_candidates(candidates, explained)
-        settings = Settings(value_function=checked(value_function or MARGINAL))
-        return cls(
-            explainer,
-            explained,
-            Question(candidates=listed, settings=settings, decision=decision),
-            given,
-        )
+        return cls(explainer, explained, question.replace(candidates=listed), given)
 
     @classmethod
     def resume(cls, path: Path, explainer: Explainer, references: Any = None) -> "Session":
@@ -224,8 +220,8 @@ class Session:
             raise InputError(
                 "A search needs a decision to judge by. Set up Recourse in the Decision tab."
             )
-        within = state.candidate(command.within).reference if command.within else Subspace()
-        if not isinstance(within, Subspace):
+        within = state.candidate(command.within).reference if command.within else None
+        if not isinstance(within, Subspace | None):
             raise InputError("A search can only narrow a candidate that is made of conditions.")
         self.dataset.model.require_unchanged()
         self.suggestions = suggest(

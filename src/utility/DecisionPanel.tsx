@@ -61,11 +61,16 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
           edit={edit}
           prospects={outcome.prospects}
           twoOutcomes={view.two_outcomes}
+          recourse={kind === "recourse"}
         />
       )}
       {table && (
         <p class="rs-hint rs-result">
-          {view.hint} Chances are against “{selected}”. {outcome.remark}
+          {view.hint}{" "}
+          {kind === "recourse"
+            ? `“Enough” is the share of “${selected}” whose values would reach it.`
+            : `Chances are against “${selected}”.`}{" "}
+          {outcome.remark}
         </p>
       )}
       <Problem text={outcome.problem} />
@@ -81,7 +86,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
               action={action}
               changes={view.changes[i] ?? []}
               features={view.features}
-              median={outcome.prospects.find((each) => each.action === action)?.median_change}
+              effort={outcome.prospects.find((each) => each.action === action)?.effort}
               edit={edit}
             />
           ))}

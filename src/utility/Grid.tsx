@@ -45,10 +45,12 @@ interface Props {
   table: TableView;
   edit: Send<DecisionEdit>;
   prospects?: ProspectView[];
+  /** Under recourse, a credence is a share of the reference and not a chance. */
+  recourse?: boolean;
   twoOutcomes?: boolean;
 }
 
-export function Grid({ table, edit, prospects, twoOutcomes }: Props): JSX.Element {
+export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): JSX.Element {
   const { run, said } = useAttempt();
   const { actions, outcomes } = table;
   const relabel = (fields: Omit<EditLabel, "do">): Promise<unknown> =>
@@ -94,8 +96,8 @@ export function Grid({ table, edit, prospects, twoOutcomes }: Props): JSX.Elemen
                 </th>
               ))}
               {prospects && (
-                <th scope="col" class="rs-result" title={`The chance of “${outcomes[0]}”`}>
-                  chance
+                <th scope="col" class="rs-result" title={recourse ? "The share of the reference whose values would be enough" : `The chance of “${outcomes[0]}”`}>
+                  {recourse ? "enough" : "chance"}
                 </th>
               )}
               {prospects && (

@@ -14,7 +14,7 @@ export function Changes(props: {
   action: string;
   changes: ChangeView[];
   features: string[];
-  median?: string;
+  effort?: string;
   edit: Edit;
 }): JSX.Element {
   const { action, changes, features } = props;
@@ -27,8 +27,8 @@ export function Changes(props: {
         <strong class="rs-name" title={action}>
           {action}
         </strong>
-        <span class="rs-hint rs-name rs-grow" title={props.median}>
-          {changes.length ? props.median && `median: ${props.median}` : "changes nothing"}
+        <span class="rs-hint rs-name rs-grow" title="The mean cost of its moves, as a utility">
+          {changes.length ? props.effort && `effort: ${props.effort}` : "changes nothing"}
         </span>
         <Picker
           text="+ Change"
@@ -67,6 +67,13 @@ export function Changes(props: {
           />
         </div>
       ))}
+      {changes
+        .filter((change) => change.in_full)
+        .map(({ feature, in_full }) => (
+          <p class="rs-hint" key={feature}>
+            In full: {in_full}
+          </p>
+        ))}
       {said}
     </fieldset>
   );

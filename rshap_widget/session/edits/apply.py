@@ -42,7 +42,7 @@ def edit_goal(
 ) -> Decision:
     if not isinstance(decision, Decision) or not isinstance(decision.credence, Recourse):
         raise InputError("The decision has changed, and has no goal now.")
-    goal = edit_subspace(Subspace(decision.credence.goal), edit, profiles, own)
+    goal = edit_subspace(Subspace(decision.credence.required_goal()), edit, profiles, own)
     if not goal.conditions or goal.held or goal.nearest or goal.shuffle:
         raise InputError("A goal is one or more conditions.")
     whole = AllOf(parts=goal.conditions) if len(goal.conditions) > 1 else goal.conditions[0]
@@ -148,10 +148,10 @@ def apply(
     notice = ""
     match command:
         case do.EditDecision():
-            players = context.dataset.model.players
             goal = context.dataset.meanings.goal
-            contrast = _contrast(state, context) if goal is None else goal
-            around = DecisionContext(context.profiles, players, state.names, contrast)
+            if goal is None:
+                goal = _contrast(state, context)
+            around = DecisionContext(context.profiles, context.dataset, state.names, goal)
             decision, notice = edit_decision(state.question.decision, command.edit, around)
             state = state.asking(decision=decision)
         case do.EditSubspace():

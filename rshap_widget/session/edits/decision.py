@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Audit, Recourse, Stated
@@ -12,7 +13,6 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.edits.credences import audit_of, with_audit, with_change, with_probability
 from rshap_widget.session.edits.utilities import TableEdit, edit_table, position_of
 from rshap_widget.session.profiles import Profiles
-from rshap_widget.table.players import Players
 
 Choice = Decision | Preference | None
 
@@ -33,7 +33,7 @@ class DecisionContext:
     """What a decision is about."""
 
     profiles: Profiles
-    players: Players
+    dataset: Dataset
     candidates: tuple[str, ...]
     goal: Condition
     """The goal that a new recourse decision starts with."""
@@ -50,9 +50,21 @@ def edit_decision(
             return _reordered(preference, move, context.candidates), ""
         case _, Decision() as old:
             if isinstance(edit, TableEdit):
-                return _with_table(old, edit)
-            return old.replace(credence=_edited_credence(old, edit, context)), ""
+                new, notice = _with_table(old, edit)
+            else:
+                new = old.replace(credence=_edited_credence(old, edit, context))
+                notice = ""
+            return _with_current_rewards(new, notice)
     raise InputError(_STALE)
+
+
+def _with_current_rewards(decision: Decision, notice: str) -> tuple[Decision, str]:
+    """A decision from a review of format 1 keeps that format's rewards until it is edited."""
+    credence = decision.credence
+    if not isinstance(credence, Recourse) or not credence.as_in_format_1:
+        return decision, notice
+    current = decision.replace(credence=credence.replace(as_in_format_1=False))
+    return current, f"{notice} From here on, effort counts, as it did not in the file.".strip()
 
 
 def _edited_credence(
@@ -60,7 +72,7 @@ def _edited_credence(
 ) -> Recourse | Audit | Stated:
     match edit, decision.credence:
         case do.SetChange() as change, Recourse() as recourse:
-            return with_change(recourse, change, context.profiles, context.players)
+            return with_change(recourse, change, context.profiles, context.dataset)
         case do.SetAudit() as sides, Audit() as audit:
             return with_audit(audit, sides, context.profiles)
         case do.SetProbability() as probability, Stated() as stated:

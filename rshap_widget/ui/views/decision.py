@@ -6,6 +6,7 @@ from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.frozen import Frozen
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
@@ -26,6 +27,8 @@ class ChangeView(Frozen):
     feature: str
     how: Literal["any", "up", "down", "set"]
     amount: str
+    in_full: str
+    """The change in words, where it has limits or a cost that the controls do not show."""
 
 
 class AuditView(Frozen):
@@ -56,7 +59,7 @@ class ProspectView(Frozen):
     chance: str
     interval: str
     expected: str
-    median_change: str
+    effort: str
     best: bool
 
 
@@ -68,11 +71,18 @@ def table_view(table: Utilities) -> TableView:
     )
 
 
-def _change(change: Change) -> ChangeView:
-    if change.to is not None:
-        return ChangeView(feature=change.feature, how="set", amount=written(change.to))
-    how = "any" if change.direction is None else change.direction
-    return ChangeView(feature=change.feature, how=how, amount=written(change.at_most))
+def _change(change: Change, meanings: Meanings) -> ChangeView:
+    how: Literal["any", "up", "down", "set"]
+    if change.to is None:
+        how = "any" if change.direction is None else change.direction
+        amount = change.at_most
+        shown = Change(change.feature, change.direction, at_most=amount)
+    else:
+        how = "set"
+        amount = change.to
+        shown = Change(change.feature, to=amount)
+    in_full = "" if shown == change else change.written(meanings)
+    return ChangeView(feature=change.feature, how=how, amount=written(amount), in_full=in_full)
 
 
 def _audit(audit: Audit, profiles: Profiles) -> AuditView:
@@ -118,7 +128,10 @@ def decision_view(
     )
     match decision.credence:
         case Recourse(actions=actions):
-            changes = [list(map(_change, actions[name])) for name in table.actions]
+            changes = [
+                [_change(change, profiles.data.meanings) for change in actions[name]]
+                for name in table.actions
+            ]
             features = [*profiles.data.table.names, *profiles.groups]
             return view.replace(kind="recourse", changes=changes, features=features)
         case Stated() as stated:
@@ -139,13 +152,14 @@ def prospects(entry: Entry) -> list[ProspectView]:
     if entry.utilities is None:
         return []
     chances = entry.appraisal.chances
+    efforts = entry.appraisal.efforts
     return [
         ProspectView(
             action=action,
             chance=percent(chances[index]),
             interval=_interval(entry, index),
             expected=number(entry.appraisal.expected[index]),
-            median_change=entry.median_change(action),
+            effort=number(efforts[index]) if efforts else "",
             best=action == entry.action,
         )
         for index, action in enumerate(entry.utilities.actions)

@@ -60,12 +60,9 @@ class Reply(Frozen):
 
 
 def _advice(ranking: Ranking, answer: Answer) -> str:
-    advice = ranking.summary()
-    if isinstance(answer.explanation, Explanation):
-        repeated = f"Against {answer.selected!r} ({answer.explanation.reference_size()})"
-        if advice.startswith(repeated):
-            return advice.replace(repeated, "Against them", 1)
-    return advice
+    """The sentence before it has already named the selected candidate."""
+    is_named = isinstance(answer.explanation, Explanation) and ranking.best.name == answer.selected
+    return ranking.summary(against="them" if is_named else "")
 
 
 def _is_about_the_budget(note: str) -> bool:
@@ -94,9 +91,7 @@ def status_view(answer: Answer, trouble: str, *, busy: bool) -> StatusView:
 def _remark(entry: Entry) -> str:
     if entry.audit:
         return f"{entry.audit.finding.capitalize()}: {entry.audit}."
-    if entry.smallest_change:
-        return f"For {entry.action!r}, {entry.smallest_change}."
-    return ""
+    return entry.advice
 
 
 def outcome_view(answer: Answer) -> OutcomeView:
