@@ -49,6 +49,16 @@ def _own_values(explanation: Explanation, features: Ints) -> Any:
     return own
 
 
+def _in_words(explanation: Explanation, features: Ints) -> Any:
+    """Each row's reason and its own value, as the explainer was told to word them."""
+    texts = np.full(len(features), "", dtype=object)
+    for feature in np.unique(features[features >= 0]).tolist():
+        rows = np.flatnonzero(features == feature)
+        wording = explanation.meanings.reason(explanation.feature_names[feature])
+        texts[rows] = [f"{wording}: {own}" for own in explanation.shown(rows, feature)]
+    return texts
+
+
 def _figures(
     explanation: Explanation, chosen: Ints, *, higher_is_better: bool
 ) -> dict[str, Floats]:
@@ -94,6 +104,8 @@ def reason_columns(
         rank = index + 1
         columns[f"reason_{rank}"] = pd.Categorical.from_codes(features, names)
         columns[f"own_value_{rank}"] = _own_values(explanation, features)
+        if explanation.meanings.features:
+            columns[f"reason_text_{rank}"] = _in_words(explanation, features)
         for name, by_reason in figures.items():
             columns[f"{name}_{rank}"] = np.where(features >= 0, by_reason[:, index], np.nan)
     return columns | {"hidden": explanation.hidden()}

@@ -132,6 +132,8 @@ class Effort:
         if lever is None or len(values) <= _FEW_TARGETS or np.isinf(values).any():
             return np.zeros(len(own), dtype=bool)
         (index,) = action.indexes_of(lever.positions)
+        if self.trial.odd_pairs.may_undo(index):
+            return np.zeros(len(own), dtype=bool)
         lowest, highest = action.reaches[index].bounds or (-np.inf, np.inf)
         start = lever.own_places(own.table.values)
         return np.asarray(np.isfinite(start) & (start >= lowest) & (start <= highest))

@@ -153,7 +153,7 @@ class PairRules:
 
     def on(self, name: str) -> list[tuple[Variable, Variable, Mask]]:
         """A feature's variable, each other that it is at odds with, and the pairs ruled out."""
-        if not self._is_variable(name):
+        if name not in self._variables:
             return []
         tables = self._tables.get(name, partial(self._tables_of, name))
         own = self._variables[name]

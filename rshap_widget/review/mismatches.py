@@ -103,9 +103,14 @@ def _worst_cell(then: Floats, now: Floats, slack: float | Floats, keys: Keys) ->
         yield Mismatch((*keys, row, feature), then.item(row, feature), now.item(row, feature))
 
 
-def _plain(result: Result, order: list[int]) -> dict[str, Any]:
+def _plain(result: Result, order: list[int], *, with_words: bool) -> dict[str, Any]:
     """A result as plain data, with its tables as arrays whose features are in ``order``."""
     plain = result.model_dump(exclude=set(_TABLES))
+    plan = plain["appraisal"]["plan"]
+    if plan is not None and not with_words:
+        del plan["outcome"]
+        for move in (*plan["moves"], *plan["consequences"]):
+            del move["meaning"]
     for field in _TABLES:
         plain[field] = as_array(getattr(result, field), order)
     if plain["standard_errors"] is None:
@@ -175,8 +180,11 @@ def _slacks_of_beliefs(
 
 def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator[Mismatch]:
     """The first mismatch in each field."""
-    old = _plain(then, list(range(len(stored.features))))
-    new = _plain(now, [fresh.features.index(name) for name in stored.features])
+    # An explainer with other words for the same table gives the same plan.
+    with_words = stored.wording == fresh.wording
+    old = _plain(then, list(range(len(stored.features))), with_words=with_words)
+    order = [fresh.features.index(name) for name in stored.features]
+    new = _plain(now, order, with_words=with_words)
     noise = _noise(old, new, ROUNDING * fresh.setup.prediction_size)
     converged_otherwise = np.not_equal(then.converged, now.converged)
     if converged_otherwise.any() and noise[converged_otherwise].any(axis=1).all():

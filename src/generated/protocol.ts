@@ -425,6 +425,7 @@ export interface ChangeView {
   feature: string;
   how: "any" | "up" | "down" | "set";
   amount: string;
+  in_full: string;
 }
 export interface AuditView {
   feature: string;
@@ -455,7 +456,7 @@ export interface ProspectView {
   chance: string;
   interval: string;
   expected: string;
-  median_change: string;
+  effort: string;
   best: boolean;
 }
 export interface FileView {

@@ -96,7 +96,15 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
                 </th>
               ))}
               {prospects && (
-                <th scope="col" class="rs-result" title={recourse ? "The share of the reference whose values would be enough" : `The chance of “${outcomes[0]}”`}>
+                <th
+                  scope="col"
+                  class="rs-result"
+                  title={
+                    recourse
+                      ? "The share of the reference whose values would be enough"
+                      : `The chance of “${outcomes[0]}”`
+                  }
+                >
                   {recourse ? "enough" : "chance"}
                 </th>
               )}
