@@ -20,6 +20,8 @@ from rshap_widget.table.column import DAY, Column, Kind
 from rshap_widget.table.one_hot import OneHot
 from rshap_widget.table.table import Table
 
+_LONGEST_EXACT = 2**53
+
 
 def written_cell(column: Column, value: float) -> Scalar | None:
     """A float32 of 0.1 is written 0.1, and reads back as itself."""
@@ -161,13 +163,22 @@ class Numbers(_OneColumn):
         return self.column.distance(typed)
 
 
+def _origin_of(column: Column) -> int:
+    """Whole numbers too long for a float are placed by their distance from the lowest."""
+    ruler = column.order_ruler
+    lowest = ruler.ascending[0] if ruler is not None and ruler.ascending else 0
+    return lowest if isinstance(lowest, int) and abs(lowest) > _LONGEST_EXACT else 0
+
+
 class Levels(_OneColumn):
     """A category, a flag, or numbers that are all codes with names."""
 
     def __init__(self, data: Table, position: int, feature: Feature) -> None:
         super().__init__(data, position, feature)
         self._stated_order = self._read_order()
-        self.has_zero = self._stated_order is None and self.column.unit == "number"
+        self._origin = _origin_of(self.column)
+        is_number = self.column.unit == "number" and not self._origin
+        self.has_zero = self._stated_order is None and is_number
         has_own_order = self.column.has_order
         self.is_ordered = has_own_order or self._stated_order is not None
         # Codes that only have names sort, but nothing says that 3 is further from 1 than 2 is.
@@ -203,12 +214,15 @@ class Levels(_OneColumn):
         ruler = self.column.order_ruler
         if ruler is None:
             return codes
-        measures = np.append(np.array(ruler.ascending, dtype=float), np.nan)
+        measures = np.append(
+            np.array([each - self._origin for each in ruler.ascending], dtype=float), np.nan
+        )
         return np.asarray(measures[np.nan_to_num(ruler.ranks(codes), nan=-1).astype(np.int64)])
 
     def place_of(self, typed: Scalar) -> float:
         if self._stated_order is None and self.column.order_ruler is not None:
-            return float(self.column.order_ruler.measure(self._feature.code_of(typed)))
+            measure = self.column.order_ruler.measure(self._feature.code_of(typed))
+            return float(measure - self._origin)
         return super().place_of(typed)
 
     def distance(self, typed: Scalar) -> float:
