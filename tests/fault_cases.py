@@ -21,6 +21,4 @@ def chance(entry):
 def advised(ranking):
     """Column to new value, from the best entry's smallest change."""
     found = ranking.best.smallest_change
-    return getattr(found, "changes", None) or {
-        m.feature: m.after for m in getattr(found, "moves", ())
-    }
+    return {} if found is None else found.changes

@@ -167,7 +167,9 @@ class _Advice:
         best = self._best
         plans = self._appraiser.plan_each_row(best, self._rows_by_settings)
         actions = best.actions if plans is None else plans.actions
-        self.notes.add(_NEXT_BEST, (actions != best.actions) & (actions != NO_ACTION))
+        # A row with no plan is advised no action, and shows the figures behind its reward.
+        shown = np.where(actions == NO_ACTION, best.actions, actions)
+        self.notes.add(_NEXT_BEST, shown != best.actions)
         names = np.array(self._names, dtype=object)
         columns = {
             "prediction": self._problem.explained.predictions,
@@ -175,10 +177,10 @@ class _Advice:
             "n_reference": best.sizes,
             "reward": best.rewards,
             "action": pd.Categorical.from_codes(actions, self._problem.question.actions),
-            "chance": _of_actions(best.chances, actions),
+            "chance": _of_actions(best.chances, shown),
         }
         if plans is not None:
-            columns["effort"] = _of_actions(best.efforts, actions)
+            columns["effort"] = _of_actions(best.efforts, shown)
             columns |= plans.columns()
         return columns
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.errors import InputError
+from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import BaseCondition, Condition, Quantile
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
@@ -125,8 +126,8 @@ class Meanings(UserInput):
         return with_unit(figure, self.of(name).unit)
 
     def in_words(self, asked: object) -> str:
-        """A condition or a reference, with labels, names of codes and units."""
-        if isinstance(asked, BaseCondition | Quantile | Subspace | Uniform):
+        """A condition, a change or a reference, with labels, names of codes and units."""
+        if isinstance(asked, BaseCondition | Change | Quantile | Subspace | Uniform):
             return asked.written(self)
         return str(asked)
 

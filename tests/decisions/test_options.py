@@ -39,7 +39,7 @@ def test_an_order_reaches_the_credence_function_and_leaves_reasons_alone():
     assert advice["notes"].str.contains("Not in the order").all()
     for label, row in advice.iterrows():
         best = EXPLAINER.rank(ROWS.loc[[label]], HIGH, decision, order=ORDER).best
-        first_reason = best.explanation.reasons(higher_is_better=True).iloc[0]
+        first_reason = EXPLAINER(ROWS.loc[[label]]).reasons(higher_is_better=True).iloc[0]
         assert row["reward"] == pytest.approx(best.reward)
         assert row["value_1"] == pytest.approx(first_reason["value"])
 
@@ -57,7 +57,9 @@ def test_a_tolerance_and_a_budget_bound_the_sampling_of_reasons():
     evaluations = []
     for options in [{"tolerance": 0.5}, {"tolerance": 0.005}, {"tolerance": 0.005, "budget": 500}]:
         scored.clear()
-        advice = explainer.advise(row, HIGH, rs.Preference(["high"]), **options).iloc[0]
+        advice = explainer.advise(
+            row, HIGH, rs.Preference(["high"]), against=HIGH["high"], **options
+        ).iloc[0]
         evaluations.append(sum(scored))
         expected = explainer(row, HIGH["high"], **options).values.min()
         assert advice["value_1"] == pytest.approx(expected)
@@ -71,7 +73,7 @@ def test_intervals_give_each_reason_its_error_and_stability():
     advice = EXPLAINER.advise(ROWS, HIGH, RECOURSE, k=4, intervals=True)
     assert advice["stability_4"].isna().all()
     for label, row in EXPLAINER.advise(ROWS, HIGH, RECOURSE, k=1, intervals=True).iterrows():
-        found = EXPLAINER.rank(ROWS.loc[[label]], HIGH, RECOURSE, intervals=True).best.explanation
+        found = EXPLAINER.rank(ROWS.loc[[label]], {}, RECOURSE, intervals=True).best.explanation
         feature = found.feature_names.index(row["reason_1"])
         assert row["reference_error_1"] == pytest.approx(found.reference_errors[0, feature])
         assert row["stability_1"] == pytest.approx(found.reasons(1)["stability"].item())

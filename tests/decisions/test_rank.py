@@ -15,6 +15,10 @@ EXPLAINER = rs.Explainer(lambda x: x["x0"] + x["x1"], DATA)
 RECOURSE = rs.Recourse(
     prediction > 0, {"first": rs.Change("x0"), "second": rs.Change("x1"), "wait": []}
 )
+FREE = rs.Recourse(
+    prediction > 0,
+    {"first": rs.Change("x0", cost=0), "second": rs.Change("x1", cost=0), "wait": []},
+)
 utilities = st.lists(st.lists(st.integers(-5, 5), min_size=2, max_size=2), min_size=3, max_size=3)
 cutoffs = st.lists(st.floats(-2, 3), min_size=1, max_size=4)
 
@@ -29,7 +33,7 @@ def above(cuts):
 
 @given(utilities, cutoffs)
 def test_rationality_against_rewards_worked_out_by_hand(utility, cuts):
-    ranking = EXPLAINER.rank(ROW, above(cuts), decision(utility))
+    ranking = EXPLAINER.rank(ROW, above(cuts), decision(utility, FREE))
     rewards = {}
     for name, cut in {**dict(zip(above(cuts), cuts, strict=True)), "classical": -np.inf}.items():
         z = DATA[DATA["x2"] > cut]
@@ -41,7 +45,8 @@ def test_rationality_against_rewards_worked_out_by_hand(utility, cuts):
             p * good + (1 - p) * bad for p, (good, bad) in zip(chances, utility, strict=True)
         )
         assert ranking[name].reward == pytest.approx(reward)
-        if len(z) >= 30:
+        is_contrast = (z["x0"] + z["x1"] > 0).mean() >= 0.5
+        if len(z) >= 30 and (is_contrast or name == "classical"):
             rewards[name] = reward
     assert ranking.best.name == next(
         name for name, reward in rewards.items() if reward >= max(rewards.values()) - 1e-9
@@ -71,12 +76,21 @@ def test_ruth_is_told_to_repay_sooner(credit, lender):
         1,
         -1,
     ]
-    months = peers.smallest_change.moves[0].after
+    months = peers.smallest_change.changes["duration"]
     scores = credit.model.predict_proba(
         pd.concat([credit.rows.assign(duration=d) for d in range(months, 25)])
     )[:, 1]
     assert scores[0] >= 0.74 > scores[1:].max()
     assert "repay sooner" in ranking.summary()
+
+
+def free(decision):
+    recourse = decision.credence
+    actions = {
+        name: [change.replace(cost=0) for change in changes]
+        for name, changes in recourse.actions.items()
+    }
+    return rs.Decision(decision.utility, rs.Recourse(recourse.goal, actions))
 
 
 def test_bert_and_ernie_get_different_subspaces_and_actions():
@@ -88,6 +102,10 @@ def test_bert_and_ernie_get_different_subspaces_and_actions():
     )
     assert (bert.best.name, bert.best.action) == ("low bmi", "low-fat")
     assert (ernie.best.name, ernie.best.action) == ("low bp", "low-carb")
+    bert, ernie = (
+        explainer.rank(study.rows, study.candidates, free(studies.diet(taste)))
+        for taste in ("low-fat", "low-carb")
+    )
     names = ["low bmi", "low bp", "classical"]
     np.testing.assert_allclose([bert[name].reward for name in names], [5, 3.718, 2.842], atol=0.001)
     np.testing.assert_allclose(
@@ -129,7 +147,7 @@ def test_empty_and_small_candidates():
 
 
 def test_intervals_are_jeffreys_and_a_close_race_is_said():
-    ranking = EXPLAINER.rank(ROW, above([0.0, 0.05]), decision([[1, 0], [-1, -1], [-1, -1]]))
+    ranking = EXPLAINER.rank(ROW, above([0.0, 0.05]), decision([[1, 0], [-1, -1], [-1, -1]], FREE))
     entry = ranking["c0"]
     wins = round(entry.chance * entry.n_reference)
     assert_close(

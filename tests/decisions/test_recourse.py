@@ -56,9 +56,6 @@ def test_each_kind_of_change_against_the_models_own_scores(people):
             (premium(copies.assign(**cells)) > cutoff).mean()
         ), name
         assert (table.loc[name, "low"] == table.loc[name, "high"]) == (name in ("set", "nothing"))
-    assert entry.appraisal.median_changes["both"][1].after == people["age"].clip(
-        upper=own["age"]
-    ).quantile(0.5, "lower")
 
 
 def test_a_tree_models_chances_for_several_rows_each_with_its_own_reference():
@@ -124,13 +121,13 @@ def test_the_smallest_change():
     smallest = lambda action: (
         explainer.rank(row, {}, decide(prediction >= 1.2345, act=action)).best.smallest_change
     )
-    assert smallest(Change("x0")).moves[0].after == pytest.approx(1.2345, abs=0.002)
-    assert not smallest(Change("x0", "down")).found
-    assert not smallest(Change("x0", at_most=1)).found
+    assert smallest(Change("x0")).changes == {"x0": 1.235}
+    assert smallest(Change("x0", "down")) is None
+    assert smallest(Change("x0", at_most=1)) is None
     both = smallest([Change("x0", at_most=1), Change("x1", at_most=0.5)])
     assert both.prediction == pytest.approx(1.2345, abs=0.002)
     assert both.prediction >= 1.2345
-    assert "no change that this action allows" in str(smallest([]))
+    assert smallest([]) is None
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from rshap_widget import col, prediction
 
 DECISION = rs.Decision(
     pd.DataFrame([[1, 0]], index=["raise"]),
-    rs.Recourse(prediction > 0.5, {"raise": rs.Change("x0", "up")}),
+    rs.Recourse(prediction > 0.5, {"raise": rs.Change("x0", "up", cost=0)}),
 )
 
 
@@ -16,6 +16,10 @@ def search(data, **options):
     return rs.Explainer(lambda x: x["x0"], data).suggest(
         data[:1].assign(x0=-3.0), options.pop("decision", DECISION), **options
     )
+
+
+def search_all_but_x0(data):
+    return search(data, within=rs.Subspace(), vary=data.columns.drop("x0"))
 
 
 def planted(seed):
@@ -29,7 +33,7 @@ def planted(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_it_finds_a_planted_subspace(seed):
     data, inside = planted(seed)
-    ranking = search(data)
+    ranking = search_all_but_x0(data)
     best = ranking.best.explanation.reference
     assert {test.column for test in best.tests()} == {"x2", "kind"}
     assert 0.7 < ranking.best.n_reference / inside.sum() < 1.1
@@ -39,7 +43,9 @@ def test_it_finds_a_planted_subspace(seed):
 
 
 def test_on_noise_it_reports_no_gain():
-    rankings = [search(normal_table(600, 5, seed)) for seed in range(40)]
+    rankings = [
+        search_all_but_x0(normal_table(600, 5, seed).eval("x0 = x0 + 0.7")) for seed in range(40)
+    ]
     gains = [ranking.best.reward - ranking["classical"].reward for ranking in rankings]
     assert abs(np.mean(gains)) < 0.025
 

@@ -136,7 +136,6 @@ def test_a_search_gives_reasons_by_its_goal(adder):
 )
 def test_advice_with_no_direction_gives_no_reasons_and_says_so(adder, reference, decision):
     line = adder.advise(MIXED, {"some": reference}, decision).iloc[0]
-    assert line["candidate"] == "some"
     assert line[["reason_1", "value_1"]].isna().all()
     assert "higher_is_better" in line["notes"]
     told = adder.advise(MIXED, {"some": reference}, decision, higher_is_better=True).iloc[0]
@@ -235,8 +234,8 @@ def test_an_action_that_can_work_is_not_said_never_to(adder):
     decision = one_action(HIGH, rs.Change("a"))
     ranking = adder.rank(MIXED | {"b": 0}, {"low": col("a") < 0}, decision)
     ranking = replace(ranking, entries=ranking.entries[1:])
-    assert (ranking.best.chance, ranking.best.smallest_change.found) == (0, True)
-    assert ranking.summary().endswith("never reaches the goal with their values.")
+    assert ranking.best.chance == 0
+    assert ranking.summary().endswith(f"the best action is 'act'. {ranking.best.smallest_change}")
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -1,5 +1,7 @@
 """Advice can be followed."""
 
+import re
+
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -59,7 +61,7 @@ def act(model, X, row, goal, change, **options):
 
 
 @pytest.mark.parametrize("dtype", [float, "float32", "Float64", object])
-def test_caps_and_medians_stay_whole(dtype):
+def test_caps_and_plans_stay_whole(dtype):
     X = pd.DataFrame({"cards": np.array([0.0, 1, 2, 3, 4, 9])}).astype(dtype)
 
     def model(x):
@@ -68,10 +70,9 @@ def test_caps_and_medians_stay_whole(dtype):
         return -cards
 
     capped = act(model, X, X[5:], prediction >= -6.6, rs.Change("cards", "down", at_most=2.5))
-    assert (chance(capped), capped.smallest_change.found) == (0, False)
+    assert (chance(capped), capped.smallest_change) == (0, None)
     free = act(model, X, X[5:], prediction >= -6.6, rs.Change("cards"))
-    assert free.median_change("act") == "cards from 9 to 2"
-    assert free.smallest_change.moves[0].after == 6
+    assert free.smallest_change.changes == {"cards": 6}
     with pytest.raises(rs.InputError, match="whole numbers"):
         act(model, X, X[5:], prediction >= 0, rs.Change("cards", to=2.5))
 
@@ -93,9 +94,10 @@ def test_a_cap_on_a_category_of_numbers_is_in_their_own_units(hold):
     for cap, share in [(23, 0), (30, 0), (36, 0.4), (100, 0.4)]:
         entry = act(months, X, X[3:4], prediction <= 24, rs.Change("term", "down", at_most=cap))
         assert chance(entry) == share
-        assert [move.after % 2**60 for move in entry.smallest_change.moves] == (
-            [24] if share else []
-        )
+        if share:
+            assert entry.smallest_change.changes["term"] % 2**60 == 24
+        else:
+            assert entry.smallest_change is None
 
 
 @pytest.mark.parametrize("drop_first", [False, True])
@@ -112,9 +114,9 @@ def test_every_change_keeps_a_one_hot_group_one_category(drop_first, dtype, rng)
 
     def tried(goal, change):
         entry = act(model, X, row, goal, change, groups={"home": levels})
-        for moves in (entry.smallest_change.moves, entry.appraisal.median_changes["act"]):
-            model(row.assign(**{move.feature: move.after for move in moves}))
-        assert entry.smallest_change.found == (chance(entry) > 0)
+        assert (entry.smallest_change is not None) == (chance(entry) > 0)
+        if entry.smallest_change is not None:
+            assert model(row.assign(**entry.smallest_change.changes)).item() >= goal.value
         return pytest.approx(chance(entry))
 
     assert tried(prediction >= 2, [rs.Change("home"), rs.Change("a")]) == owners
@@ -126,6 +128,7 @@ def test_every_change_keeps_a_one_hot_group_one_category(drop_first, dtype, rng)
     assert tried(prediction >= 0, rs.Change("home_rent", to=0)) == (
         1 if drop_first else 1 - renters
     )
+    assert tried(prediction >= 2, [rs.Change("home_own"), rs.Change("home_rent", "down")]) == owners
     with pytest.raises(rs.InputError, match="one category"):
         tried(prediction >= 0, [rs.Change("home_own", to=1), rs.Change("home_rent", to=1)])
 
@@ -142,7 +145,7 @@ def test_infinities_never_become_gaps():
     assert down.smallest_change.moves[0].after == pytest.approx(2, abs=0.002)
     for change in (rs.Change("r"), rs.Change("r", "up"), rs.Change("r", at_most=1)):
         for rows in (X[:1], X[2:3], X):
-            assert "n/a" not in act(model, X, rows, prediction >= 1, change).median_change("act")
+            assert np.isfinite(act(model, X, rows, prediction >= 1, change).reward)
 
 
 def test_a_second_marker_of_a_gap_is_no_target():
@@ -159,7 +162,8 @@ def test_what_is_printed_is_what_was_scored(size, rng):
         changes = [rs.Change("a", at_most=cap), rs.Change("b")]
         goal = prediction >= own.sum() + size
         found = act(lambda x: x["a"] + x["b"], X, X[i : i + 1], goal, changes).smallest_change
-        printed = {m.feature: float(str(m).split(" to ")[1].replace(",", "")) for m in found.moves}
+        moves = re.findall(r"(\w) from \S+ to ([\d,.]*\d)", str(found))
+        printed = {name: float(new.replace(",", "")) for name, new in moves}
         assert sum((dict(own) | printed).values()) == found.prediction
         assert abs(printed.get("a", own.a) - own.a) <= cap
 
@@ -186,7 +190,6 @@ def test_a_move_from_or_to_a_level_that_the_data_lacks():
     candidates = {"others": pd.DataFrame({"term": [21, 21, 50]})}
     ranking = explainer.rank(row, candidates, decision, min_rows=1)
     assert chance(ranking["classical"]) == 0.5
-    assert ranking["others"].median_change("act") == "term from 30 to 21"
     assert advised(ranking) == {"term": 24}
     advice = explainer.advise(row, candidates, decision, min_rows=1, higher_is_better=False)
     assert advice.chance[0] == pytest.approx(2 / 3)
@@ -197,4 +200,5 @@ def test_a_row_that_stays_at_infinity_has_moved_by_nothing():
     decision = one_action(prediction >= 1, rs.Change("r", "up"))
     explainer = rs.Explainer(lambda x: x["r"].clip(upper=9), X)
     advice = explainer.advise(X, {}, decision, higher_is_better=True)
-    assert advice.median_change_r.tolist() == [0, 1, 0]
+    assert advice.effort[0] == 0
+    assert advice.new_r.tolist() == [np.inf, 1, 1.5]

@@ -36,7 +36,8 @@ def model(x):
 def ranked(cutoff=0, worth=2, explainer=None, **more):
     utility = pd.DataFrame({"yes": [worth, 3], "no": [-1, 0]}, index=["repay", "wait"])
     decision = rs.Decision(
-        utility, rs.Recourse(prediction >= 0, {"repay": rs.Change("debt", "down"), "wait": []})
+        utility,
+        rs.Recourse(prediction >= 0, {"repay": rs.Change("debt", "down", cost=0.01), "wait": []}),
     )
     candidates = {
         "good": prediction >= cutoff,

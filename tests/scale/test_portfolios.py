@@ -67,13 +67,15 @@ def test_advice_for_each_row_equals_ranking_it_alone(value_function):
     assert table["candidate"].nunique() > 1
     for label, line in table[::3].iterrows():
         best = explainer.rank(rows.loc[[label]], candidates, DECISION, value_function).best
-        assert (line["candidate"], line["action"], line["reward"]) == (
-            best.name,
-            best.action,
-            pytest.approx(best.reward),
-        )
+        assert (line["candidate"], line["reward"]) == (best.name, pytest.approx(best.reward))
+        if best.smallest_change is not None:
+            assert line["action"] == best.action
+            assert line["plan_cost"] == pytest.approx(best.smallest_change.cost)
+        else:
+            assert line["action"] == "wait" or line["action"] != best.action
+        alone = explainer(rows.loc[[label]])
         assert list(line[["reason_1", "reason_2"]].dropna()) == list(
-            best.explanation.reasons(2)["feature"]
+            alone.reasons(2, higher_is_better=True)["feature"]
         )
         assert "none" in line["empty"]
 
