@@ -42,7 +42,10 @@ def _is_split_by_category(model: Model, position: int) -> bool:
 
 def _refuses_others(model: Model, position: int, seen: Floats) -> bool:
     column = model.data.columns[position]
-    others = np.setdiff1d(column.rounded((seen[1:] + seen[:-1]) / 2), seen)
+    middles = (seen[1:] + seen[:-1]) / 2
+    if model.data.whole_columns[position]:  # No plan would give it a fraction.
+        middles = np.rint(middles)
+    others = np.setdiff1d(column.rounded(middles), seen)
     if not len(others):
         return False
     row = model.data.values[:1].copy()
