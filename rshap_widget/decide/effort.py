@@ -19,13 +19,14 @@ _FEW_TARGETS = 16
 """Up to so many, pricing every move is as quick as the running sums."""
 
 
-def _lever_costs(lever: Lever, own: Floats, moved: Floats) -> Floats:
-    """Rows by moves. ``own`` is rows by 1 by the lever's columns."""
+def _lever_costs(lever: Lever, rows: Table, moved: Floats) -> Floats:
+    """Rows by moves. ``moved`` has the lever's columns along its last axis."""
+    own = rows.values[:, None, lever.positions]
     values = moved.reshape(-1, moved.shape[-1])
     # A move ends on a target's own value, which need not be on the lever's grid.
     ends = replace(lever, values=values, places=lever.axis.places(values))
     choices = np.arange(len(values)).reshape(moved.shape[:-1])
-    start = lever.axis.places(own[:, 0])[:, None]
+    start = lever.own_places(rows)[:, None]
     with np.errstate(invalid="ignore"):
         costs = ends.costs(start, choices)
     # A move to infinity, or to a level that the data lacks, has no length.
@@ -85,8 +86,7 @@ class Effort:
         stated = np.zeros(moved.shape[:2])
         default = np.zeros(moved.shape[:2])
         for lever in action.levers:
-            start = own.table.values[:, None, lever.positions]
-            costs = _lever_costs(lever, start, moved[..., action.indexes_of(lever.positions)])
+            costs = _lever_costs(lever, own.table, moved[..., action.indexes_of(lever.positions)])
             if lever.change.cost is None:
                 default += costs
             else:
@@ -135,7 +135,7 @@ class Effort:
         if self.trial.odd_pairs.may_undo(index):
             return np.zeros(len(own), dtype=bool)
         lowest, highest = action.reaches[index].bounds or (-np.inf, np.inf)
-        start = lever.own_places(own.table.values)
+        start = lever.own_places(own.table)
         return np.asarray(np.isfinite(start) & (start >= lowest) & (start <= highest))
 
     def _by_running_sums(self, own: Rows, like: Table, values: Floats, counts: Ints) -> Floats:

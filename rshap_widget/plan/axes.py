@@ -18,6 +18,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import DAY, Column, Kind
 from rshap_widget.table.one_hot import OneHot
+from rshap_widget.table.ruler import Ruler
 from rshap_widget.table.table import Table
 
 _LONGEST_EXACT = 2**53
@@ -67,6 +68,10 @@ class Axis(ABC):
         cell = self.cell(value, self._data)
         assert cell is not None
         return cell
+
+    def own_places(self, rows: Table) -> Floats:
+        """Of whole rows, whose table knows any level that they brought."""
+        return self.places(rows.values[:, self.positions])
 
     def place_of(self, typed: Scalar) -> float:
         return float(self.places(self.value_of(typed)[None])[0])
@@ -212,8 +217,18 @@ class Levels(_OneColumn):
         if self.column.kind == "category":
             codes = np.where(codes < len(self.column.levels), codes, np.nan)
         ruler = self.column.order_ruler
-        if ruler is None:
-            return codes
+        return codes if ruler is None else self._along(ruler, codes)
+
+    def own_places(self, rows: Table) -> Floats:
+        """A number or a date has a place even if it is no level of the data."""
+        position = self.positions[0]
+        column = rows.columns[position]
+        is_measured = self._stated_order is None and self.column.order_ruler is not None
+        if not is_measured or column.ruler is None:
+            return super().own_places(rows)
+        return self._along(column.ruler, column.missing_as_nan(rows.values[:, position]))
+
+    def _along(self, ruler: Ruler, codes: Floats) -> Floats:
         measures = np.append(
             np.array([each - self._origin for each in ruler.ascending], dtype=float), np.nan
         )

@@ -68,7 +68,7 @@ def _combinations(problem: PlanProblem, levers: tuple[int, ...], row: Rows) -> t
     choices, costs = [], []
     for index in levers:
         lever = problem.levers[index]
-        own = lever.own_places(row.table.values)
+        own = lever.own_places(row.table)
         reach = lever.reach(own)
         in_reach = np.arange(reach.first[0], reach.last[0] + 1)
         their_costs = problem.search_costs(lever, own, in_reach)

@@ -176,7 +176,7 @@ class ExactProblem:
         """Rows by cells: the best choice in each, and its cost."""
         (index,) = cells.levers
         lever = self.problem.levers[index]
-        own = lever.own_places(rows.table.values)
+        own = lever.own_places(rows.table)
         choices, allowed = cells.nearest_choices(lever.reach(own))
         for rule in self.problem.pair_rules:
             if rule.lever == index and rule.other_lever is None:

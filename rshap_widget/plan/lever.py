@@ -12,6 +12,7 @@ from rshap_widget.plan.axes import Axis, Numbers, OneFlag
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.ruler import ROUNDING
+from rshap_widget.table.table import Table
 
 STAY = -1
 """The choice of a lever that does not move. Any other is an index into its values."""
@@ -150,9 +151,8 @@ class Lever:
     def cell(self, choice: int) -> Scalar:
         return self.axis.known_cell(self.values[choice])
 
-    def own_places(self, rows: Floats) -> Floats:
-        """``rows`` has all of the table's columns."""
-        return self.axis.places(rows[:, self.positions])
+    def own_places(self, rows: Table) -> Floats:
+        return self.axis.own_places(rows)
 
     def reach(self, own: Floats) -> Reach:
         """``own`` holds places. From a missing value, only an unlimited change can start."""

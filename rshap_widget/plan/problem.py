@@ -58,7 +58,7 @@ class PlanProblem:
         """Rows by levers."""
         places = np.empty((len(rows), len(self.levers)))
         for index, lever in enumerate(self.levers):
-            places[:, index] = lever.own_places(rows.table.values)
+            places[:, index] = lever.own_places(rows.table)
         return places
 
     def chosen(self, rows: Rows, owners: Ints, choices: Ints) -> Table:

@@ -100,7 +100,7 @@ class Teller:
             kind=axis.kind,
             before=axis.cell(own[0, lever.positions], table),
             after=lever.cell(choice),
-            direction=_direction(lever, lever.own_places(own)[0], choice),
+            direction=_direction(lever, lever.own_places(table.holding(own))[0], choice),
             ends=(lever.cell(side[0]), lever.cell(side[-1])) if is_range else None,
             others=() if is_range else [lever.cell(each) for each in side if each != choice],
             flags=axis.flipped(own[0], lever.values[choice]) if isinstance(axis, Flags) else {},

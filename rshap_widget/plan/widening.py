@@ -39,7 +39,7 @@ class Widening:
         self.box: Box = {}
         for index in np.flatnonzero(choices != STAY).tolist():
             lever = problem.levers[index]
-            self.box[index] = _outward(lever, lever.own_places(row.table.values), choices[index])
+            self.box[index] = _outward(lever, lever.own_places(row.table), choices[index])
         self._drop_odd_pairs(problem, row)
 
     def _drop_odd_pairs(self, problem: PlanProblem, row: Rows) -> None:
