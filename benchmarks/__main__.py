@@ -5,7 +5,17 @@ import importlib
 import os
 import warnings
 
-SUITES = ("trees", "other_models", "drawn", "errors", "decisions", "scale", "screen")
+SUITES = (
+    "trees",
+    "other_models",
+    "drawn",
+    "errors",
+    "decisions",
+    "plans",
+    "plan_search",
+    "scale",
+    "screen",
+)
 
 
 def main() -> None:

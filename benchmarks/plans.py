@@ -47,7 +47,7 @@ def _ours(model: Any, data: pd.DataFrame, rows: pd.DataFrame) -> tuple[float, rs
 
 
 def _by_treecf(
-    model: Any, data: pd.DataFrame, rows: pd.DataFrame, backend: str
+    model: Any, data: pd.DataFrame, rows: pd.DataFrame, **options: Any
 ) -> tuple[float, Any]:
     import treecf
 
@@ -56,10 +56,10 @@ def _by_treecf(
     target = treecf.Target.probability(op=">=", value=0.5)
     explainer.explain(rows.to_numpy()[0], target, seed=0)
     seconds, found = timed(
-        lambda: [explainer.explain(row, target, backend=backend, seed=0) for row in rows.to_numpy()]
+        lambda: [explainer.explain(row, target, seed=0, **options) for row in rows.to_numpy()]
     )
     proved = sum(getattr(each, "proof", "") in ("optimal", "certified") for each in found)
-    say(f"treecf, {backend}, a row", seconds / len(rows), f"{proved} of {len(rows)} proved")
+    say("treecf, a row", seconds / len(rows), f"{proved} of {len(rows)} proved; {options}")
     return seconds, found
 
 
@@ -68,11 +68,18 @@ def eight_free() -> None:
     model, data = _fitted(200, 5, 8)
     rows = _declined(model, data)
     seconds, plans = _ours(model, data, rows)
-    their_seconds, found = _by_treecf(model, data, rows, "exact")
-    # treecf stops on a threshold, and we at the next value that a person would write.
-    excess = plans.costs - [each.distance for each in found]
-    print(f"  our cost less theirs: {excess.min():+.4f} to {excess.max():+.4f}")
-    print(f"  of a mean cost of {plans.costs.mean():.3f}")
+    runs = [
+        _by_treecf(model, data, rows, backend="exact", warm_start=warm) for warm in (True, False)
+    ]
+    their_seconds, found = min(runs, key=lambda run: run[0])
+    # treecf stops on a threshold, and we at the next value of the grid.
+    theirs = np.array([each.distance for each in found])
+    fine = rs.Explainer(model, data, features=dict.fromkeys(data, rs.Feature(step=2e-5)))
+    on_fine_grid = fine.plan(rows, plans.changes, _GOAL, k=1)
+    for grid, costs in (("the default grid", plans.costs), ("a fine one", on_fine_grid.costs)):
+        excess = costs - theirs
+        print(f"  our cost less theirs, on {grid}: {excess.min():+.5f} to {excess.max():+.5f}")
+    print(f"  of a mean cost of {theirs.mean():.3f}")
     verdict("times treecf's exact search", their_seconds / seconds, 100)
 
 
@@ -80,7 +87,7 @@ def _against_heuristic(trees: int, depth: int, columns: int) -> None:
     model, data = _fitted(trees, depth, columns)
     rows = _declined(model, data)
     seconds, plans = _ours(model, data, rows)
-    their_seconds, found = _by_treecf(model, data, rows, "genetic")
+    their_seconds, found = _by_treecf(model, data, rows, backend="genetic")
     theirs = np.array([getattr(each, "distance", np.inf) for each in found])
     print(f"  their cost over ours, median: {np.median(theirs / plans.costs):.2f}")
     verdict("our time over their unproved search's", seconds / their_seconds, 0.5, at_most=True)
