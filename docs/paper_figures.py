@@ -79,7 +79,11 @@ def credit() -> Iterator[Line]:
         "job": 0.128,
     }.items():
         yield f"Ruth's value for {name}, in log-odds", f"{printed:.2f}", f"{values[name]:.2f}"
-    yield "Her action", "repay sooner", f"{peers.action} ({peers.chance:.0%})"
+    yield (
+        "Her action",
+        "repay sooner",
+        f"{peers.action} (enough: {peers.chance:.0%} of her peers' values)",
+    )
 
 
 def table(lines: Iterator[Line]) -> str:

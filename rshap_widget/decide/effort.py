@@ -24,12 +24,12 @@ def _lever_costs(lever: Lever, rows: Table, moved: Floats) -> Floats:
     own = rows.values[:, None, lever.positions]
     values = moved.reshape(-1, moved.shape[-1])
     # A move ends on a target's own value, which need not be on the lever's grid.
-    ends = replace(lever, values=values, places=lever.axis.places(values))
+    ends = replace(lever, values=values, places=lever.axis.places_in(rows, values))
     choices = np.arange(len(values)).reshape(moved.shape[:-1])
     start = lever.own_places(rows)[:, None]
     with np.errstate(invalid="ignore"):
         costs = ends.costs(start, choices)
-    # A move to infinity, or to a level that the data lacks, has no length.
+    # A move to infinity, or to a level with no place, has no length.
     costs = np.where(np.isfinite(costs), costs, lever.largest_cost)
     stays = same_value(moved, own).all(axis=-1) | (ends.places[choices] == start)
     return np.where(stays, 0.0, costs)
@@ -80,13 +80,14 @@ class Effort:
         no_noise = np.zeros(len(firsts), np.int64)
         return Targets(values[firsts[order]], no_noise, np.argsort(order)[labels])
 
-    def _costs(self, own: Rows, moved: Floats) -> tuple[Floats, Floats]:
+    def _costs(self, own: Rows, like: Table, moved: Floats) -> tuple[Floats, Floats]:
         """Rows by moves: the sum of the stated costs, and that of the default ones."""
         action = self.trial.action
+        rows = like.holding(own.table.values)
         stated = np.zeros(moved.shape[:2])
         default = np.zeros(moved.shape[:2])
         for lever in action.levers:
-            costs = _lever_costs(lever, own.table, moved[..., action.indexes_of(lever.positions)])
+            costs = _lever_costs(lever, rows, moved[..., action.indexes_of(lever.positions)])
             if lever.change.cost is None:
                 default += costs
             else:
@@ -102,7 +103,7 @@ class Effort:
         for some, part in self.trial.blocks(len(own), len(values)):
             rows = own.take(some)
             moved = self.trial.moved(rows, like, values[part])
-            costs[some, part] = self._in_utility(*self._costs(rows, moved))
+            costs[some, part] = self._in_utility(*self._costs(rows, like, moved))
         return costs
 
     def totals(self, own: Rows, like: Table, values: Floats, noise: Ints, counts: Ints) -> Floats:
@@ -115,9 +116,9 @@ class Effort:
             )
         if not slides.all():
             others = own.take(np.flatnonzero(~slides))
-            read = [others.table.values[:, self.trial.action.positions]]
-            read += self.trial.odd_pairs.levels_read(others)
-            firsts, labels = distinct_rows(np.column_stack(read))
+            starts = others.table.values[:, self.trial.action.positions]
+            levels = self.trial.odd_pairs.levels_read(others)
+            firsts, labels = distinct_rows(np.column_stack([starts, *levels]))
             distinct = [
                 self.measured(others.take(firsts[part]), like, values, noise) @ counts
                 for part in batches(len(firsts), OUTCOMES_AT_ONCE // len(values))
@@ -156,7 +157,7 @@ class Effort:
         low = np.minimum(furthest_down, start)
         high = np.maximum(furthest_up, start)
         # With no target, only the columns that are set outright move.
-        stated, default = (each[:, 0] for each in self._costs(own, moved[:, :1]))
+        stated, default = (each[:, 0] for each in self._costs(own, like, moved[:, :1]))
         if isinstance(lever.change.cost, float):
             price = lever.change.cost / lever.axis.unit
             origin = targets[0]  # Sums of dates would lose their digits.

@@ -55,12 +55,12 @@ class RecourseEvaluator:
             action = Action.of(changes, dataset, planner.catalogue)
             moving = columns_of(action.levers, len(dataset.model.data.columns))
             effects = Effects.under(function, dataset, planner.mechanisms, moving)
-            if recourse.as_in_format_1:
+            if recourse.is_format_1:
                 return Trial(dataset, goal, action, function, effects, Formulas(), OddPairs())
             odd_pairs = OddPairs.of(action, planner.pair_rules)
             return Trial(dataset, goal, action, function, effects, dataset.formulas, odd_pairs)
 
-        return self._trials.get((goal, changes, function, recourse.as_in_format_1), new_trial)
+        return self._trials.get((goal, changes, function, recourse.is_format_1), new_trial)
 
     def _key(self, trial: Trial, own: Rows) -> Hashable:
         """The goal and the pairs of levels may read context, which the rows' table lacks."""

@@ -100,7 +100,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
         return appraisal.model_copy(update={"statuses": statuses, "plan": plan})
 
     def _must_contrast(self, contender: Contender) -> bool:
-        return contender.name != CLASSICAL and not self.basis.as_in_format_1
+        return contender.name != CLASSICAL and not self.basis.is_format_1
 
     def why_barred(self, contender: Contender) -> str:
         if not self._must_contrast(contender):
@@ -148,7 +148,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
 
     def _regions(self) -> list[Subspace]:
         """Those of each action's plan, for the first rows."""
-        if self.basis.as_in_format_1:
+        if self.basis.is_format_1:
             return []
         problem = self.problem
         count = min(len(problem.explained), _MOST_ROWS_WITH_REGIONS)
@@ -161,7 +161,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
 
     def _merit_among(self, positions: Ints) -> RecourseMerit:
         trials = self._trials(self.problem.question.settings)
-        goal = None if self.basis.as_in_format_1 else self.basis.goal
+        goal = None if self.basis.is_format_1 else self.basis.goal
         return RecourseMerit(self.problem, trials, self._efforts(trials), goal, positions)
 
     def _trials(self, settings: Settings) -> list[Trial]:
@@ -173,7 +173,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
 
     def _efforts(self, trials: list[Trial]) -> dict[int, Effort]:
         """By the index of the action, for those that are not free."""
-        if self.basis.as_in_format_1:
+        if self.basis.is_format_1:
             return {}
         stakes = np.ptp(self.utilities.values, axis=1).tolist()
         efforts = map(Effort, trials, stakes)

@@ -69,9 +69,9 @@ class Axis(ABC):
         assert cell is not None
         return cell
 
-    def own_places(self, rows: Table) -> Floats:
-        """Of whole rows, whose table knows any level that they brought."""
-        return self.places(rows.values[:, self.positions])
+    def places_in(self, rows: Table, values: Floats) -> Floats:
+        """Of values that are encoded as in ``rows``, which knows any level that they brought."""
+        return self.places(values)
 
     def place_of(self, typed: Scalar) -> float:
         return float(self.places(self.value_of(typed)[None])[0])
@@ -219,14 +219,13 @@ class Levels(_OneColumn):
         ruler = self.column.order_ruler
         return codes if ruler is None else self._along(ruler, codes)
 
-    def own_places(self, rows: Table) -> Floats:
+    def places_in(self, rows: Table, values: Floats) -> Floats:
         """A number or a date has a place even if it is no level of the data."""
-        position = self.positions[0]
-        column = rows.columns[position]
+        column = rows.columns[self.positions[0]]
         is_measured = self._stated_order is None and self.column.order_ruler is not None
         if not is_measured or column.ruler is None:
-            return super().own_places(rows)
-        return self._along(column.ruler, column.missing_as_nan(rows.values[:, position]))
+            return self.places(values)
+        return self._along(column.ruler, column.missing_as_nan(values[:, 0]))
 
     def _along(self, ruler: Ruler, codes: Floats) -> Floats:
         measures = np.append(

@@ -152,7 +152,7 @@ class Lever:
         return self.axis.known_cell(self.values[choice])
 
     def own_places(self, rows: Table) -> Floats:
-        return self.axis.own_places(rows)
+        return self.axis.places_in(rows, rows.values[:, self.positions])
 
     def reach(self, own: Floats) -> Reach:
         """``own`` holds places. From a missing value, only an unlimited change can start."""

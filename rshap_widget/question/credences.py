@@ -46,9 +46,6 @@ class Recourse(BaseCredence):
     actions : dict of {str: Change or list of Change}
         What each action of the utility table changes, with ``[]`` for doing nothing. A change's
         ``cost`` is in the table's units, and ``cost=0`` makes it free.
-    as_in_format_1 : bool, default False
-        Give the rewards that a review of format 1 holds: every move is free and is scored as it
-        stands, and a candidate may win though its rows miss the goal.
 
     Attributes
     ----------
@@ -56,8 +53,6 @@ class Recourse(BaseCredence):
         The goal, as one condition.
     actions : dict of {str: tuple of Change}
         Each action's changes.
-    as_in_format_1 : bool
-        As given.
 
     Examples
     --------
@@ -75,7 +70,7 @@ class Recourse(BaseCredence):
     kind: Literal["recourse"] = "recourse"
     goal: Condition | None
     actions: dict[str, tuple[Change, ...]]
-    as_in_format_1: bool = False
+    is_format_1: bool = False
 
     first_of_two_outcomes = "the goal is reached"
     _public_names = ("actions", "as_in_format_1", "goal")
@@ -84,15 +79,12 @@ class Recourse(BaseCredence):
         self,
         goal: Condition | Subspace | None = None,
         actions: Mapping[str, Change | Iterable[Change]] | None = None,
-        *,
-        as_in_format_1: bool = False,
     ) -> None:
         if not isinstance(actions, Mapping):
             raise InputError("Recourse takes its actions as actions={name: Change(...)}.")
         super().__init__(
             goal=None if goal is None else read_goal(goal),
             actions={str(name): _read_changes(name, action) for name, action in actions.items()},
-            as_in_format_1=as_in_format_1,
         )
 
     @model_validator(mode="after")
@@ -102,6 +94,25 @@ class Recourse(BaseCredence):
         for name, changes in self.actions.items():
             refuse_repeats(f"feature of {name!r}", (change.feature for change in changes))
         return self
+
+    def as_in_format_1(self) -> Self:
+        """Give the same actions with the rewards that a review of format 1 holds.
+
+        Every move is free and is scored as it stands, and a candidate may win though its rows miss
+        the goal.
+
+        Returns
+        -------
+        Recourse
+            A new one.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> rs.Recourse(rs.prediction >= 1, {"wait": []}).as_in_format_1()
+        Recourse(prediction >= 1, {'wait': []}).as_in_format_1()
+        """
+        return self.replace(is_format_1=True)
 
     def changes(self) -> list[Change]:
         """Those of every action."""
@@ -153,7 +164,7 @@ class Recourse(BaseCredence):
         return joined([str(change) for change in self.actions[action]])
 
     def choices(self) -> dict[str, str]:
-        if self.as_in_format_1:
+        if self.is_format_1:
             return {"Rewards": "moves are free, and a candidate may win though it misses the goal"}
         return {}
 
@@ -165,10 +176,8 @@ class Recourse(BaseCredence):
             f"{name!r}: {bracketed('[', map(repr, changes), ']')}"
             for name, changes in self.actions.items()
         ]
-        arguments = [repr(self.goal), bracketed("{", actions, "}")]
-        if self.as_in_format_1:
-            arguments.append("as_in_format_1=True")
-        return call("Recourse", arguments)
+        code = call("Recourse", [repr(self.goal), bracketed("{", actions, "}")])
+        return f"{code}.as_in_format_1()" if self.is_format_1 else code
 
     def __str__(self) -> str:
         goal = "the explainer's goal" if self.goal is None else self.goal

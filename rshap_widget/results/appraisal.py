@@ -33,6 +33,18 @@ class AuditResult(PublicFrozen):
         The number of rows in ``group`` and in ``versus``.
     fixed : bool
         Whether the gap is the same against every reference.
+
+    Examples
+    --------
+    >>> import rshap_widget as rs
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"sex": [0, 1] * 20, "income": range(40)})
+    >>> explainer = rs.Explainer(lambda x: x["income"] + 3 * x["sex"], data)
+    >>> stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
+    >>> audit = rs.Decision(stakes, rs.Audit("sex", 1, materiality=2))
+    >>> result = explainer.rank(data, {}, audit).best.audit
+    >>> result.finding, result.sizes
+    ('material', (20, 20))
     """
 
     gap: float

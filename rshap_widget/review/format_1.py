@@ -43,7 +43,7 @@ def _migrated_question(question: Json) -> Json:
     credence = decision["credence"]
     if credence["kind"] != "recourse":
         return question
-    return question | {"decision": decision | {"credence": credence | {"as_in_format_1": True}}}
+    return question | {"decision": decision | {"credence": credence | {"is_format_1": True}}}
 
 
 def _migrated_result(result: Json) -> Json:

@@ -45,7 +45,7 @@ def test_a_repr_is_the_code_that_builds_it(question):
 @pytest.mark.parametrize(
     ("kind", "names"),
     [
-        (rs.Change, "feature direction at_most to"),
+        (rs.Change, "feature direction at_most to among between cost"),
         (rs.Recourse, "goal actions"),
         (rs.Audit, "feature group versus materiality"),
         (rs.Stated, "probabilities"),

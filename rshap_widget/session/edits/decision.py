@@ -61,9 +61,9 @@ def edit_decision(
 def _with_current_rewards(decision: Decision, notice: str) -> tuple[Decision, str]:
     """A decision from a review of format 1 keeps that format's rewards until it is edited."""
     credence = decision.credence
-    if not isinstance(credence, Recourse) or not credence.as_in_format_1:
+    if not isinstance(credence, Recourse) or not credence.is_format_1:
         return decision, notice
-    current = decision.replace(credence=credence.replace(as_in_format_1=False))
+    current = decision.replace(credence=credence.replace(is_format_1=False))
     return current, f"{notice} From here on, effort counts, as it did not in the file.".strip()
 
 
