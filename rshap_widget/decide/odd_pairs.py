@@ -44,7 +44,7 @@ class OddPairs:
         indexes = {lever.axis.name: action.indexes_of(lever.positions) for lever in action.levers}
         rules = []
         for name, own_indexes in indexes.items():
-            for own, other, ruled_out in pair_rules.on(name):
+            for own, other, ruled_out in pair_rules.on(name, indexes):
                 rules.append(
                     _Rule(own, own_indexes, other, indexes.get(other.axis.name), ruled_out)
                 )

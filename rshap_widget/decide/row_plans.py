@@ -27,7 +27,6 @@ class PlanColumns:
         explained = problem.explained
         count = len(explained)
         self._problem = problem
-        self._meanings = explained.dataset.meanings
         self.actions = np.full(count, NO_ACTION)
         self._statuses = np.full(count, "impossible", dtype=object)
         self._texts = np.full(count, nothing_reaches(is_proved=True), dtype=object)
@@ -70,8 +69,8 @@ class PlanColumns:
             self._statuses[staying] = np.where(is_met[stays], "met", _UNTRIED)
             self._costs[staying] = 0
             self._predictions[staying] = explained.auto_predictions[stays]
-            met_text = f"Nothing needs to change: {self._meanings.outcome(met=True)}."
-            missed_text = f"Change nothing: {self._meanings.outcome(met=False)}."
+            met_text = f"Nothing needs to change: {plans.meanings.outcome(met=True)}."
+            missed_text = f"Change nothing: {plans.meanings.outcome(met=False)}."
             self._texts[staying] = np.where(is_met[stays], met_text, missed_text)
         if has_plan.any():
             self._take_plans(rows, explained.table, plans, np.flatnonzero(has_plan), trial)
@@ -101,7 +100,7 @@ class PlanColumns:
         for part in batches(len(firsts), _SENTENCES_AT_ONCE):
             for row in planned[firsts[part]].tolist():
                 instructions.append(instruction(plans.source.bare_moves(row)[0]))
-        outcome = self._meanings.outcome(met=True)
+        outcome = plans.meanings.outcome(met=True)
         if trial.effects is not None:
             outcome += ", with what is expected to follow"
         for part in batches(len(advised), _SENTENCES_AT_ONCE):

@@ -6,7 +6,6 @@ lies on the feature's line. Levels with no order have places too, which only tel
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from rshap_widget.plan.grid import grid_of, spacing_of
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import DAY, Column, Kind
+from rshap_widget.table.levels import has_only_named_codes
 from rshap_widget.table.one_hot import OneHot
 from rshap_widget.table.ruler import Ruler
 from rshap_widget.table.table import Table
@@ -39,6 +39,7 @@ class Axis(ABC):
     """Whether a move costs by how far it goes. If not, it is a switch."""
     is_continuous = False
     """Whether the model takes values between those of the grid."""
+    may_hold_flags = False
     has_zero = False
     """Whether a value has a size, of which a cap can be a percentage."""
 
@@ -102,6 +103,7 @@ class _OneColumn(Axis):
         self.column = data.columns[position]
         super().__init__(self.column.name, data, np.array([position]))
         self._feature = feature
+        self.may_hold_flags = self.column.may_hold_flags
 
     @property
     def _seen(self) -> Floats:
@@ -128,13 +130,12 @@ class Numbers(_OneColumn):
     """A number, a date or a duration."""
 
     is_ordered = True
-    is_graded = True
 
     def __init__(self, data: Table, position: int, feature: Feature, *, is_coded: bool) -> None:
         """``is_coded`` says that the model knows only the numbers that it was fitted on."""
         super().__init__(data, position, feature)
         self.kind = self.column.kind
-        self.is_continuous = not is_coded
+        self.is_continuous = self.is_graded = not is_coded
         self.has_zero = self.column.kind != "date"
         self.unit = 1.0 if self.column.is_numeric else DAY
         """What a stated cost is for."""
@@ -314,12 +315,7 @@ def is_level_column(data: Table, position: int, feature: Feature) -> bool:
         return True
     if not feature.value_names:
         return False
-    values = data.values[:, position]
-    seen = np.unique(values[~np.isnan(values)])
-    if len(seen) > len(feature.value_names):
-        return False
-    cells: list[Any] = [column.cell(value) for value in seen]
-    return all(feature.name_of(cell) is not None for cell in cells)
+    return has_only_named_codes(column, feature, np.unique(data.values[:, position]))
 
 
 def axis_of(data: Table, position: int, feature: Feature, is_coded: Callable[[int], bool]) -> Axis:

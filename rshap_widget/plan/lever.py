@@ -144,7 +144,8 @@ class Lever:
             for level, cost in change.cost:
                 costs[(self.values == self.axis.value_of(level)).all(axis=1)] = cost
             return costs
-        if isinstance(self.axis, Numbers) or (change.cost is None and self.axis.is_graded):
+        by_distance = self.axis.is_graded if change.cost is None else isinstance(self.axis, Numbers)
+        if by_distance:
             return None
         return np.full(len(self), SWITCH_COST if change.cost is None else change.cost)
 

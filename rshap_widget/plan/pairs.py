@@ -1,8 +1,7 @@
 """Pairs of levels that the data all but rules out, such as a female husband. No plan makes one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,6 +34,7 @@ class Variable:
         self.is_context = is_context
         places = axis.places_in_data
         distinct, counts = np.unique(places[~np.isnan(places)], return_counts=True)
+        self.is_flag = distinct.tolist() == [0, 1] and axis.may_hold_flags
         commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
         self._levels = np.sort(distinct[commonest[counts[commonest] >= _FEWEST_EXPECTED]])
         self.count = len(self._levels) + 1
@@ -65,6 +65,14 @@ def _repeats(counts: Ints) -> bool:
     return bool(is_fixed.all() and len(np.unique(common.argmax(axis=1))) > 1)
 
 
+def _are_dummies(first: Variable, second: Variable) -> bool:
+    """Whether two columns are named as ``get_dummies`` names them, and are never both on."""
+    stems = {each.axis.name.partition("_")[:2] for each in (first, second)}
+    if len(stems) > 1 or not (first.is_flag and second.is_flag):
+        return False
+    return not (first.axis.places_in_data + second.axis.places_in_data > 1).any()
+
+
 def _ruled_out(first: Variable, second: Variable) -> Mask:
     """By the levels of the first, and of the second."""
     if first.is_amount and second.is_amount:
@@ -80,6 +88,9 @@ def _ruled_out(first: Variable, second: Variable) -> Mask:
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(pairs)
     ruled_out: Mask = (expected >= _FEWEST_EXPECTED) & (counts <= _LARGEST_SHARE * expected)
     ruled_out[-1] = ruled_out[:, -1] = False
+    if _are_dummies(first, second):  # However rare each is.
+        on = np.ones((1, 1))
+        ruled_out[first.of_values(on), second.of_values(on)] = True
     return ruled_out
 
 
@@ -146,31 +157,46 @@ class PairRules:
         return variables
 
     def _tables_of(self, name: str) -> dict[str, Mask]:
-        own = self._variables[name]
-        others = {other: each for other, each in self._variables.items() if other != name}
-        tables = {other: _ruled_out(own, variable) for other, variable in others.items()}
-        return {other: table for other, table in tables.items() if table.any()}
+        def find() -> dict[str, Mask]:
+            own = self._variables[name]
+            others = {other: each for other, each in self._variables.items() if other != name}
+            tables = {other: _ruled_out(own, variable) for other, variable in others.items()}
+            return {other: table for other, table in tables.items() if table.any()}
 
-    def on(self, name: str) -> list[tuple[Variable, Variable, Mask]]:
-        """A feature's variable, each other that it is at odds with, and the pairs ruled out."""
-        if name not in self._variables:
-            return []
-        tables = self._tables.get(name, partial(self._tables_of, name))
-        own = self._variables[name]
-        return [(own, self._variables[other], table) for other, table in tables.items()]
+        return self._tables.get(name, find) if name in self._variables else {}
+
+    def twins_of(self, name: str) -> list[str]:
+        """The numbers that repeat this category, or the categories that this number repeats."""
+        return [
+            other
+            for other in self._tables_of(name)
+            if self._variables[name].is_amount or self._variables[other].is_amount
+        ]
+
+    def is_ungrouped_dummy(self, name: str) -> bool:
+        others = map(self._variables.__getitem__, self._tables_of(name))
+        return any(_are_dummies(self._variables[name], other) for other in others)
+
+    def on(self, name: str, moving: Collection[str]) -> list[tuple[Variable, Variable, Mask]]:
+        """A feature's variable, each other that it is at odds with, and the pairs ruled out.
+
+        A twin that may not move is left out, since it would forbid every move.
+        """
+        stuck = set(self.twins_of(name)) - set(moving)
+        return [
+            (self._variables[name], self._variables[other], table)
+            for other, table in self._tables_of(name).items()
+            if other not in stuck
+        ]
 
     def among(self, levers: Sequence[Lever]) -> tuple[PairRule, ...]:
         indices = {lever.axis.name: index for index, lever in enumerate(levers)}
         rules = []
         for name, index in indices.items():
-            lever = levers[index]
-            if name not in self._variables:
-                continue
-            for other_name, table in self._tables.get(name, partial(self._tables_of, name)).items():
-                levels = self._variables[name].of_values(lever.values)
-                other, other_lever = self._variables[other_name], indices.get(other_name)
-                other_levels = None
+            for own, other, table in self.on(name, indices):
+                other_lever, other_levels = indices.get(other.axis.name), None
                 if other_lever is not None:
                     other_levels = other.of_values(levers[other_lever].values)
-                rules.append(PairRule(index, other, table[levels], other_lever, other_levels))
+                by_choice = table[own.of_values(levers[index].values)]
+                rules.append(PairRule(index, other, by_choice, other_lever, other_levels))
         return tuple(rules)

@@ -19,6 +19,7 @@ from rshap_widget.plan.pairs import PairRules
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.plan.request import PlanRequest
 from rshap_widget.plan.telling import Teller
+from rshap_widget.plan.terms import terms_of
 from rshap_widget.results.plans import Plans
 from rshap_widget.samplers.mechanisms import Mechanisms
 from rshap_widget.shapley.engine import Engine
@@ -35,6 +36,7 @@ class Planner:
         self.pair_rules = PairRules(dataset, self.catalogue)
         self._further_models: Cache[Model] = Cache(32)
         self._cells: Cache[Cells] = Cache(256)
+        self._terms: Cache[tuple[str, ...]] = Cache(16)
         self._problems: Cache[tuple[PlanProblem, ExactProblem | str]] = Cache(16)
 
     @locked_cached_property
@@ -105,4 +107,5 @@ class Planner:
         parts = parallel_map(Job.perform, job, tasks, engine.n_jobs, "Planning")
         for task, part in zip(tasks, parts, strict=True):
             found.fill(task, part)
-        return Teller(engine, job, rows, found, request.changes).plans()
+        terms = self._terms.get(key, partial(terms_of, problem, request.changes, self.pair_rules))
+        return Teller(engine, job, rows, found, request.changes, terms).plans()

@@ -23,6 +23,7 @@ from rshap_widget.work import batches
 _SCATTERED, _SCATTERED_AFTER_A_CUT, _MOST_SCATTERED = 256, 1024, 8192
 _SCATTERED_FOR_A_LEVEL = 64
 _SMALL_GRID, _LARGEST_GRID = 1024, 16_384
+_LONGEST_LINE = 262_144
 _ROUNDS_BEFORE_HALVING = 16
 _MARGIN_FOR_EACH_ROUND = 0.01
 _PLANS_TOGETHER = 8
@@ -115,7 +116,8 @@ class _Region:
             self.is_done = True
 
     def _shrink_to_list(self) -> None:
-        while (box := self._box()).count > _LARGEST_GRID:
+        most = _LONGEST_LINE if len(self.widening.box) == 1 else _LARGEST_GRID
+        while (box := self._box()).count > most:
             self.widening.cut(box.far_along_longest_side())
 
 

@@ -24,6 +24,7 @@ from rshap_widget.plan.regions import region_of
 from rshap_widget.plan.sampled_region import sampled_boxes
 from rshap_widget.plan.widening import Box
 from rshap_widget.question.change import Change
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.explanation import Explanation
@@ -49,10 +50,11 @@ class Teller:
     rows: ExplainedRows
     found: Found
     changes: tuple[Change, ...]
+    terms: tuple[str, ...]
     _told: Cache[tuple[Plan, ...]] = field(default_factory=partial(Cache, _ROWS_REMEMBERED))
 
     def plans(self) -> Plans:
-        problem, found = self.job.problem, self.found
+        found = self.found
         if len(self.rows) <= _ROWS_WIDENED_AT_ONCE:  # So that they outlast a refit of the model.
             for row in range(len(self.rows)):
                 self.plans_of(row)
@@ -64,9 +66,15 @@ class Teller:
             all_predictions=found.predictions,
             ran_out=found.ran_out,
             unproved_because=tuple(found.reasons),
-            meanings=problem.dataset.meanings.replace(goal=problem.goal),
+            meanings=self._meanings,
+            terms=self.terms,
             changes=self.changes,
         )
+
+    @locked_cached_property
+    def _meanings(self) -> Meanings:
+        problem = self.job.problem
+        return problem.dataset.meanings.toward(problem.goal, is_stricter=len(problem.models) > 1)
 
     def _choices(self, row: int) -> Ints:
         return np.asarray(self.found.choices[row, np.isfinite(self.found.costs[row])], np.int64)
@@ -167,7 +175,7 @@ class Teller:
                 region=region,
                 support=len(self._supporters(row, region)),
                 is_cheapest=bool(found.is_cheapest[position, rank]),
-                outcome=problem.dataset.meanings.outcome(met=True),
+                outcome=self._meanings.outcome(met=True),
                 cut_offs=self.cut_offs,
             )
             plans.append(plan)

@@ -57,9 +57,7 @@ def portfolio(plans: Plans) -> Chart:
     counts = np.bincount(plans.statuses, minlength=len(Status)).tolist()
     groups = _cost_bands(plans)
     if counts[Status.MET]:
-        groups.insert(
-            0, (f"{plans.meanings.outcome(met=True)} already", counts[Status.MET], CHOSEN)
-        )
+        groups.insert(0, ("no change needed", counts[Status.MET], CHOSEN))
     if counts[Status.IMPOSSIBLE]:
         groups.append(("no plan exists", counts[Status.IMPOSSIBLE], RAISES))
     if counts[Status.NOT_FOUND]:

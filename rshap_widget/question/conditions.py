@@ -294,3 +294,22 @@ def _flattened(junction: type[_Junction], *sides: object) -> tuple[Condition, ..
 def conjuncts(*conditions: object) -> tuple[Condition, ...]:
     """Split conditions at their outermost ``&``."""
     return _flattened(AllOf, *conditions)
+
+
+def _is_as_strict(first: Condition, second: Condition) -> bool:
+    if not isinstance(first, Compare) or not isinstance(second, Compare) or first == second:
+        return first == second
+    if not isinstance(first.value, int | float) or not isinstance(second.value, int | float):
+        return False
+    operators = {first.operator, second.operator}
+    if first.column is None and second.column is None and operators <= {">", ">="}:
+        return (first.value, first.operator == ">") >= (second.value, second.operator == ">")
+    if first.column is None and second.column is None and operators <= {"<", "<="}:
+        return (first.value, first.operator == "<=") <= (second.value, second.operator == "<=")
+    return False
+
+
+def implies(first: Condition, second: Condition) -> bool:
+    """Whether it is plain from their forms that to meet the first is to meet the second."""
+    given = conjuncts(first)
+    return all(any(_is_as_strict(each, part) for each in given) for part in conjuncts(second))

@@ -10,12 +10,14 @@ import numpy as np
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.change import Change
-from rshap_widget.question.conditions import BaseCondition, Condition, Quantile
+from rshap_widget.question.conditions import BaseCondition, Condition, Quantile, implies
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
 
 UNDESCRIBED = Feature()
+
+_PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
 
 
 def every_digit(value: float) -> str:
@@ -131,6 +133,20 @@ class Meanings(UserInput):
             return asked.written(self)
         return str(asked)
 
+    def toward(self, goal: Condition, *, is_stricter: bool = False) -> "Meanings":
+        """For a call with a goal of its own, which keeps an outcome's word only where it is true.
+
+        ``is_stricter`` says that more than the goal is asked, so that a miss means less.
+        """
+        usual = goal if self.goal is None else self.goal
+        reached, missed = self.outcomes or _PLAIN_OUTCOMES
+        plainly_reached, plainly_missed = _PLAIN_OUTCOMES
+        if not implies(goal, usual):
+            reached = plainly_reached
+        if is_stricter or not implies(usual, goal):
+            missed = plainly_missed
+        return self.replace(goal=goal, outcomes=(reached, missed))
+
     def outcome(self, *, met: bool) -> str:
-        reached, missed = self.outcomes or ("the goal is met", "the goal is missed")
+        reached, missed = self.outcomes or _PLAIN_OUTCOMES
         return reached if met else missed

@@ -284,6 +284,10 @@ Reference: TypeAlias = Annotated[Subspace | Uniform | GivenRows, Field(discrimin
 
 
 def read_goal(goal: Condition | Subspace) -> Condition:
+    if isinstance(goal, int | float | str):
+        raise InputError(
+            f"Expected a condition as the goal, such as prediction >= 0.5, not {goal!r:.60}."
+        )
     if not isinstance(goal, Subspace) or not goal.conditions or goal != Subspace(*goal.conditions):
         return checked(goal)
     if len(goal.conditions) == 1:

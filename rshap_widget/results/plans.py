@@ -93,6 +93,8 @@ class Plans(PublicNames):
     ran_out: Mask
     unproved_because: tuple[str, ...]
     meanings: Meanings
+    terms: tuple[str, ...]
+    """The goal and the limits, in sentences."""
     changes: tuple[Change, ...]
 
     _public_names = (
@@ -308,10 +310,7 @@ class Plans(PublicNames):
         >>> plans.notes()[0]
         'Goal: prediction > 2.'
         """
-        notes = [f"Goal: {self.meanings.in_words(self.meanings.goal)}."]
-        notes.append(
-            f"Allowed: {'; '.join(map(self.meanings.in_words, self.changes)) or 'nothing'}."
-        )
+        notes = list(self.terms)
         if self._count(Status.OPTIMAL):
             proved = counted(self._count(Status.OPTIMAL), "row")
             notes.append(f"For {proved}, it is proved that no plan is cheaper than the first.")

@@ -115,11 +115,12 @@ def test_a_region_holds_between_the_values_of_the_grid():
 
 
 def test_numbers_that_the_model_reads_as_codes_stay_codes(rng):
-    data = pd.DataFrame({"band": rng.choice([0, 100, 500, 1000], 200)})
+    data = pd.DataFrame({"band": rng.choice([0, 100, 500, 500, 1000], 200)})
     encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["band"]))
     model = make_pipeline(encoder, LinearRegression()).fit(data, data.band / 1000)
     [plan] = rs.Explainer(model, data).plan({"band": 0}, "band", prediction >= 0.2)[0]
-    assert str(plan).startswith("Raise band from 0 to 500 (or 1,000):")
+    assert str(plan).startswith("Change band from 0 to 500 (or 1,000):")
+    assert plan.cost == 0.5
 
 
 def test_levels_take_their_order_and_names_from_the_meanings(rng):
@@ -360,8 +361,9 @@ def test_a_number_that_repeats_a_category_moves_only_with_it(rng, route):
     model = make_pipeline(encoder, LinearRegression()).fit(data, years)
     explainer = rs.Explainer([model, lambda x: x["years"]][route], data, goal=prediction >= 6.5)
     row = {"degree": "none", "years": 6}
-    assert not explainer.plan(row, ["years"])[0]
-    assert not explainer.plan(row, ["degree"])[0]
+    alone = explainer.plan(row, ["years"])
+    assert list(alone[0][0].changes) == ["years"]
+    assert any(note.startswith("degree repeats years") for note in alone.notes())
     [plan] = explainer.plan(row, ["years", "degree"])[0]
     assert str(plan).startswith("Raise years from 6 to 12 and change degree from none to school:")
 
@@ -372,3 +374,55 @@ def test_of_equal_switches_the_commoner_level_wins(route):
     model = make_pipeline(OneHotEncoder(), DecisionTreeRegressor()).fit(data, function(data))
     plans = rs.Explainer([model, function][route], data).plan(data[:1], "job", prediction > 0.5)
     assert plans.summary().startswith("Change job from none to clerk (or actor or diver):")
+
+
+@pytest.mark.parametrize(
+    ("goal", "reached", "missed"),
+    [
+        (prediction >= 30, "approved", "declined"),
+        (prediction >= 40, "approved", "the goal is missed"),
+        (prediction > 30, "approved", "the goal is missed"),
+        ((prediction >= 30) & (col("sex") == 0), "approved", "the goal is missed"),
+        (prediction >= 25, "the goal is met", "declined"),
+        (prediction <= 10, "the goal is met", "the goal is missed"),
+    ],
+)
+def test_another_goal_keeps_an_outcomes_word_only_where_it_is_true(loans, goal, reached, missed):
+    words = {"goal": prediction >= 30, "outcomes": ("approved", "declined")}
+    explainer = rs.Explainer(lambda x: x["months"], loans, **words)
+    row = {"months": 20, "amount": 5000, "sex": 0}
+    assert f": {reached} (" in explainer.plan(row, "months", goal).summary()
+    assert f": {missed} (20)" in explainer.plan(row, "amount", goal).summary()
+    refused = explainer.plan({**row, "months": 50}, "amount", also=lambda x: -x["months"])
+    assert refused.summary().endswith("the goal is missed (50).")
+
+
+def test_notes_give_the_terms_of_a_proof(loans):
+    model, _ = line(loans, months=-1)
+    plans = rs.Explainer(model, loans).plan(
+        loans[1:2], Change("months", at_most=0.25), prediction > -50, max_changes=1, also=model
+    )
+    assert plans.notes() == [
+        "Goal: prediction > -50, under the model and under 1 other.",
+        "Allowed, within the data's range: change months by at most 0.25.",
+        "A plan changes at most 1 feature.",
+        "at_most=0.25 is less than one step of months. "
+        "For a share, write it as text, such as '25%'.",
+    ]
+
+
+def test_ungrouped_dummies_never_give_a_person_two_levels(route):
+    data = pd.get_dummies(pd.DataFrame({"job": list("aaaaaaaaaaaabbbcc")}), dtype=int)
+    plans = rs.Explainer(line(data, job_b=1, job_c=2)[route], data).plan(
+        data, list(data), prediction >= 1.5
+    )
+    assert np.isfinite(plans.costs).all()
+    assert plans.applied().sum(axis=1).eq(1).all()
+    assert any("groups=" in note for note in plans.notes())
+
+
+def test_a_rule_gets_its_whole_region(rng):
+    data = pd.DataFrame({"income": rng.integers(10_000, 200_000, 500)})
+    explainer = rs.Explainer(lambda x: (x["income"] >= 53_000) * 1.0, data)
+    [plan] = explainer.plan({"income": 20_000}, "income", prediction == 1)[0]
+    assert plan.support == (data.income >= 53_000).sum()
