@@ -6,13 +6,13 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
-from rshap_widget.plan.cases import TooIntricateError
-from rshap_widget.plan.exact import ExactProblem
+from rshap_widget.plan.exact.cases import TooIntricateError
+from rshap_widget.plan.exact.problem import ExactProblem
+from rshap_widget.plan.exact.proof import prove
+from rshap_widget.plan.exact.solver import USUAL_BUDGET
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.problem import PlanProblem, RowPlans
-from rshap_widget.plan.proof import prove
-from rshap_widget.plan.search import search
-from rshap_widget.plan.solver import USUAL_BUDGET
+from rshap_widget.plan.search.search import search
 from rshap_widget.results.plans import Status
 
 _FEWEST_ROWS, _MOST_ROWS = 32, 512

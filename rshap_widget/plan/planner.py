@@ -9,11 +9,11 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import ModelError
 from rshap_widget.models.model import Model
-from rshap_widget.plan.cases import TooIntricateError
 from rshap_widget.plan.catalogue import Catalogue, columns_of
-from rshap_widget.plan.cells import Cells
 from rshap_widget.plan.consequences import Effects
-from rshap_widget.plan.exact import ExactProblem
+from rshap_widget.plan.exact.cases import TooIntricateError
+from rshap_widget.plan.exact.cells import Cells
+from rshap_widget.plan.exact.problem import ExactProblem
 from rshap_widget.plan.job import Found, Job
 from rshap_widget.plan.pairs import PairRules
 from rshap_widget.plan.problem import PlanProblem

@@ -15,13 +15,13 @@ from rshap_widget.data.references import BoundReference
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.plan.axes import Flags, Numbers, written_cell
+from rshap_widget.plan.box_conditions import region_of
 from rshap_widget.plan.catalogue import columns_of
-from rshap_widget.plan.exact import ExactProblem
-from rshap_widget.plan.exact_region import proved_boxes
+from rshap_widget.plan.exact.problem import ExactProblem
+from rshap_widget.plan.exact.region import proved_boxes
 from rshap_widget.plan.job import Found, Job
 from rshap_widget.plan.lever import STAY, Lever
-from rshap_widget.plan.regions import region_of
-from rshap_widget.plan.sampled_region import sampled_boxes
+from rshap_widget.plan.search.region import sampled_boxes
 from rshap_widget.plan.widening import Box
 from rshap_widget.question.change import Change
 from rshap_widget.question.meanings import Meanings

@@ -11,9 +11,9 @@ import pytest
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.trees.ensemble import Ensemble, Rounding, Tree
 from rshap_widget.plan import solver as solver_module
-from rshap_widget.plan.branch_and_bound import models
-from rshap_widget.plan.options import Block, Case, Encoded, Requirement
-from rshap_widget.plan.solver import USUAL_BUDGET, Solver
+from rshap_widget.plan.exact.branch_and_bound import models
+from rshap_widget.plan.exact.options import Block, Case, Encoded, Requirement
+from rshap_widget.plan.exact.solver import USUAL_BUDGET, Solver
 from rshap_widget.work import StoppedError, stoppable
 
 COLUMNS = 6

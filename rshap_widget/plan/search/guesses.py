@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.menu import CENTRE, STAYING, Menu, Priced
 from rshap_widget.plan.pairs import PairRule
-from rshap_widget.plan.shortlist import Limits
+from rshap_widget.plan.search.menu import CENTRE, STAYING, Menu, Priced
+from rshap_widget.plan.search.shortlist import Limits
 
 _RULES_IN_A_ROUND = 6
 

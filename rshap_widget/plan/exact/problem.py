@@ -15,7 +15,7 @@ from rshap_widget.models.linear import Linear
 from rshap_widget.models.model import Model
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.plan.cases import (
+from rshap_widget.plan.exact.cases import (
     Alternative,
     Bound,
     Rule,
@@ -23,13 +23,13 @@ from rshap_widget.plan.cases import (
     ways_to_meet,
     ways_to_miss,
 )
-from rshap_widget.plan.cells import Cells, Options, Reader
-from rshap_widget.plan.compounds import Compound, tied_levers
+from rshap_widget.plan.exact.cells import Cells, Options, Reader
+from rshap_widget.plan.exact.compounds import Compound, tied_levers
+from rshap_widget.plan.exact.options import Case, Requirement
+from rshap_widget.plan.exact.requirements import Threshold, threshold_of
+from rshap_widget.plan.exact.solver import Solver
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.options import Case, Requirement
 from rshap_widget.plan.problem import PlanProblem
-from rshap_widget.plan.requirements import Threshold, threshold_of
-from rshap_widget.plan.solver import Solver
 from rshap_widget.question.conditions import Relative, Test
 from rshap_widget.work import batches
 

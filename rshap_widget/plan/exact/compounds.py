@@ -8,11 +8,11 @@ from scipy.sparse.csgraph import connected_components
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
-from rshap_widget.plan.cases import TooIntricateError
 from rshap_widget.plan.catalogue import columns_of
-from rshap_widget.plan.cells import Options, Reader, taken
+from rshap_widget.plan.exact.cases import TooIntricateError
+from rshap_widget.plan.exact.cells import Options, Reader, taken
+from rshap_widget.plan.exact.options import Block
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.options import Block
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.table.distinct import distinct_rows
 

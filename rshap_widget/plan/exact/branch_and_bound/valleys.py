@@ -3,7 +3,7 @@
 Any range of such a valley has its cheapest point nearest the centre. A number's grid is a valley
 already, once staying is put in its place. Anything else is sorted by cost.
 
->>> from rshap_widget.plan.branch_and_bound.problem import BLOCK
+>>> from rshap_widget.plan.exact.branch_and_bound.problem import BLOCK
 >>> costs = np.array([0, 2, 1, np.inf, 3])
 >>> valleys = Valleys(np.empty(1, BLOCK), np.empty(5, np.int64), np.empty(5))
 >>> count = arrange(np.array([0, 5]), costs, np.arange(5), np.array([3]), valleys)
@@ -15,7 +15,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.problem import Valleys
+from rshap_widget.plan.exact.branch_and_bound.problem import Valleys
 
 
 @inner

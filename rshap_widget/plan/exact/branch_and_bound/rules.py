@@ -2,7 +2,7 @@
 
 After a plan that moves a alone, a must stay:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> valleys, _, _, rules, box, _, _ = example()
 >>> spare = hold_still(valleys, rules._replace(earlier=np.array([[1, 0]])), box)
 >>> box.high.tolist()
@@ -13,7 +13,7 @@ import numpy as np
 
 from rshap_widget.arrays import Ints
 from rshap_widget.compiled import count_bits, inner
-from rshap_widget.plan.branch_and_bound.problem import Box, Rules, Valleys
+from rshap_widget.plan.exact.branch_and_bound.problem import Box, Rules, Valleys
 
 # What ``find_offender`` says in place of a block.
 KEPT, HOPELESS = -1, -2

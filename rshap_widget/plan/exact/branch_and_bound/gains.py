@@ -6,7 +6,7 @@ of that move. One that needs several charges to the dearest what the others' lev
 
 The example's leaf of 8 is charged to moving b:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> valleys, model, _, _, box, scratch, _ = example()
 >>> scratch.direction[:] = 1
 >>> work = drop_leaves(valleys, model, box, np.inf, 2)
@@ -21,7 +21,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     LEAF_WORK,
     NO_FLAGS,
     Box,

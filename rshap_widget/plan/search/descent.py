@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.plan.guesses import joint_moves, mixes, rays
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.menu import CENTRE, Menu, Priced, RowSpace
-from rshap_widget.plan.proposals import Aim, Knapsack
-from rshap_widget.plan.shortlist import Limits, Shortlist
-from rshap_widget.plan.trials import Searching
+from rshap_widget.plan.search.guesses import joint_moves, mixes, rays
+from rshap_widget.plan.search.menu import CENTRE, Menu, Priced, RowSpace
+from rshap_widget.plan.search.proposals import Aim, Knapsack
+from rshap_widget.plan.search.shortlist import Limits, Shortlist
+from rshap_widget.plan.search.trials import Searching
 
 _PROPOSALS, _MIXES, _RAYS, _JOINT_MOVES = 48, 48, 96, 32
 _MIXES_WITHOUT_A_PLAN = 192

@@ -11,8 +11,8 @@ import numpy as np
 
 from rshap_widget.arrays import Records
 from rshap_widget.models.trees.example import ENSEMBLE, binned
-from rshap_widget.plan.branch_and_bound.models import Models
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.models import Models
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     BLOCK,
     CONFLICT,
     PROGRESS,
@@ -24,8 +24,8 @@ from rshap_widget.plan.branch_and_bound.problem import (
     Scratch,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.valleys import arrange
-from rshap_widget.plan.options import Block, Encoded
+from rshap_widget.plan.exact.branch_and_bound.valleys import arrange
+from rshap_widget.plan.exact.options import Block, Encoded
 
 
 class Example(NamedTuple):

@@ -2,7 +2,7 @@
 
 The example's first box is split between b's staying and its move:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> split = visit(*example())
 >>> split.block, split.position
 (1, 3)
@@ -14,11 +14,11 @@ import numpy as np
 
 from rshap_widget.arrays import Records
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.gains import bound_gains, drop_leaves
-from rshap_widget.plan.branch_and_bound.goal import add_up, face, soft_extreme
-from rshap_widget.plan.branch_and_bound.greedy import keep_if_better
-from rshap_widget.plan.branch_and_bound.knapsack import first_to_gain, narrow, relax, round_up
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.gains import bound_gains, drop_leaves
+from rshap_widget.plan.exact.branch_and_bound.goal import add_up, face, soft_extreme
+from rshap_widget.plan.exact.branch_and_bound.greedy import keep_if_better
+from rshap_widget.plan.exact.branch_and_bound.knapsack import first_to_gain, narrow, relax, round_up
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     Box,
     Goal,
     Margins,
@@ -26,8 +26,8 @@ from rshap_widget.plan.branch_and_bound.problem import (
     Scratch,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.rules import HOPELESS, KEPT, find_offender, hold_still
-from rshap_widget.plan.branch_and_bound.valleys import cost_of
+from rshap_widget.plan.exact.branch_and_bound.rules import HOPELESS, KEPT, find_offender, hold_still
+from rshap_widget.plan.exact.branch_and_bound.valleys import cost_of
 
 # Two sums of the same costs can differ by this share, so such plans tie.
 _COST_ROUNDING = 4e-15

@@ -8,11 +8,11 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.models.core import Features
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.plan.branch_and_bound.leaves import BRANCH, Walk, list_leaves
-from rshap_widget.plan.branch_and_bound.problem import CONDITION, LEAF, TREE, Margins, Valleys
-from rshap_widget.plan.branch_and_bound.splits import ROUTE, USED, OptionBins, Store
-from rshap_widget.plan.branch_and_bound.valleys import lay_out_terms
-from rshap_widget.plan.options import Block, Encoded
+from rshap_widget.plan.exact.branch_and_bound.leaves import BRANCH, Walk, list_leaves
+from rshap_widget.plan.exact.branch_and_bound.problem import CONDITION, LEAF, TREE, Margins, Valleys
+from rshap_widget.plan.exact.branch_and_bound.splits import ROUTE, USED, OptionBins, Store
+from rshap_widget.plan.exact.branch_and_bound.valleys import lay_out_terms
+from rshap_widget.plan.exact.options import Block, Encoded
 from rshap_widget.work import checkpoint
 
 _FIRST_FLAGS = 1 << 16

@@ -11,9 +11,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats
 from rshap_widget.data.rows import Rows
-from rshap_widget.plan.cases import Bound, TooIntricateError
-from rshap_widget.plan.exact import ExactProblem, RowChoices
-from rshap_widget.plan.options import Solution
+from rshap_widget.plan.exact.cases import Bound, TooIntricateError
+from rshap_widget.plan.exact.options import Solution
+from rshap_widget.plan.exact.problem import ExactProblem, RowChoices
 from rshap_widget.plan.problem import RowPlans
 from rshap_widget.work import checkpoint
 

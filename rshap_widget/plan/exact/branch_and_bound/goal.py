@@ -10,7 +10,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.problem import Goal, Margins, Scratch
+from rshap_widget.plan.exact.branch_and_bound.problem import Goal, Margins, Scratch
 
 
 @inner

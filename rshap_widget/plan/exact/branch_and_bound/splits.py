@@ -3,7 +3,7 @@
 Where a feature's bins rise along the valley, a split cuts a range in two. Any other split is tried
 on each position, and leaves flags. Those without a gap are a range again:
 
->>> from rshap_widget.plan.branch_and_bound.problem import CONDITION
+>>> from rshap_widget.plan.exact.branch_and_bound.problem import CONDITION
 >>> condition = np.array([(0, 4, 7, 0)], CONDITION)[0]
 >>> _trim(condition, np.array([False, True, True, False]))
 >>> condition.item() == (0, 5, 6, NO_FLAGS)
@@ -22,7 +22,7 @@ from rshap_widget.models.trees.layout import (
     Nodes,
     goes_left,
 )
-from rshap_widget.plan.branch_and_bound.problem import NO_FLAGS, Valleys
+from rshap_widget.plan.exact.branch_and_bound.problem import NO_FLAGS, Valleys
 
 FIXED = -1
 # ``block`` is FIXED if the feature has one ``bin`` at every position. Otherwise that is the row's.

@@ -9,7 +9,7 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.data.selection import Selector
-from rshap_widget.plan.cases import Bound, TooIntricateError, ways_to_meet
+from rshap_widget.plan.exact.cases import Bound, TooIntricateError, ways_to_meet
 from rshap_widget.plan.problem import PlanProblem, Predicted
 from rshap_widget.question import conditions as c
 from rshap_widget.table.table import Table

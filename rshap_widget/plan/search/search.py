@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rshap_widget.data.rows import Rows
-from rshap_widget.plan.descent import Descent
 from rshap_widget.plan.lever import Reach
-from rshap_widget.plan.menu import Priced, RowSpace
 from rshap_widget.plan.problem import PlanProblem, RowPlans
-from rshap_widget.plan.shortlist import Limits, Shortlist
-from rshap_widget.plan.trials import Outcomes, Searching, SideBySide, Trials
+from rshap_widget.plan.search.descent import Descent
+from rshap_widget.plan.search.menu import Priced, RowSpace
+from rshap_widget.plan.search.shortlist import Limits, Shortlist
+from rshap_widget.plan.search.trials import Outcomes, Searching, SideBySide, Trials
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 

@@ -4,7 +4,7 @@ One pass over the leaves that miss a point in at most one block gives the effect
 
 In the example no one move gains anything, but from b moved the next is clear:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> valleys, model, goal, rules, box, scratch, progress = example()
 >>> box.point[:] = 0, 3
 >>> climb(valleys, model, goal, rules, box, scratch, progress)
@@ -16,9 +16,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Records
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.gains import holds, linear_gains, span_work
-from rshap_widget.plan.branch_and_bound.goal import add_up, face
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.gains import holds, linear_gains, span_work
+from rshap_widget.plan.exact.branch_and_bound.goal import add_up, face
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     LEAF_WORK,
     NO_FLAGS,
     Box,
@@ -28,8 +28,8 @@ from rshap_widget.plan.branch_and_bound.problem import (
     Scratch,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.rules import keeps_rules
-from rshap_widget.plan.branch_and_bound.valleys import cost_of
+from rshap_widget.plan.exact.branch_and_bound.rules import keeps_rules
+from rshap_widget.plan.exact.branch_and_bound.valleys import cost_of
 
 _MOST_STEPS = 64
 _NEARLY_FREE = 1e-300

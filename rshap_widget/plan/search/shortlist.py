@@ -6,7 +6,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.menu import Priced
+from rshap_widget.plan.search.menu import Priced
 
 
 class Limits(NamedTuple):

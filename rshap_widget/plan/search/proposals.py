@@ -10,8 +10,8 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.plan.lever import STAY
-from rshap_widget.plan.menu import CENTRE, STAYING, Menu, Priced
-from rshap_widget.plan.shortlist import Limits
+from rshap_widget.plan.search.menu import CENTRE, STAYING, Menu, Priced
+from rshap_widget.plan.search.shortlist import Limits
 
 _PRICES = np.geomspace(1e-3, 1e3, 25)
 _RUINOUS = 1e12

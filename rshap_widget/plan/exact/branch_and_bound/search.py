@@ -1,6 +1,6 @@
 """Split boxes, depth first, until none could hold a cheaper plan than the best so far.
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> valleys, model, goal, rules, _, scratch, progress = example()
 >>> stack = Stack.of(valleys, model, 8)
 >>> begin(valleys, model, goal, rules, stack, scratch, progress)
@@ -11,8 +11,8 @@
 
 from rshap_widget.arrays import Records
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.greedy import climb
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.greedy import climb
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     Box,
     Goal,
     Margins,
@@ -21,7 +21,7 @@ from rshap_widget.plan.branch_and_bound.problem import (
     Stack,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.visit import CLOSED, NARROWED, Split, visit
+from rshap_widget.plan.exact.branch_and_bound.visit import CLOSED, NARROWED, Split, visit
 
 _BLOCK_WORK, _POSITION_WORK = 100, 4
 

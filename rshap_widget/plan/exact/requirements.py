@@ -7,8 +7,8 @@ import numpy as np
 from rshap_widget.arrays import Floats
 from rshap_widget.models.link import Link
 from rshap_widget.models.model import Model
-from rshap_widget.plan.cases import Bound
-from rshap_widget.plan.options import Requirement
+from rshap_widget.plan.exact.cases import Bound
+from rshap_widget.plan.exact.options import Requirement
 
 _ROWS_FOR_SIZE = 64
 # As a share of a structure's tolerance: the rounding of the prediction itself.

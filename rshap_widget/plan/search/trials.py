@@ -10,9 +10,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
-from rshap_widget.plan.menu import Priced
 from rshap_widget.plan.problem import PlanProblem
-from rshap_widget.plan.shortfall import Shortfall
+from rshap_widget.plan.search.menu import Priced
+from rshap_widget.plan.search.shortfall import Shortfall
 from rshap_widget.work import batches
 
 CELLS_AT_ONCE = 1 << 20

@@ -7,7 +7,7 @@ that starts to move, in the same way.
 
 If a gains 3 for its cost of 1, and b gains 4 for 2, then a room of 1.5 buys at most 4:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> valleys, _, _, _, box, scratch, _ = example()
 >>> scratch.gains[:] = 0, 3, 0, 4
 >>> relax(valleys, box, scratch, 5.0, 1.5, 2)
@@ -20,7 +20,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Records
 from rshap_widget.compiled import inner
-from rshap_widget.plan.branch_and_bound.problem import Box, Scratch, Valleys
+from rshap_widget.plan.exact.branch_and_bound.problem import Box, Scratch, Valleys
 
 _MOST_PRICES = 24
 _CLOSE_ENOUGH = 1e-9

@@ -12,9 +12,9 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.plan.cases import TooIntricateError
+from rshap_widget.plan.exact.cases import TooIntricateError
+from rshap_widget.plan.exact.options import Block, Encoded
 from rshap_widget.plan.lever import Lever, Reach
-from rshap_widget.plan.options import Block, Encoded
 from rshap_widget.question.conditions import Test
 from rshap_widget.table.table import Table
 from rshap_widget.work import batches

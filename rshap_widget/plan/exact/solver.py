@@ -9,8 +9,8 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.models.core import Features
 from rshap_widget.models.linear import Linear
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.plan.branch_and_bound.models import Models
-from rshap_widget.plan.branch_and_bound.problem import (
+from rshap_widget.plan.exact.branch_and_bound.models import Models
+from rshap_widget.plan.exact.branch_and_bound.problem import (
     BLOCK,
     CONFLICT,
     PROGRESS,
@@ -22,9 +22,9 @@ from rshap_widget.plan.branch_and_bound.problem import (
     Stack,
     Valleys,
 )
-from rshap_widget.plan.branch_and_bound.search import begin, explore
-from rshap_widget.plan.branch_and_bound.valleys import arrange
-from rshap_widget.plan.options import Block, Case, Requirement, Solution, Solutions
+from rshap_widget.plan.exact.branch_and_bound.search import begin, explore
+from rshap_widget.plan.exact.branch_and_bound.valleys import arrange
+from rshap_widget.plan.exact.options import Block, Case, Requirement, Solution, Solutions
 from rshap_widget.work import checkpoint
 
 USUAL_BUDGET = 2_000_000_000

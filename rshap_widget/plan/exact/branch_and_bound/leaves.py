@@ -3,7 +3,7 @@
 Each leaf gets at most one condition for each block. The example's last needs position 1 of block 0
 and position 3 of block 1:
 
->>> from rshap_widget.plan.branch_and_bound.example import example
+>>> from rshap_widget.plan.exact.branch_and_bound.example import example
 >>> model = example().model
 >>> leaf = model.leaves[-1]
 >>> float(leaf["value"])
@@ -29,8 +29,8 @@ from rshap_widget.models.trees.layout import (
     goes_left,
     is_leaf,
 )
-from rshap_widget.plan.branch_and_bound.problem import NO_FLAGS, Valleys
-from rshap_widget.plan.branch_and_bound.splits import (
+from rshap_widget.plan.exact.branch_and_bound.problem import NO_FLAGS, Valleys
+from rshap_widget.plan.exact.branch_and_bound.splits import (
     FIXED,
     OptionBins,
     Store,

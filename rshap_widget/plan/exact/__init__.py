@@ -1,0 +1,1 @@
+"""Plans with a proof, for trees and for sums of terms."""

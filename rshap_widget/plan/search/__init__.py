@@ -1,0 +1,1 @@
+"""Plans for any model, which come with no proof."""
