@@ -8,7 +8,7 @@ DOCS = Path(__file__).parent
 CELL = """import rshap_widget as rs
 study = rs.studies.credit()
 candidates = {name: study.candidates[name] for name in ("peers", "approved")}
-rs.Workbench(rs.Explainer(study.model, study.data), study.rows, candidates, study.decision)"""
+rs.Workbench(study.explainer(), study.rows, candidates, study.decision)"""
 
 
 def main() -> None:

@@ -14,7 +14,6 @@ import typer
 from rshap_widget import studies
 from rshap_widget.errors import InputError
 from rshap_widget.example import place_example
-from rshap_widget.explainer import Explainer
 from rshap_widget.review.review import Review
 
 app = typer.Typer(
@@ -58,7 +57,7 @@ def demo(
 ) -> None:
     """Explain and advise a declined credit applicant. Further options go to JupyterLab."""
     study = studies.credit()
-    ranking = Explainer(study.model, study.data).rank(study.rows, study.candidates, study.decision)
+    ranking = study.explainer().rank(study.rows, study.candidates, study.decision)
     typer.echo("Ruth (row 64 of German credit) needs a prediction of 0.74 for her loan.\n")
     typer.echo(f"{ranking.best.explanation}\n\n{ranking}")
     if lab:

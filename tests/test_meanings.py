@@ -354,3 +354,20 @@ def test_the_credit_study_reads_in_words_with_its_data_unchanged():
     assert explainer.select(col("gender") == "female").index.equals(spelt_out.index[women])
     for name in ("savings", "job"):
         assert list(study.data[name].map(study.features[name].values)) == list(spelt_out[name])
+
+
+def test_audits_and_reviews_know_the_words(credit):
+    explainer = credit.explainer()
+    stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
+    by_name, by_code = (
+        explainer.rank(
+            credit.cohort[:20], {}, rs.Decision(stakes, rs.Audit("gender", side, materiality=0.01))
+        ).best.audit
+        for side in ("female", 0)
+    )
+    assert by_name == by_code
+    women = rs.col("gender") == 0
+    review = rs.Review(explainer(credit.rows, women))
+    assert "Sex = female" in review.to_html()
+    plain = rs.Review(rs.Explainer(credit.model, credit.data)(credit.rows, women))
+    assert "Meaning of 'gender'" in str(plain.diff(review))

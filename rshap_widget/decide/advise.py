@@ -133,7 +133,9 @@ class _Advice:
         self._is_no_contrast = np.column_stack([each.is_no_contrast for each in appraisals])
         self.notes = RowNotes(len(explained))
         self._winners = self._choose_winners(appraisals)
-        for note, marked in notes.unseen_levels(explained.model.data, explained.table).items():
+        words = explained.dataset.meanings
+        unseen = notes.unseen_levels(explained.model.data, explained.table, words)
+        for note, marked in unseen.items():
             self.notes.add(note, marked)
 
         self._best = RowAppraisals.blank(len(explained), len(problem.question.actions))
@@ -144,7 +146,7 @@ class _Advice:
             self._best.take_from(appraisals[index], rows)
             earlier = self._rows_by_settings.get(settings, rows)
             self._rows_by_settings[settings] = np.union1d(earlier, rows)
-            for note in notes.features_left_out(settings, explained.model.players):
+            for note in notes.features_left_out(settings, explained.model.players, words):
                 self.notes.add(note, rows)
 
     def _choose_winners(self, appraisals: list[RowAppraisals]) -> Ints:

@@ -13,10 +13,12 @@ from rshap_widget.decide.rewards import appraisal_of, turning_points
 from rshap_widget.errors import EmptyReferenceError, InputError
 from rshap_widget.models.model import Model
 from rshap_widget.question.credences import Audit
+from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.table.levels import typed_code
 
 _DRAWS = 4000
 _SURE = 0.95
@@ -81,11 +83,17 @@ class _AuditedColumn:
             raise InputError(
                 f"{self.name!r} is in the group {group!r}, so it has no value of its own to audit."
             )
-        in_group = np.isin(values, [column.literal(value) for value in audit.group])
+        feature = explained.dataset.feature(self.name)
+
+        def is_among(side: tuple[Scalar, ...]) -> Mask:
+            codes = [typed_code(column, feature, value) for value in side]
+            return np.isin(values, [column.literal(code) for code in codes])
+
+        in_group = is_among(audit.group)
         if audit.versus is None:
             in_versus = ~in_group & ~column.is_missing(values)
         else:
-            in_versus = np.isin(values, [column.literal(value) for value in audit.versus])
+            in_versus = is_among(audit.versus)
         self._sides = _Sides(in_group, in_versus)
         self.sides_among(np.ones(len(explained), dtype=bool))
         self.is_additive = position is not None and _is_additive_in(model, position)

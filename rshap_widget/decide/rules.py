@@ -69,7 +69,7 @@ class Beam:
         self._selector = selector
         self._conditions: list[Condition] = []
         for name in names:
-            column, values = selector.rows[name]
+            column, values = selector.data.ordered(name, selector.rows)
             self._conditions += _conditions_on(name, column, values, cuts)
         self._everything = packed(np.ones(len(selector.rows), dtype=bool))
         sets = [packed(selector.meets(condition)) for condition in self._conditions]

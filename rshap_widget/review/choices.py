@@ -1,5 +1,6 @@
 """Every choice in a case, in words. The report lists them, and a diff compares them."""
 
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
 from rshap_widget.review.record import Case, Dropped, StoredRows
@@ -8,17 +9,28 @@ from rshap_widget.wording import number
 _LABELS_LISTED = 20
 
 
-def choices(case: Case) -> dict[str, str]:
+def choices(case: Case, words: Meanings) -> dict[str, str]:
     listed = {"Rows explained": _rows(case.rows)}
-    listed |= _candidates(case.inquiry)
-    listed |= _dropped(case.dropped)
+    listed |= _candidates(case.inquiry, words)
+    listed |= _dropped(case.dropped, words)
     if case.goal is not None:
-        listed["Goal"] = str(case.goal)
+        listed["Goal"] = words.in_words(case.goal)
     listed |= _method(case.inquiry)
     listed |= _decision(case.inquiry)
     listed |= _model(case.setup)
     listed |= _sampling(case.inquiry.settings, case.setup.seed)
     return listed
+
+
+def choices_to_compare(case: Case) -> dict[str, str]:
+    """In the table's own names, so that a new label is one difference and not many."""
+    listed = choices(case, Meanings())
+    meanings = case.meanings
+    if meanings.goal is not None:
+        listed["The explainer's goal"] = str(meanings.goal)
+    if meanings.outcomes is not None:
+        listed["Outcomes"] = ", ".join(meanings.outcomes)
+    return listed | {f"Meaning of {name!r}": repr(each) for name, each in meanings.features.items()}
 
 
 def _rows(rows: StoredRows) -> str:
@@ -33,21 +45,22 @@ def _function(value_function: ValueFunction) -> str:
     return str(value_function)
 
 
-def _candidates(question: Question) -> dict[str, str]:
+def _candidates(question: Question, words: Meanings) -> dict[str, str]:
     listed = {}
     for candidate in question.candidates:
-        listed[f"Candidate {candidate.name!r}"] = str(candidate.reference)
+        listed[f"Candidate {candidate.name!r}"] = words.in_words(candidate.reference)
         if candidate.value_function:
             listed[f"Value function of {candidate.name!r}"] = _function(candidate.value_function)
     return listed
 
 
-def _dropped(dropped: tuple[Dropped, ...]) -> dict[str, str]:
+def _dropped(dropped: tuple[Dropped, ...], words: Meanings) -> dict[str, str]:
     """Several may have had one name."""
     by_name: dict[str, list[str]] = {}
     for each in dropped:
         result = "" if each.reward is None else f" (reward {number(each.reward)})"
-        by_name.setdefault(each.candidate.name, []).append(f"{each.candidate.reference}{result}")
+        reference = words.in_words(each.candidate.reference)
+        by_name.setdefault(each.candidate.name, []).append(f"{reference}{result}")
     return {f"Tried and dropped: {name!r}": "; ".join(texts) for name, texts in by_name.items()}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rshap_widget.public import PublicNames
 from rshap_widget.results.entry import Entry
-from rshap_widget.review.choices import choices
+from rshap_widget.review.choices import choices_to_compare
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of
 from rshap_widget.review.verification import data_differences, model_differences
@@ -66,7 +66,7 @@ def _section(title: str, lines: tuple[str, ...]) -> str:
 
 
 def _choice_changes(first: Case, second: Case) -> Iterator[str]:
-    before, after = choices(first), choices(second)
+    before, after = choices_to_compare(first), choices_to_compare(second)
     changed = [name for name in before | after if before.get(name) != after.get(name)]
     for name in changed:
         if name not in after:

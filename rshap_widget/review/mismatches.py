@@ -24,7 +24,7 @@ _STANDARD_ERRORS = 5
 _BELIEF_BY_ROUNDING = 1e-3
 _BELIEF_BY_NOISE = 0.05
 
-_QUESTION = {"form", "rows", "goal"}
+_QUESTION = {"form", "rows", "goal", "wording"}
 _HISTORY = {"dropped", "versions"}
 _COMPARED_APART = {"setup", "features", "results"}
 _TABLES = {

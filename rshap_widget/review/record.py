@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from typing import Any, Final, Literal, Self
+from typing import Final, Literal, Self
 
-from pydantic import Field, SerializationInfo, field_serializer, model_validator
+from pydantic import Field, model_validator
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
@@ -79,10 +79,9 @@ class Case(Frozen):
     versions: dict[str, str]
     wording: Wording | None = None
 
-    @field_serializer("wording", mode="wrap")
-    def _only_in_files(self, wording: Wording | None, write: Any, info: SerializationInfo) -> Any:
-        """A verification compares dumps, and other words do not make other results."""
-        return write(wording) if info.mode_is_json() else None
+    @property
+    def meanings(self) -> Meanings:
+        return Meanings() if self.wording is None else self.wording.meanings
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

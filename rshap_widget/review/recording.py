@@ -154,10 +154,6 @@ def _wording(explanation: Explanation) -> Wording | None:
     )
 
 
-def _meanings(wording: Wording | None) -> Meanings:
-    return Meanings() if wording is None else wording.meanings
-
-
 def _standing(wording: Wording | None) -> Standing:
     if wording is None:
         return Standing()
@@ -246,7 +242,7 @@ def ranking_of(case: Case) -> Ranking:
             reference_errors=as_array(result.reference_errors, order),
             deviations=None,
             origin=Origin.remembered(case.setup, None),
-            meanings=_meanings(case.wording),
+            meanings=case.meanings,
             standing=_standing(case.wording),
             goal=case.goal,
         )

@@ -86,7 +86,7 @@ def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
         table=case.inquiry.utilities,
         reward_picture=_picture(reward_chart) if reward_chart.bars else None,
         sections=sections,
-        choices=choices(case),
+        choices=choices(case, case.meanings),
         comments=record.comments,
         anchors=set(anchors(case.inquiry)),
         signatures=signatures,

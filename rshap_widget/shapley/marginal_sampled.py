@@ -26,7 +26,7 @@ _FIRST_PAIRS = 256
 _GROWTH = 1.5
 _PAIRS_FOR_STRATA = 64
 _PREDICTION_BINS = 12
-_MOST_SCREENED_ROWS = 1 << 15
+_FEWEST_SCREENED_ROWS, _MOST_SCREENED_ROWS = 1 << 12, 1 << 15
 
 
 class _Tally:
@@ -163,7 +163,10 @@ class _Sampling:
         if seen_all or tally.screened is not None or done > self._pairs_with_screening:
             return False
         [rng] = tally.rng.spawn(1)
-        tally.screened = interaction_sizes(self._game, row, self._screened_rows, rng)
+        # A quarter as many evaluations again as the row has had.
+        wanted = max(_FEWEST_SCREENED_ROWS, done * (self._game.count - 1) // 4)
+        count = min(wanted, self._screened_rows)
+        tally.screened = interaction_sizes(self._game, row, count, rng)
         return True
 
     def can_go_on(self, row: int, done: int) -> bool:
