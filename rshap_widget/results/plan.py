@@ -75,7 +75,10 @@ class Move(Frozen):
         if self.kind == "duration" and value is not None:
             return str(pd.Timedelta(value)).removesuffix(" 00:00:00")
         keeps_unit = not again or is_written_in_front(self.meaning.unit) or self.meaning.unit == "%"
-        return written_value(self.meaning, value, unit=keeps_unit)
+        text = written_value(self.meaning, value, unit=keeps_unit)
+        is_name = isinstance(value, str) or (value is not None and self.meaning.name_of(value))
+        # Unquoted, "from under 100 to 100 to 500" could be read in two ways.
+        return f"“{text}”" if is_name and " " in text else text
 
     def _leeway(self) -> str:
         if self.others:

@@ -426,3 +426,11 @@ def test_a_rule_gets_its_whole_region(rng):
     explainer = rs.Explainer(lambda x: (x["income"] >= 53_000) * 1.0, data)
     [plan] = explainer.plan({"income": 20_000}, "income", prediction == 1)[0]
     assert plan.support == (data.income >= 53_000).sum()
+
+
+def test_a_level_of_several_words_is_quoted():
+    bands = ["under 100", "100 to 500"]
+    data = pd.DataFrame({"savings": pd.Categorical(bands, bands, ordered=True)})
+    explainer = rs.Explainer(lambda x: x["savings"].cat.codes, data, goal=prediction > 0)
+    summary = explainer.plan(data[:1], "savings").summary()
+    assert summary.startswith("Raise savings from “under 100” to “100 to 500”:")
