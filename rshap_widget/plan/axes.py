@@ -39,6 +39,7 @@ class Axis(ABC):
     """Whether a move costs by how far it goes. If not, it is a switch."""
     is_continuous = False
     """Whether the model takes values between those of the grid."""
+    holds_codes = False
     may_hold_flags = False
     has_zero = False
     """Whether a value has a size, of which a cap can be a percentage."""
@@ -104,6 +105,7 @@ class _OneColumn(Axis):
         super().__init__(self.column.name, data, np.array([position]))
         self._feature = feature
         self.may_hold_flags = self.column.may_hold_flags
+        self.holds_codes = self.column.kind in ("number", "integer")
 
     @property
     def _seen(self) -> Floats:

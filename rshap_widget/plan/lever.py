@@ -113,7 +113,9 @@ class Lever:
     @property
     def is_ranked(self) -> bool:
         """Whether its choices lie along a line, so that a region is a range of them."""
-        return self.axis.is_graded
+        # A direction, a cap or a bound says that the order of some codes means something.
+        is_limited = self.change.is_limited or self.change.between is not None
+        return self.axis.is_graded or (is_limited and self.axis.holds_codes)
 
     @locked_cached_property
     def shares(self) -> Floats:
@@ -144,7 +146,7 @@ class Lever:
             for level, cost in change.cost:
                 costs[(self.values == self.axis.value_of(level)).all(axis=1)] = cost
             return costs
-        by_distance = self.axis.is_graded if change.cost is None else isinstance(self.axis, Numbers)
+        by_distance = self.is_ranked if change.cost is None else isinstance(self.axis, Numbers)
         if by_distance:
             return None
         return np.full(len(self), SWITCH_COST if change.cost is None else change.cost)

@@ -12,9 +12,11 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.goal import cut_offs_of
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.models.model import Model
+from rshap_widget.models.rbf import Rbf
 from rshap_widget.plan.consequences import Effects
 from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.plan.pairs import PairRule
@@ -93,6 +95,25 @@ class PlanProblem:
     def predict(self, table: Table) -> Floats:
         """Models by rows, from the user's own models."""
         return np.array([model.predictor(table) for model in self.models])
+
+    @locked_cached_property
+    def cut_offs(self) -> tuple[float, ...]:
+        """Where the goal bounds the prediction."""
+        return cut_offs_of(self.goal, self.dataset)
+
+    def _predict_quickly(self, model: Model, table: Table) -> Floats:
+        structure = model.structure
+        if structure is None or not isinstance(structure.core, Rbf):
+            return model.predictor(table)
+        predictions = model.predictor.finite(structure.predict(structure.features(table)), table)
+        doubt = structure.tolerance * np.abs(predictions).max(initial=1)
+        is_close = (np.abs(predictions[:, None] - self.cut_offs) <= doubt).any(axis=1)
+        predictions[is_close] = model.predictor(table.take(is_close))
+        return predictions
+
+    def predict_quickly(self, table: Table) -> Floats:
+        """For a search. A kernel machine's structure stands in, except next to a cut-off."""
+        return np.array([self._predict_quickly(model, table) for model in self.models])
 
     def meets_goal(self, rows: Rows, owners: Ints, table: Table, predictions: Floats) -> Mask:
         """Under every model. ``table`` holds the rows as changed."""

@@ -10,7 +10,6 @@ import numpy as np
 from rshap_widget.arrays import Ints, Mask
 from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.data.goal import cut_offs_of
 from rshap_widget.data.references import BoundReference
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
@@ -79,10 +78,10 @@ class Teller:
     def _choices(self, row: int) -> Ints:
         return np.asarray(self.found.choices[row, np.isfinite(self.found.costs[row])], np.int64)
 
-    @locked_cached_property
+    @property
     def cut_offs(self) -> tuple[float, ...]:
         """Where the goal bounds the prediction."""
-        return cut_offs_of(self.job.problem.goal, self.job.problem.dataset)
+        return self.job.problem.cut_offs
 
     def own_prediction(self, row: int) -> float:
         return float(self.rows.auto_predictions[row])

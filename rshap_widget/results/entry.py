@@ -7,6 +7,7 @@ import pandas as pd
 
 from rshap_widget.public import PublicNames
 from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results import display
 from rshap_widget.results.appraisal import Appraisal, AuditResult
@@ -159,7 +160,14 @@ class Entry(PublicNames):
         """What one row can do under a ``Recourse``, in whole sentences."""
         if self.appraisal.smallest_change is not None:
             return f"For {self.action!r}, {self.appraisal.smallest_change}."
-        return plan_text(self.appraisal, self.explanation.meanings)
+        return plan_text(self.appraisal, self.meanings)
+
+    @property
+    def meanings(self) -> Meanings:
+        """The explainer's, with the decision's own goal if it has one."""
+        meanings = self.explanation.meanings
+        goal = None if self.decision is None else self.decision.basis.goal_condition()
+        return meanings if goal is None else meanings.toward(goal)
 
     @property
     def audit(self) -> AuditResult | None:

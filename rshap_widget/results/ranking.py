@@ -209,7 +209,7 @@ class Ranking(PublicNames):
             return format_1.headline(against, basis, best.action, best.chance, median)
         if isinstance(basis, Recourse):
             return recourse_sentences.headline(
-                against, best.appraisal, basis, meanings, best.chance
+                against, best.appraisal, basis, best.meanings, best.chance
             )
         winner = Winner(
             described=against,

@@ -77,7 +77,7 @@ def shown_feature(
         by_column.append(np.array(readable, dtype=object)[which])
     texts = list(map(", ".join, zip(*by_column, strict=True)))
     name = players.names[feature]
-    if name not in players.one_hot or name not in meanings.features:
+    if name not in players.one_hot:
         return texts
     levels = _one_hot_levels(table.values[rows][:, positions], players, name, meanings)
     return [level or text for level, text in zip(levels, texts, strict=True)]

@@ -276,7 +276,7 @@ def test_an_action_with_no_plan_is_not_advised():
 def carried_out(row, sentence, features):
     """A row after the changes that a sentence asks for, read as a person would read them."""
     name = next(name for name, each in features.items() if f" {each.label} from " in sentence)
-    new = re.search(r"^.*? from (?:\d+ to \d+ DM|.*?) to (.*): approved", sentence)[1]
+    new = re.search(r"^.*? from (?:“.*?”|.*?) to “?(.*?)”?: approved", sentence)[1]
     codes = {text: code for code, text in (features[name].values or {}).items()}
     return row | {name: codes[new] if new in codes else int(new.replace(",", ""))}
 
@@ -365,3 +365,13 @@ def test_a_review_of_format_1_keeps_its_sentences_and_its_rewards():
     assert "effort counts" in workbench.perform({"do": "edit_decision", "edit": edit})["notice"]
     assert workbench.ranking["good"].reward < signed["good"]
     workbench.close()
+
+
+def test_a_decisions_own_goal_does_not_borrow_the_explainers_words():
+    data = pd.DataFrame({"x": np.arange(100)})
+    words = {"goal": prediction >= 60, "outcomes": ("approved", "declined")}
+    explainer = rs.Explainer(lambda rows: rows["x"], data, **words)
+    ranking = explainer.rank(data[20:21], {}, decide(prediction < 50, {"less": rs.Change("x")}))
+    assert ranking.summary() == "Nothing needs to change: the goal is met."
+    assert ranking.to_frame()["plan"].tolist() == [ranking.summary()]
+    assert "where the goal is prediction &lt; 50" in rs.Review(ranking).to_html()

@@ -434,3 +434,12 @@ def test_a_level_of_several_words_is_quoted():
     explainer = rs.Explainer(lambda x: x["savings"].cat.codes, data, goal=prediction > 0)
     summary = explainer.plan(data[:1], "savings").summary()
     assert summary.startswith("Raise savings from “under 100” to “100 to 500”:")
+
+
+def test_naming_codes_does_not_make_a_plan_go_further(route):
+    data = pd.DataFrame({"savings": [0, 1, 2, 3, 3, 3]})
+    names = Feature(values={0: "none", 1: "little", 2: "some", 3: "lots"})
+    explainer = rs.Explainer(line(data, savings=1)[route], data, features={"savings": names})
+    plans = explainer.plan(data[:1], Change("savings", "up"), prediction >= 1.5)
+    assert plans.summary().startswith("Raise savings from none to some or higher (up to lots):")
+    assert plans.costs[0] == pytest.approx(2 / 6)

@@ -124,7 +124,7 @@ class _Region:
 def _score(problem: PlanProblem, row: Rows, values: Floats) -> tuple[Mask, Floats]:
     owners = np.zeros(len(values), np.int64)
     table, is_sound = problem.follow(row, owners, row.table.holding(values))
-    predictions = problem.predict(table)
+    predictions = problem.predict_quickly(table)
     return is_sound & problem.meets_goal(row, owners, table, predictions), predictions
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rshap_widget.arrays import Ints
 from rshap_widget.data.rows import Rows
 from rshap_widget.plan.lever import Reach
 from rshap_widget.plan.problem import PlanProblem, RowPlans
@@ -36,7 +37,7 @@ class _RowSearch:
 
     def _try(self, plans: Priced) -> Searching[Outcomes]:
         outcomes = yield plans
-        self.shortlist.add(plans.take(outcomes.works), outcomes.predictions[outcomes.works])
+        self.shortlist.add(plans.take(outcomes.works))
         return outcomes
 
     def _try_in_order(self, plans: Priced) -> Searching[None]:
@@ -87,6 +88,15 @@ class _RowSearch:
             yield from self._polish()
 
 
+def _confirmed(problem: PlanProblem, rows: Rows, found: list[Ints]) -> list[RowPlans]:
+    """The user's own models have the last word."""
+    owners = np.repeat(np.arange(len(rows)), [len(plans) for plans in found])
+    choices = np.concatenate(found)
+    works, predictions = problem.judge(rows, owners, choices)
+    kept = [works & (owners == row) for row in range(len(rows))]
+    return [RowPlans(choices[own], predictions[0, own]) for own in kept]
+
+
 def _search_together(
     problem: PlanProblem, rows: Rows, k: int, effort: float, seed: int
 ) -> list[RowPlans]:
@@ -103,7 +113,7 @@ def _search_together(
         row_search = _RowSearch(space, shortlists[row], effort, trials.shortfall.room, rng)
         searches.start(row, row_search.run())
     trials.run(searches)
-    return [RowPlans(each.plans.choices, each.predictions) for each in shortlists]
+    return _confirmed(problem, rows, [each.plans.choices for each in shortlists])
 
 
 def search(problem: PlanProblem, rows: Rows, k: int, effort: float, seed: int) -> list[RowPlans]:

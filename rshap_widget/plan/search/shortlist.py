@@ -47,10 +47,9 @@ class Shortlist:
         self.k = k
         self._most_changes = max_changes or levers
         self.plans = Priced(np.zeros((0, levers), np.int64), np.zeros(0))
-        self.predictions: Floats = np.zeros(0)
 
     def __len__(self) -> int:
-        return len(self.predictions)
+        return len(self.plans.costs)
 
     def limits(self, rank: int) -> Limits:
         """On a plan that is to follow the first ``rank``."""
@@ -59,8 +58,8 @@ class Shortlist:
     def within(self, limits: Limits) -> Priced:
         return self.plans.take(limits.allow(self.plans.choices))
 
-    def add(self, working: Priced, predictions: Floats) -> None:
-        if not len(predictions):
+    def add(self, working: Priced) -> None:
+        if not len(working.costs):
             return
         plans = Priced.joined(self.plans, working)
         moved = plans.choices != STAY
@@ -71,4 +70,3 @@ class Shortlist:
             best.append(cheapest)
             costs[moved[:, moved[cheapest]].all(axis=1)] = np.inf
         self.plans = plans.take(np.array(best, np.int64))
-        self.predictions = np.concatenate([self.predictions, predictions])[best]

@@ -22,16 +22,12 @@ Result = TypeVar("Result")
 
 class Outcomes(NamedTuple):
     works: Mask
-    predictions: Floats
-    """The first model's."""
     shortfalls: Floats
     """Infinite for a plan that cannot be carried out."""
     eased: Floats
 
     def take(self, part: slice) -> "Outcomes":
-        return Outcomes(
-            self.works[part], self.predictions[part], self.shortfalls[part], self.eased[part]
-        )
+        return Outcomes(self.works[part], self.shortfalls[part], self.eased[part])
 
 
 Searching: TypeAlias = Generator[Priced, Outcomes, Result]
@@ -68,7 +64,7 @@ class SideBySide(Generic[Key]):
 
 
 class Trials:
-    """Of plans for some rows, by the user's own models."""
+    """Of plans for some rows."""
 
     def __init__(self, problem: PlanProblem, rows: Rows) -> None:
         self._problem = problem
@@ -79,12 +75,12 @@ class Trials:
         problem, rows = self._problem, self._rows
         table, is_sound = problem.carry_out(rows, owners, choices)
         is_possible = is_sound & problem.makes_no_odd_pair(rows, owners, choices)
-        predictions = problem.predict(table)
+        predictions = problem.predict_quickly(table)
         works = is_possible & problem.meets_goal(rows, owners, table, predictions)
         # A model's last digits can depend on the rest of its batch, and should not steer a search.
         guides = np.array(self.shortfall(owners, table, predictions), dtype=np.float32)
         shortfalls, eased = np.where(is_possible, guides.astype(float), np.inf)
-        return Outcomes(works, predictions[0], shortfalls, eased)
+        return Outcomes(works, shortfalls, eased)
 
     def run(self, searches: SideBySide[int]) -> None:
         """To the end. Each search's key is the position of its row."""
