@@ -48,10 +48,12 @@ class StratumEstimate(NamedTuple):
 
 
 def _unmeasured_noise(credits: Credits) -> Floats:
-    """Rows seen once may be far beyond all that were repeated. Their credit may be all noise."""
+    """Rows seen once may be far beyond those that were repeated. Their credit may be all noise."""
     is_repeated = credits.repeats[:, 0] >= 2
     distances = np.abs(credits.means - credits.means.mean(axis=0))
-    is_beyond = distances > 2 * distances[is_repeated].max()
+    # One such row among many repeats is too few to measure the noise of its kind.
+    usual = np.quantile(distances[is_repeated].max(axis=1), 0.95, method="higher")
+    is_beyond = (distances > 2 * usual) & ~is_repeated[:, None]
     return np.asarray((distances**2 * is_beyond).mean(axis=0))
 
 
