@@ -7,9 +7,9 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import Rows
 from rshap_widget.plan.exact.cases import TooIntricateError
+from rshap_widget.plan.exact.options import USUAL_BUDGET
 from rshap_widget.plan.exact.problem import ExactProblem
 from rshap_widget.plan.exact.proof import prove
-from rshap_widget.plan.exact.solver import USUAL_BUDGET
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.problem import PlanProblem, RowPlans
 from rshap_widget.plan.search.search import search

@@ -12,8 +12,8 @@ from rshap_widget.models.linear import Linear
 from rshap_widget.models.trees.ensemble import Ensemble, Rounding, Tree
 from rshap_widget.plan.exact import solver as solver_module
 from rshap_widget.plan.exact.branch_and_bound import models
-from rshap_widget.plan.exact.options import Block, Case, Encoded, Requirement
-from rshap_widget.plan.exact.solver import USUAL_BUDGET, Solver
+from rshap_widget.plan.exact.options import USUAL_BUDGET, Block, Case, Encoded, Requirement
+from rshap_widget.plan.exact.solver import Solver
 from rshap_widget.work import StoppedError, stoppable
 
 COLUMNS = 6

@@ -11,6 +11,9 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.models.core import Features
 
+USUAL_BUDGET = 2_000_000_000
+"""Units of work for one row: about two seconds."""
+
 
 class Encoded(NamedTuple):
     """What one model's core makes of one block's options."""

@@ -1,8 +1,11 @@
 """Set up the exact search: for trees, and for linear and additive models."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,11 +30,13 @@ from rshap_widget.plan.exact.cells import Cells, Options, Reader
 from rshap_widget.plan.exact.compounds import Compound, tied_levers
 from rshap_widget.plan.exact.options import Case, Requirement
 from rshap_widget.plan.exact.requirements import Threshold, threshold_of
-from rshap_widget.plan.exact.solver import Solver
 from rshap_widget.plan.lever import STAY
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.question.conditions import Relative, Test
 from rshap_widget.work import batches
+
+if TYPE_CHECKING:
+    from rshap_widget.plan.exact.solver import Solver
 
 _COSTS_AT_ONCE = 1 << 19
 _NO_CONFLICTS = np.empty((0, 2), np.int64)
@@ -157,6 +162,9 @@ class ExactProblem:
         }
 
     def _new_solver(self, blocks: Sequence[Options], conflicts: Ints) -> Solver:
+        # Loading its kernels takes time that a program with no plans should not spend.
+        from rshap_widget.plan.exact.solver import Solver
+
         cores = [each.core for each in self.structures if isinstance(each.core, Ensemble | Linear)]
         return Solver(cores, [each.block for each in blocks], conflicts)
 

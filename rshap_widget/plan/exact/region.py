@@ -5,9 +5,8 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.rows import Rows
 from rshap_widget.plan.exact.cells import Cells
-from rshap_widget.plan.exact.options import Case
+from rshap_widget.plan.exact.options import USUAL_BUDGET, Case
 from rshap_widget.plan.exact.problem import ExactProblem, RowChoices
-from rshap_widget.plan.exact.solver import USUAL_BUDGET
 from rshap_widget.plan.widening import Box, Widening
 
 _CUTS_BEFORE_HALVING = 24

@@ -27,8 +27,6 @@ from rshap_widget.plan.exact.branch_and_bound.valleys import arrange
 from rshap_widget.plan.exact.options import Block, Case, Requirement, Solution, Solutions
 from rshap_widget.work import checkpoint
 
-USUAL_BUDGET = 2_000_000_000
-"""Units of work for one row: about two seconds."""
 _WORK_BETWEEN_CHECKPOINTS = 100_000_000
 # What a search with no plan yet may spend beyond the budget, as a share of it.
 _GRACE = 0.02
@@ -99,7 +97,7 @@ class Solver:
         """Up to ``k`` solutions, of which none makes all the changes of an earlier one.
 
         ``own`` has the row's features for each core. ``costs`` has one for each option: infinite
-        to forbid it, and otherwise 0 to stay. ``budget`` is in the units of ``USUAL_BUDGET``.
+        to forbid it, and otherwise 0 to stay. ``budget`` is in the units of work.
         A linear model's terms must be finite at every option that is allowed.
         """
         searches, is_complete = self._prepare(own, costs, cases)
