@@ -10,7 +10,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.plan.axes import Flags
 from rshap_widget.plan.lever import Lever
 from rshap_widget.question.change import Change
-from rshap_widget.table.one_hot import OneHot
+from rshap_widget.table.one_hot import NO_FLAG, OneHot
 
 
 def _as_choice_of_levels(flags: list[Lever]) -> Change:
@@ -26,7 +26,7 @@ def _as_choice_of_levels(flags: list[Lever]) -> Change:
     elif not going_on:
         levels = [name for name in axis.columns if name not in going_off]
         if not axis.grid().any(axis=1).all():
-            levels.append(Flags.NO_FLAG)
+            levels.append(NO_FLAG)
     costs = {each.feature: each.cost for each in changes if isinstance(each.cost, float)}
     if len(costs) == len(changes) and len(set(costs.values())) == 1:
         return Change(axis.name, among=levels, cost=costs[changes[0].feature])

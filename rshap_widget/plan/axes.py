@@ -17,7 +17,8 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import DAY, Column, Kind
 from rshap_widget.table.levels import has_only_named_codes
-from rshap_widget.table.one_hot import OneHot
+from rshap_widget.table.one_hot import NO_FLAG
+from rshap_widget.table.players import Players
 from rshap_widget.table.ruler import Ruler
 from rshap_widget.table.table import Table
 
@@ -253,13 +254,13 @@ class Flags(Axis):
 
     is_ordered = False
     is_graded = False
-    NO_FLAG = "none of these"
 
-    def __init__(self, name: str, data: Table, group: OneHot) -> None:
+    def __init__(self, name: str, data: Table, players: Players) -> None:
+        group = players.one_hot[name]
         super().__init__(name, data, group.positions)
         self._group = group
         self.columns = [data.names[j] for j in group.positions]
-        self._levels = [column.removeprefix(f"{name}_") for column in self.columns]
+        self._levels = players.levels_of(name)
 
     def grid(self) -> Floats:
         levels = np.eye(len(self.columns) + self._group.may_be_off, len(self.columns))
@@ -275,14 +276,14 @@ class Flags(Axis):
             if str(typed) in names:
                 flags[names.index(str(typed))] = 1
                 return flags
-        if self._group.may_be_off and typed in (0, self.NO_FLAG):
+        if self._group.may_be_off and typed in (0, NO_FLAG):
             return flags
         raise unknown(f"{self.name!r} value", typed, self._levels)
 
     def cell(self, value: Floats, rows: Table) -> Scalar | None:
         if not self._group.is_level(value):
             return None
-        return self._levels[int(value.argmax())] if value.any() else self.NO_FLAG
+        return self._levels[int(value.argmax())] if value.any() else NO_FLAG
 
     def flipped(self, row: Floats, flags: Floats) -> dict[str, Scalar | None]:
         """The columns in which ``flags`` differ from a whole row, with their new values."""
@@ -298,10 +299,10 @@ class OneFlag(Flags):
 
     is_ordered = True
 
-    def __init__(self, name: str, data: Table, group: OneHot, position: int) -> None:
-        super().__init__(name, data, group)
-        self._whole = Flags(name, data, group)
-        self._index = group.positions.tolist().index(position)
+    def __init__(self, name: str, data: Table, players: Players, position: int) -> None:
+        super().__init__(name, data, players)
+        self._whole = Flags(name, data, players)
+        self._index = self.positions.tolist().index(position)
 
     def grid(self) -> Floats:
         return self._whole.grid()

@@ -67,13 +67,13 @@ class Catalogue:
         return self._axes.get(name, partial(self._new_axis, name))
 
     def _new_axis(self, name: str) -> Axis:
-        model, one_hot = self._dataset.model, self._players.one_hot
-        if name in one_hot:
-            return Flags(name, model.data, one_hot[name])
+        model = self._dataset.model
+        if name in self._players.one_hot:
+            return Flags(name, model.data, self._players)
         position = model.data.position(name)
         if name in self._group_of:
             group = self._group_of[name]
-            return OneFlag(group, model.data, one_hot[group], position)
+            return OneFlag(group, model.data, self._players, position)
         feature = self._dataset.meanings.of(name)
         return axis_of(model.data, position, feature, partial(reads_as_codes, model))
 

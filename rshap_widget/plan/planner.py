@@ -1,7 +1,7 @@
 """Plans for one explainer: what is asked becomes a problem, which tasks then solve."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from rshap_widget import limits
 from rshap_widget.cache import Cache, locked_cached_property
@@ -26,6 +26,13 @@ from rshap_widget.shapley.engine import Engine
 from rshap_widget.work import parallel_map
 
 
+class _SetUp(NamedTuple):
+    problem: PlanProblem
+    exact: ExactProblem | str
+    """Or why there can be no proof."""
+    terms: tuple[str, ...]
+
+
 class Planner:
     """It lasts as long as the explainer, so that asking again repeats no setting up."""
 
@@ -36,8 +43,7 @@ class Planner:
         self.pair_rules = PairRules(dataset, self.catalogue)
         self._further_models: Cache[Model] = Cache(32)
         self._cells: Cache[Cells] = Cache(256)
-        self._terms: Cache[tuple[str, ...]] = Cache(16)
-        self._problems: Cache[tuple[PlanProblem, ExactProblem | str]] = Cache(16)
+        self._problems: Cache[_SetUp] = Cache(16)
 
     @locked_cached_property
     def _own_model(self) -> Model:
@@ -71,9 +77,7 @@ class Planner:
         further = [also] if is_one else also
         return self._own_model, *map(self._further_model, further)
 
-    def _new_problem(
-        self, request: PlanRequest, models: tuple[Model, ...]
-    ) -> tuple[PlanProblem, ExactProblem | str]:
+    def _set_up(self, request: PlanRequest, models: tuple[Model, ...]) -> _SetUp:
         dataset = self._dataset
         levers = self.catalogue.levers(request.changes)
         moving = columns_of(levers, len(dataset.model.data.columns))
@@ -86,19 +90,23 @@ class Planner:
             effects=Effects.under(request.value_function, dataset, self.mechanisms, moving),
             max_changes=request.max_changes,
         )
-        if not levers:
-            return problem, "nothing may change"
+        terms = terms_of(problem, request.changes, self.pair_rules)
+        return _SetUp(problem, self._exact(problem), terms)
+
+    def _exact(self, problem: PlanProblem) -> ExactProblem | str:
+        if not problem.levers:
+            return "nothing may change"
         try:
-            return problem, ExactProblem(problem, self._cells)
+            return ExactProblem(problem, self._cells)
         except TooIntricateError as reason:
-            return problem, str(reason)
+            return str(reason)
 
     def plan(
         self, engine: Engine, rows: ExplainedRows, request: PlanRequest, also: Any = ()
     ) -> Plans:
         models = self._models(() if also is None else also)
         key = (request._replace(k=1, effort=1), models)
-        problem, exact = self._problems.get(key, partial(self._new_problem, request, models))
+        problem, exact, terms = self._problems.get(key, partial(self._set_up, request, models))
         limits.PLAN_CELLS.check(len(rows) * request.k * len(problem.levers))
         job = Job(problem, exact, rows, request.k, request.effort, engine.resolver.seed)
         found = Found.blank(len(rows), request.k, len(problem.levers))
@@ -107,5 +115,4 @@ class Planner:
         parts = parallel_map(Job.perform, job, tasks, engine.n_jobs, "Planning")
         for task, part in zip(tasks, parts, strict=True):
             found.fill(task, part)
-        terms = self._terms.get(key, partial(terms_of, problem, request.changes, self.pair_rules))
         return Teller(engine, job, rows, found, request.changes, terms).plans()

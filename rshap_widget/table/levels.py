@@ -11,6 +11,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.meanings import Meanings, with_unit
 from rshap_widget.table.column import Column
+from rshap_widget.table.one_hot import NO_FLAG
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 
@@ -60,7 +61,7 @@ def _one_hot_levels(flags: Floats, players: Players, name: str, meanings: Meanin
         column_label = meanings.of(players.header.names[position]).label
         texts.append(meanings.of(name).name_of(level) or column_label or level)
     chosen = np.where(flags.any(axis=1), flags.argmax(axis=1), len(texts))
-    named = np.array([*texts, "none of these"], dtype=object)[chosen]
+    named = np.array([*texts, NO_FLAG], dtype=object)[chosen]
     return [str(text) for text in np.where(group.is_level(flags), named, "")]
 
 

@@ -7,6 +7,9 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.table.table import Table
 
+NO_FLAG = "none of these"
+"""What the level with no column on is called."""
+
 
 @dataclass(frozen=True, eq=False)
 class OneHot:
