@@ -37,6 +37,8 @@ class Variable:
         self.is_flag = distinct.tolist() == [0, 1] and axis.may_hold_flags
         commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
         self._levels = np.sort(distinct[commonest[counts[commonest] >= _FEWEST_EXPECTED]])
+        if self.is_flag:  # Off and on must be told apart, however rare both are.
+            self._levels = distinct
         self.count = len(self._levels) + 1
         self.in_data = self._numbered(places)
 

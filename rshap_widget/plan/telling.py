@@ -23,6 +23,7 @@ from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.plan.search.region import sampled_boxes
 from rshap_widget.plan.widening import Box
 from rshap_widget.question.change import Change
+from rshap_widget.question.feature import Feature
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Settings
 from rshap_widget.question.references import Subspace
@@ -75,6 +76,11 @@ class Teller:
         problem = self.job.problem
         return problem.dataset.meanings.toward(problem.goal, is_stricter=len(problem.models) > 1)
 
+    def _meaning_of(self, name: str) -> Feature:
+        """With a label that no other column has."""
+        feature, label = self._meanings.of(name), self._meanings.label(name)
+        return feature if feature.label in (None, label) else feature.replace(label=label)
+
     def _choices(self, row: int) -> Ints:
         return np.asarray(self.found.choices[row, np.isfinite(self.found.costs[row])], np.int64)
 
@@ -103,7 +109,7 @@ class Teller:
         )
         return Move(
             feature=axis.name,
-            meaning=self.job.problem.dataset.meanings.of(axis.name),
+            meaning=self._meaning_of(axis.name),
             kind=axis.kind,
             before=axis.cell(own[0, lever.positions], table),
             after=lever.cell(choice),
@@ -125,12 +131,12 @@ class Teller:
         ]
 
     def _following(self, row: int, after: Table, rank: int, moved: Mask) -> list[Move]:
-        dataset, before = self.job.problem.dataset, self.rows.table.values[row]
+        before = self.rows.table.values[row]
         values = after.values[rank]
         return [
             Move(
                 feature=after.names[j],
-                meaning=dataset.meanings.of(after.names[j]),
+                meaning=self._meaning_of(after.names[j]),
                 kind=after.columns[j].kind,
                 before=written_cell(after.columns[j], before[j]),
                 after=written_cell(after.columns[j], values[j]),

@@ -443,3 +443,16 @@ def test_naming_codes_does_not_make_a_plan_go_further(route):
     plans = explainer.plan(data[:1], Change("savings", "up"), prediction >= 1.5)
     assert plans.summary().startswith("Raise savings from none to some or higher (up to lots):")
     assert plans.costs[0] == pytest.approx(2 / 6)
+
+
+def test_dummies_of_a_tiny_table_can_still_switch(route):
+    data = pd.get_dummies(pd.DataFrame({"job": list("aaabbbcc")}), dtype=int)
+    explainer = rs.Explainer(line(data, job_b=1, job_c=2)[route], data, goal=prediction >= 1.5)
+    assert explainer.plan(data[:1], list(data))[0][0].changes == {"job_a": 0, "job_c": 1}
+
+
+def test_a_shared_label_says_which_column_to_change(loans):
+    features = {"months": "Loan", "amount": "Loan"}
+    explainer = rs.Explainer(lambda x: -x["months"], loans, features=features)
+    summary = explainer.plan(loans[1:2], "months", prediction >= -20).summary()
+    assert summary.startswith("Lower Loan (months) from 60 to 20")
