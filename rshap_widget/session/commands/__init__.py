@@ -1,0 +1,155 @@
+"""Everything that a browser can ask for. Typed text arrives as text, and is read in the kernel.
+
+A command names what it changes and carries only the change, so two people's edits both land.
+"""
+
+from typing import Annotated, TypeAlias
+
+from pydantic import Field
+
+from rshap_widget.question.frozen import UserInput
+from rshap_widget.session.commands.base import Command
+from rshap_widget.session.commands.decision import (
+    Axis,
+    ChooseDecision,
+    DecisionEdit,
+    DecisionKind,
+    EditDecision,
+    EditLabel,
+    PasteUtilities,
+    Prefer,
+    SetAudit,
+    SetChange,
+    SetProbability,
+    SetUtility,
+)
+from rshap_widget.session.commands.graph import (
+    EditGraph,
+    GraphEdit,
+    PlaceFeatures,
+    SetArrow,
+    SetConfounded,
+)
+from rshap_widget.session.commands.plan import EditPlan, TryValues
+from rshap_widget.session.commands.question import (
+    AddCandidate,
+    FunctionKind,
+    PickRow,
+    RemoveCandidate,
+    RenameCandidate,
+    SetSettings,
+    SetValueFunction,
+    UseCohort,
+)
+from rshap_widget.session.commands.review import AddComment, Remark, ResolveComment, Save, Sign
+from rshap_widget.session.commands.subspace import (
+    AddCondition,
+    ChangeCondition,
+    ChangeSampling,
+    EditSubspace,
+    MissingRows,
+    Mode,
+    RemoveCondition,
+    SubspaceEdit,
+    WriteCondition,
+)
+from rshap_widget.session.commands.viewing import (
+    Adopt,
+    Fetch,
+    FindLevels,
+    FindRows,
+    Look,
+    Suggest,
+    UndoRedo,
+)
+
+__all__ = [
+    "AddCandidate",
+    "AddComment",
+    "AddCondition",
+    "Adopt",
+    "AnyCommand",
+    "Axis",
+    "ChangeCondition",
+    "ChangeSampling",
+    "ChooseDecision",
+    "DecisionEdit",
+    "DecisionKind",
+    "Edit",
+    "EditDecision",
+    "EditGraph",
+    "EditLabel",
+    "EditPlan",
+    "EditSubspace",
+    "Fetch",
+    "FindLevels",
+    "FindRows",
+    "FunctionKind",
+    "GraphEdit",
+    "Look",
+    "MissingRows",
+    "Mode",
+    "PasteUtilities",
+    "PickRow",
+    "PlaceFeatures",
+    "Prefer",
+    "Remark",
+    "RemoveCandidate",
+    "RemoveCondition",
+    "RenameCandidate",
+    "Request",
+    "ResolveComment",
+    "Save",
+    "SetArrow",
+    "SetAudit",
+    "SetChange",
+    "SetConfounded",
+    "SetProbability",
+    "SetSettings",
+    "SetUtility",
+    "SetValueFunction",
+    "Sign",
+    "SubspaceEdit",
+    "Suggest",
+    "TryValues",
+    "UndoRedo",
+    "UseCohort",
+    "WriteCondition",
+]
+
+Edit: TypeAlias = (
+    EditSubspace
+    | EditGraph
+    | EditDecision
+    | PickRow
+    | UseCohort
+    | AddCandidate
+    | RenameCandidate
+    | RemoveCandidate
+    | SetValueFunction
+    | SetSettings
+)
+
+
+AnyCommand: TypeAlias = Annotated[
+    Edit
+    | UndoRedo
+    | Look
+    | Adopt
+    | AddComment
+    | ResolveComment
+    | Sign
+    | Save
+    | FindRows
+    | FindLevels
+    | Suggest
+    | Fetch,
+    Field(discriminator="do"),
+]
+
+
+class Request(Command, UserInput):
+    id: str
+    command: AnyCommand
+    gesture: str | None = None
+    """Edits of one drag share this, and are undone together."""

@@ -1,0 +1,54 @@
+"""Commands that make no edit of their own: looking, searching, undo and redo."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rshap_widget.session.commands.base import Command
+
+
+class UndoRedo(Command):
+    do: Literal["undo", "redo"]
+
+
+class Look(Command):
+    """Change what is shown, which is no edit."""
+
+    do: Literal["look"]
+    candidate: str | None = None
+    feature: str | None = None
+    attribution: str | None = None
+    """The name of a tab of the upper chart, as ``ui/tabs.py`` lists them."""
+    reward: str | None = None
+    """The same for the lower chart."""
+
+
+class Adopt(Command):
+    do: Literal["adopt"]
+    name: str
+
+
+class FindRows(Command):
+    do: Literal["find_rows"]
+    search: str = ""
+    sort: str | None = None
+    """A column; blank for the prediction."""
+    descending: bool = False
+    page: int = Field(0, ge=0)
+    candidate: str | None = None
+
+
+class FindLevels(Command):
+    do: Literal["find_levels"]
+    column: str
+    search: str
+
+
+class Suggest(Command):
+    do: Literal["suggest"]
+    within: str | None = None
+    vary: tuple[str, ...] = ()
+
+
+class Fetch(Command):
+    do: Literal["code", "report", "compare_samplers", "verify"]
