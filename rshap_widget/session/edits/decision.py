@@ -39,6 +39,20 @@ class DecisionContext:
     """The goal that a new recourse decision starts with."""
 
 
+def kind_of(decision: Choice) -> do.DecisionKind:
+    """Probabilities from a function count as stated: the table is all that the screen can edit."""
+    match decision:
+        case None:
+            return "none"
+        case Preference():
+            return "preference"
+        case Decision(credence=Recourse()):
+            return "recourse"
+        case Decision(credence=Audit()):
+            return "audit"
+    return "stated"
+
+
 def edit_decision(
     decision: Choice, edit: do.DecisionEdit, context: DecisionContext
 ) -> tuple[Choice, str]:
