@@ -115,6 +115,8 @@ class Chart:
     legend: dict[str, str] = field(default_factory=dict)
     """Labels and their colours."""
     caption: str = ""
+    folded: int = 0
+    """How many features have no lane of their own."""
     headings: list[str] = field(default_factory=list)
     table: list[TableRow] = field(default_factory=list)
     """The chart's numbers in full, under ``headings``, for those who cannot see it."""

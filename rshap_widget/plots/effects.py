@@ -46,9 +46,9 @@ def largest_first(values: Floats) -> Ints:
     return np.argsort(-np.abs(values), kind="stable")
 
 
-def shown_and_folded(order: Ints, max_lanes: int) -> tuple[Ints, Ints]:
+def shown_and_folded(order: Ints, max_lanes: int | None) -> tuple[Ints, Ints]:
     """The features that get a lane each, and those that share the last lane."""
-    if len(order) <= max_lanes:
+    if max_lanes is None or len(order) <= max_lanes:
         return order, order[:0]
     n_shown = max(1, max_lanes - 1)
     return order[:n_shown], order[n_shown:]

@@ -10,7 +10,8 @@ class Options:
     row: int | None = None
     """The position of the one row to show; ``None`` for the mean of all."""
     feature: str | None = None
-    max_features: int = 10
+    max_features: int | None = 10
+    """The most lanes for features; ``None`` gives each its own."""
     max_points: int = 20_000
     name_width: int = 44
     """The most characters in a lane's name."""

@@ -22,6 +22,7 @@ from rshap_widget.plots.chart import (
     padded,
 )
 from rshap_widget.plots.colours import LOW_TO_HIGH, NEUTRAL
+from rshap_widget.plots.options import Options
 from rshap_widget.wording import number
 
 # In pixels.
@@ -30,6 +31,11 @@ _LANE_HEIGHT = 27
 # The y of a rectangle's corners, about its middle.
 _CORNERS = np.array([-0.5, -0.5, 0.5, 0.5])
 _NAMED_TICKS = 6
+
+
+def screen_options(width: int, show_all: bool) -> Options:
+    """The options for a chart that is ``width`` pixels wide."""
+    return Options(max_features=None if show_all else 10, max_points=2000, name_width=28)
 
 
 def _round_ticks(low: float, high: float) -> Floats:
@@ -160,8 +166,8 @@ class ChartFigure:
     def hide(self) -> None:
         _update(self.widget.layout, height="0px", visibility="hidden")
 
-    def show(self, chart: Chart, marked: str) -> None:
-        """``marked`` is the key of the lane to highlight."""
+    def show(self, chart: Chart, marked: str, width: int = 560) -> None:
+        """``marked`` is the key of the lane to highlight, and ``width`` is in pixels."""
         self._chart = chart
         height = round(chart.height * _LANE_HEIGHT) + _MARGIN["top"] + _MARGIN["bottom"]
         _update(self.widget.layout, height=f"{height}px", visibility="visible")

@@ -11,7 +11,7 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
 from rshap_widget.ui.tabs import TABS
-from rshap_widget.ui.views.question import candidate_rows
+from rshap_widget.ui.views.candidates import candidate_rows
 from rshap_widget.ui.views.results import suggestions_view
 from rshap_widget.ui.views.rows import RowFinder, RowPage
 from rshap_widget.ui.views.subspace import find_levels

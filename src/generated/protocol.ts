@@ -385,7 +385,7 @@ export interface EditorsView {
 }
 export interface CandidateView {
   name: string;
-  count: number | null;
+  count: string;
   editable: boolean;
 }
 export interface FunctionView {

@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import type { Command, Send } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { Field } from "../controls/Field";
-import { whole } from "../controls/format";
 import { labeller } from "../controls/labels";
 import type { EditorsView } from "../generated/protocol";
 import { RowTable } from "../rows/RowTable";
@@ -34,7 +33,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
             aria-pressed={each.name === name}
             onClick={() => act({ do: "look", candidate: each.name })}
           >
-            <span>{each.name}</span> <small>{each.count === null ? "?" : whole(each.count)}</small>
+            <span>{each.name}</span> <small>{each.count}</small>
           </button>
         ))}
         <button

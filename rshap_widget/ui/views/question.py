@@ -4,19 +4,19 @@ from typing import Literal
 
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import standing_of
-from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Compare
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
-from rshap_widget.question.references import GivenRows, Subspace
+from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.apply import EditContext
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.ui.views.candidates import CandidateView, candidates_view
 from rshap_widget.ui.views.decision import DecisionView, decision_view
 from rshap_widget.ui.views.graph import GraphView, graph_view
 from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
@@ -42,12 +42,6 @@ class HeaderView(Frozen):
     can_redo: bool
     picked: list[int]
     cohort: SubspaceView | None
-
-
-class CandidateView(Frozen):
-    name: str
-    count: int | None
-    editable: bool
 
 
 class SettingsView(Frozen):
@@ -159,39 +153,6 @@ def header_view(session: Session, state: WorkbenchState) -> HeaderView:
     )
 
 
-def candidate_rows(
-    session: Session, state: WorkbenchState, candidate: Candidate, own: Rows
-) -> Rows:
-    """The rows that a candidate's conditions are tested on."""
-    if not isinstance(candidate.reference, Subspace):
-        return session.profiles.data
-    function = state.question.settings_for(candidate).value_function
-    return session.explainer.engine.resolver.selector(candidate.reference, own, function).rows
-
-
-def _count(session: Session, state: WorkbenchState, candidate: Candidate, own: Rows) -> int | None:
-    reference = candidate.reference
-    if not isinstance(reference, Subspace):
-        return reference.n
-    try:
-        rows = candidate_rows(session, state, candidate, own)
-        return len(Selector(rows, session.profiles.data, own).members(reference))
-    except InputError:
-        return None
-
-
-def _conditions(
-    session: Session, state: WorkbenchState, candidate: Candidate, own: Rows
-) -> SubspaceView | None:
-    if candidate.name == CLASSICAL or isinstance(candidate.reference, GivenRows):
-        return None
-    try:
-        rows = candidate_rows(session, state, candidate, own)
-    except InputError:
-        rows = None
-    return subspace_view(candidate.reference, session.profiles, own, rows)
-
-
 def _description(candidate: Candidate) -> str:
     if candidate.name == CLASSICAL:
         return "Every row of the data, as SHAP compares. It always competes, and cannot be edited."
@@ -221,16 +182,7 @@ def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
     context = session.edit_context(state)
     question = state.question
     selected = state.candidate(context.selected)
-    subspace = _conditions(session, state, selected, context.own)
-    candidates = []
-    for candidate in question.contenders():
-        count: int | None
-        if subspace is not None and candidate == selected:
-            count = subspace.count
-        else:
-            count = _count(session, state, candidate, context.own)
-        editable = candidate.name != CLASSICAL
-        candidates.append(CandidateView(name=candidate.name, count=count, editable=editable))
+    candidates, subspace = candidates_view(session, state, selected.name)
     players = session.dataset.model.players
     settings = question.settings_for(selected)
     return EditorsView(
