@@ -45,4 +45,5 @@ SAMPLER_LEVELS = Limit(
 REVIEW_VALUES = Limit("values in a review", 1_000_000, "Review fewer rows.")
 COHORT_ROWS = Limit("rows in a workbench's cohort", 20_000, "Narrow it, or use Explainer.advise.")
 WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)
+VIEWERS = Limit("browsers on one workbench", 50, "Run its cell again.")
 REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

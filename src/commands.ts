@@ -10,3 +10,9 @@ export type Remark = P.AddComment | P.ResolveComment | P.Sign;
 export type Send<Sent = Command> = (sent: Sent, gesture?: string) => Promise<P.Reply>;
 
 export const uniqueId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+export class Refusal extends Error {
+  constructor(readonly reply: P.Reply) {
+    super(reply.error);
+  }
+}

@@ -66,8 +66,16 @@ test("refused text stays in its field, and is sent once", async () => {
 
 test("a browser takes only the replies to its own requests", async () => {
   const [handlers, sent] = [{}, []];
+  const signal = { connect() {} };
   const model = {
-    get: () => ({ ready: true }),
+    widget_manager: {
+      kernel: {
+        statusChanged: signal,
+        iopubMessage: signal,
+        connectionStatusChanged: signal,
+        disposed: signal,
+      },
+    },
     on: (name, handler) => Object.assign(handlers, { [name]: handler }),
     send: (message) => sent.push(message),
   };

@@ -1,16 +1,18 @@
 """Every choice in a case, in words. The report lists them, and a diff compares them."""
 
+from collections.abc import Sequence
+
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
-from rshap_widget.review.record import Case, Dropped, StoredRows
+from rshap_widget.review.record import Case, Dropped
 from rshap_widget.wording import number
 
 _LABELS_LISTED = 20
 
 
 def choices(case: Case, words: Meanings) -> dict[str, str]:
-    listed = {"Rows explained": _rows(case.rows)}
+    listed = {"Rows explained": row_labels(case.rows.labels)}
     listed |= _candidates(case.inquiry, words)
     listed |= _dropped(case.dropped, words)
     if case.goal is not None:
@@ -18,8 +20,13 @@ def choices(case: Case, words: Meanings) -> dict[str, str]:
     listed |= _method(case.inquiry)
     listed |= _decision(case.inquiry)
     listed |= _model(case.setup)
-    listed |= _sampling(case.inquiry.settings, case.setup.seed)
-    return listed
+    listed |= _sampling(case.inquiry.settings)
+    return listed | {"Seed": str(case.setup.seed)}
+
+
+def question_choices(question: Question, words: Meanings) -> dict[str, str]:
+    listed = _candidates(question, words) | _method(question) | _decision(question)
+    return listed | _sampling(question.settings)
 
 
 def choices_to_compare(case: Case) -> dict[str, str]:
@@ -33,9 +40,9 @@ def choices_to_compare(case: Case) -> dict[str, str]:
     return listed | {f"Meaning of {name!r}": repr(each) for name, each in meanings.features.items()}
 
 
-def _rows(rows: StoredRows) -> str:
-    text = ", ".join(str(label) for label in rows.labels[:_LABELS_LISTED])
-    rest = len(rows.labels) - _LABELS_LISTED
+def row_labels(labels: Sequence[object]) -> str:
+    text = ", ".join(str(label) for label in labels[:_LABELS_LISTED])
+    rest = len(labels) - _LABELS_LISTED
     return f"{text} and {rest:,} more" if rest > 0 else text
 
 
@@ -92,10 +99,9 @@ def _model(setup: Setup) -> dict[str, str]:
     return listed
 
 
-def _sampling(settings: Settings, seed: int) -> dict[str, str]:
+def _sampling(settings: Settings) -> dict[str, str]:
     return {
         "Tolerance": number(settings.tolerance, 7),
         "Budget": "none" if settings.budget is None else f"{settings.budget:,}",
         "Reference errors": "yes" if settings.intervals else "no",
-        "Seed": str(seed),
     }

@@ -1,19 +1,14 @@
 """The printable report."""
 
 import base64
-import io
-import threading
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import jinja2
-import matplotlib as mpl
-from matplotlib.figure import Figure
 
 from rshap_widget.plots import effects
 from rshap_widget.plots.chart import Chart
-from rshap_widget.plots.matplotlib_renderer import draw, figure_size
+from rshap_widget.plots.images import image
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.waterfall import waterfall
@@ -29,24 +24,10 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"number": number, "percent": percent, "counted": counted}
-_DRAWING = threading.Lock()
 
 
 def _picture(chart: Chart) -> str:
-    """An SVG address. Text stays text, so the reader's own fonts draw any script."""
-    figure = Figure(figure_size(chart), layout="constrained")
-    content = io.BytesIO()
-    with (
-        _DRAWING,
-        mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "rshap"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        draw(chart, figure.add_subplot())
-        figure.savefig(
-            content, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        )
-    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+    return "data:image/svg+xml;base64," + base64.b64encode(image(chart, "svg")).decode()
 
 
 def _feature_rows(explanation: Explanation) -> list[dict[str, Any]]:

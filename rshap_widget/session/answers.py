@@ -1,16 +1,15 @@
 """Work out the answer to a workbench's question, from a rough one to the one that the API gives."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.answer import ranking_for
 from rshap_widget.decide.candidates import Given, bound_reference
-from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import (
@@ -30,22 +29,25 @@ Result = TypeVar("Result")
 _LEAST_SECONDS_BETWEEN_ANSWERS = 0.15
 
 
+Explained: TypeAlias = Explanation | Exception
+
+
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """Each part is the result, the error that took its place, or ``None`` while it is unknown."""
+    """Each part is the result, the error that took its place, or absent while it is unknown."""
 
     state: WorkbenchState
-    selected: str
-    explanation: Explanation | Exception | None = None
+    explanations: Mapping[str, Explained] = field(default_factory=dict)
+    """By candidate."""
     ranking: Ranking | Exception | None = None
-    by_function: dict[str, Explanation | Exception] = field(default_factory=dict)
+    by_function: Mapping[str, Mapping[str, Explained]] = field(default_factory=dict)
+    """For each candidate of which somebody asked it, its values under each value function."""
     final: bool = False
 
-
-def message(error: Exception) -> str:
-    if isinstance(error, InputError | OSError):
-        return str(error)
-    return f"{type(error).__name__}: {error}"
+    @classmethod
+    def refused(cls, state: WorkbenchState, error: Exception) -> "Answer":
+        by_function = {name: {"marginal": error} for name in state.names}
+        return cls(state, dict.fromkeys(state.names, error), error, by_function, final=True)
 
 
 def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
@@ -126,34 +128,45 @@ class Answers:
         self,
         state: WorkbenchState,
         explained: ExplainedRows,
-        selected: str,
-        *,
-        every_function: bool,
+        first: Sequence[str],
+        by_function: Sequence[str],
     ) -> Iterator[Answer]:
-        """Yield ever better answers. The selected candidate comes first each time."""
+        """Yield ever better answers. ``first`` are the candidates that people are looking at."""
         refusal = _attempt(_require_same_model, explained)
         if refusal is not None:
-            yield Answer(state, selected, refusal, refusal, {"marginal": refusal}, final=True)
+            yield Answer.refused(state, refusal)
             return
-        candidate = state.candidate(selected)
-        bound = bound_reference(candidate, self.given)
-        wanted = _under_each_function(state, selected) if every_function else {}
-        explain = _Estimates(self.explainer.engine, self._finished)
-        answer, started = Answer(state, selected), time.monotonic()
+        estimates = _Estimates(self.explainer.engine, self._finished)
+
+        def explain(name: str, settings: Settings | None = None) -> Explained:
+            candidate = state.candidate(name)
+            bound = bound_reference(candidate, self.given)
+            own_settings = state.question.settings_for(candidate)
+            return _attempt(estimates, explained, bound, settings or own_settings)
+
+        answer, started = Answer(state), time.monotonic()
         while not answer.final:
-            shown = _attempt(explain, explained, bound, state.question.settings_for(candidate))
-            yield replace(answer, explanation=shown)
+            explanations = {name: explain(name) for name in first}
+            yield replace(answer, explanations={**answer.explanations, **explanations})
             problem = self.explainer.problem(explained, state.question, self.given)
-            ranking = _attempt(ranking_for, problem, explain)
-            if isinstance(ranking, Ranking) and selected in ranking:
-                shown = ranking[selected].explanation
-            by_function = {
-                kind: _attempt(explain, explained, bound, each) for kind, each in wanted.items()
+            ranking = _attempt(ranking_for, problem, estimates)
+            for name in state.names:
+                if isinstance(ranking, Ranking) and name in ranking:
+                    explanations[name] = ranking[name].explanation
+                else:
+                    explanations[name] = explain(name)
+            compared = {
+                name: {
+                    kind: explain(name, settings)
+                    for kind, settings in _under_each_function(state, name).items()
+                }
+                for name in by_function
             }
-            answer = Answer(state, selected, shown, ranking, by_function, final=explain.are_final)
+            answer = Answer(state, explanations, ranking, compared, final=estimates.are_final)
             yield answer
             # Ranking and drawing take time too, so answers come less often as the work goes on.
-            explain.improve(max(_LEAST_SECONDS_BETWEEN_ANSWERS, (time.monotonic() - started) / 4))
+            elapsed = time.monotonic() - started
+            estimates.improve(max(_LEAST_SECONDS_BETWEEN_ANSWERS, elapsed / 4))
 
 
 def _require_same_model(explained: ExplainedRows) -> None:

@@ -1,19 +1,25 @@
-"""Undo and redo over immutable states."""
+"""One person's undo and redo. They take back that person's edits, and keep everybody else's."""
 
 from collections import deque
-from collections.abc import MutableSequence
-from typing import Generic, Literal, TypeVar
+from typing import Literal, NamedTuple
 
-State = TypeVar("State")
+from rshap_widget.errors import InputError
+from rshap_widget.session.merging import ConflictError, merged
+from rshap_widget.session.state import WorkbenchState
+
 _STEPS_KEPT = 1000
 
 
-class History(Generic[State]):
-    def __init__(self, state: State) -> None:
-        self.now = state
-        self._past: deque[State] = deque(maxlen=_STEPS_KEPT)
-        self._future: list[State] = []
-        self._gesture: str | None = None
+class _Step(NamedTuple):
+    before: WorkbenchState
+    after: WorkbenchState
+    gesture: str | None = None
+
+
+class History:
+    def __init__(self) -> None:
+        self._past: deque[_Step] = deque(maxlen=_STEPS_KEPT)
+        self._future: deque[_Step] = deque()
 
     @property
     def can_undo(self) -> bool:
@@ -23,24 +29,26 @@ class History(Generic[State]):
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def record(self, state: State, gesture: str | None = None) -> None:
+    def record(self, before: WorkbenchState, after: WorkbenchState, gesture: str | None) -> None:
         """Steps of one gesture, such as a drag, are undone together."""
-        if state == self.now:
-            return
-        if gesture is None or gesture != self._gesture:
-            self._past.append(self.now)
-        self.now = state
-        self._gesture = gesture
+        last = self._past[-1] if self._past else None
+        if last and gesture is not None and last.gesture == gesture and last.after is before:
+            before = self._past.pop().before
+        self._past.append(_Step(before, after, gesture))
         self._future.clear()
 
-    def travel(self, way: Literal["undo", "redo"]) -> None:
-        if way == "undo":
-            self._step(source=self._past, target=self._future)
-        else:
-            self._step(source=self._future, target=self._past)
-
-    def _step(self, source: MutableSequence[State], target: MutableSequence[State]) -> None:
-        if source:
-            target.append(self.now)
-            self.now = source.pop()
-            self._gesture = None
+    def travel(self, way: Literal["undo", "redo"], now: WorkbenchState) -> WorkbenchState:
+        """The state with the last step taken back. One that cannot be is passed over."""
+        source, target = (self._past, self._future) if way == "undo" else (self._future, self._past)
+        if not source:
+            return now
+        step = source.pop()
+        try:
+            state = merged(step.after, step.before, now)
+            state.question.check_names()
+        except (ConflictError, InputError):
+            raise InputError(
+                f"Somebody else has since changed the same thing, so there is nothing to {way}."
+            ) from None
+        target.append(_Step(now, state))
+        return state

@@ -1,24 +1,29 @@
 """A workbench's state as a script. Everything that a user typed goes through ``repr``."""
 
+import math
 import re
 from textwrap import indent
+
+import pandas as pd
 
 import rshap_widget
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.candidates import bound_reference
 from rshap_widget.question.code import bracketed, call
-from rshap_widget.question.question import CLASSICAL, Candidate, Question, Search, Settings
+from rshap_widget.question.question import Candidate, Question, Search, Settings
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.review.recording import cells
+from rshap_widget.session.plan_answers import plan_code
 from rshap_widget.session.session import Session
+from rshap_widget.session.viewer import Viewer
 
 _OPTIONS = ("order", "tolerance", "budget", "intervals")
 _FAIL_ALONE = "on_error='record'"
 
 
-def script(session: Session) -> str:
+def script(session: Session, viewer: Viewer) -> str:
     """Code that gives what the screen shows. A candidate that fails there fails alone here too."""
-    return _Script(session).text()
+    return _Script(session, viewer).text()
 
 
 def _options(settings: Settings) -> list[str]:
@@ -26,6 +31,18 @@ def _options(settings: Settings) -> list[str]:
     defaults = Settings()
     changed = [name for name in _OPTIONS if getattr(settings, name) != getattr(defaults, name)]
     return [f"{name}={getattr(settings, name)!r}" for name in changed]
+
+
+def _label(label: object) -> str | None:
+    """A row's label as code, if it is of a kind that code can give again."""
+    if isinstance(label, tuple):
+        parts = [_label(part) for part in label]
+        return None if None in parts else f"({', '.join(map(str, parts))},)"
+    if isinstance(label, pd.Timestamp):
+        return f"pd.{label!r}"
+    if type(label) in (int, str) or (type(label) is float and math.isfinite(label)):
+        return repr(label)
+    return None
 
 
 def _written_out(explained: ExplainedRows) -> str:
@@ -40,20 +57,25 @@ def _written_out(explained: ExplainedRows) -> str:
 
 
 class _Script:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, viewer: Viewer) -> None:
         self._session = session
-        self._state = session.state
+        self._state, view, _ = session.seen_by(viewer)
         self._question = self._state.question
-        self._selected = self._state.candidate(session.view_state.candidate)
+        self._selected = self._state.candidate(view.candidate)
         self._needs = {"`explainer`: the Explainer that the workbench was opened with"}
         self._imports = {"import pandas as pd"}
 
     def text(self) -> str:
-        statements = [f"rows = {self._rows()}"]
+        statements = []
+        if self._session.is_reseeded:
+            seed = self._session.explainer.engine.resolver.seed
+            statements.append(f"explainer = explainer.seeded({seed})  # The review's own seed.")
+        statements.append(f"rows = {self._rows()}")
         if self._question.decision is None:
             statements += self._explaining()
         else:
             statements += self._deciding()
+        statements += plan_code(self._state, self._session.explained_or_first(self._state))
         body = "\n".join(statements)
         mentioned = set(re.findall(r"\w+", body))
         names = [name for name in rshap_widget.__all__ if name in mentioned]
@@ -69,7 +91,13 @@ class _Script:
             return _written_out(self._session.explained(self._state))
         if isinstance(rows, Subspace):
             return call("explainer.select", [repr(rows)])
-        return f"explainer.data.iloc[{list(rows)}]"
+        index = self._session.dataset.index
+        labels = [_label(each) for each in index[list(rows)].tolist()]
+        if index.is_unique and None not in labels:
+            return bracketed("explainer.data.loc[[", map(str, labels), "]]")
+        return (
+            f"explainer.data.iloc[{list(rows)}]  # By position: the labels do not single them out."
+        )
 
     def _reference(self, candidate: Candidate) -> str:
         reference = candidate.reference
@@ -84,17 +112,22 @@ class _Script:
         return f"references[{candidate.name!r}]"
 
     def _explaining(self) -> list[str]:
-        settings = self._question.settings_for(self._selected)
-        arguments = ["rows", self._reference(self._selected), repr(settings.value_function)]
-        statement = call("explanation = explainer", [*arguments, *_options(settings)])
-        if self._selected.name == CLASSICAL:
-            return [statement]
+        question = self._question
+        candidates = []
+        for candidate in question.contenders():
+            function = question.settings_for(candidate).value_function
+            pair = bracketed("(", [self._reference(candidate), repr(function)], ")")
+            candidates.append(f"{candidate.name!r}: {pair}")
+        arguments = ["rows", "reference", "value_function", *_options(question.settings)]
         return [
-            "try:",
-            indent(statement, "    "),
-            "except InputError as error:  # The workbench shows this in place of the chart.",
-            "    explanation = None",
-            "    print(error)",
+            bracketed("candidates = {", candidates, "}"),
+            "explanations = {}",
+            "for name, (reference, value_function) in candidates.items():",
+            "    try:",
+            indent(call("explanations[name] = explainer", arguments), " " * 8),
+            "    except InputError as error:  # The workbench shows this in place of the chart.",
+            "        print(name, error)",
+            f"explanation = explanations.get({self._selected.name!r})",
         ]
 
     def _deciding(self) -> list[str]:

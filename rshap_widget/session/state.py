@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from rshap_widget.errors import InputError
+from rshap_widget.question.decision import Choice
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
-from rshap_widget.question.value_functions import Causal
+from rshap_widget.question.value_functions import Causal, ValueFunction
 
 
 class WorkbenchState(Frozen):
@@ -17,6 +19,11 @@ class WorkbenchState(Frozen):
     question: Question
     graph: CausalGraph
     """The editor's graph, which is kept while no value function uses it."""
+    planning: Planning = Planning()
+    shelved: tuple[Choice, ...] = ()
+    """The last decision of each kind other than the present one."""
+    shelved_function: ValueFunction | None = None
+    """The shared value function that gave way to Marginal."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -35,11 +42,44 @@ class WorkbenchState(Frozen):
         """Change some fields of the question."""
         return self.model_copy(update={"question": self.question.replace(**changes)})
 
+    def deciding(self, decision: Choice | None) -> "WorkbenchState":
+        """Change to a decision of another kind, and shelve the present one."""
+        kept = (*self.shelved, self.question.decision)
+        shelved = tuple(each for each in kept if each is not None and each is not decision)
+        return self.asking(decision=decision).model_copy(update={"shelved": shelved})
+
+    def rewards_alike(self, other: "WorkbenchState") -> bool:
+        """Whether a given rule has the same reward in both."""
+        mine, theirs = self.question, other.question
+        return (
+            self.rows == other.rows
+            and mine.decision == theirs.decision
+            and mine.settings == theirs.settings
+            and mine.min_rows == theirs.min_rows
+        )
+
+    def after_edit_of(self, before: "WorkbenchState") -> "WorkbenchState":
+        """Without what a search said of a question that is no longer this one."""
+        candidates = list(self.question.candidates)
+        earlier = [(each.reference, each.value_function) for each in before.question.candidates]
+        for position, candidate in enumerate(candidates):
+            is_edited = (
+                candidate.name in before.names
+                and (candidate.reference, candidate.value_function) not in earlier
+            )
+            if candidate.held_out_reward is not None and (
+                is_edited or not self.rewards_alike(before)
+            ):
+                candidates[position] = candidate.replace(held_out_reward=None)
+        return self.asking(search=None, candidates=candidates)
+
     def with_candidates(
         self, candidates: list[Candidate], renamed: Mapping[str, str]
     ) -> "WorkbenchState":
         """``renamed`` maps each new name to the one that it comes from."""
         state = self.asking(candidates=candidates)
+        shelved = tuple(each.for_candidates(state.names, renamed) for each in self.shelved)
+        state = state.model_copy(update={"shelved": shelved})
         if self.question.decision is None:
             return state
         return state.asking(decision=self.question.decision.for_candidates(state.names, renamed))
@@ -70,4 +110,7 @@ class WorkbenchState(Frozen):
             settings = settings.replace(order=graph)
         candidates = [redrawn(candidate) for candidate in self.question.candidates]
         state = self.asking(settings=settings, candidates=candidates)
-        return state.model_copy(update={"graph": graph})
+        shelved = self.shelved_function
+        if isinstance(shelved, Causal):
+            shelved = shelved.replace(graph=graph)
+        return state.model_copy(update={"graph": graph, "shelved_function": shelved})

@@ -14,13 +14,21 @@ _MOST_THREADS = 2
 _running = threading.local()
 
 
+def pause(seconds: float) -> None:
+    """Within a worker's work: wait, unless a newer request comes first."""
+    _running.stop.wait(seconds)
+    checkpoint()
+
+
 class LatestOnlyWorker:
     """Threads exist only while there is work. A newer request stops the older ones.
 
     The work runs under the settings of the thread that made this, whichever thread requests it.
     """
 
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], None], *, paced: bool = True) -> None:
+        """``paced`` is for work that sends to the browser at every request."""
+        self._pause = _SECONDS_BETWEEN_STARTS if paced else 0.0
         self._work: Callable[[], None] | None = work
         self._lock = threading.Condition()
         self._stop = threading.Event()
@@ -46,7 +54,7 @@ class LatestOnlyWorker:
         """The work and its stop signal, or ``None`` when this thread should end."""
         with self._lock:
             while self._wanted:
-                too_early_by = self._last_start + _SECONDS_BETWEEN_STARTS - time.monotonic()
+                too_early_by = self._last_start + self._pause - time.monotonic()
                 if too_early_by <= 0:
                     break
                 self._lock.wait(too_early_by)
@@ -61,6 +69,7 @@ class LatestOnlyWorker:
     def _run(self) -> None:
         _running.worker = self
         for work, stop in iter(self._next, None):
+            _running.stop = stop
             try:
                 with stoppable(stop), self._settings.applied():
                     checkpoint()

@@ -32,11 +32,23 @@ from rshap_widget.ui.views.subspace import find_levels, subspace_view
 class _Editor(PublicNames, Panel, ipywidgets.ValueWidget):  # type: ignore[misc]
     _public_names = ("value", *WIDGET_NAMES)
 
+    view = traitlets.Dict().tag(sync=True)
+    revision = traitlets.Int().tag(sync=True)
+
     def __init__(self, module: str, value: Any) -> None:
-        super().__init__(module, self._respond, styled=True)
+        super().__init__(module, self._reply)
         self.value = value
-        self.publish(view=self._snapshot())
-        self.observe(lambda _: self.publish(view=self._snapshot()), "value")
+        self._publish()
+        self.observe(lambda _: self._publish(), "value")
+
+    def _publish(self) -> None:
+        view = self._snapshot().model_dump(mode="json")
+        with self.hold_sync():
+            self.view = view
+            self.revision += 1
+
+    def _reply(self, request: do.Request) -> dict[str, Any]:
+        return self._respond(request) | {"revision": self.revision}
 
     def _snapshot(self) -> Frozen:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""A widget that shows snapshots and answers requests. It holds no state of its own."""
+"""A widget that answers the requests of its front end. It holds no state of its own."""
 
 import threading
 from collections.abc import Callable
@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-import traitlets
 from pydantic import ValidationError
 
-from rshap_widget.question.frozen import Frozen, first_cause
+from rshap_widget.question.frozen import first_cause
 from rshap_widget.session import commands as do
-from rshap_widget.session.answers import message
+from rshap_widget.session.messages import on_screen
+from rshap_widget.session.parsing.ambiguity import Ambiguous
 from rshap_widget.ui.views.results import Reply
 from rshap_widget.work import CallerSettings, stoppable
 
 _STATIC = Path(__file__).parent / "static"
 # These may take seconds, and edits must not wait behind them.
-_SLOW = do.Suggest | do.Fetch | do.Save | do.FindRows
+_SLOW = do.Suggest | do.Fetch | do.Save | do.FindRows | do.TryValues
 
 WIDGET_NAMES = ("close", "layout", "observe", "unobserve")
 """What users should touch of all that a widget inherits."""
@@ -26,26 +26,18 @@ Handler = Callable[[do.Request], dict[str, Any]]
 
 
 class Panel(anywidget.AnyWidget):  # type: ignore[misc]
-    view = traitlets.Dict().tag(sync=True)
-    outcome = traitlets.Dict().tag(sync=True)
-    file = traitlets.Dict().tag(sync=True)
-
     # None once closed, and in an editor whose arguments were refused.
     _handler: Handler | None = None
 
-    def __init__(self, module: str, handler: Handler, *, styled: bool = False) -> None:
+    def __init__(self, module: str, handler: Handler) -> None:
         self._esm = (_STATIC / f"{module}.js").read_text(encoding="utf-8")
-        self._css = (_STATIC / "style.css").read_text(encoding="utf-8") if styled else ""
+        self._css = (_STATIC / "style.css").read_text(encoding="utf-8")
         super().__init__()
         self._handler = handler
         self._closing = threading.Event()
         # Requests come later, and on other threads.
         self._settings = CallerSettings.of_this_thread()
         self.on_msg(self._received)
-
-    def publish(self, **snapshots: Frozen) -> None:
-        for name, snapshot in snapshots.items():
-            setattr(self, name, snapshot.model_dump(mode="json"))
 
     def _received(self, _widget: Any, content: Any, _buffers: Any) -> None:
         try:
@@ -66,9 +58,11 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
         try:
             with stoppable(self._closing), self._settings.applied():
                 reply = Reply(id=request.id, **self._handler(request))
+        except Ambiguous as error:
+            reply = Reply(id=request.id, error=error.question, readings=error.readings)
         except Exception as error:  # noqa: BLE001
             # An exception in a widget's handler would never reach the page.
-            reply = Reply(id=request.id, error=message(error))
+            reply = Reply(id=request.id, error=on_screen(error))
         self.send(reply.model_dump(mode="json"))
 
     def close(self) -> None:

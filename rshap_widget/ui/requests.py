@@ -10,8 +10,10 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.session import commands as do
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
+from rshap_widget.session.viewer import Viewer
 from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.candidates import candidate_rows
+from rshap_widget.ui.views.plan import try_values
 from rshap_widget.ui.views.results import suggestions_view
 from rshap_widget.ui.views.rows import RowFinder, RowPage
 from rshap_widget.ui.views.subspace import find_levels
@@ -38,7 +40,7 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
         return finder.page(query, session.profiles.data)
     state = session.state
     candidate = state.candidate(query.candidate)
-    own = session.edit_context(state).own
+    own = session.explained_or_first(state).take(slice(1))
     rows = candidate_rows(session, state, candidate, own)
     members = bound_reference(candidate, session.answers.given).positions
     if isinstance(candidate.reference, Subspace):
@@ -48,10 +50,9 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
     return finder.page(query, rows, members)
 
 
-def _sampler_report(session: Session) -> str:
-    state = session.state
-    edit_context = session.edit_context(state)
-    reference = bound_reference(state.candidate(edit_context.selected), session.answers.given)
+def _sampler_report(session: Session, viewer: Viewer) -> str:
+    state, view, _ = session.seen_by(viewer)
+    reference = bound_reference(state.candidate(view.candidate), session.answers.given)
     table = session.explainer.compare_samplers(reference, row=session.explained(state))
     return "\n".join(f"{name}: {_sampler_score(row)}" for name, row in table.iterrows())
 
@@ -75,11 +76,11 @@ def _verification(session: Session) -> str:
     return str(session.tracker.saved.verify(session.explainer, references=references))
 
 
-def _fetch(session: Session, what: str) -> str:
+def _fetch(session: Session, viewer: Viewer, what: str) -> str:
     if what == "code":
-        return script(session)
+        return script(session, viewer)
     if what == "compare_samplers":
-        return _sampler_report(session)
+        return _sampler_report(session, viewer)
     if what == "report":
         return session.tracker.review(session.settled()).to_html()
     return _verification(session)
@@ -91,28 +92,39 @@ def _check_tabs(look: do.Look) -> None:
             raise unknown("chart", tab, tabs)
 
 
-def answer(session: Session, finder: RowFinder, request: do.Request) -> dict[str, Any]:
+def _on_review(session: Session, command: do.Save | do.Remark) -> str:
+    notice = ""
+    if isinstance(command, do.Save):
+        path = _file_for(command.path, session.tracker.path)
+        notice = session.tracker.save(path, session.settled())
+    else:
+        session.tracker.remark(command, session.answer, busy=session.busy)
+    session.on_review()
+    return notice
+
+
+def answer(
+    session: Session, viewer: Viewer, finder: RowFinder, request: do.Request
+) -> dict[str, Any]:
     """The fields of the reply."""
-    command = request.command
+    command = session.renames.up_to_date(request.command)
+    if isinstance(command, do.Look):
+        _check_tabs(command)
     match command:
-        case do.Look():
-            _check_tabs(command)
-            return {"notice": session.handle(command)}
+        case do.Join():
+            return {}
         case do.FindRows():
             return {"rows": _rows(session, finder, command)}
         case do.FindLevels():
             return {"levels": find_levels(session.profiles[command.column], command.search)}
         case do.Suggest():
-            return {"suggestions": suggestions_view(session.suggest(command))}
+            return {"suggestions": suggestions_view(session.suggest(command, viewer))}
+        case do.TryValues():
+            state = session.state
+            return {"tried": try_values(command, state, session.explained(state), session.profiles)}
         case do.Fetch():
-            return {"text": _fetch(session, command.do)}
-        case do.Save():
-            path = _file_for(command.path, session.tracker.path)
-            notice = session.tracker.save(path, session.settled())
-        case do.AddComment() | do.ResolveComment() | do.Sign():
-            session.tracker.remark(command, session.answer, busy=session.busy)
-            notice = ""
+            return {"text": _fetch(session, viewer, command.do)}
+        case do.Save() | do.AddComment() | do.ResolveComment() | do.Sign():
+            return {"notice": _on_review(session, command)}
         case _:
-            return {"notice": session.handle(command, request.gesture)}
-    session.on_review()
-    return {"notice": notice}
+            return session.handle(command, viewer, request.gesture)

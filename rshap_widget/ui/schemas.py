@@ -9,9 +9,36 @@ from rshap_widget.question.value_functions import SamplerName
 from rshap_widget.review.record import Record
 from rshap_widget.session import commands as do
 from rshap_widget.ui.server import DocumentView
+from rshap_widget.ui.tabs import Part
 from rshap_widget.ui.views.chart import ChartView
+from rshap_widget.ui.views.plan import PlanView
 from rshap_widget.ui.views.question import EditorsView, HeaderView
-from rshap_widget.ui.views.results import FileView, OutcomeView, Reply, StatusView
+from rshap_widget.ui.views.results import (
+    FileView,
+    KeptView,
+    OutcomeView,
+    Reply,
+    StatusView,
+    StillView,
+)
+
+
+class SeatSnapshots(Frozen):
+    """The traits of a seat. Each is ``None`` until it is first known."""
+
+    revision: int
+    figures: dict[Part, str]
+    """The model of each bqplot figure."""
+    header: HeaderView | None
+    editors: EditorsView | None
+    plan: PlanView | None
+    outcome: OutcomeView
+    attribution: ChartView
+    reward: ChartView
+    status: StatusView | None
+    file: FileView | None
+    kept: KeptView | None
+    still: StillView | None
 
 
 class Protocol(Frozen):
@@ -19,12 +46,7 @@ class Protocol(Frozen):
 
     request: do.Request
     reply: Reply
-    header: HeaderView
-    editors: EditorsView
-    outcome: OutcomeView
-    file: FileView
-    chart: ChartView
-    status: StatusView
+    seat: SeatSnapshots
     document: DocumentView
     sampler: SamplerName
 

@@ -1,63 +1,35 @@
-"""Keep the panels and charts of one workbench in step with its session."""
+"""Give each browser a seat of its own, and keep them all in step with the session."""
 
 import threading
-from collections.abc import Callable
 from typing import Any
 
-import ipywidgets
+import traitlets
 
-from rshap_widget.errors import InputError
-from rshap_widget.plots.chart import Chart
 from rshap_widget.session import commands as do
-from rshap_widget.session.answers import Answer, message
+from rshap_widget.session.kept import keep
 from rshap_widget.session.session import Session
-from rshap_widget.session.worker import LatestOnlyWorker
+from rshap_widget.session.worker import LatestOnlyWorker, pause
 from rshap_widget.ui import requests
-from rshap_widget.ui.bqplot_renderer import ChartFigure
 from rshap_widget.ui.panel import Panel
-from rshap_widget.ui.tabs import TABS, Part, Shown
-from rshap_widget.ui.views.chart import chart_view
-from rshap_widget.ui.views.question import editors_view, header_view
-from rshap_widget.ui.views.results import FileView, OutcomeView, outcome_view, status_view
+from rshap_widget.ui.seat import Seat
+from rshap_widget.ui.still import Bundle, StillOutput, still
+from rshap_widget.ui.tabs import TABS
+from rshap_widget.ui.views.question import title
+from rshap_widget.ui.views.results import FileView, KeptView, StillView, status_view
 from rshap_widget.ui.views.review import review_view
 from rshap_widget.ui.views.rows import RowFinder
 from rshap_widget.work import checkpoint
 
-
-def _box(name: str, *children: Any) -> Any:
-    return ipywidgets.Box(children).add_class(name)
-
-
-def _close_box(box: Any) -> None:
-    box.layout.close()
-    box.close()
+# Matplotlib holds the GIL, so the picture waits until the hand has come to rest.
+_SECONDS_BEFORE_A_STILL = 0.5
+_FIRST = ""
 
 
-class _ChartSection:
-    """A chart under its tabs."""
-
-    def __init__(self, part: Part, caption: Panel, figure: ChartFigure) -> None:
-        self._part = part
-        self._caption = caption
-        self._figure = figure
-        self.box = _box(f"rs-{part}", caption, figure.widget)
-
-    def show(self, tab: str, shown: Shown, marked: str = "") -> None:
-        if isinstance(shown, Chart):
-            self._figure.show(shown, marked)
-        else:
-            self._figure.hide()
-        self._caption.publish(view=chart_view(self._part, tab, shown))
-
-    def show_answer(self, tab: str, answer: Answer, marked: str) -> None:
-        shown = TABS[self._part][tab].show(answer)
-        if shown is not None:
-            self.show(tab, shown, marked)
-
-    def close(self) -> None:
-        _close_box(self.box)
-        self._caption.close()
-        self._figure.close()
+class Shell(Panel):
+    seats = traitlets.Dict().tag(sync=True)
+    """The model of each browser's seat. One that has not joined yet shows the first."""
+    key = traitlets.Unicode().tag(sync=True)
+    """Tells this workbench's picture and edits from others' in the notebook."""
 
 
 class Screen:
@@ -65,93 +37,75 @@ class Screen:
         self._session = session
         self._finder = RowFinder(session.dataset)
         self._lock = threading.RLock()
-        self._trouble = ""
-        self.header = Panel("header", self.respond, styled=True)
-        self.editors = Panel("editors", self.respond)
-        self.status = Panel("status", self.respond)
-        self._attribution = self._section("attribution", self._toggle_feature)
-        self._reward = self._section("reward", self._select_candidate)
-        self._results = _box("rs-results", self._attribution.box, self._reward.box)
-        self._body = _box("rs-body", self.editors, self._results)
-        self.children = [self.header, self._body, self.status]
-        self._question = LatestOnlyWorker(self._show_question)
-        self.editors.publish(outcome=OutcomeView())
+        self._file_problem = ""
+        self.seats = [Seat(session, session.active)]
+        self._seat_of: dict[str, Seat] = {}
+        self._last_still: tuple[object, Bundle] | None = None
+        self.output = StillOutput(self._settled_still)
+        self.shell = Shell("workbench", self._respond_to_browser)
+        self.shell.key = self.output.id
+        self._list_seats()
+        self._keeping = LatestOnlyWorker(self._keep_edits)
+        self._picturing = LatestOnlyWorker(self._keep_picture)
         self.show_file()
-        self._attribution.show(session.view_state.attribution, "Working…")
-        self._reward.show(session.view_state.reward, "Working…")
 
-    def _section(self, part: Part, on_lane: Callable[[str], None]) -> _ChartSection:
-        figure = ChartFigure(on_lane, self._open_row)
-        return _ChartSection(part, Panel("chart", self.respond), figure)
+    @property
+    def active(self) -> Seat:
+        with self._lock:
+            return next(seat for seat in self.seats if seat.viewer is self._session.active)
+
+    def _list_seats(self) -> None:
+        seats = {_FIRST: self.seats[0], **self._seat_of}
+        self.shell.seats = {browser: seat.snapshots.model_id for browser, seat in seats.items()}
+
+    def _seat_for(self, browser: str) -> Seat:
+        if not browser:
+            return self.active
+        with self._lock:
+            if browser not in self._seat_of:
+                if self._seat_of:
+                    self.seats.append(Seat(self._session, self._session.admit()))
+                    self.seats[-1].question_changed()
+                    self.show_file(self._file_problem)
+                self._seat_of[browser] = self.seats[-1]
+                self._list_seats()
+            return self._seat_of[browser]
 
     def respond(self, request: do.Request) -> dict[str, Any]:
-        return requests.answer(self._session, self._finder, request)
+        seat = self._seat_for(request.browser)
+        if isinstance(request.command, do.Join):
+            seat.keeps_work = request.command.keeps_work
+            self._keep_work()
+        seat.viewer.name = request.author.strip() if request.browser else "Python"
+        return requests.answer(self._session, seat.viewer, self._finder, request)
 
-    def _do(self, command: do.Look | do.PickRow) -> None:
-        try:
-            self._session.handle(command)
-        except InputError as error:
-            self.complain(message(error))
+    def _respond_to_browser(self, request: do.Request) -> dict[str, Any]:
+        fields = self.respond(request)
+        _, _, revision = self._session.seen_by(self._seat_for(request.browser).viewer)
+        return fields | {"revision": revision}
 
-    def _toggle_feature(self, feature: str) -> None:
-        is_lit = feature == self._session.view_state.feature
-        self._do(do.Look(do="look", feature="" if is_lit else feature))
-
-    def _select_candidate(self, name: str) -> None:
-        self._do(do.Look(do="look", candidate=name))
-
-    def _open_row(self, row: int) -> None:
-        """``row`` counts among the explained rows."""
-        rows = self._session.answer.state.rows
-        if rows is None:
-            self.complain("These rows are not in the data, so they cannot be opened one by one.")
-            return
-        positions = rows if isinstance(rows, tuple) else self._session.dataset.members(rows)
-        self._do(do.PickRow(do="pick_row", position=positions[row]))
-
-    def complain(self, trouble: str) -> None:
-        self._trouble = trouble
-        self._show_status()
-
-    def _show_status(self) -> None:
-        with self._lock:
-            self.status.publish(
-                view=status_view(self._session.answer, self._trouble, busy=self._session.busy)
-            )
+    def _active_first(self) -> list[Seat]:
+        return sorted(self.seats, key=lambda seat: seat.viewer is not self._session.active)
 
     def question_changed(self) -> None:
-        self._trouble = ""
-        self._question.request()
+        for seat in self._active_first():
+            seat.question_changed()
+        self._keep_work()
 
-    def _show_question(self) -> None:
-        session = self._session
-        state = session.state
-        self._show_status()
-        try:
-            header = header_view(session, state)
-            editors = editors_view(session, state)
-        except Exception as error:  # noqa: BLE001
-            checkpoint()
-            self.complain(message(error))
-            return
-        with self._lock:
-            checkpoint()
-            self.editors.publish(view=editors)
-            self.header.publish(view=header)
-            if session.busy:
-                self.show_file()
+    def show_answer(self) -> None:
+        for seat in self._active_first():
+            seat.show_answer()
+        self._picturing.request()
 
-    def show_answer(self, answer: Answer) -> None:
-        view_state = self._session.view_state
-        self._attribution.show_answer(view_state.attribution, answer, view_state.feature)
-        if answer.ranking is not None:
-            self._reward.show_answer(view_state.reward, answer, view_state.candidate)
-            self.editors.publish(outcome=outcome_view(answer))
-            self._show_status()
+    def show_plans(self) -> None:
+        for seat in self._active_first():
+            seat.show_plans()
+        self._picturing.request()
 
     def show_file(self, problem: str = "") -> None:
         tracker = self._session.tracker
         with self._lock:
+            self._file_problem = problem
             review = tracker.latest
             outdated = bool(problem) or tracker.is_behind(self._session.state)
             view = FileView(
@@ -160,15 +114,71 @@ class Screen:
                 path=str(tracker.path or "review.rshap"),
                 unsaved=review != tracker.saved or outdated,
             )
-            self.editors.publish(file=view)
-            self.header.publish(file=view.replace(review=None))
+            for seat in self.seats:
+                seat.publish(file=view)
+
+    def display_still(self) -> None:
+        self.output.display()
+        self._picturing.request()
+
+    def _keep_work(self) -> None:
+        """Only the active browser writes to the notebook: a shared one would get every copy."""
+        self._keeping.request()
+        self._picturing.request()
+
+    def _keep_edits(self) -> None:
+        session = self._session
+        seat = self.active
+        state, view, revision = session.seen_by(seat.viewer)
+        if session.busy:
+            self.show_file()
+        if seat.keeps_work:
+            edits = (
+                None if state == session.opened else keep(state, view.candidate, session.dataset)
+            )
+            about = title(session, state, view.candidate)
+            checkpoint()
+            seat.publish(kept=KeptView(revision=revision, edits=edits, about=about))
+
+    def _keep_picture(self) -> None:
+        if not self.output.is_displayed or self.output.follows_cells:
+            return
+        pause(_SECONDS_BEFORE_A_STILL)
+        seat = self.active
+        _, _, revision = self._session.seen_by(seat.viewer)
+        bundle = self._still()
+        checkpoint()
+        if bundle is not None and seat.keeps_work:
+            seat.publish(still=StillView(revision=revision, bundle=bundle))
+        else:
+            self.output.update(bundle)
+
+    def _settled_still(self) -> Bundle | None:
+        self._session.settled()
+        self._session.settled_plans()
+        return self._still()
+
+    def _still(self) -> Bundle | None:
+        seen = self.active.seen()
+        shown = TABS["attribution"][seen.view.attribution].show(seen)
+        if seen.busy or shown is None:
+            return None
+        status = status_view(seen, "")
+        key = seen.answer, seen.view, status
+        if self._last_still is None or self._last_still[0] != key:
+            heading = title(self._session, seen.asked, seen.selected)
+            self._last_still = key, still(heading, shown, status)
+        return self._last_still[1]
 
     def wait(self) -> None:
-        self._question.wait()
+        for seat in self.seats:
+            seat.wait()
+        self._keeping.wait()
 
     def close(self) -> None:
-        self._question.close()
-        _close_box(self._body)
-        _close_box(self._results)
-        for part in (self._attribution, self._reward, self.header, self.editors, self.status):
-            part.close()
+        self.output.close()
+        self._keeping.close()
+        self._picturing.close()
+        self.shell.close()
+        for seat in self.seats:
+            seat.close()

@@ -8,94 +8,98 @@ from rshap_widget.decide.rewards import turning_points
 from rshap_widget.plots.belief import belief
 from rshap_widget.plots.chart import Chart
 from rshap_widget.plots.kinds import KINDS, Kind
-from rshap_widget.plots.options import Options
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.side_by_side import side_by_side
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.session.answers import Answer, message
+from rshap_widget.session.messages import on_screen
+from rshap_widget.ui.seen import Seen
+from rshap_widget.ui.views.plan import plan_chart
 
 Part: TypeAlias = Literal["attribution", "reward"]
 Shown: TypeAlias = Chart | Exception | str
 """A chart, the error that took its place, or the words that say why there is none."""
 
-_ON_SCREEN = Options(max_points=2000, name_width=28)
-
 
 class Tab(NamedTuple):
     title: str
-    show: Callable[[Answer], Shown | None]
+    show: Callable[[Seen], Shown | None]
     """Gives ``None`` while the part of the answer that it needs has not come in."""
 
 
-def _explanation_tab(title: str, show: Callable[[Explanation, Answer], Shown | None]) -> Tab:
-    def once_explained(answer: Answer) -> Shown | None:
-        if not isinstance(answer.explanation, Explanation):
-            return answer.explanation
-        return show(answer.explanation, answer)
+def _explanation_tab(title: str, show: Callable[[Explanation, Seen], Shown | None]) -> Tab:
+    def once_explained(seen: Seen) -> Shown | None:
+        if not isinstance(seen.explanation, Explanation):
+            return seen.explanation
+        return show(seen.explanation, seen)
 
     return Tab(title, once_explained)
 
 
-def _ranking_tab(title: str, show: Callable[[Ranking, Answer], Shown]) -> Tab:
-    def once_ranked(answer: Answer) -> Shown | None:
-        if answer.ranking is None:
+def _ranking_tab(title: str, show: Callable[[Ranking, Seen], Shown]) -> Tab:
+    def once_ranked(seen: Seen) -> Shown | None:
+        if seen.ranking is None:
             return None
-        if answer.state.question.decision is None:
+        if seen.answer.state.question.decision is None:
             return (
                 "Which candidate helps this person most? Say what they could do in the Decision "
                 "tab, and each one's reward shows here."
             )
-        if isinstance(answer.ranking, Exception):
-            return answer.ranking
-        return show(answer.ranking, answer)
+        if isinstance(seen.ranking, Exception):
+            return seen.ranking
+        return show(seen.ranking, seen)
 
     return Tab(title, once_ranked)
 
 
-def _of_kind(kind: Kind, explanation: Explanation, _answer: Answer) -> Shown:
+def _of_kind(kind: Kind, explanation: Explanation, seen: Seen) -> Shown:
     if kind.needs_many_rows and len(explanation) == 1:
         return "This chart shows many rows at once. Open the row picker above, and choose a cohort."
-    return kind.describe(explanation, _ON_SCREEN)
+    return kind.describe(explanation, seen.options)
 
 
-def _against_classical(explanation: Explanation, answer: Answer) -> Shown | None:
-    if not isinstance(answer.ranking, Ranking):
-        return answer.ranking
-    classical = answer.ranking[CLASSICAL].explanation
-    return side_by_side({answer.selected: explanation, CLASSICAL: classical}, _ON_SCREEN)
+def _against_classical(explanation: Explanation, seen: Seen) -> Shown | None:
+    if not isinstance(seen.ranking, Ranking):
+        return seen.ranking
+    classical = seen.ranking[CLASSICAL].explanation
+    return side_by_side({seen.selected: explanation, CLASSICAL: classical}, seen.options)
 
 
-def _by_value_function(_explanation: Explanation, answer: Answer) -> Shown | None:
+def _by_value_function(_explanation: Explanation, seen: Seen) -> Shown | None:
     series = {}
     remarks = []
-    for name, result in answer.by_function.items():
+    for name, result in seen.by_function.items():
         if isinstance(result, Explanation):
             series[name] = result
         else:
-            remarks.append(f"No {name} values. {message(result)}")
+            remarks.append(f"No {name} values. {on_screen(result)}")
     if not series:
         return None
-    if "causal" not in answer.by_function:
+    if "causal" not in seen.by_function:
         remarks.append("Draw a causal order to see causal values too.")
-    chart = side_by_side(series, _ON_SCREEN)
+    chart = side_by_side(series, seen.options)
     chart.caption = " ".join(remarks)
     return chart
 
 
-def _rewards(ranking: Ranking, answer: Answer) -> Shown:
+def _rewards(ranking: Ranking, seen: Seen) -> Shown:
     # In the editor's order, so that bars do not jump about while a bound is dragged.
-    return rewards(ranking, _ON_SCREEN, answer.state.names)
+    return rewards(ranking, seen.options, seen.answer.state.names)
 
 
-def _against_belief(ranking: Ranking, answer: Answer) -> Shown:
-    utilities = answer.state.question.utilities
+def _against_belief(ranking: Ranking, seen: Seen) -> Shown:
+    utilities = seen.answer.state.question.utilities
     if utilities is None or len(utilities.outcomes) != 2:
         return "This chart needs a utility table with two outcomes."
-    if answer.selected not in ranking or ranking[answer.selected].action is None:
-        return f"{answer.selected!r} has no credences."
-    return belief(ranking[answer.selected], utilities, turning_points(utilities))
+    if seen.selected not in ranking or ranking[seen.selected].action is None:
+        return f"{seen.selected!r} has no credences."
+    return belief(ranking[seen.selected], utilities, turning_points(utilities))
+
+
+def _spread_of_costs(seen: Seen) -> Shown:
+    """The browser lists the plans themselves."""
+    return plan_chart(seen.plans) or ""
 
 
 def _attribution_tabs() -> dict[str, Tab]:
@@ -115,6 +119,7 @@ def _attribution_tabs() -> dict[str, Tab]:
 TABS: dict[Part, dict[str, Tab]] = {
     "attribution": _attribution_tabs(),
     "reward": {
+        "plans": Tab("Plans", _spread_of_costs),
         "rewards": _ranking_tab("Rewards", _rewards),
         "belief": _ranking_tab("Against belief", _against_belief),
     },

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import ipywidgets
 import traitlets
+from IPython.display import display
 
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
@@ -17,9 +19,11 @@ from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.value_functions import ValueFunction
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
-from rshap_widget.session.answers import Answer, message
+from rshap_widget.session.answers import Answer
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
+from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui.panel import WIDGET_NAMES
 from rshap_widget.ui.screen import Screen
 
@@ -53,7 +57,7 @@ def _current_review(parts: _Parts, answer: Answer) -> Review | Exception:
     try:
         review = parts.session.tracker.review(answer)
     except Exception as error:  # noqa: BLE001
-        parts.screen.show_file(message(error))
+        parts.screen.show_file(on_screen(error))
         return error
     parts.screen.show_file()
     return review
@@ -192,10 +196,13 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         self._results: dict[str, object] = dict.fromkeys(_RESULTS)
         screen = Screen(session)
         self._parts = _Parts(session, screen)
-        super().__init__(screen.children)
+        super().__init__([screen.shell])
         self.add_class("rs-workbench")
-        session.on_change = screen.question_changed
+        self._announcing = LatestOnlyWorker(self._announce, paced=False)
+        self._one_announcement = threading.Lock()
+        session.on_change = self._changed
         session.on_answer = self._answered
+        session.on_plans = screen.show_plans
         session.on_review = self._reviewed
         session.refresh()
 
@@ -205,7 +212,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         return self._parts
 
     def _await_result(self, name: str) -> object:
-        self.wait()
+        self._open_parts().session.settled()
+        self._announcing.wait()
         if self._parts is None:
             raise InputError(_CLOSED)
         result = self._results[name]
@@ -226,28 +234,38 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
             try:
                 self.notify_change(change)
             except Exception as error:  # noqa: BLE001
-                screen.complain(f"An observer of .{name} failed. {message(error)}")
+                screen.active.complain(f"An observer of .{name} failed. {on_screen(error)}")
 
-    def _answered(self, answer: Answer) -> None:
+    def _changed(self) -> None:
+        self._open_parts().screen.question_changed()
+        self._announcing.request()
+
+    def _answered(self) -> None:
+        parts = self._parts
+        if parts is not None:
+            parts.screen.show_answer()
+            self._announcing.request()
+
+    def _announce(self) -> None:
+        """Bring the attributes up to date, once the answer is final."""
         parts = self._parts
         if parts is None:
             return
-        parts.screen.show_answer(answer)
-        if answer.final:
+        with self._one_announcement:
+            seen = parts.screen.active.seen()
+            if seen.busy:
+                return
             self._publish(
                 parts.screen,
-                selected=answer.selected,
-                explanation=answer.explanation,
-                ranking=answer.ranking,
-                review=_current_review(parts, answer),
+                selected=seen.selected,
+                explanation=seen.explanation,
+                ranking=seen.ranking,
+                review=_current_review(parts, seen.answer),
             )
 
     def _reviewed(self) -> None:
-        parts = self._open_parts()
-        if parts.session.busy:
-            parts.screen.show_file()
-        else:
-            self._publish(parts.screen, review=_current_review(parts, parts.session.answer))
+        self._open_parts().screen.show_file()
+        self._announcing.request()
 
     def wait(self) -> None:
         """Return once the screen shows the answer to the latest edit, and observers have heard.
@@ -267,7 +285,9 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         parts = self._parts
         if parts is not None:
             parts.session.settled()
+            parts.session.settled_plans()
             parts.screen.wait()
+            self._announcing.wait()
 
     def perform(self, command: Mapping[str, Any]) -> dict[str, Any]:
         """Send a command as the browser would.
@@ -387,7 +407,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         >>> workbench.close()
         """
         session = self._open_parts().session
-        return script(session)
+        return script(session, session.active)
 
     def close(self) -> None:
         """Stop all work, and let go of the explainer and the results.
@@ -407,12 +427,18 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         parts = self._parts
         if parts is not None:
             self._parts = None
-            parts.session.close()
             parts.screen.close()
+            parts.session.close()
+            self._announcing.close()
             self._results = dict.fromkeys(_RESULTS)
             self.children = ()
             self.layout.close()
         super().close()
 
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_(), raw=True)
+        if self._parts is not None:
+            self._parts.screen.display_still()
+
     def __repr__(self) -> str:
-        return "Workbench (display it in JupyterLab to see it)"
+        return "Workbench (run its cell in JupyterLab to use it)"

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export type Options<Value extends string> = readonly (readonly [Value, string])[];
 
@@ -95,9 +95,24 @@ export function Picker(props: {
   pick: (index: number) => unknown;
 }): JSX.Element {
   const [search, setSearch] = useState<string | null>(null);
+  const opener = useRef<HTMLButtonElement>(null);
+  const input = useRef<HTMLInputElement>(null);
+  const isOpen = search !== null;
+  const wasOpen = useRef(false);
+  useLayoutEffect(() => {
+    if (isOpen) input.current?.focus();
+    else if (wasOpen.current) opener.current?.focus({ preventScroll: true });
+    wasOpen.current = isOpen;
+  }, [isOpen]);
   if (search === null) {
     return (
-      <button type="button" class="rs-add" aria-label={props.label} onClick={() => setSearch("")}>
+      <button
+        ref={opener}
+        type="button"
+        class="rs-add"
+        aria-label={props.label}
+        onClick={() => setSearch("")}
+      >
         {props.text}
       </button>
     );
@@ -110,21 +125,27 @@ export function Picker(props: {
     props.pick(index);
   };
   return (
-    <div class="rs-picker">
+    <div
+      class="rs-picker"
+      onKeyDownCapture={(event) => {
+        if (event.key !== "Escape") return;
+        event.stopPropagation();
+        setSearch(null);
+      }}
+    >
       <div class="rs-line">
         <input
           type="search"
           class="rs-grow"
           aria-label={props.label}
           placeholder="Find a column"
-          ref={(input) => {
-            if (search === "") input?.focus();
-          }}
+          ref={input}
           value={search}
           onInput={(event) => setSearch(event.currentTarget.value)}
           onKeyDown={(event) => {
-            if (event.key === "Enter") take(found[0]);
-            if (event.key === "Escape") setSearch(null);
+            if (event.key !== "Enter") return;
+            event.preventDefault(); // Or the button, which takes the focus back, is pressed too.
+            take(found[0]);
           }}
         />
         <Remove label="Cancel" click={() => setSearch(null)} />

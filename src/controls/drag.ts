@@ -25,7 +25,7 @@ export function drag(start: PointerEvent, text: string, drop: (target: string) =
     ghost.style.translate = `${event.clientX + 10}px ${event.clientY + 8}px`;
     if (ghost.isConnected) hover(targetAt(event));
   };
-  const end = (event: PointerEvent): void => {
+  const end = (event: Event): void => {
     const target = over?.dataset.drop;
     listening.abort();
     ghost.remove();
@@ -36,4 +36,5 @@ export function drag(start: PointerEvent, text: string, drop: (target: string) =
   window.addEventListener("pointermove", move, { signal });
   window.addEventListener("pointerup", end, { signal });
   window.addEventListener("pointercancel", end, { signal });
+  window.addEventListener("keydown", (event) => event.key === "Escape" && end(event), { signal });
 }

@@ -1,8 +1,8 @@
-import { widget } from "../bridge";
+import { editor } from "../bridge";
 import type { SubspaceView } from "../generated/protocol";
 import { Builder, editing, Sampling } from "../subspace/Builder";
 
-export default widget<SubspaceView>(({ view, send }) => (
+export default editor<SubspaceView>(({ view, send }) => (
   <div class="rs-alone rs-stack">
     <Builder view={view} send={send} target="candidate" />
     <details>

@@ -6,12 +6,7 @@
 export interface Protocol {
   request: Request;
   reply: Reply;
-  header: HeaderView;
-  editors: EditorsView;
-  outcome: OutcomeView;
-  file: FileView;
-  chart: ChartView;
-  status: StatusView;
+  seat: SeatSnapshots;
   document: DocumentView;
   sampler: "auto" | "gaussian" | "copula" | "empirical";
 }
@@ -21,6 +16,7 @@ export interface Request {
     | EditSubspace
     | EditGraph
     | EditDecision
+    | EditPlan
     | PickRow
     | UseCohort
     | AddCandidate
@@ -30,6 +26,9 @@ export interface Request {
     | SetSettings
     | UndoRedo
     | Look
+    | Join
+    | Restore
+    | TryValues
     | Adopt
     | AddComment
     | ResolveComment
@@ -40,6 +39,8 @@ export interface Request {
     | Suggest
     | Fetch;
   gesture: string | null;
+  browser: string;
+  author: string;
 }
 export interface EditSubspace {
   do: "edit_subspace";
@@ -159,6 +160,9 @@ export interface Prefer {
   candidate: string;
   place: number;
 }
+export interface EditPlan {
+  do: "edit_plan";
+}
 export interface PickRow {
   do: "pick_row";
   position: number;
@@ -208,6 +212,26 @@ export interface Look {
   feature?: string | null;
   attribution?: string | null;
   reward?: string | null;
+  plan?: string | null;
+  show_all?: boolean | null;
+  width?: number | null;
+}
+/**
+ * A browser shows the workbench.
+ */
+export interface Join {
+  do: "join";
+  keeps_work?: boolean;
+}
+/**
+ * Bring back the edits that a notebook has kept.
+ */
+export interface Restore {
+  do: "restore";
+  kept: string;
+}
+export interface TryValues {
+  do: "try_values";
 }
 export interface Adopt {
   do: "adopt";
@@ -269,6 +293,10 @@ export interface Reply {
   rows: RowPage | null;
   levels: Levels | null;
   suggestions: Suggestions | null;
+  tried: Tried | null;
+  readings: Reading[];
+  place: "" | "candidates" | "plan" | "graph" | "decision" | "settings";
+  revision: number;
 }
 export interface RowPage {
   columns: string[];
@@ -304,14 +332,52 @@ export interface Suggestion {
   reward: string;
   adoptable: boolean;
 }
+export interface Tried {
+  text: string;
+}
+/**
+ * One way to read a command.
+ */
+export interface Reading {
+  label: string;
+  chosen: string[];
+  gives: string[][];
+}
+/**
+ * The traits of a seat. Each is ``None`` until it is first known.
+ */
+export interface SeatSnapshots {
+  revision: number;
+  figures: {
+    [k: string]: string;
+  };
+  header: HeaderView | null;
+  editors: EditorsView | null;
+  plan: PlanView | null;
+  outcome: OutcomeView;
+  attribution: ChartView;
+  reward: ChartView;
+  status: StatusView | null;
+  file: FileView | null;
+  kept: KeptView | null;
+  still: StillView | null;
+}
 export interface HeaderView {
   rows: string;
   question: string;
   function: "marginal" | "conditional" | "causal";
+  function_of: string | null;
+  asymmetric: boolean;
+  others_edit: LoggedEditView | null;
   can_undo: boolean;
   can_redo: boolean;
   picked: number[];
   cohort: SubspaceView | null;
+}
+export interface LoggedEditView {
+  author: string;
+  at: string;
+  words: string;
 }
 export interface SubspaceView {
   form: "rows" | "uniform";
@@ -373,6 +439,8 @@ export interface Relaxation {
 export interface EditorsView {
   candidates: CandidateView[];
   selected: string;
+  selected_key: string;
+  suggestions: Suggestions | null;
   lit: string;
   subspace: SubspaceView | null;
   description: string;
@@ -382,6 +450,7 @@ export interface EditorsView {
   decision: DecisionView;
   goal: SubspaceView | null;
   settings: SettingsView;
+  edits: LoggedEditView[];
 }
 export interface CandidateView {
   name: string;
@@ -443,6 +512,9 @@ export interface SettingsView {
   intervals: boolean;
   asymmetric: boolean;
 }
+export interface PlanView {
+  chosen: string;
+}
 /**
  * The part of the answer that the editors show.
  */
@@ -458,6 +530,33 @@ export interface ProspectView {
   expected: string;
   effort: string;
   best: boolean;
+}
+export interface ChartView {
+  part: "attribution" | "reward";
+  tabs: [string, string][];
+  tab: string;
+  message: string;
+  failed: boolean;
+  legend: Swatch[];
+  caption: string;
+  headings: string[];
+  rows: NumberRow[];
+  folded: number;
+  show_all: boolean;
+}
+export interface Swatch {
+  label: string;
+  colour: string;
+}
+export interface NumberRow {
+  key: string | null;
+  cells: string[];
+}
+export interface StatusView {
+  busy: boolean;
+  sentences: string[];
+  notes: string[];
+  error: string;
 }
 export interface FileView {
   review: ReviewView | null;
@@ -489,30 +588,19 @@ export interface SignatureView {
   at: string;
   current: boolean;
 }
-export interface ChartView {
-  part: "attribution" | "reward";
-  tabs: [string, string][];
-  tab: string;
-  message: string;
-  failed: boolean;
-  legend: Swatch[];
-  caption: string;
-  headings: string[];
-  rows: NumberRow[];
+/**
+ * The edits, for the notebook to keep.
+ */
+export interface KeptView {
+  revision: number;
+  edits: string | null;
+  about: string;
 }
-export interface Swatch {
-  label: string;
-  colour: string;
-}
-export interface NumberRow {
-  key: string | null;
-  cells: string[];
-}
-export interface StatusView {
-  busy: boolean;
-  sentences: string[];
-  notes: string[];
-  error: string;
+export interface StillView {
+  revision: number;
+  bundle: {
+    [k: string]: string;
+  };
 }
 export interface DocumentView {
   report: string;

@@ -11,10 +11,12 @@ import {
   DocumentWidget,
 } from "@jupyterlab/docregistry";
 import { ILauncher } from "@jupyterlab/launcher";
+import { INotebookTracker } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 import { h, render } from "preact";
 import { offerAuthor } from "../review/author";
+import { addCells } from "./cells";
 import { ask } from "./server";
 import { Viewer } from "./Viewer";
 
@@ -97,17 +99,19 @@ function addExample(app: JupyterFrontEnd, launcher: ILauncher | null): void {
 
 const plugin: JupyterFrontEndPlugin<void> = {
   id: "rshap-widget:plugin",
-  description: "Opens .rshap reviews, and offers the example in the launcher.",
+  description: "Opens .rshap reviews, keeps workbenches in notebooks, and offers the example.",
   autoStart: true,
-  optional: [ILauncher, ILayoutRestorer],
+  optional: [ILauncher, ILayoutRestorer, INotebookTracker],
   activate(
     app: JupyterFrontEnd,
     launcher: ILauncher | null,
     restorer: ILayoutRestorer | null,
+    notebooks: INotebookTracker | null,
   ): void {
     document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
     addViewer(app, restorer);
     addExample(app, launcher);
+    if (notebooks) addCells(notebooks);
     const { user } = app.serviceManager;
     void user.ready.then(() => offerAuthor(user.identity?.display_name ?? ""));
   },

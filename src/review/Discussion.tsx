@@ -3,11 +3,9 @@ import { useState } from "preact/hooks";
 import type { Remark } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { plain, Select } from "../controls/choices";
+import { when } from "../controls/format";
 import type { ReviewView } from "../generated/protocol";
 import { storeAuthor, storedAuthor } from "./author";
-
-const when = (at: string): string =>
-  new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function Discussion({
   view,

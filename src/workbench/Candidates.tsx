@@ -15,7 +15,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
   const [suggesting, setSuggesting] = useState(false);
   const [listing, setListing] = useState(false);
   const act = (command: Command): Promise<unknown> => run(send(command));
-  const { selected: name, subspace } = view;
+  const { selected: name, selected_key: key, subspace } = view;
   const editable = view.candidates.some((each) => each.name === name && each.editable);
   const onPrediction = subspace?.cards.find((card) => card.column === null);
   const unusual =
@@ -24,10 +24,10 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
   return (
     <div class="rs-stack">
       <fieldset class="rs-chips" aria-label="Candidates">
-        {view.candidates.map((each) => (
+        {view.candidates.map((each, position) => (
           <button
             type="button"
-            key={each.name}
+            key={position}
             class="rs-chip"
             title={each.name}
             aria-pressed={each.name === name}
@@ -56,6 +56,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
       {suggesting && (
         <Suggestions
           selected={name}
+          found={view.suggestions}
           columns={view.decision.features}
           labelOf={labeller(view.graph.labels)}
           send={send}
@@ -64,7 +65,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
       {editable && (
         <div class="rs-line">
           <Field
-            key={name}
+            key={`name ${key}`}
             class="rs-grow"
             label="Name of the candidate"
             value={name}
@@ -81,7 +82,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
       {said}
       {subspace ? (
         <Builder
-          key={name}
+          key={`conditions ${key}`}
           view={subspace}
           send={send}
           target="candidate"
@@ -106,7 +107,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
         <RowTable send={send} candidate={name} version={subspace} />
       )}
       {editable && (
-        <details key={`more ${name}`} open={unusual}>
+        <details key={`more ${key}`} open={unusual}>
           <summary>More options</summary>
           <div class="rs-stack">
             {subspace && (

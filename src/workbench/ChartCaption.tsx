@@ -1,11 +1,18 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { PanelProps } from "../bridge";
+import type { Send } from "../commands";
 import { Problem } from "../controls/attempt";
 import { Segments } from "../controls/choices";
 import type { ChartView } from "../generated/protocol";
 
-export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element {
+interface Props {
+  view: ChartView;
+  send: Send;
+  /** Stands under the tabs. */
+  children?: ComponentChildren;
+}
+
+export function ChartCaption({ view, send, children }: Props): JSX.Element {
   const [listing, setListing] = useState(false);
   const { part, rows, message } = view;
   const linked = part === "attribution" ? "feature" : "candidate";
@@ -18,6 +25,7 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
         options={view.tabs}
         choose={(tab) => send({ do: "look", [part]: tab })}
       />
+      {children}
       {view.failed ? <Problem text={message} /> : message && <p class="rs-empty">{message}</p>}
       {(rows.length > 0 || view.legend.length > 0) && (
         <div class="rs-line rs-wrap rs-hint rs-result">
@@ -28,6 +36,15 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
             </span>
           ))}
           <span class="rs-grow" />
+          {(view.folded > 0 || (view.show_all && part === "attribution")) && (
+            <button
+              type="button"
+              class="rs-link"
+              onClick={() => send({ do: "look", show_all: !view.show_all })}
+            >
+              {view.show_all ? "Show fewer" : "Show all"}
+            </button>
+          )}
           <button
             type="button"
             class="rs-link"
@@ -56,7 +73,7 @@ export function ChartCaption({ view, send }: PanelProps<ChartView>): JSX.Element
             {rows.map(({ key, cells: [name, ...figures] }, i) => (
               <tr key={i}>
                 <th scope="row" title={name}>
-                  {key === null ? (
+                  {key === null || view.tab === "plans" ? (
                     name
                   ) : (
                     <button

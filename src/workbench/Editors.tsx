@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { PanelProps } from "../bridge";
-import { Segments } from "../controls/choices";
+import { type Seat, useTrait } from "../bridge";
+import type { Send } from "../commands";
+import { type Options, Segments } from "../controls/choices";
 import type { EditorsView } from "../generated/protocol";
 import { GraphEditor } from "../graph/GraphEditor";
+import { PlanPanel } from "../plan/PlanPanel";
 import { ReviewPanel } from "../review/ReviewPanel";
 import { Builder } from "../subspace/Builder";
 import { DecisionPanel } from "../utility/DecisionPanel";
 import { Candidates } from "./Candidates";
+import { EditLog } from "./EditLog";
 import { Settings } from "./Settings";
 
 function reviewTitle(lapsed: boolean, openComments = 0): string {
@@ -15,15 +17,66 @@ function reviewTitle(lapsed: boolean, openComments = 0): string {
   return openComments > 0 ? `Review (${openComments})` : "Review";
 }
 
-export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>): JSX.Element {
-  const [tab, setTab] = useState("candidates");
-  const signatures = file.review?.signatures ?? [];
+interface Props {
+  seat: Seat;
+  send: Send;
+  tab: string;
+  openTab: (tab: string) => void;
+}
+
+// Each of these follows a trait of its own, so that a new answer does not redraw every tab.
+
+function Plan({ seat, send }: { seat: Seat; send: Send }): JSX.Element {
+  const view = useTrait(seat, "plan");
+  return view ? <PlanPanel view={view} send={send} /> : <p class="rs-empty">Working…</p>;
+}
+
+function Decision(props: { seat: Seat; send: Send; view: EditorsView }): JSX.Element {
+  const { seat, send, view } = props;
+  const outcome = useTrait(seat, "outcome");
+  return (
+    <DecisionPanel view={view.decision} outcome={outcome} selected={view.selected} send={send}>
+      {view.goal && <Builder view={view.goal} send={send} target="goal" />}
+    </DecisionPanel>
+  );
+}
+
+function Review({ seat, send }: { seat: Seat; send: Send }): JSX.Element | null {
+  const file = useTrait(seat, "file");
+  return file && <ReviewPanel file={file} send={send} />;
+}
+
+function Tabs(props: Props & { titles: Options<string> }): JSX.Element {
+  const review = useTrait(props.seat, "file")?.review;
+  const signatures = review?.signatures ?? [];
   const lapsed = signatures.some(
     (one) => !signatures.some((other) => other.current && other.author === one.author),
   );
-  const open = file.review?.comments.filter((comment) => !comment.resolved_by).length;
+  const open = review?.comments.filter((comment) => !comment.resolved_by).length;
+  const options = props.titles.map(
+    ([name, title]) => [name, name === "review" ? reviewTitle(lapsed, open) : title] as const,
+  );
+  return (
+    <>
+      <Segments
+        class="rs-tabs"
+        label="Editors"
+        value={props.tab}
+        options={options}
+        choose={props.openTab}
+      />
+      {lapsed && <p class="rs-error">A signature has lapsed: something changed after signing.</p>}
+    </>
+  );
+}
+
+export function Editors(props: Props): JSX.Element {
+  const { seat, send, tab } = props;
+  const view = useTrait(seat, "editors");
+  if (!view) return <p class="rs-editors rs-empty">Loading…</p>;
   const tabs: [string, string, JSX.Element][] = [
     ["candidates", "Compare with", <Candidates key="candidates" view={view} send={send} />],
+    ["plan", "Plan", <Plan key="plan" seat={seat} send={send} />],
     [
       "graph",
       "Causal order",
@@ -43,33 +96,21 @@ export function Editors({ view, outcome, file, send }: PanelProps<EditorsView>):
         )}
       </div>,
     ],
-    [
-      "decision",
-      "Decision",
-      <DecisionPanel
-        key="decision"
-        view={view.decision}
-        outcome={outcome}
-        selected={view.selected}
-        send={send}
-      >
-        {view.goal && <Builder view={view.goal} send={send} target="goal" />}
-      </DecisionPanel>,
-    ],
+    ["decision", "Decision", <Decision key="decision" seat={seat} send={send} view={view} />],
     ["settings", "Method", <Settings key="settings" view={view.settings} send={send} />],
-    ["review", reviewTitle(lapsed, open), <ReviewPanel key="review" file={file} send={send} />],
+    [
+      "review",
+      "Review",
+      <div key="review" class="rs-stack">
+        <Review seat={seat} send={send} />
+        <EditLog edits={view.edits} />
+      </div>,
+    ],
   ];
   // Every tab stays mounted, so that half-typed text survives a look at another.
   return (
     <div class="rs-editors rs-stack">
-      <Segments
-        class="rs-tabs"
-        label="Editors"
-        value={tab}
-        options={tabs.map(([name, text]) => [name, text] as const)}
-        choose={setTab}
-      />
-      {lapsed && <p class="rs-error">A signature has lapsed: something changed after signing.</p>}
+      <Tabs {...props} titles={tabs.map(([name, title]) => [name, title] as const)} />
       {tabs.map(([name, , panel]) => (
         <div key={name} hidden={name !== tab}>
           {panel}

@@ -1,39 +1,59 @@
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { PanelProps } from "../bridge";
-import type { Command } from "../commands";
-import { useAttempt } from "../controls/attempt";
+import { useEffect, useState } from "preact/hooks";
+import { type Seat, useTrait } from "../bridge";
+import type { Command, Send } from "../commands";
+import { useAttempt, withdraw } from "../controls/attempt";
 import { Segments } from "../controls/choices";
-import type { HeaderView } from "../generated/protocol";
 import { RowTable } from "../rows/RowTable";
 import { Builder } from "../subspace/Builder";
+import { CodeDrawer } from "./CodeDrawer";
 import { FUNCTIONS } from "./Settings";
 
-export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Element {
+interface Props {
+  seat: Seat;
+  send: Send;
+  /** The whole workbench, whose keys the header answers. */
+  node: HTMLElement;
+  openTab: (tab: string) => void;
+}
+
+function travelOf(event: KeyboardEvent): "undo" | "redo" | null {
+  const typing = "textarea, input:not([type=checkbox], [type=radio], [data-sent=true])";
+  if ((event.target as HTMLElement).matches(typing)) return null;
+  if (!event.ctrlKey && !event.metaKey) return null;
+  const key = event.key.toLowerCase();
+  if (key === "z") return event.shiftKey ? "redo" : "undo";
+  return key === "y" ? "redo" : null;
+}
+
+export function Header({ seat, send, node, openTab }: Props): JSX.Element | null {
+  const view = useTrait(seat, "header");
+  const file = useTrait(seat, "file");
   const { run, said } = useAttempt();
   const [drawer, setDrawer] = useState<"rows" | "code" | null>(null);
   const [browsing, setBrowsing] = useState(false);
-  const [code, setCode] = useState("");
-  const root = useRef<HTMLDivElement>(null);
   const act = (command: Command): Promise<unknown> => run(send(command));
   const toggle = (name: "rows" | "code"): void => setDrawer(drawer === name ? null : name);
 
-  useEffect(() => {
-    const bench = root.current?.closest<HTMLElement>(".rs-workbench");
-    const travel = (event: KeyboardEvent): void => {
-      const typing = (event.target as HTMLElement).matches("textarea, input:not([type=checkbox])");
-      if (typing || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
-      event.preventDefault();
-      void send({ do: event.shiftKey ? "redo" : "undo" });
-    };
-    bench?.addEventListener("keydown", travel);
-    return () => bench?.removeEventListener("keydown", travel);
-  }, [send]);
+  async function travel(way: "undo" | "redo"): Promise<void> {
+    const reply = await run(send({ do: way }));
+    if (reply?.place) openTab(reply.place);
+  }
 
   useEffect(() => {
-    if (drawer === "code")
-      void run(send({ do: "code" })).then((reply) => setCode(reply?.text ?? ""));
-  }, [drawer, view]);
+    const press = (event: KeyboardEvent): void => {
+      if (event.key === "Escape") {
+        setDrawer(null);
+        withdraw();
+      }
+      const way = travelOf(event);
+      if (!way) return;
+      event.preventDefault();
+      void travel(way);
+    };
+    node.addEventListener("keydown", press);
+    return () => node.removeEventListener("keydown", press);
+  }, [node, send]);
 
   function pick(position: number, add: boolean): void {
     void act({ do: "pick_row", position, add });
@@ -41,14 +61,10 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
     if (!add) setDrawer(null);
   }
 
-  async function copyCode(): Promise<{ notice: string }> {
-    await navigator.clipboard.writeText(code);
-    return { notice: "Copied." };
-  }
-
+  if (!view || !file) return null;
   const cohort = browsing ? null : view.cohort;
   return (
-    <div class="rs-header rs-stack" ref={root}>
+    <div class="rs-header rs-stack">
       <div class="rs-line rs-wrap">
         <button
           type="button"
@@ -61,11 +77,13 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
         </button>
         <h2 class="rs-grow">{view.question}</h2>
         <div class="rs-line rs-wrap">
+          {view.function_of !== null && <small>This candidate’s own:</small>}
+          {view.asymmetric && <small>Asymmetric</small>}
           <Segments
             label="Value function"
             value={view.function}
             options={FUNCTIONS}
-            choose={(kind) => act({ do: "set_value_function", kind })}
+            choose={(kind) => act({ do: "set_value_function", kind, candidate: view.function_of })}
           />
           <button
             type="button"
@@ -73,7 +91,8 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
             aria-label="Undo"
             title="Undo"
             disabled={!view.can_undo}
-            onClick={() => act({ do: "undo" })}
+            data-repeats
+            onClick={() => travel("undo")}
           >
             ↶
           </button>
@@ -83,7 +102,8 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
             aria-label="Redo"
             title="Redo"
             disabled={!view.can_redo}
-            onClick={() => act({ do: "redo" })}
+            data-repeats
+            onClick={() => travel("redo")}
           >
             ↷
           </button>
@@ -100,7 +120,12 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
           </button>
         </div>
       </div>
-      {said}
+      {said ??
+        (view.others_edit && (
+          <p class="rs-hint rs-others-edit" role="status">
+            <strong>{view.others_edit.author}</strong> made the last edit. {view.others_edit.words}
+          </p>
+        ))}
       {drawer === "rows" && (
         <div class="rs-drawer rs-stack">
           <div class="rs-line rs-wrap">
@@ -131,26 +156,7 @@ export function Header({ view, file, send }: PanelProps<HeaderView>): JSX.Elemen
           )}
         </div>
       )}
-      {drawer === "code" && (
-        <div class="rs-drawer rs-stack">
-          <textarea
-            class="rs-code"
-            aria-label="Script"
-            readOnly
-            wrap="off"
-            rows={Math.min(18, code.split("\n").length)}
-            value={code}
-          />
-          <div class="rs-line">
-            <button type="button" onClick={() => run(copyCode())}>
-              Copy
-            </button>
-            <span class="rs-hint">
-              Paste it into a cell to get the same result without the workbench.
-            </span>
-          </div>
-        </div>
-      )}
+      {drawer === "code" && <CodeDrawer send={send} />}
     </div>
   );
 }

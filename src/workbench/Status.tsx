@@ -1,10 +1,13 @@
 import type { JSX } from "preact";
-import type { PanelProps } from "../bridge";
+import { type Seat, useTrait } from "../bridge";
 import { Problem } from "../controls/attempt";
 import type { StatusView } from "../generated/protocol";
 
+const NOT_YET: StatusView = { busy: true, sentences: [], notes: [], error: "" };
+
 /** The style sheet dims every result of the workbench while this is busy. */
-export function Status({ view }: PanelProps<StatusView>): JSX.Element {
+export function Status({ seat }: { seat: Seat }): JSX.Element {
+  const view = useTrait(seat, "status") ?? NOT_YET;
   return (
     <div class="rs-status" role="status" aria-busy={view.busy}>
       <span class="rs-working">{view.busy && "Working: what you see is earlier or rough."}</span>

@@ -8,23 +8,23 @@ import type { Suggestions as Found } from "../generated/protocol";
 
 export function Suggestions({
   selected,
+  found,
   columns,
   labelOf,
   send,
 }: {
   selected: string;
+  /** The kernel takes them away once the question has moved on. */
+  found: Found | null;
   columns: string[];
   labelOf: (name: string) => string;
   send: Send;
 }): JSX.Element {
   const { run, said, pending } = useAttempt();
-  const [found, setFound] = useState<Found | null>(null);
   const [narrowing, setNarrowing] = useState(false);
   const [vary, setVary] = useState<string[]>([]);
-  async function search(): Promise<void> {
-    const reply = await run(send({ do: "suggest", within: narrowing ? selected : null, vary }));
-    setFound(reply?.suggestions ?? null);
-  }
+  const search = (): Promise<unknown> =>
+    run(send({ do: "suggest", within: narrowing ? selected : null, vary }));
   return (
     <div class="rs-card">
       <div class="rs-line rs-wrap">

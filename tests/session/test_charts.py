@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from seats import seat, shown
 
 import rshap_widget as rs
 from rshap_widget.plots.belief import belief
@@ -63,13 +64,13 @@ def test_the_two_waterfalls_are_the_same_picture():
     explainer = rs.Explainer(lambda x: x[ODD].fillna(0) + (x["job"] == "a"), data)
     workbench = rs.Workbench(explainer, data[:1], {"peers": rs.col("job").same()})
     ax = workbench.explanation.plot(ax=Figure().add_subplot())
-    caption, figure = workbench.children[1].children[1].children[0].children
+    caption, figure = shown(workbench).attribution, seat(workbench).figures["attribution"].widget
     labels = [list(mark.text) for mark in figure.marks if isinstance(mark, bqplot.Label)]
     assert [label.get_text() for label in ax.get_yticklabels()] == labels[0]
     assert [text.get_text() for text in ax.texts] == labels[-1]
     assert "matched" in labels[-1]
     legend = [text.get_text() for text in ax.get_legend().get_texts()]
-    assert legend == [swatch["label"] for swatch in caption.view["legend"]]
+    assert legend == [swatch["label"] for swatch in caption["legend"]]
     ends = [(bar.get_x(), bar.get_x() + bar.get_width()) for bar in ax.patches]
     np.testing.assert_allclose(ends, figure.marks[1].x[:, :2])
     workbench.close()

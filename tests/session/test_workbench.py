@@ -10,6 +10,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from oracles import assert_close, normal_table, premium
+from seats import shown
 
 import rshap_widget as rs
 from rshap_widget import col, prediction
@@ -43,7 +44,7 @@ def some_command(workbench, draw):
     """Anything that the screen offers as it now stands."""
     workbench.wait()
     view, one = (
-        workbench.children[1].children[0].view,
+        shown(workbench).editors,
         lambda *options: draw(st.sampled_from(options)),
     )
     name, feature, text = (
@@ -145,13 +146,13 @@ def test_any_session_survives_its_script_its_file_and_undo(tmp_path_factory, dat
         except rs.InputError:
             continue
     try:
-        shown, review = workbench.explanation, workbench.review.sign("A")
+        on_screen, review = workbench.explanation, workbench.review.sign("A")
     except rs.InputError:
         pass
     else:
-        assert not workbench.children[2].view["error"]
+        assert not shown(workbench).status["error"]
         exec(workbench.to_code(), scope := {"explainer": EXPLAINER})
-        np.testing.assert_array_equal(scope["explanation"].values, shown.values)
+        np.testing.assert_array_equal(scope["explanation"].values, on_screen.values)
         if "ranking" in scope:
             pd.testing.assert_frame_equal(scope["ranking"].to_frame(), workbench.ranking.to_frame())
         assert rs.Review.load(review.save(path) and path).to_json() == review.to_json()
@@ -201,8 +202,10 @@ def test_the_last_edit_wins_and_work_is_off_the_main_thread():
 def test_estimates_sharpen_and_end_at_the_apis(credit, lender):
     workbench, errors = rs.Workbench(lender, credit.rows, credit.candidates), []
     workbench.wait()
-    caption = workbench.children[1].children[1].children[0].children[0]
-    caption.observe(lambda change: errors.append(float(change.new["rows"][1]["cells"][2])), "view")
+    caption = shown(workbench)
+    caption.observe(
+        lambda change: errors.append(float(change.new["rows"][1]["cells"][2])), "attribution"
+    )
     workbench.perform({"do": "set_value_function", "kind": "conditional"})
     assert_close(
         workbench.explanation.values,
@@ -219,7 +222,7 @@ def test_errors_reach_python_and_the_screen():
     workbench.perform(bound("c", low="99"))
     with pytest.raises(rs.EmptyReferenceError):
         _ = workbench.explanation
-    assert "ZeroDivisionError" in workbench.children[2].view["error"]
+    assert "ZeroDivisionError" in shown(workbench).status["error"]
     assert list(workbench.ranking.failed) == ["c"]
 
 
@@ -279,7 +282,7 @@ def test_the_browser_gets_no_more_of_a_large_table_than_of_a_small_one():
             len(
                 repr(
                     [
-                        workbench.children[1].children[0].view,
+                        shown(workbench).editors,
                         workbench.perform({"do": "find_rows", "sort": "x1"}),
                     ]
                 )
@@ -325,8 +328,8 @@ def test_a_reopened_search_keeps_its_order_and_held_out_rewards(tmp_path, credit
 
 @pytest.mark.parametrize("cut", [-1.5, 1.5])
 def test_it_opens_on_a_contrast_when_most_predictions_tie(cut):
-    shown = rs.Workbench(rs.Explainer(lambda x: x["x0"] > cut, normal_table(200, 2))).explanation
-    assert abs(shown.values[0, 0]) == 1
+    first = rs.Workbench(rs.Explainer(lambda x: x["x0"] > cut, normal_table(200, 2))).explanation
+    assert abs(first.values[0, 0]) == 1
 
 
 def test_all_four_values_change_before_any_observer_hears():

@@ -58,7 +58,9 @@ from rshap_widget.session.commands.viewing import (
     Fetch,
     FindLevels,
     FindRows,
+    Join,
     Look,
+    Restore,
     Suggest,
     UndoRedo,
 )
@@ -86,6 +88,7 @@ __all__ = [
     "FindRows",
     "FunctionKind",
     "GraphEdit",
+    "Join",
     "Look",
     "MissingRows",
     "Mode",
@@ -99,6 +102,7 @@ __all__ = [
     "RenameCandidate",
     "Request",
     "ResolveComment",
+    "Restore",
     "Save",
     "SetArrow",
     "SetAudit",
@@ -121,6 +125,7 @@ Edit: TypeAlias = (
     EditSubspace
     | EditGraph
     | EditDecision
+    | EditPlan
     | PickRow
     | UseCohort
     | AddCandidate
@@ -135,6 +140,9 @@ AnyCommand: TypeAlias = Annotated[
     Edit
     | UndoRedo
     | Look
+    | Join
+    | Restore
+    | TryValues
     | Adopt
     | AddComment
     | ResolveComment
@@ -153,3 +161,6 @@ class Request(Command, UserInput):
     command: AnyCommand
     gesture: str | None = None
     """Edits of one drag share this, and are undone together."""
+    browser: str = ""
+    """Tells one person's browser from another's. It is blank for Python."""
+    author: str = Field("", max_length=200)

@@ -21,6 +21,26 @@ class Look(Command):
     """The name of a tab of the upper chart, as ``ui/tabs.py`` lists them."""
     reward: str | None = None
     """The same for the lower chart."""
+    plan: str | None = None
+    show_all: bool | None = None
+    """Whether the charts show every feature, or fold the least into one bar."""
+    width: int | None = Field(None, ge=100, le=10_000)
+    """Of the charts, in pixels."""
+
+
+class Join(Command):
+    """A browser shows the workbench."""
+
+    do: Literal["join"]
+    keeps_work: bool = False
+    """Whether it writes the picture and the edits into the notebook."""
+
+
+class Restore(Command):
+    """Bring back the edits that a notebook has kept."""
+
+    do: Literal["restore"]
+    kept: str
 
 
 class Adopt(Command):

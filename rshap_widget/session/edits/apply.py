@@ -1,40 +1,27 @@
 """The one function through which every edit reaches a state."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from rshap_widget import limits
-from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import AllOf, Between, Compare, Condition
+from rshap_widget.question.conditions import AllOf, Between
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
-from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import GivenRows, Subspace
+from rshap_widget.question.value_functions import Marginal
 from rshap_widget.session import commands as do
-from rshap_widget.session.edits.decision import DecisionContext, edit_decision
+from rshap_widget.session.edits.candidates import contrast_of, edit_candidates
+from rshap_widget.session.edits.context import EditContext
+from rshap_widget.session.edits.decision import DecisionContext, edit_decision, kind_of
 from rshap_widget.session.edits.graph import edit_graph
+from rshap_widget.session.edits.plan import edit_plan
 from rshap_widget.session.edits.settings import with_settings, with_value_function
 from rshap_widget.session.edits.subspace import edit_reference, edit_subspace
-from rshap_widget.session.edits.utilities import unused_name
-from rshap_widget.session.opening import first_candidate
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table.causes import Causes
 
 _LARGEST_FIRST_COHORT = 100
-
-
-@dataclass(frozen=True)
-class EditContext:
-    """What an edit is made against."""
-
-    dataset: Dataset
-    profiles: Profiles
-    own: Rows
-    """The first explained row."""
-    selected: str
 
 
 def edit_goal(
@@ -47,17 +34,6 @@ def edit_goal(
         raise InputError("A goal is one or more conditions.")
     whole = AllOf(parts=goal.conditions) if len(goal.conditions) > 1 else goal.conditions[0]
     return decision.replace(credence=decision.credence.replace(goal=whole))
-
-
-def _contrast(state: WorkbenchState, context: EditContext) -> Condition:
-    """The selected candidate's condition on the prediction, or else this row's other side."""
-    reference = state.candidate(context.selected).reference
-    if isinstance(reference, Subspace):
-        for condition in reference.conditions:
-            if isinstance(condition, Compare) and condition.column is None:
-                return condition
-    _, contrast = first_candidate(context.dataset, context.own)
-    return contrast
 
 
 def _with_subspace(
@@ -112,48 +88,51 @@ def _as_cohort(state: WorkbenchState, context: EditContext) -> WorkbenchState:
     return state.with_rows(Subspace(Between(column=None, low=low, high=high)))
 
 
-def with_new_candidate(
-    state: WorkbenchState, candidate: Candidate, source: str = ""
-) -> WorkbenchState:
-    """Add a candidate under a free name. ``source`` names the one that it is a copy of."""
-    limits.WORKBENCH_CANDIDATES.check(len(state.names))
-    named = candidate.replace(name=unused_name(candidate.name, state.names))
-    return state.with_candidates([*state.question.candidates, named], {named.name: source})
+def _with_decision(
+    state: WorkbenchState, edit: do.DecisionEdit, context: EditContext
+) -> tuple[WorkbenchState, str]:
+    """A decision that gives way to another kind is shelved, and comes back as it was."""
+    old = state.question.decision
+    if isinstance(edit, do.ChooseDecision):
+        if edit.kind == kind_of(old):
+            return state, ""
+        for shelved in state.shelved:
+            if kind_of(shelved) == edit.kind:
+                return state.deciding(shelved), ""
+    goal = context.dataset.meanings.goal
+    if goal is None:
+        goal = contrast_of(state, context)
+    around = DecisionContext(context.profiles, context.dataset, state.names, goal)
+    decision, notice = edit_decision(old, edit, around)
+    if isinstance(edit, do.ChooseDecision):
+        return state.deciding(decision), notice
+    return state.asking(decision=decision), notice
 
 
-def _with_candidates(
-    state: WorkbenchState,
-    command: do.AddCandidate | do.RenameCandidate | do.RemoveCandidate,
-    context: EditContext,
-) -> WorkbenchState:
-    match command:
-        case do.AddCandidate(copy_of=str(source)):
-            return with_new_candidate(state, state.candidate(source), source)
-        case do.AddCandidate():
-            fresh = Candidate(name="candidate", reference=Subspace(_contrast(state, context)))
-            return with_new_candidate(state, fresh)
-        case do.RenameCandidate():
-            if not command.new.strip():
-                raise InputError("A candidate needs a name.")
-            return state.changing(command.name, name=command.new.strip())
-        case do.RemoveCandidate():
-            kept = [each for each in state.question.candidates if each.name != command.name]
-            return state.with_candidates(kept, {})
+def _with_function(state: WorkbenchState, command: do.SetValueFunction) -> WorkbenchState:
+    """The shared samplers are kept while Marginal, which has none, is in use."""
+    if command.candidate is not None:
+        return with_value_function(state, command)
+    old = state.question.settings.value_function
+    if not isinstance(old, Marginal):
+        state = with_value_function(state, command)
+        is_marginal = isinstance(state.question.settings.value_function, Marginal)
+        return state.replace(shelved_function=old if is_marginal else None)
+    if state.shelved_function is not None and command.kind in ("conditional", "causal"):
+        settings = state.question.settings.replace(value_function=state.shelved_function)
+        state = state.asking(settings=settings).replace(shelved_function=None)
+    return with_value_function(state, command)
 
 
 def apply(
     state: WorkbenchState, command: do.Edit, context: EditContext
 ) -> tuple[WorkbenchState, str]:
     """The state after an edit, and anything that the user should be told about it."""
-    notice = ""
     match command:
         case do.EditDecision():
-            goal = context.dataset.meanings.goal
-            if goal is None:
-                goal = _contrast(state, context)
-            around = DecisionContext(context.profiles, context.dataset, state.names, goal)
-            decision, notice = edit_decision(state.question.decision, command.edit, around)
-            state = state.asking(decision=decision)
+            return _with_decision(state, command.edit, context)
+        case do.EditPlan():
+            return edit_plan(state, command, context)
         case do.EditSubspace():
             state = _with_subspace(state, command, context)
         case do.EditGraph():
@@ -163,9 +142,9 @@ def apply(
         case do.UseCohort():
             state = _as_cohort(state, context)
         case do.AddCandidate() | do.RenameCandidate() | do.RemoveCandidate():
-            state = _with_candidates(state, command, context)
+            state = edit_candidates(state, command, context)
         case do.SetValueFunction():
-            state = with_value_function(state, command)
+            state = _with_function(state, command)
         case do.SetSettings():
             state = with_settings(state, command)
-    return state, notice
+    return state, ""

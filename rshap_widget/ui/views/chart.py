@@ -3,7 +3,7 @@
 from rshap_widget.plots.chart import Chart
 from rshap_widget.plots.colours import LOW_TO_HIGH
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.session.answers import message
+from rshap_widget.session.messages import on_screen
 from rshap_widget.ui.tabs import TABS, Part, Shown
 
 
@@ -29,6 +29,9 @@ class ChartView(Frozen):
     caption: str = ""
     headings: list[str] = []
     rows: list[NumberRow] = []
+    folded: int = 0
+    """How many lanes are folded into one."""
+    show_all: bool = False
 
 
 def _legend(chart: Chart) -> list[Swatch]:
@@ -46,12 +49,12 @@ def _caption(chart: Chart) -> str:
     return f"{chart.caption} Click a point to open its row.".lstrip()
 
 
-def chart_view(part: Part, tab: str, shown: Shown) -> ChartView:
+def chart_view(part: Part, tab: str, shown: Shown, *, show_all: bool = False) -> ChartView:
     tabs = [(name, each.title) for name, each in TABS[part].items()]
     if isinstance(shown, str):
         return ChartView(part=part, tabs=tabs, tab=tab, message=shown)
     if isinstance(shown, Exception):
-        return ChartView(part=part, tabs=tabs, tab=tab, message=message(shown), failed=True)
+        return ChartView(part=part, tabs=tabs, tab=tab, message=on_screen(shown), failed=True)
     return ChartView(
         part=part,
         tabs=tabs,
@@ -60,4 +63,6 @@ def chart_view(part: Part, tab: str, shown: Shown) -> ChartView:
         caption=_caption(shown),
         headings=shown.headings,
         rows=[NumberRow(key=row.key, cells=row.cells) for row in shown.table],
+        folded=shown.folded,
+        show_all=show_all,
     )

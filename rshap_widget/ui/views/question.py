@@ -12,19 +12,23 @@ from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
 from rshap_widget.session import commands as do
-from rshap_widget.session.edits.apply import EditContext
+from rshap_widget.session.edit_log import LoggedEdit
+from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.session.viewer import Viewer, ViewState
 from rshap_widget.ui.views.candidates import CandidateView, candidates_view
 from rshap_widget.ui.views.decision import DecisionView, decision_view
 from rshap_widget.ui.views.graph import GraphView, graph_view
+from rshap_widget.ui.views.results import Suggestions, suggestions_view
 from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
 from rshap_widget.wording import counted, number
 
 _PICKS_SENT = 200
 _SIDES = {">=": "{} or more", ">": "over {}", "<=": "{} or less", "<": "under {}"}
 _DIGITS = 3
+_EDITS_LISTED = 20
 
 
 class FunctionView(Frozen):
@@ -34,10 +38,22 @@ class FunctionView(Frozen):
     eta: str = ""
 
 
+class LoggedEditView(Frozen):
+    author: str
+    at: str
+    words: str
+
+
 class HeaderView(Frozen):
     rows: str
     question: str
     function: do.FunctionKind
+    """That of the values on screen."""
+    function_of: str | None
+    """The selected candidate, if the value function is its own and not the shared one."""
+    asymmetric: bool
+    others_edit: LoggedEditView | None
+    """The last edit, if somebody else made it."""
     can_undo: bool
     can_redo: bool
     picked: list[int]
@@ -56,6 +72,9 @@ class SettingsView(Frozen):
 class EditorsView(Frozen):
     candidates: list[CandidateView]
     selected: str
+    selected_key: str
+    """Stays the same when the candidate is renamed."""
+    suggestions: Suggestions | None
     lit: str
     subspace: SubspaceView | None
     description: str
@@ -66,6 +85,8 @@ class EditorsView(Frozen):
     decision: DecisionView
     goal: SubspaceView | None
     settings: SettingsView
+    edits: list[LoggedEditView]
+    """The latest, newest first."""
 
 
 def _function(function: ValueFunction | None) -> FunctionView:
@@ -122,32 +143,48 @@ def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -
     return f"Why {number(own, digits)}{average}{_outcome(explained)}, and not {other}?"
 
 
-def _title(session: Session, state: WorkbenchState) -> tuple[str, str]:
+def _heading(session: Session, state: WorkbenchState, selected: str) -> tuple[str, str]:
     """Which rows are explained, and the question about them."""
-    context = session.edit_context(state)
     try:
         explained = session.explained(state)
     except InputError:
         return "Cohort", "Which rows should be explained?"
     rows = f"Row {explained.labels[0]}" if len(explained) == 1 else counted(len(explained), "row")
-    return rows, _why(explained, state.candidate(context.selected), context)
-
-
-def header_view(session: Session, state: WorkbenchState) -> HeaderView:
     try:
-        rows, question = _title(session, state)
+        return rows, _why(
+            explained, state.candidate(selected), session.edit_context(state, selected)
+        )
     except InputError:
-        rows = "Rows"
-        question = "Why this prediction?"
+        return rows, "Why this prediction?"
+
+
+def title(session: Session, state: WorkbenchState, selected: str) -> str:
+    return ": ".join(_heading(session, state, selected))
+
+
+def _logged(edit: LoggedEdit) -> LoggedEditView:
+    return LoggedEditView(author=edit.author or "Somebody", at=edit.at, words=edit.words)
+
+
+def header_view(
+    session: Session, state: WorkbenchState, view: ViewState, viewer: Viewer
+) -> HeaderView:
+    rows, question = _heading(session, state, view.candidate)
+    selected = state.candidate(view.candidate)
+    settings = state.question.settings_for(selected)
+    last = session.log.latest(1)
     cohort = None
     if isinstance(state.rows, Subspace):
         cohort = subspace_view(state.rows, session.profiles, None)
     return HeaderView(
         rows=rows,
         question=question,
-        function=state.question.settings.value_function.kind,
-        can_undo=session.history.can_undo,
-        can_redo=session.history.can_redo,
+        function=settings.value_function.kind,
+        function_of=None if selected.value_function is None else selected.name,
+        asymmetric=settings.order is not None,
+        others_edit=_logged(last[0]) if last and last[0].viewer is not viewer else None,
+        can_undo=viewer.history.can_undo,
+        can_redo=viewer.history.can_redo,
         picked=state.rows[:_PICKS_SENT] if isinstance(state.rows, tuple) else [],
         cohort=cohort,
     )
@@ -178,8 +215,11 @@ def _settings(question: Question) -> SettingsView:
     )
 
 
-def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
-    context = session.edit_context(state)
+def editors_view(
+    session: Session, state: WorkbenchState, view: ViewState, viewer: Viewer
+) -> EditorsView:
+    context = session.edit_context(state, view.candidate)
+    suggestions = viewer.suggestions(state)
     question = state.question
     selected = state.candidate(context.selected)
     candidates, subspace = candidates_view(session, state, selected.name)
@@ -188,7 +228,9 @@ def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
     return EditorsView(
         candidates=candidates,
         selected=selected.name,
-        lit=session.view_state.feature,
+        selected_key=session.renames.key(selected.name),
+        suggestions=None if suggestions is None else suggestions_view(suggestions),
+        lit=view.feature,
         subspace=subspace,
         description=_description(selected),
         own_function=_function(selected.value_function),
@@ -197,4 +239,5 @@ def editors_view(session: Session, state: WorkbenchState) -> EditorsView:
         decision=decision_view(question.decision, session.profiles, state.names, selected.name),
         goal=_goal(question, context),
         settings=_settings(question),
+        edits=[_logged(edit) for edit in session.log.latest(_EDITS_LISTED)],
     )

@@ -1,0 +1,181 @@
+"""What one person's browser shows: their snapshots of the session, and their two figures."""
+
+import threading
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+from rshap_widget.errors import InputError
+from rshap_widget.plots.chart import Chart
+from rshap_widget.question.frozen import Frozen
+from rshap_widget.session import commands as do
+from rshap_widget.session.messages import on_screen
+from rshap_widget.session.session import Session
+from rshap_widget.session.viewer import Viewer, ViewState
+from rshap_widget.session.worker import LatestOnlyWorker
+from rshap_widget.ui.bqplot_renderer import ChartFigure
+from rshap_widget.ui.seen import Seen
+from rshap_widget.ui.tabs import TABS, Part, Shown
+from rshap_widget.ui.views.chart import chart_view
+from rshap_widget.ui.views.plan import plan_view
+from rshap_widget.ui.views.question import editors_view, header_view
+from rshap_widget.ui.views.results import OutcomeView, outcome_view, status_view
+from rshap_widget.work import checkpoint
+
+
+def _snapshot() -> Any:
+    return traitlets.Dict(None, allow_none=True).tag(sync=True)
+
+
+class Snapshots(ipywidgets.Widget):  # type: ignore[misc]
+    """A model with no view. ``SeatSnapshots`` in ``schemas.py`` gives each trait's type."""
+
+    revision = traitlets.Int().tag(sync=True)
+    figures = _snapshot()
+    header = _snapshot()
+    editors = _snapshot()
+    plan = _snapshot()
+    outcome = _snapshot()
+    attribution = _snapshot()
+    reward = _snapshot()
+    status = _snapshot()
+    file = _snapshot()
+    kept = _snapshot()
+    still = _snapshot()
+
+
+class Seat:
+    def __init__(self, session: Session, viewer: Viewer) -> None:
+        self.viewer = viewer
+        self.keeps_work = False
+        self._session = session
+        self._lock = threading.RLock()
+        self._trouble = ""
+        self._drawn_for: ViewState | None = None
+        self.figures: dict[Part, ChartFigure] = {
+            "attribution": ChartFigure(self._toggle_feature, self._open_row),
+            "reward": ChartFigure(self._click_lower_lane, self._open_row),
+        }
+        self.snapshots = Snapshots(
+            figures={part: figure.widget.model_id for part, figure in self.figures.items()}
+        )
+        self._question = LatestOnlyWorker(self._show_question)
+        self.publish(
+            outcome=OutcomeView(),
+            attribution=chart_view("attribution", viewer.view.attribution, "Working…"),
+            reward=chart_view("reward", viewer.view.reward, "Working…"),
+        )
+
+    def publish(self, **snapshots: Frozen | int) -> None:
+        """In one message."""
+        with self._lock, self.snapshots.hold_sync():
+            for name, snapshot in snapshots.items():
+                plain = (
+                    snapshot.model_dump(mode="json") if isinstance(snapshot, Frozen) else snapshot
+                )
+                setattr(self.snapshots, name, plain)
+
+    def seen(self) -> Seen:
+        return Seen.by(self.viewer, self._session)
+
+    def _do(self, command: do.Look | do.PickRow) -> None:
+        try:
+            self._session.handle(command, self.viewer)
+        except InputError as error:
+            self.complain(on_screen(error))
+
+    def _toggle_feature(self, feature: str) -> None:
+        is_lit = feature == self.viewer.view.feature
+        self._do(do.Look(do="look", feature="" if is_lit else feature))
+
+    def _click_lower_lane(self, key: str) -> None:
+        if self.viewer.view.reward != "plans":
+            self._do(do.Look(do="look", candidate=key))
+
+    def _open_row(self, row: int) -> None:
+        """``row`` counts among the explained rows."""
+        rows = self._session.answer.state.rows
+        if rows is None:
+            self.complain("These rows are not in the data, so they cannot be opened one by one.")
+            return
+        positions = rows if isinstance(rows, tuple) else self._session.dataset.members(rows)
+        self._do(do.PickRow(do="pick_row", position=positions[row]))
+
+    def complain(self, trouble: str) -> None:
+        with self._lock:
+            self._trouble = trouble
+            self.publish(status=status_view(self.seen(), trouble))
+
+    def question_changed(self) -> None:
+        self._trouble = ""
+        self._question.request()
+
+    def _show_question(self) -> None:
+        session = self._session
+        state, view, revision = session.seen_by(self.viewer)
+        try:
+            header = header_view(session, state, view, self.viewer)
+            editors = editors_view(session, state, view, self.viewer)
+        except Exception as error:  # noqa: BLE001
+            checkpoint()
+            self.complain(on_screen(error))
+            return
+        with self._lock:
+            checkpoint()
+            looks_elsewhere = view != self._drawn_for
+            charts = self._draw(self.seen()) if looks_elsewhere else {}
+            status = status_view(self.seen(), self._trouble)
+            self.publish(revision=revision, header=header, editors=editors, status=status, **charts)
+            if looks_elsewhere:
+                self.show_plans()
+
+    def _draw(self, seen: Seen) -> dict[str, Frozen]:
+        """Bring the figures up to date, and give the snapshots that go with them."""
+        self._drawn_for = seen.view
+        snapshots = self._draw_part("attribution", seen) | self._draw_part("reward", seen)
+        if seen.ranking is not None:
+            snapshots["outcome"] = outcome_view(seen)
+        return snapshots
+
+    def _draw_part(self, part: Part, seen: Seen) -> dict[str, Frozen]:
+        view = seen.view
+        tab = view.attribution if part == "attribution" else view.reward
+        shown: Shown | None = TABS[part][tab].show(seen)
+        if shown is None:
+            if getattr(self.snapshots, part)["tab"] == tab:
+                return {}  # The last chart stays, dimmed, until the next is in.
+            shown = "Working…"
+        if isinstance(shown, Chart):
+            marked = view.feature if part == "attribution" else view.candidate
+            self.figures[part].show(shown, marked, view.width)
+        else:
+            self.figures[part].hide()
+        return {part: chart_view(part, tab, shown, show_all=view.show_all)}
+
+    def show_answer(self) -> None:
+        with self._lock:
+            seen = self.seen()
+            self.publish(**self._draw(seen), status=status_view(seen, self._trouble))
+
+    def show_plans(self) -> None:
+        session = self._session
+        with self._lock:
+            seen = self.seen()
+            explained = session.explained_or_first(seen.plans.state)
+            snapshots: dict[str, Frozen] = {
+                "plan": plan_view(seen.plans, explained, session.profiles, seen.view.plan),
+                "status": status_view(seen, self._trouble),
+            }
+            if seen.view.reward == "plans":
+                snapshots |= self._draw_part("reward", seen)
+            self.publish(**snapshots)
+
+    def wait(self) -> None:
+        self._question.wait()
+
+    def close(self) -> None:
+        self._question.close()
+        self.snapshots.close()
+        for figure in self.figures.values():
+            figure.close()

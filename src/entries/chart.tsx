@@ -1,4 +1,0 @@
-import { widget } from "../bridge";
-import { ChartCaption } from "../workbench/ChartCaption";
-
-export default widget(ChartCaption);

@@ -1,4 +1,0 @@
-import { widget } from "../bridge";
-import { Status } from "../workbench/Status";
-
-export default widget(Status);

@@ -1,0 +1,4 @@
+import { widget } from "../bridge";
+import { Shell } from "../workbench/Shell";
+
+export default widget(Shell);
