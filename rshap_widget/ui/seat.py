@@ -25,7 +25,7 @@ from rshap_widget.work import checkpoint
 
 
 def _snapshot() -> Any:
-    return traitlets.Dict(None, allow_none=True).tag(sync=True)
+    return traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
 
 
 class Snapshots(ipywidgets.Widget):  # type: ignore[misc]
