@@ -2,8 +2,30 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
 
 _NAMES_SHOWN = 12
+
+
+class Worded(str):
+    """A message for Python, with other words for the workbench, which takes no arguments.
+
+    It stays itself under ``str``, so an error that is kept as text keeps both wordings.
+    """
+
+    on_screen: str
+
+    def __new__(cls, text: str, on_screen: str = "") -> Self:
+        worded = super().__new__(cls, text)
+        worded.on_screen = on_screen or text
+        return worded
+
+    def __str__(self) -> str:
+        return self
+
+
+def screen_wording(text: str) -> str:
+    return text.on_screen if isinstance(text, Worded) else text
 
 
 class InputError(ValueError):

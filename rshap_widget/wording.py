@@ -9,6 +9,22 @@ import pandas as pd
 
 from rshap_widget.arrays import Mask
 
+CALENDAR_YEAR = "calendar year"
+"""The unit of a column of years, which are written bare: 2003."""
+
+_PLURAL_UNITS = frozenset(
+    {"seconds", "minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years"}
+    | {"metres", "meters", "kilometres", "kilometers", "miles", "grams", "litres", "liters"}
+    | {"dollars", "euros", "pounds", "cents", "degrees", "points", "times", "units", "items"}
+    | {"rooms", "bedrooms", "visits", "payments", "loans", "accounts", "cards", "claims"}
+)
+_SINGULARS = {unit: unit.removesuffix("s") for unit in _PLURAL_UNITS} | {
+    "children": "child",
+    "feet": "foot",
+    "inches": "inch",
+    "people": "person",
+}
+
 
 def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
     """Write ``digits`` significant digits, or every digit before the point if that is more."""
@@ -49,6 +65,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{plural}"
 
 
+def singular(unit: str) -> str:
+    """Only of known words, since the last letter of "ms" or "Celsius" is no plural."""
+    return _SINGULARS.get(unit, unit)
+
+
+def without_unit(typed: str, unit: str | None) -> str:
+    text = typed.strip()
+    if not unit:
+        return text
+    return text.removesuffix(unit).removesuffix(singular(unit)).strip()
+
+
 def joined(parts: Sequence[str], word: str = "and") -> str:
     if len(parts) <= 1:
         return "".join(parts)
@@ -73,6 +101,6 @@ def shortened(text: str, most: int) -> str:
     """Cut the middle, since long names often differ only at their ends."""
     if len(text) <= most:
         return text
-    tail = most // 3
+    tail = max(1, most // 3)
     head = most - tail - 1
     return f"{text[:head]}…{text[-tail:]}"

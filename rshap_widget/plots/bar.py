@@ -1,11 +1,11 @@
 """One bar a feature: its value for a single row, or its mean size over several."""
 
 from rshap_widget.plots import effects
-from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
+from rshap_widget.plots.chart import Axis, Bar, Chart, Lanes, TableRow, Text
 from rshap_widget.plots.colours import LOWERS, RAISES
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, number
+from rshap_widget.wording import number
 
 
 def bar(explanation: Explanation, options: Options) -> Chart:
@@ -17,18 +17,19 @@ def bar(explanation: Explanation, options: Options) -> Chart:
         values = effects.mean_sizes(explanation)
         label = f"mean size of the {effects.effect_label(explanation)}"
 
-    shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
-    names = [explanation.label(feature) for feature in shown]
-    lanes = [effects.lane_of(explanation, feature, options) for feature in shown]
+    order = effects.largest_first(values)
+    shown, folded = effects.shown_and_folded(order, options.max_features)
+    lanes = effects.lanes_of(explanation, shown, options)
     lengths = list(values[shown])
     if len(folded):
-        names.append(counted(len(folded), "other"))
-        lanes.append(Lane(names[-1]))
+        lanes.append(effects.folded_lane(folded))
         lengths.append(values[folded].sum())
 
-    chart = Chart(Axis(label), Lanes(lanes), headings=["feature", label])
+    chart = Chart(Axis(label), Lanes(lanes), folded=len(folded), headings=["feature", label])
     for y, length in enumerate(lengths):
         chart.bars.append(Bar(y, 0, length, RAISES if signed and length > 0 else LOWERS))
         chart.texts.append(Text(max(length, 0), y, number(length, signed=signed)))
-        chart.table.append(TableRow([names[y], number(length, 5, signed=signed)], lanes[y].key))
+    for feature in order:
+        cells = [explanation.label(feature), number(values[feature], 5, signed=signed)]
+        chart.table.append(TableRow(cells, explanation.players.names[feature]))
     return chart

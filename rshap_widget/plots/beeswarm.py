@@ -58,27 +58,28 @@ def _points(explanation: Explanation, rows: Ints, features: Ints) -> Points:
 
 def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> Chart:
     rows = effects.rows_with_values(explanation)
-    drawn = _evenly_spaced(rows, options.max_points // len(features))
+    drawn = _evenly_spaced(rows, max(1, options.max_points // len(features)))
     label = effects.effect_label(explanation)
     if len(drawn) < len(explanation):
         label += f" ({len(drawn):,} of {len(explanation):,} rows)"
-    lanes = [effects.lane_of(explanation, feature, options) for feature in features]
+    lanes = effects.lanes_of(explanation, features, options)
     chart = Chart(
         Axis(label),
         Lanes(lanes, spacing=1.25),
         points=_points(explanation, drawn, features),
         x_rules=[0],
+        folded=len(explanation.players) - len(features),
         headings=["feature", "mean", "mean size"],
     )
     if chart.shading is not None and np.isnan(chart.shading.shares).any():
         chart.legend["no order"] = NEUTRAL
-    if len(features) < len(explanation.players):
+    if chart.folded:
         chart.caption = f"The {len(features)} largest of {len(explanation.players)} features."
-    for lane, feature in zip(lanes, features, strict=True):
+    for feature in effects.largest_first(effects.mean_sizes(explanation)):
         name = explanation.label(feature)
         values = explanation.values[rows, feature]
         cells = [name, number(values.mean(), 5, signed=True), number(np.abs(values).mean(), 5)]
-        chart.table.append(TableRow(cells, lane.key))
+        chart.table.append(TableRow(cells, explanation.players.names[feature]))
     return chart
 
 

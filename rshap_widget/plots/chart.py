@@ -15,6 +15,7 @@ class Axis(NamedTuple):
     """A numeric axis."""
 
     label: str
+    in_years: bool = False
 
 
 class NamedAxis(NamedTuple):

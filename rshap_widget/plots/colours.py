@@ -1,5 +1,7 @@
 """Okabe and Ito's colours, which stay apart under each kind of colour blindness."""
 
+import colorsys
+
 RAISES = "#d55e00"
 LOWERS = "#0072b2"
 CHOSEN = "#009e73"
@@ -9,3 +11,14 @@ ACTIONS = (CHOSEN, LOWERS, RAISES, "#cc79a7", "#e69f00", "#56b4e9", NEUTRAL)
 LOW_TO_HIGH = ("#56b4e9", "#a58aa5", RAISES)
 INK = "#010101"
 """Stands for the colour of text. Matplotlib's renderer and the style sheet put in the theme's."""
+
+_GOLDEN_TURN = 0.381966
+
+
+def action_colour(index: int) -> str:
+    """Past the palette's end, each hue is far from those just before it."""
+    if index < len(ACTIONS):
+        return ACTIONS[index]
+    lightness = 0.42 if index % 2 else 0.62
+    channels = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, lightness, 0.6)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()

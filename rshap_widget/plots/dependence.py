@@ -8,12 +8,13 @@ from rshap_widget.errors import InputError
 from rshap_widget.plots import effects
 from rshap_widget.plots.chart import Axis, Chart, DateAxis, NamedAxis, Points
 from rshap_widget.plots.colours import LOWERS, NEUTRAL
+from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.question.feature import Feature
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
-from rshap_widget.wording import shortened
+from rshap_widget.wording import CALENDAR_YEAR
 
 _LEVELS_NAMED = 30
 _LEVEL_WIDTH = 20
@@ -32,9 +33,9 @@ def _along_levels(
     distinct, which = np.unique(own, return_inverse=True)
     _, ranks = in_stated_order(column, meaning, distinct)
     order = np.argsort(ranks, kind="stable")
-    names = {}
-    for index in range(0, len(order), len(order) // _LEVELS_NAMED + 1):
-        names[index] = shortened(shown(column, meaning, distinct[order[index]]), _LEVEL_WIDTH)
+    named = range(0, len(order), len(order) // _LEVELS_NAMED + 1)
+    texts = {index: shown(column, meaning, distinct[order[index]]) for index in named}
+    names = {index: fitted(text, texts.values(), _LEVEL_WIDTH) for index, text in texts.items()}
     jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(own))
     return NamedAxis(name, names), np.argsort(order)[which] + jitter
 
@@ -48,6 +49,8 @@ def _along_x(
     if column.kind == "date":
         dates = pd.DatetimeIndex(column.decode(own)).tz_localize(None).to_numpy()
         return DateAxis(name), (dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    if meaning.unit == CALENDAR_YEAR:
+        return Axis(name, in_years=True), own
     has_unit = meaning.unit and column.is_numeric
     return Axis(f"{name} ({meaning.unit})" if has_unit else name), own
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.plots.chart import Lane
+from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import in_stated_order
-from rshap_widget.wording import shortened
+from rshap_widget.wording import counted
 
 _STANDARD_ERRORS_IN_MARGIN = 1.96
 
@@ -54,9 +55,18 @@ def shown_and_folded(order: Ints, max_lanes: int | None) -> tuple[Ints, Ints]:
     return order[:n_shown], order[n_shown:]
 
 
-def lane_of(explanation: Explanation, feature: int, options: Options) -> Lane:
-    name = shortened(explanation.label(feature), options.name_width)
-    return Lane(name, key=explanation.players.names[feature])
+def folded_lane(folded: Ints) -> Lane:
+    return Lane(counted(len(folded), "other feature"))
+
+
+def labels_of(explanation: Explanation) -> list[str]:
+    return [explanation.label(feature) for feature in range(len(explanation.players))]
+
+
+def lanes_of(explanation: Explanation, features: Ints, options: Options) -> list[Lane]:
+    labels = labels_of(explanation)
+    names = explanation.players.names
+    return [Lane(fitted(labels[j], labels, options.name_width), key=names[j]) for j in features]
 
 
 def in_order(explanation: Explanation, position: int, rows: Ints) -> tuple[Column, Floats]:

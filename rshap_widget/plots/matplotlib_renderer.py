@@ -11,6 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from rshap_widget.plots.chart import Chart, DateAxis, Grid, Lanes, NamedAxis, Shading, padded
 from rshap_widget.plots.colours import INK, LOW_TO_HIGH, NEUTRAL
@@ -82,6 +83,8 @@ def _draw_bars_and_texts(ax: Axes, chart: Chart, origin: float) -> None:
             textcoords="offset points",
             va="center",
             fontsize="small",
+            # Hides any line that would run through the text.
+            bbox={"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 1},
             **_PLAIN,
         )
 
@@ -94,6 +97,9 @@ def _set_up_x(ax: Axes, chart: Chart, origin: float) -> None:
     elif isinstance(axis, DateAxis):
         with mpl.rc_context({"date.converter": "concise"}):
             ax.xaxis_date()
+    elif axis.in_years:
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_formatter("{x:.0f}")
     if chart.texts:
         # Matplotlib's own limits leave no room for text.
         low, high = chart.x_range()

@@ -14,4 +14,4 @@ class Options:
     """The most lanes for features; ``None`` gives each its own."""
     max_points: int = 20_000
     name_width: int = 44
-    """The most characters in a lane's name."""
+    """The room for a lane's name, in the widths of a digit."""

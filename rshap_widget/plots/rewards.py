@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
 from rshap_widget.plots.colours import CHOSEN, NEUTRAL
+from rshap_widget.plots.names import fitted, text_width
 from rshap_widget.plots.options import Options
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.wording import number, shortened
+from rshap_widget.wording import number
 
 _BARRED = "cannot win"
 
 
-def _caption(entry: Entry, width: int) -> str:
+def _caption(entry: Entry, actions: Sequence[str], width: float) -> str:
     if entry.action is None:
         return "" if entry.eligible else _BARRED
     ending = ""
@@ -22,7 +23,7 @@ def _caption(entry: Entry, width: int) -> str:
         ending = f" ({_BARRED})"
     elif entry.appraisal.lacks_plan:
         ending = " (no plan)"
-    return shortened(entry.action, width - len(ending)) + ending
+    return fitted(entry.action, actions, width - text_width(ending)) + ending
 
 
 def _add_reward(chart: Chart, y: int, entry: Entry, name: str, colour: str) -> None:
@@ -32,17 +33,18 @@ def _add_reward(chart: Chart, y: int, entry: Entry, name: str, colour: str) -> N
     chart.add_interval(y, low, high)
     chart.texts.append(Text(max(high, 0), y, number(entry.reward)))
     interval = f"{number(low, 5)} to {number(high, 5)}" if high > low else ""
-    cells = [name, entry.action or "", number(entry.reward, 5), interval]
+    cells = [name, _caption(entry, (), math.inf), number(entry.reward, 5), interval]
     chart.table.append(TableRow(cells, key=entry.name))
 
 
 def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = None) -> Chart:
     """``names`` gives the lanes. By default they are the candidates with a reward, best first."""
     rewarded = {entry.name: entry for entry in ranking if not math.isnan(entry.reward)}
-    has_utilities = ranking.inquiry.utilities is not None
+    utilities = ranking.inquiry.utilities
+    actions = () if utilities is None else utilities.actions
     lanes: list[Lane] = []
     chart = Chart(
-        Axis("expected utility of the best action" if has_utilities else "preference"),
+        Axis("preference" if utilities is None else "expected utility of the best action"),
         Lanes(lanes, spacing=1.4),
         x_rules=[0],
         legend={"winner": CHOSEN},
@@ -50,16 +52,17 @@ def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = No
     )
     if names is None:
         names = list(rewarded)
+    shown_names = [ranking.shown_name(name) for name in names]
     for y, name in enumerate(names):
-        label = shortened(ranking.shown_name(name), options.name_width)
+        label = fitted(shown_names[y], shown_names, options.name_width)
         entry = rewarded.get(name)
         if entry is None:
             lanes.append(Lane(label, key=name, caption="no result"))
-            chart.table.append(TableRow([name, "", "", ""], key=name))
+            chart.table.append(TableRow([shown_names[y], "no result", "", ""], key=name))
             continue
-        lanes.append(Lane(label, key=name, caption=_caption(entry, options.name_width)))
+        lanes.append(Lane(label, key=name, caption=_caption(entry, actions, options.name_width)))
         wins = entry is ranking.best and entry.eligible
-        _add_reward(chart, y, entry, ranking.shown_name(name), CHOSEN if wins else NEUTRAL)
+        _add_reward(chart, y, entry, shown_names[y], CHOSEN if wins else NEUTRAL)
     if CLASSICAL in rewarded:
         chart.thresholds.append(rewarded[CLASSICAL].reward)
     return chart

@@ -9,14 +9,17 @@ from rshap_widget.errors import InputError
 from rshap_widget.plots import effects
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, Segment, TableRow, Text
 from rshap_widget.plots.colours import LOWERS, RAISES
+from rshap_widget.plots.names import fitted, text_width
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, digits_to_tell_apart, number, shortened
+from rshap_widget.wording import counted, digits_to_tell_apart, number
+
+# Enough for a date, or for millions and their unit.
+_LEAST_ROOM_FOR_A_VALUE = 14
 
 
 class _Step(NamedTuple):
     lane: Lane
-    name: str
     value: float
     margin: float = 0.0
     matched: bool = False
@@ -34,30 +37,51 @@ def _rows(explanation: Explanation, row: int | None) -> Ints:
     return np.array([row])
 
 
-def _feature_label(explanation: Explanation, rows: Ints, feature: int, width: int) -> str:
-    name = explanation.label(feature)
+def _lanes(explanation: Explanation, rows: Ints, features: Ints, options: Options) -> list[Lane]:
+    """For one row, each name is followed by the row's value, which is the last to be cut."""
     if len(rows) > 1:
-        return shortened(name, width)
+        return effects.lanes_of(explanation, features, options)
+    labels = effects.labels_of(explanation)
     sign = ": " if explanation.meanings.features else " = "
-    room = max(width // 3, width - len(name + sign))
-    own = f"{sign}{shortened(explanation.shown(rows, feature)[0], room)}"
-    return shortened(name, width - len(own)) + own
+    width = options.name_width
+    lanes = []
+    for feature in features:
+        name = labels[feature]
+        room = max(_LEAST_ROOM_FOR_A_VALUE, width / 2, width - text_width(name + sign))
+        own = sign + fitted(explanation.shown(rows, feature)[0], [], room)
+        text = fitted(name, labels, width - text_width(own)) + own
+        lanes.append(Lane(text, key=explanation.players.names[feature]))
+    return lanes
 
 
-def _steps(explanation: Explanation, rows: Ints, options: Options) -> list[_Step]:
+def _steps(explanation: Explanation, rows: Ints, options: Options) -> tuple[list[_Step], int]:
+    """The steps, and how many features share the last."""
     values, margins = effects.mean_effects(explanation, rows)
     matched = np.asarray(explanation.matched[rows].all(axis=0))
     shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
     steps = []
-    for feature in shown:
-        label = _feature_label(explanation, rows, feature, options.name_width)
-        lane = Lane(label, key=explanation.players.names[feature])
-        name = explanation.label(feature)
-        steps.append(_Step(lane, name, values[feature], margins[feature], matched[feature]))
+    for feature, lane in zip(shown, _lanes(explanation, rows, shown, options), strict=True):
+        steps.append(_Step(lane, values[feature], margins[feature], matched[feature]))
     if len(folded):
-        name = counted(len(folded), "other")
-        steps.append(_Step(Lane(name), name, values[folded].sum()))
-    return steps
+        steps.append(_Step(effects.folded_lane(folded), values[folded].sum()))
+    return steps, len(folded)
+
+
+def _add_numbers(chart: Chart, explanation: Explanation, rows: Ints, base: float) -> None:
+    """A row of the table for every feature, with or without a lane."""
+    values, margins = effects.mean_effects(explanation, rows)
+    for feature in effects.largest_first(values):
+        value = number(_without_rounding(values[feature], base), 5, signed=True)
+        margin = number(margins[feature], 2) if margins[feature] else ""
+        cells = [explanation.label(feature), value, margin]
+        if len(rows) == 1:
+            cells.append(explanation.shown(rows, feature)[0])
+        chart.table.append(TableRow(cells, explanation.players.names[feature]))
+
+
+def _without_rounding(value: float, level: float) -> float:
+    """A value too small to move the total is rounding, and reads as 0."""
+    return 0.0 if level + value == level else value
 
 
 def _reference_name(sizes: Ints) -> str:
@@ -69,7 +93,8 @@ def _reference_name(sizes: Ints) -> str:
 def _add_level(chart: Chart, y: int, name: str, level: float, digits: int = 3) -> None:
     chart.add_tick(level, y, 0.3)
     chart.texts.append(Text(level, y, number(level, digits)))
-    chart.table.append(TableRow([name, number(level, max(5, digits)), ""]))
+    cells = [name, number(level, max(5, digits))]
+    chart.table.append(TableRow(cells + [""] * (len(chart.headings) - len(cells))))
 
 
 def _cut_off_names(count: int) -> list[str]:
@@ -78,44 +103,51 @@ def _cut_off_names(count: int) -> list[str]:
 
 def _last_name(explanation: Explanation, rows: Ints, options: Options) -> str:
     if options.row is None and len(explanation) > 1:
+        if len(rows) < len(explanation):
+            return f"mean of {len(rows):,} of these {len(explanation):,}"
         return f"mean of these {len(rows):,}"
     meets_goal = explanation.standing.meets_goal
     if meets_goal is None or explanation.meanings.outcomes is None:
         return "this row"
     outcome = explanation.meanings.outcome(met=meets_goal[rows[0]])
-    return shortened(f"this row: {outcome}", options.name_width)
+    return f"this row: {outcome}"
 
 
 def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
     end = start + step.value
-    # A value too small to move the total is rounding, and reads as 0.
-    value = end - start
+    value = _without_rounding(step.value, start)
     chart.bars.append(Bar(y, start, end, RAISES if value > 0 else LOWERS))
     chart.segments.append(Segment((start, start), (y - 1, y)))
     chart.add_interval(y, end - step.margin, end + step.margin)
     text = "matched" if step.matched and value == 0 else number(value, signed=True)
     chart.texts.append(Text(max(start, end + step.margin), y, text))
-    margin = number(step.margin, 2) if step.margin else ""
-    chart.table.append(TableRow([step.name, number(value, 5, signed=True), margin], step.lane.key))
 
 
 def waterfall(explanation: Explanation, options: Options) -> Chart:
     rows = _rows(explanation, options.row)
-    steps = _steps(explanation, rows, options)
+    steps, n_folded = _steps(explanation, rows, options)
     first_name = _reference_name(explanation.n_reference[rows])
     last_name = _last_name(explanation, rows, options)
     cut_offs = explanation.standing.cut_offs
     cut_off_names = _cut_off_names(len(cut_offs))
-    lanes = [Lane(first_name), *(step.lane for step in steps), Lane(last_name)]
+    lanes = [
+        Lane(first_name),
+        *(step.lane for step in steps),
+        Lane(fitted(last_name, [], options.name_width)),
+    ]
     chart = Chart(
         Axis(explanation.output_name),
         Lanes([*lanes, *map(Lane, cut_off_names)]),
         thresholds=list(cut_offs),
         legend={"lowers": LOWERS, "raises": RAISES},
+        folded=n_folded,
         headings=["feature", "value", "± (95%)"],
     )
+    if len(rows) == 1:
+        chart.headings.append("this row")
     level = float(explanation.base_values[rows].mean())
     _add_level(chart, 0, first_name, level)
+    _add_numbers(chart, explanation, rows, level)
     for y, step in enumerate(steps, start=1):
         _add_step(chart, y, step, level)
         level += step.value

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, StrictBool, StrictFloat, StrictInt, ValidationError
 
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.public import PublicNames
 
 if TYPE_CHECKING:
@@ -20,6 +20,24 @@ else:
 Scalar: TypeAlias = StrictBool | StrictInt | StrictFloat | str
 
 _NUMPYDOC_HEADING = re.compile(r"\n\n.+\n-{3,}\n")
+_REQUIREMENTS = {
+    "greater_than": "must be above {gt:g}",
+    "greater_than_equal": "must be at least {ge:g}",
+    "less_than": "must be below {lt:g}",
+    "less_than_equal": "must be at most {le:,.10g}",
+    "finite_number": "must be a finite number",
+    "int_from_float": "must be a whole number",
+    "string_too_short": "cannot be blank",
+    "too_short": "cannot be empty",
+}
+"""By pydantic's type of error."""
+
+
+def _beside_its_field(problem: Any) -> str:
+    """On the screen a refusal stands beside its cause, which needs no name."""
+    if problem["type"] not in _REQUIREMENTS:
+        return "That value cannot be used here."
+    return f"This {_REQUIREMENTS[problem['type']].format(**problem.get('ctx', {}))}."
 
 
 def first_cause(error: ValidationError) -> str:
@@ -30,9 +48,10 @@ def first_cause(error: ValidationError) -> str:
         return str(cause)
     field = ".".join(str(part) for part in problem["loc"]) or error.title
     given = problem["input"]
+    text = f"{field}: {problem['msg']}"
     if isinstance(given, str | int | float) and problem["type"] != "json_invalid":
-        return f"{field}: {problem['msg']}, not {given!r:.60}."
-    return f"{field}: {problem['msg']}."
+        text += f", not {given!r:.60}"
+    return Worded(f"{text}.", _beside_its_field(problem))
 
 
 def _as_input_error(error: ValidationError) -> InputError:
@@ -138,7 +157,7 @@ class PublicQuestion(PublicFrozen, UserInput):
 def scalar(value: object) -> Scalar:
     """Turn a cell value into one that JSON holds. Dates and durations become ISO text."""
     if value is None or pd.isna(value) is True:
-        raise InputError("A gap is not a value to compare with or set. Use col(name).isna().")
+        raise InputError("A missing value cannot be compared with or set. Use col(name).isna().")
     if isinstance(value, date | np.datetime64):
         return str(pd.Timestamp(value).isoformat()).removesuffix("T00:00:00")
     if isinstance(value, timedelta | np.timedelta64):

@@ -5,7 +5,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from rshap_widget.arrays import Mask
-from rshap_widget.errors import quoted
+from rshap_widget.errors import Worded, quoted, screen_wording
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.question.words import OWN_WORDS, Words
@@ -17,24 +17,25 @@ from rshap_widget.wording import counted
 NoteKind: TypeAlias = Literal["empty", "budget", "unseen level", "left out", "extrapolation"]
 
 
-class Note(str):
+class Note(Worded):
     """A sentence, with its kind, so that no code has to read it."""
 
-    __slots__ = ("kind",)
     kind: NoteKind
 
-    def __new__(cls, text: str, kind: NoteKind) -> Self:
-        note = super().__new__(cls, text)
+    def __new__(cls, text: str, kind: NoteKind, on_screen: str = "") -> Self:
+        note = super().__new__(cls, text, on_screen)
         note.kind = kind
         return note
 
     def __getnewargs__(self) -> tuple[str, NoteKind]:  # type: ignore[override]
-        return str(self), self.kind
+        return self[:], self.kind
 
 
 def empty_references(failures: dict[int, str]) -> Note:
     first = next(iter(failures.values()))
-    return Note(f"No values for {counted(len(failures), 'row')}; see .failed. {first}", "empty")
+    rows = counted(len(failures), "row")
+    on_screen = f"The charts leave out {rows} with nobody to compare with. {screen_wording(first)}"
+    return Note(f"No values for {rows}; see .failed. {first}", "empty", on_screen)
 
 
 def budget_ran_out(rows: str) -> Note:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from rshap_widget.errors import quoted
+from rshap_widget.errors import Worded, quoted, screen_wording
 from rshap_widget.question.credences import Recourse
 from rshap_widget.results import recourse_sentences
 from rshap_widget.wording import counted, joined, number
@@ -21,7 +21,8 @@ def no_winner(shown: str) -> str:
 
 
 def failure(name: str, cause: str) -> str:
-    return f"The candidate {name!r} failed. {cause}"
+    opening = f"The candidate {name!r} failed."
+    return Worded(f"{opening} {cause}", f"{opening} {screen_wording(cause)}")
 
 
 def notes_on(ranking: Ranking) -> Iterator[str]:
@@ -37,7 +38,10 @@ def notes_on(ranking: Ranking) -> Iterator[str]:
     yield from _on_rivals(ranking)
     yield from _on_search(ranking)
     if ranking.failed:
-        yield f"Tried and failed: {quoted(ranking.failed)}."
+        names = quoted(ranking.failed)
+        yield Worded(
+            f"Tried and failed: {names}.", f"No result for {names}. Choose one to see why."
+        )
     yield from best.explanation.notes
 
 

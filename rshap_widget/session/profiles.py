@@ -14,6 +14,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
+from rshap_widget.wording import CALENDAR_YEAR
 
 _BINS = 32
 _FEW_VALUES = 12
@@ -110,6 +111,8 @@ class Profile:
         low, high = self.span
         value = low + share * (high - low)
         column = self.column
+        if self.feature.unit == CALENDAR_YEAR and column.is_numeric:
+            return round(value)
         if column.kind in ("number", "integer") and not self.has_only_named_codes:
             value = round(value, 2 - int(np.floor(np.log10(high - low))))
         elif column.kind in ("date", "duration"):
@@ -127,6 +130,8 @@ class Profiles:
         self.data = dataset
         self.groups = dataset.model.players.groups
         self._known: Cache[Profile] = Cache(64)
+        self.reference_sizes: Cache[Ints] = Cache(64)
+        """Of cohorts. They are kept since most edits change only one candidate."""
 
     def __getitem__(self, name: str | None) -> Profile:
         return self._known.get(

@@ -1,6 +1,6 @@
 """One bqplot figure that can show any ``Chart``. Its marks are reused, so an update is small."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import bqplot
@@ -23,19 +23,24 @@ from rshap_widget.plots.chart import (
 )
 from rshap_widget.plots.colours import LOW_TO_HIGH, NEUTRAL
 from rshap_widget.plots.options import Options
+from rshap_widget.ui import chart_room
 from rshap_widget.wording import number
 
 # In pixels.
-_MARGIN = {"top": 4, "bottom": 44, "left": 130, "right": 62}
-_LANE_HEIGHT = 27
+_MARGIN = {"top": 4, "bottom": 44, "left": chart_room.LEAST_LEFT, "right": chart_room.LEAST_RIGHT}
 # The y of a rectangle's corners, about its middle.
 _CORNERS = np.array([-0.5, -0.5, 0.5, 0.5])
 _NAMED_TICKS = 6
+_MOST_POINTS = 2000
 
 
 def screen_options(width: int, show_all: bool) -> Options:
     """The options for a chart that is ``width`` pixels wide."""
-    return Options(max_features=None if show_all else 10, max_points=2000, name_width=28)
+    return Options(
+        max_features=None if show_all else Options.max_features,
+        max_points=_MOST_POINTS,
+        name_width=chart_room.name_width(width),
+    )
 
 
 def _round_ticks(low: float, high: float) -> Floats:
@@ -53,14 +58,6 @@ def _tick_names(axis: NamedAxis | DateAxis, low: float, high: float) -> dict[int
         return dict(list(axis.names.items())[::every])
     days = [int(tick) for tick in _round_ticks(low, high) if tick.is_integer()]
     return {day: str(np.datetime64(day, "D")) for day in days}
-
-
-def _left_margin(labels: Sequence[tuple[float, str]]) -> int:
-    """In coarse steps, so that a drag does not make the chart change its size."""
-    longest = max((len(text) for _, text in labels), default=0)
-    if longest <= 16:
-        return 130
-    return 170 if longest <= 21 else 216
 
 
 def _point_colours(colour: str | Shading) -> list[str]:
@@ -130,12 +127,15 @@ class ChartFigure:
         self._segments = bqplot.Lines(**in_data, **lines)
         self._thresholds = bqplot.Lines(**in_data, **lines, line_style="dotted")
         self._points = bqplot.Scatter(**in_data, default_size=20, stroke_width=0, opacities=[0.85])
-        self._names = bqplot.Label(**across, **words, align="end", x_offset=-10, default_size=12)
-        self._captions = bqplot.Label(**across, **words, align="end", x_offset=-10, default_size=11)
+        beside = {**across, **words, "align": "end", "x_offset": -chart_room.NAME_OFFSET}
+        self._names = bqplot.Label(**beside, default_size=12)
+        self._captions = bqplot.Label(**beside, default_size=11)
         self._y_label = bqplot.Label(
             **across, **words, align="middle", x_offset=-80, default_size=11, rotate_angle=-90
         )
-        self._texts = bqplot.Label(**in_data, **words, align="start", x_offset=6, default_size=11)
+        self._texts = bqplot.Label(
+            **in_data, **words, align="start", x_offset=chart_room.TEXT_OFFSET, default_size=11
+        )
         return [
             self._lanes,
             self._bars,
@@ -169,12 +169,13 @@ class ChartFigure:
     def show(self, chart: Chart, marked: str, width: int = 560) -> None:
         """``marked`` is the key of the lane to highlight, and ``width`` is in pixels."""
         self._chart = chart
-        height = round(chart.height * _LANE_HEIGHT) + _MARGIN["top"] + _MARGIN["bottom"]
+        height = round(chart.height * chart_room.LANE_HEIGHT) + _MARGIN["top"] + _MARGIN["bottom"]
         _update(self.widget.layout, height=f"{height}px", visibility="visible")
         self._show_y_axis(chart, marked)
         self._show_x_axis(chart)
         self._show_bars(chart.bars)
         self._show_lines(chart)
+        self._show_thresholds(chart, width)
         self._show_points(chart)
         self._write(self._texts, chart.texts)
 
@@ -215,7 +216,10 @@ class ChartFigure:
             names = [(tick, number(tick, 8)) for tick in _round_ticks(low, high)]
             captions = []
             label = [Text(0, (low + high) / 2, axis.label)]
-        _update(self.widget, fig_margin=_MARGIN | {"left": _left_margin(names + captions)})
+        now = self.widget.fig_margin
+        left = chart_room.left_margin([text for _, text in names + captions], now["left"])
+        right = chart_room.right_margin(chart, now["right"])
+        _update(self.widget, fig_margin=_MARGIN | {"left": left, "right": right})
         top, bottom = sorted(self._downward([low, high]).tolist())
         _update(self._y, min=top, max=bottom)
         self._show_lanes(lanes, marked)
@@ -260,7 +264,14 @@ class ChartFigure:
             *(Segment(dash, (y, y)) for y in chart.rug),
         ]
         self._stroke(self._segments, solid)
-        self._stroke(self._thresholds, [Segment((x, x), full_height) for x in chart.thresholds])
+
+    def _show_thresholds(self, chart: Chart, width: int) -> None:
+        margin = self.widget.fig_margin
+        pixel = (self._x.max - self._x.min) / max(1, width - margin["left"] - margin["right"])
+        pieces = []
+        for x in chart.thresholds:
+            pieces += chart_room.threshold_line(chart, x, pixel)
+        self._stroke(self._thresholds, pieces)
 
     def _stroke(self, mark: Any, segments: list[Segment]) -> None:
         if not segments:

@@ -313,6 +313,7 @@ export interface RowView {
 }
 export interface Levels {
   levels: Level[];
+  has_more: boolean;
 }
 export interface Level {
   index: number;
@@ -390,6 +391,7 @@ export interface SubspaceView {
   nearest: NearestView | null;
   relax: Relaxation | null;
   problem: string;
+  cohort: CohortCount | null;
 }
 export interface CardView {
   key: string;
@@ -403,6 +405,7 @@ export interface CardView {
   low_strict: boolean;
   high_strict: boolean;
   width: string;
+  width_unit: string;
   negated: boolean;
   missing: "out" | "in" | "only";
   missing_count: number;
@@ -435,6 +438,11 @@ export interface NearestView {
 export interface Relaxation {
   key: string;
   text: string;
+}
+export interface CohortCount {
+  sizes: string;
+  remarks: string[];
+  nobody: string;
 }
 export interface EditorsView {
   candidates: CandidateView[];

@@ -4,12 +4,33 @@ import { type GraphEdit, type Send, uniqueId } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import { Check, matching, Remove } from "../controls/choices";
 import { drag } from "../controls/drag";
+import { whole } from "../controls/format";
 import { labeller } from "../controls/labels";
 import type { GraphView, PlaceFeatures } from "../generated/protocol";
 import { layOut } from "./layout";
+import { textMeasurer } from "./measure";
 
 const MOST_CHIPS = 30;
-const MOST_ARROWS = 120;
+const MOST_ARROWS = 10;
+
+/** Says how much of a list is folded away, and opens it. */
+function More(props: {
+  count: number;
+  open: boolean;
+  change: (open: boolean) => void;
+}): JSX.Element | null {
+  if (props.count <= 0) return null;
+  return (
+    <button
+      type="button"
+      class="rs-link"
+      aria-expanded={props.open}
+      onClick={() => props.change(!props.open)}
+    >
+      {props.open ? "Show fewer" : `Show ${whole(props.count)} more`}
+    </button>
+  );
+}
 
 export function GraphEditor({
   view,
@@ -25,9 +46,14 @@ export function GraphEditor({
   const [source, setSource] = useState<string | null>(null);
   const [search, setSearch] = useState("");
   const [marker] = useState(uniqueId);
-  const layout = useMemo(() => layOut(view), [JSON.stringify([view.components, view.edges])]);
-  const edit = (edit: GraphEdit): Promise<unknown> => run(send({ do: "edit_graph", edit }));
+  const [everyChip, setEveryChip] = useState(false);
+  const [everyArrow, setEveryArrow] = useState(false);
   const labelOf = labeller(view.labels);
+  const layout = useMemo(() => {
+    const widthOf = textMeasurer();
+    return layOut(view, (name) => widthOf(labelOf(name)));
+  }, [JSON.stringify([view.components, view.edges])]);
+  const edit = (edit: GraphEdit): Promise<unknown> => run(send({ do: "edit_graph", edit }));
   const leader = (i: number): string => view.components[i]?.members[0] ?? "";
   const label = (i: number): string => view.components[i]?.label ?? "";
 
@@ -91,7 +117,8 @@ export function GraphEditor({
             onInput={(event) => setSearch(event.currentTarget.value)}
           />
         )}
-        {waiting.slice(0, MOST_CHIPS).map(chip)}
+        {(everyChip ? waiting : waiting.slice(0, MOST_CHIPS)).map(chip)}
+        <More count={waiting.length - MOST_CHIPS} open={everyChip} change={setEveryChip} />
         {waiting.length > 1 && (
           <button type="button" class="rs-link" onClick={() => setChosen(waiting)}>
             Choose all {waiting.length}
@@ -156,7 +183,7 @@ export function GraphEditor({
                   type="button"
                   class="rs-port"
                   aria-label={`Draw an arrow from ${label(i)}`}
-                  title="Drag to another component to draw an arrow"
+                  title="Drag to another stage to draw an arrow"
                   aria-pressed={source === leader(i)}
                   onClick={() => setSource(source === leader(i) ? null : leader(i))}
                   onPointerDown={(event) =>
@@ -171,7 +198,7 @@ export function GraphEditor({
       {said}
       {view.edges.length > 0 && (
         <ul class="rs-list rs-arrows" aria-label="Arrows">
-          {view.edges.slice(0, MOST_ARROWS).map(([from, to]) => (
+          {(everyArrow ? view.edges : view.edges.slice(0, MOST_ARROWS)).map(([from, to]) => (
             <li key={`${from} ${to}`} class="rs-line">
               <span class="rs-name" title={label(from)}>
                 {label(from)}
@@ -191,6 +218,7 @@ export function GraphEditor({
           ))}
         </ul>
       )}
+      <More count={view.edges.length - MOST_ARROWS} open={everyArrow} change={setEveryArrow} />
       <p class="rs-hint">
         {view.components.length === 0
           ? "Drag the root causes to “First stage”, then their effects to “Next stage”. Or click features to choose several, then click where they go."

@@ -15,10 +15,10 @@ export interface Layout {
   paths: string[];
 }
 
-const WIDTH = 112;
+const LEAST_WIDTH = 112;
+const AROUND_A_NAME = 40;
 const MEMBER = 25;
 const FRAME = 38;
-const MOST_MEMBERS_SEEN = 8;
 
 /** Arrows that a longer path implies. In a long order they would bury the rest. */
 export function implied(edges: GraphView["edges"]): boolean[] {
@@ -29,13 +29,16 @@ export function implied(edges: GraphView["edges"]): boolean[] {
 }
 
 /** Left to right, causes first. An arrow that is not drawn has an empty path. */
-export function layOut({ components, edges }: GraphView): Layout {
+export function layOut(
+  { components, edges }: GraphView,
+  nameWidth: (feature: string) => number = () => 0,
+): Layout {
   const graph = new dagre.graphlib.Graph();
   graph.setGraph({ rankdir: "LR", ranksep: 30, nodesep: 14, edgesep: 8, marginx: 8, marginy: 4 });
   components.forEach(({ members }, i) => {
     graph.setNode(String(i), {
-      width: WIDTH,
-      height: FRAME + MEMBER * Math.min(members.length, MOST_MEMBERS_SEEN),
+      width: Math.max(LEAST_WIDTH, AROUND_A_NAME + Math.max(...members.map(nameWidth))),
+      height: FRAME + MEMBER * members.length,
     });
   });
   const hidden = edges.length > (3 * components.length) / 2 ? implied(edges) : [];

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Send } from "../commands";
-import { useAttempt } from "../controls/attempt";
+import { Problem } from "../controls/attempt";
 import { rows, whole } from "../controls/format";
 import { labeller } from "../controls/labels";
 import type { FindRows, RowPage } from "../generated/protocol";
@@ -15,27 +15,63 @@ interface Props {
   pick?: (position: number, add: boolean) => unknown;
 }
 
+/** What came back for one request. A refusal keeps the page before it, for its headings. */
+interface Fetched {
+  request: FindRows;
+  page: RowPage | null;
+  error: string;
+}
+
 const TYPING_MS = 200;
 
 export function RowTable({ send, candidate, version, picked = [], pick }: Props): JSX.Element {
   const [query, setQuery] = useState<FindRows>({ do: "find_rows", search: "" });
-  const [page, setPage] = useState<RowPage | null>(null);
-  const { run, said, pending } = useAttempt();
+  const [fetched, setFetched] = useState<Fetched | null>(null);
+  const request = useMemo(() => ({ ...query, candidate }), [query, candidate, version]);
+  const page = fetched?.page;
+  const error = fetched?.error ?? "";
+  const stale = fetched?.request !== request;
   useEffect(() => {
     let wanted = true;
-    const fetch = async (): Promise<void> => {
-      const reply = await run(send({ ...query, candidate }));
-      if (wanted && reply) setPage(reply.rows);
-    };
+    const fetch = (): Promise<unknown> =>
+      send(request).then(
+        (reply) => wanted && setFetched({ request, page: reply.rows, error: "" }),
+        (refusal: Error) =>
+          wanted && setFetched({ request, page: page ?? null, error: refusal.message }),
+      );
     const timer = setTimeout(fetch, page && (query.search || candidate) ? TYPING_MS : 0);
     return () => {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [query, candidate, version]);
+  }, [request]);
   const labelOf = labeller(page?.labels ?? []);
   const direction = query.descending ? "descending" : "ascending";
-  const turn = (by: number): void => setQuery({ ...query, page: (page?.page ?? 0) + by });
+  const listed = error || !page ? [] : page.rows;
+
+  function summary(): string {
+    if (stale) return "Loading…";
+    if (error || !page) return "";
+    return `${rows(page.count)}, page ${whole(page.page + 1)} of ${whole(page.pages)}`;
+  }
+
+  /** It is never `disabled`, which would drop the focus on reaching the last page. */
+  function turner(label: string, text: string, by: number): JSX.Element {
+    const next = (stale ? (query.page ?? 0) : (page?.page ?? 0)) + by;
+    const possible = !error && next >= 0 && next < (page?.pages ?? 0);
+    return (
+      <button
+        type="button"
+        class="rs-turn"
+        aria-label={label}
+        aria-disabled={!possible}
+        onClick={() => possible && setQuery({ ...query, page: next })}
+      >
+        {text}
+      </button>
+    );
+  }
+
   return (
     <div class="rs-stack">
       <div class="rs-line">
@@ -44,32 +80,19 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
           class="rs-grow"
           aria-label="Search the rows"
           placeholder="A row's label, a value, or a condition such as prediction < 0.5"
+          aria-invalid={!stale && error !== "" && query.search !== ""}
           value={query.search}
           onInput={(event) => setQuery({ ...query, search: event.currentTarget.value, page: 0 })}
         />
-        <span class="rs-hint rs-cost">
-          {page ? `${rows(page.count)}, page ${whole(page.page + 1)}` : "Loading…"}
+        <span class="rs-hint rs-cost" aria-live="polite">
+          {summary()}
         </span>
-        <button
-          type="button"
-          aria-label="Previous page"
-          disabled={!page?.page}
-          onClick={() => turn(-1)}
-        >
-          ‹
-        </button>
-        <button
-          type="button"
-          aria-label="Next page"
-          disabled={!page || page.page + 1 >= page.pages}
-          onClick={() => turn(1)}
-        >
-          ›
-        </button>
+        {turner("Previous page", "‹", -1)}
+        {turner("Next page", "›", 1)}
       </div>
-      {said}
+      <Problem text={stale ? "" : error} />
       <div class="rs-scroll">
-        <table class="rs-table rs-rows" aria-busy={pending}>
+        <table class="rs-table rs-rows" aria-busy={stale}>
           <thead>
             <tr>
               <th scope="col">row</th>
@@ -100,9 +123,10 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
             </tr>
           </thead>
           <tbody>
-            {page?.rows.map(({ position, label, cells }) => (
+            {/* Keyed by place, so that the focus stays where it is when other rows come. */}
+            {listed.map(({ position, label, cells }, place) => (
               <tr
-                key={position}
+                key={place}
                 class={picked.includes(position) ? "rs-lit" : ""}
                 onClick={
                   pick &&
@@ -128,7 +152,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
           </tbody>
         </table>
       </div>
-      {page?.count === 0 && <p class="rs-hint">No row matches.</p>}
+      {!stale && !error && page?.count === 0 && <p class="rs-hint">No row matches.</p>}
     </div>
   );
 }

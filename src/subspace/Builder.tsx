@@ -28,7 +28,7 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
   const [writing, setWriting] = useState(false);
   const edit = editing(send, target, name);
   const columns = [null, ...view.columns];
-  const { relax } = view;
+  const { relax, cohort } = view;
   const labelOf = labeller(view.labels);
   async function write(text: string): Promise<unknown> {
     const reply = await run(edit({ do: "write_condition", text }));
@@ -49,6 +49,8 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
             placeholder="age < 30 or job.isin([2, 3])"
             value=""
             commit={write}
+            autoFocus
+            cancel={() => setWriting(false)}
           />
           <Remove label="Cancel" click={() => setWriting(false)} />
         </div>
@@ -79,12 +81,15 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
       {target !== "goal" && (
         <div class="rs-line rs-wrap">
           <span class="rs-count" aria-live="polite">
-            <strong>{whole(view.count)}</strong>{" "}
-            {view.form === "uniform" ? "uniform rows" : `of ${rows(view.total)}`}
+            <strong>{cohort?.sizes ?? whole(view.count)}</strong>{" "}
+            {view.form === "uniform" ? "made-up rows" : `of ${rows(view.total)}`}
+            {cohort && " for each explained row"}
           </span>
           {children}
         </div>
       )}
+      {cohort?.nobody && <p class="rs-notice">{cohort.nobody}</p>}
+      {cohort && <p class="rs-hint">{cohort.remarks.join(" ")}</p>}
       {relax && target !== "goal" && (
         <p class="rs-error">
           No row meets every condition.{" "}

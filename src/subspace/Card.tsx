@@ -124,12 +124,13 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
           {mode === "within" && "within"}
           {mode === "within" && (
             <Field
-              class="rs-bound"
+              class={card.width.length > LONGEST_SHORT_BOUND ? "rs-bound rs-long" : "rs-bound"}
               label={`Width for ${label}`}
               value={card.width}
               commit={(width) => change({ width })}
             />
           )}
+          {mode === "within" && card.width_unit}
           {card.own && mode !== "values" && (
             <span class="rs-hint rs-mine" title={card.own}>
               this row: {card.own}
@@ -139,12 +140,12 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
           {absolute && card.missing_count > 0 && (
             <Select
               class="rs-quiet"
-              label={`Gaps in ${label}`}
+              label={`Missing values of ${label}`}
               value={card.missing}
               options={[
-                ["out", `without its ${whole(card.missing_count)} gaps`],
-                ["in", "with gaps"],
-                ["only", "only gaps"],
+                ["out", `without the ${whole(card.missing_count)} missing`],
+                ["in", `with the ${whole(card.missing_count)} missing`],
+                ["only", `only the ${whole(card.missing_count)} missing`],
               ]}
               choose={(missing) => change({ gaps: missing })}
             />

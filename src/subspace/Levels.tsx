@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { whole } from "../controls/format";
-import type { CardView, FindLevels, Level } from "../generated/protocol";
+import type { CardView, FindLevels, Levels as Found } from "../generated/protocol";
 
 interface Props {
   card: CardView;
@@ -12,22 +12,23 @@ interface Props {
 
 export function Levels({ card, find, toggle }: Props): JSX.Element {
   const [search, setSearch] = useState("");
-  const [found, setFound] = useState<Level[] | null>(null);
+  const [found, setFound] = useState<Found | null>(null);
   const { column } = card;
   useEffect(() => {
     let wanted = true;
     if (!search || column === null) setFound(null);
     else
       void find({ do: "find_levels", column, search }).then(
-        (reply) => wanted && setFound(reply.levels?.levels ?? []),
+        (reply) => wanted && setFound(reply.levels),
       );
     return () => {
       wanted = false;
     };
   }, [search, column]);
   const shown =
-    found?.map((level) => card.levels.find((known) => known.index === level.index) ?? level) ??
-    card.levels;
+    found?.levels.map(
+      (level) => card.levels.find((known) => known.index === level.index) ?? level,
+    ) ?? card.levels;
   return (
     <div class="rs-chips">
       {card.level_count > card.levels.length && (
@@ -52,6 +53,10 @@ export function Levels({ card, find, toggle }: Props): JSX.Element {
           <span>{level.label}</span> <small>{whole(level.count)}</small>
         </button>
       ))}
+      {found === null && card.level_count > shown.length && (
+        <span class="rs-hint">and {whole(card.level_count - shown.length)} more</span>
+      )}
+      {found?.has_more && <span class="rs-hint">and more: type on to narrow them</span>}
       {shown.length === 0 && <span class="rs-hint">No value matches.</span>}
     </div>
   );

@@ -1,12 +1,15 @@
 """Apply the graph editor's edits. A component is named by any feature in it."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import TypeAlias
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.session import commands as do
 
 EMPTY = CausalGraph([])
+Edge: TypeAlias = tuple[int, int]
 
 
 def _component(graph: CausalGraph, member: str | None) -> int:
@@ -16,32 +19,78 @@ def _component(graph: CausalGraph, member: str | None) -> int:
     raise InputError(f"{member!r} is no longer in the graph.")
 
 
+def _leads_to(edges: set[Edge], start: int, end: int) -> bool:
+    """Whether arrows lead from one component to the other, or they are the same."""
+    reached = {start}
+    newest = {start}
+    while newest and end not in reached:
+        newest = {effect for cause, effect in edges if cause in newest} - reached
+        reached |= newest
+    return end in reached
+
+
+def _without_component(edges: set[Edge], gone: int, heir: int | None) -> set[Edge]:
+    """The arrows once a component has lost its last feature.
+
+    ``heir`` takes over those that make no cycle. What came before it still precedes what followed.
+    """
+    causes = sorted(cause for cause, effect in edges if effect == gone)
+    effects = sorted(effect for cause, effect in edges if cause == gone)
+    kept = {edge for edge in edges if gone not in edge}
+    wanted = list(product(causes, effects))
+    if heir is not None:
+        wanted = [*product(causes, [heir]), *product([heir], effects), *wanted]
+    for cause, effect in wanted:
+        if (cause, effect) in kept or _leads_to(kept, effect, cause):
+            continue
+        if heir in (cause, effect) or not _leads_to(kept, cause, effect):
+            kept.add((cause, effect))
+    return kept
+
+
 def _without_empty_components(
-    components: list[list[str]], edges: list[tuple[int, int]], confounded: list[bool]
+    components: list[list[str]], edges: set[Edge], confounded: list[bool]
 ) -> CausalGraph:
     kept = [position for position, members in enumerate(components) if members]
     renumbered = {old: new for new, old in enumerate(kept)}
-    kept_edges = [
-        (renumbered[cause], renumbered[effect])
-        for cause, effect in edges
-        if cause in renumbered and effect in renumbered
-    ]
-    return CausalGraph([components[i] for i in kept], kept_edges, [confounded[i] for i in kept])
+    return CausalGraph(
+        [components[i] for i in kept],
+        [(renumbered[cause], renumbered[effect]) for cause, effect in edges],
+        [confounded[i] for i in kept],
+    )
+
+
+def _bring_confounding(graph: CausalGraph, moved: list[str]) -> bool:
+    """A hidden common cause goes with its whole component, or with any two features of it."""
+    for members, is_confounded in zip(graph.components, graph.confounded, strict=True):
+        if is_confounded and len(set(members) & set(moved)) >= min(2, len(members)):
+            return True
+    return False
 
 
 def _placed(graph: CausalGraph, edit: do.PlaceFeatures) -> CausalGraph:
     moved = list(dict.fromkeys(edit.features))
-    components = [[name for name in members if name not in moved] for members in graph.components]
-    edges = list(graph.edges)
-    confounded = list(graph.confounded)
+    heir = None
     if edit.where == "beside":
-        components[_component(graph, edit.beside)] += moved
+        heir = _component(graph, edit.beside)
+        moved = [name for name in moved if name not in graph.components[heir]]
+    if not moved:
+        return graph
+    components = [[name for name in members if name not in moved] for members in graph.components]
+    edges = set(graph.edges)
+    for position, members in enumerate(components):
+        if not members:
+            edges = _without_component(edges, position, heir)
+
+    confounded = list(graph.confounded)
+    if heir is not None:
+        components[heir] += moved
+        confounded[heir] |= _bring_confounding(graph, moved)
     elif edit.where != "out":
-        new = len(components)
-        components.append(moved)
-        confounded.append(False)
         if edit.where == "last":
-            edges += [(earlier, new) for earlier in range(new)]
+            edges |= {(i, len(components)) for i, members in enumerate(components) if members}
+        components.append(moved)
+        confounded.append(_bring_confounding(graph, moved))
     return _without_empty_components(components, edges, confounded)
 
 

@@ -1,7 +1,10 @@
 """Apply edits to how values are computed: the value function, and the precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.value_functions import (
     MARGINAL,
@@ -12,20 +15,30 @@ from rshap_widget.question.value_functions import (
     ValueFunction,
 )
 from rshap_widget.session import commands as do
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.numbers import read_number, read_whole
 from rshap_widget.session.state import WorkbenchState
+
+
+@contextmanager
+def _about(label: str) -> Iterator[None]:
+    """Name the field in a refusal, since several share the place where it shows."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(Worded(str(error), f"{label}: {on_screen(error)}")) from None
 
 
 def _samplers(old: ValueFunction, command: do.SetValueFunction) -> list[Any]:
     """The samplers after an edit. All empirical ones share one sigma and one eta."""
     before = ("auto",) if isinstance(old, Marginal) else old.samplers
     tuned = next((each for each in before if isinstance(each, Empirical)), Empirical())
-    changes = {}
     if command.sigma is not None:
-        changes["sigma"] = read_number(command.sigma)
+        with _about("Bandwidth"):
+            tuned = tuned.replace(sigma=read_number(command.sigma))
     if command.eta is not None:
-        changes["eta"] = read_number(command.eta)
-    tuned = tuned.replace(**changes)
+        with _about("Weight kept"):
+            tuned = tuned.replace(eta=read_number(command.eta))
     empirical = "empirical" if tuned == Empirical() else tuned
 
     chosen = command.samplers if command.samplers else before
@@ -63,14 +76,19 @@ def with_value_function(state: WorkbenchState, command: do.SetValueFunction) -> 
 
 
 def with_settings(state: WorkbenchState, command: do.SetSettings) -> WorkbenchState:
-    changes: dict[str, Any] = {}
+    settings = state.question.settings
     if command.intervals is not None:
-        changes["intervals"] = command.intervals
+        settings = settings.replace(intervals=command.intervals)
     if command.tolerance is not None:
-        changes["tolerance"] = read_number(command.tolerance)
+        with _about("Tolerance"):
+            settings = settings.replace(tolerance=read_number(command.tolerance))
     if command.budget is not None:
-        changes["budget"] = read_whole(command.budget) if command.budget.strip() else None
+        with _about("Budget"):
+            budget = read_whole(command.budget) if command.budget.strip() else None
+            settings = settings.replace(budget=budget)
     if command.asymmetric is not None:
-        changes["order"] = state.graph if command.asymmetric else None
-    min_rows = state.question.min_rows if command.min_rows is None else read_whole(command.min_rows)
-    return state.asking(settings=state.question.settings.replace(**changes), min_rows=min_rows)
+        settings = settings.replace(order=state.graph if command.asymmetric else None)
+    if command.min_rows is not None:
+        with _about("Fewest rows to win"):
+            state = state.asking(min_rows=read_whole(command.min_rows))
+    return state.asking(settings=settings)

@@ -10,14 +10,15 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import Between, Bound, Quantile
+from rshap_widget.question.conditions import Between, Bound, Quantile, subject_name
 from rshap_widget.question.references import JustPassing, Subspace, Uniform
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.cards import Card, cards_of, with_cards
+from rshap_widget.session.edits.widths import first_width, read_width
 from rshap_widget.session.parsing.expressions import parse
-from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value, read_whole
+from rshap_widget.session.parsing.numbers import read_number, read_value, read_whole
 from rshap_widget.session.profiles import Profile, Profiles
-from rshap_widget.table.column import DAY
+from rshap_widget.wording import without_unit
 
 NEAREST_KEY = "nearest"
 _NEW_KEY = "new"
@@ -40,19 +41,14 @@ def _as_uniform(subspace: Subspace, dataset: Dataset, n: int) -> Uniform:
     for card in cards_of(subspace).values():
         if card.mode != "range" or card.negated or card.column not in dataset.table.names:
             raise InputError(
-                "Uniform rows take only ranges of features. Remove the condition on "
-                f"{card.column or 'the prediction'}."
+                "Made-up rows take only ranges of features. Remove the condition on "
+                f"{subject_name(card.column, dataset.meanings)}."
             )
         column, values = dataset.ordered(card.column)
         low = np.nanmin(values) if card.low is None else selector.bound(column, card.low)
         high = np.nanmax(values) if card.high is None else selector.bound(column, card.high)
         bounds[card.column] = (column.plain(low), column.plain(high))
     return Uniform(bounds, n=n)
-
-
-def _without_unit(text: str, profile: Profile) -> str:
-    unit = profile.feature.unit
-    return text.strip().removesuffix(unit) if unit and profile.column.is_numeric else text
 
 
 def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
@@ -65,7 +61,9 @@ def _bound(text: str, name: str | None, profile: Profile) -> Bound | None:
             return code
     as_percentile = re.fullmatch(r"p\s*(?P<number>[\d.,]+)", typed, re.IGNORECASE)
     if as_percentile is None or typed in profile.column.levels:
-        return read_value(_without_unit(text, profile), profile.column)
+        if profile.column.is_numeric:
+            text = without_unit(text, profile.feature.unit)
+        return read_value(text, profile.column)
     percentile = read_number(as_percentile["number"])
     if not 0 <= percentile <= 100:
         raise InputError("A percentile runs from p0 to p100.")
@@ -81,23 +79,13 @@ def _first_level(name: str | None, profile: Profile, own: Rows | None) -> float:
     return float(profile.levels[profile.level_counts.argmax()])
 
 
-def _first_width(profile: Profile) -> float:
-    """A tenth of the histogram's range, to one digit."""
-    low, high = profile.span
-    unit = DAY if profile.column.kind in ("date", "duration") else 1
-    width = float(f"{(high - low) / unit / 10:.1g}")
-    return max(1, int(width)) if profile.column.is_whole else width
-
-
 def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Rows | None) -> Card:
-    """A card that starts from the explained row's value, or from all rows."""
+    """A card that starts from the explained row's value, or from all rows that have one."""
     if mode == "values" and len(profile.levels):
         value = profile.column.plain(_first_level(name, profile, own))
         return Card(name, mode, values=() if value is None else (value,))
     if mode == "within":
-        return Card(name, mode, width=_first_width(profile))
-    if mode == "range" and profile.n_missing:
-        return Card(name, mode, missing="in")
+        return Card(name, mode, width=first_width(profile))
     return Card(name, mode)
 
 
@@ -146,7 +134,7 @@ def _with_fields(card: Card, edit: do.ChangeCondition, profile: Profile) -> Card
         changes["missing"] = edit.gaps
     changes |= _changed_ends(card, edit, profile)
     if edit.width is not None:
-        changes["width"] = read_distance(_without_unit(edit.width, profile), profile.column)
+        changes["width"] = read_width(edit.width, profile)
     if edit.choose is not None:
         changes.update(mode="values", values=_toggled(card, profile, edit.choose, chosen=True))
     if edit.unchoose is not None:
@@ -192,7 +180,7 @@ def _edit_cards(
             cards[_NEW_KEY] = _added(edit.column, profiles, own)
         case do.WriteCondition():
             key = _NEW_KEY if edit.key is None else edit.key
-            cards[key] = Card(None, "expression", original=parse(edit.text))
+            cards[key] = Card(None, "expression", original=parse(edit.text, profiles.data))
         case do.ChangeCondition():
             cards[edit.key] = _changed(cards[edit.key], edit, profiles, own)
         case do.RemoveCondition():

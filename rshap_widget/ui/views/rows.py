@@ -1,6 +1,7 @@
 """One page of the table."""
 
 import math
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,18 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import subject_name
+from rshap_widget.question.conditions import subject_code, subject_name
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
-from rshap_widget.session.parsing.expressions import parse
+from rshap_widget.session.parsing.expressions import looks_like_a_condition, parse
 from rshap_widget.session.parsing.numbers import read_value
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import encoded, shown
+from rshap_widget.wording import without_unit
 
 _PAGE_SIZE = 8
+_MOST_LEVELS_TO_GUESS_FROM = 1000
 
 
 class RowView(Frozen):
@@ -38,7 +41,7 @@ class RowPage(Frozen):
     pages: int
 
 
-def _has_value(column: Column, values: Floats, search: str) -> Mask:
+def _has_value(column: Column, values: Floats, feature: Feature, search: str) -> Mask:
     """A category matches on any part of a level's name, and other columns on the whole value."""
     if column.kind == "category":
         wanted = search.casefold()
@@ -47,7 +50,9 @@ def _has_value(column: Column, values: Floats, search: str) -> Mask:
         ]
         return np.isin(values, codes)
     try:
-        return np.asarray(values == column.literal(read_value(search, column)))
+        return np.asarray(
+            values == column.literal(read_value(without_unit(search, feature.unit), column))
+        )
     except InputError:
         return np.zeros(len(values), dtype=bool)
 
@@ -81,18 +86,41 @@ class RowFinder:
             return np.asarray(index == int(search))
         return np.zeros(len(index), dtype=bool)
 
+    def _has_anywhere(self, search: str, rows: Rows) -> Mask:
+        found = np.zeros(len(rows), dtype=bool)
+        for name in (*rows.table.names, *rows.context_names):
+            feature = self._dataset.feature(name)
+            found |= _has_value(*rows[name], feature, search)
+            found |= _has_named_value(*rows[name], feature, search)
+        return found
+
+    def _not_found(self, search: str, rows: Rows) -> InputError:
+        values: list[str] = []
+        for name in (*rows.table.names, *rows.context_names):
+            label = self._dataset.meanings.label(name)
+            if search.casefold() in (name.casefold(), label.casefold()):
+                code = name if name.isidentifier() else subject_code(name)
+                return InputError(f"{label} is a column. Compare it with a value: {code} == …")
+            column, _ = rows[name]
+            values += map(str, column.levels[:_MOST_LEVELS_TO_GUESS_FROM])
+            values += [value for _, value in self._dataset.feature(name).value_names]
+        nearest = get_close_matches(search, values, n=1)
+        advice = "A condition is written like prediction < 0.5."
+        if nearest:
+            advice = f"Did you mean {nearest[0]!r}?"
+        return InputError(f"No row has {search!r} as its label or as a value. {advice}")
+
     def _search(self, search: str, rows: Rows, order: Ints) -> Ints:
         """The rows that meet ``search`` as a condition, or have it as a value or a label."""
         labelled = self._has_label(search)
         try:
-            condition = parse(search)
+            found = Selector(rows, self._dataset).meets(parse(search, self._dataset))
         except InputError:
-            found = np.zeros(len(rows), dtype=bool)
-            for name in (*rows.table.names, *rows.context_names):
-                found |= _has_value(*rows[name], search)
-                found |= _has_named_value(*rows[name], self._dataset.feature(name), search)
-        else:
-            found = Selector(rows, self._dataset).meets(condition)
+            found = self._has_anywhere(search, rows)
+            if not found.any() and not labelled.any():
+                if looks_like_a_condition(search):
+                    raise
+                raise self._not_found(search, rows) from None
         others = found & ~labelled
         return np.concatenate([order[labelled[order]], order[others[order]]])
 

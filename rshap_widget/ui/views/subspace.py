@@ -14,9 +14,12 @@ from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.cards import Card, cards_of
 from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
+from rshap_widget.session.edits.widths import width_text, width_unit
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profile, Profiles
 from rshap_widget.table.levels import shown
+from rshap_widget.ui.views.cohort_counts import CohortCount
 
 _LEVELS_SHOWN = 12
 _LEVELS_MARKED = 200
@@ -55,6 +58,7 @@ class CardView(Frozen):
     low_strict: bool = False
     high_strict: bool = False
     width: str = ""
+    width_unit: str = ""
     negated: bool = False
     missing: do.MissingRows = "out"
     missing_count: int = 0
@@ -87,10 +91,13 @@ class SubspaceView(Frozen):
     nearest: NearestView | None
     relax: Relaxation | None
     problem: str
+    cohort: CohortCount | None = None
+    """Takes the place of ``count`` where each of several explained rows has its own reference."""
 
 
 class Levels(Frozen):
     levels: list[Level]
+    has_more: bool
 
 
 def _level(profile: Profile, index: int, chosen: list[float], own: float) -> Level:
@@ -117,9 +124,9 @@ def find_levels(profile: Profile, search: str) -> Levels:
             wanted in text.casefold() for text in (profile.show(level), profile.column.show(level))
         ):
             found.append(_level(profile, index, [], np.nan))
-        if len(found) == _LEVELS_FOUND:
+        if len(found) > _LEVELS_FOUND:
             break
-    return Levels(levels=found)
+    return Levels(levels=found[:_LEVELS_FOUND], has_more=len(found) > _LEVELS_FOUND)
 
 
 def _levels(card: Card, profile: Profile, own: float) -> list[Level]:
@@ -217,7 +224,8 @@ def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -
         "high": _bound_text(card.high, card.column, profile),
         "low_strict": card.low_strict,
         "high_strict": card.high_strict,
-        "width": written(card.width),
+        "width": width_text(card.width, profile),
+        "width_unit": width_unit(profile),
         "negated": card.negated,
         "missing": card.missing,
         "missing_count": profile.n_missing,
@@ -316,7 +324,7 @@ def subspace_view(
             if not len(members):
                 relax = _relaxation(subspace, condition_keys, selector)
     except InputError as error:
-        problem = str(error)
+        problem = on_screen(error)
     columns = [*data.table.names, *data.context_names]
     if may_hold and own is not None:
         columns += profiles.groups
