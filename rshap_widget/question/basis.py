@@ -99,13 +99,15 @@ class BaseCredence(Basis):
         """What an action does, if the rule knows."""
         return None
 
+    def depends_on_actions(self) -> bool:
+        """Whether it holds anything about an action, which would go if the action did."""
+        return False
+
     def hint(self, table: Utilities) -> str:
         """What the workbench says under the utility table."""
         return f"The probabilities come from {self}."
 
-    def for_candidates(
-        self, names: tuple[str, ...], sources: Mapping[str, str], table: Utilities
-    ) -> Self:
+    def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
         """The rule for other candidates. ``sources`` maps each new name to its source."""
         return self
 

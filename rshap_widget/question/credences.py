@@ -158,6 +158,9 @@ class Recourse(BaseCredence):
             known[now_called] = changes
         return self.replace(actions={name: known.get(name, ()) for name in new.actions})
 
+    def depends_on_actions(self) -> bool:
+        return bool(self.changes())
+
     def action_in_words(self, action: str) -> str:
         if not self.actions[action]:
             return "change nothing"
@@ -241,7 +244,7 @@ class Audit(BaseCredence):
     versus: tuple[Scalar, ...] | None
     materiality: float
 
-    first_of_two_outcomes = "biased"
+    first_of_two_outcomes = "the gap is material"
     _public_names = ("feature", "group", "materiality", "versus")
 
     def __init__(
@@ -297,9 +300,9 @@ class Stated(BaseCredence):
     Parameters
     ----------
     probabilities : dict of {str: list, dict, Series or DataFrame}
-        For every candidate, probabilities that add up to 1: of shape (n_outcomes,) or
-        (n_actions, n_outcomes). Labels are matched to the utility table's. ``"classical"`` may be
-        left out, and then cannot win.
+        By candidate, probabilities that add up to 1: of shape (n_outcomes,) or
+        (n_actions, n_outcomes). Labels are matched to the utility table's. A candidate that is
+        left out, be it ``"classical"``, is shown but cannot win.
 
     Attributes
     ----------
@@ -337,31 +340,31 @@ class Stated(BaseCredence):
         for name in self.probabilities:
             if name not in names:
                 raise unknown("candidate", name, names)
-        *given, _classical = names
-        for name in given:
-            if name not in self.probabilities:
-                raise InputError(f"No probabilities are stated for the candidate {name!r}.")
 
     def check_table(self, table: Utilities) -> None:
         for name, stated in self.probabilities.items():
             stated.aligned(table, f"for {name!r}")
 
-    def for_candidates(
-        self, names: tuple[str, ...], sources: Mapping[str, str], table: Utilities
-    ) -> Self:
+    def depends_on_actions(self) -> bool:
+        return any(stated.differs_by_action for stated in self.probabilities.values())
+
+    def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
+        """A copy or a renamed candidate has those of its source. A new one is blank."""
         carried = {}
         for name in names:
-            if name in self.probabilities or name in sources:
-                source = sources.get(name, name)
-                carried[name] = self.probabilities.get(source, ProbabilityTable.even(table))
+            source = sources.get(name, name)
+            if source in self.probabilities:
+                carried[name] = self.probabilities[source]
         return self.replace(probabilities=carried)
 
     def for_table(self, old: Utilities, new: Utilities, renamed: Mapping[str, str]) -> Self:
         if new.actions == old.actions and new.outcomes == old.outcomes:
             return self
-        restated = {
-            name: stated.for_table(old, new, renamed) for name, stated in self.probabilities.items()
-        }
+        restated = {}
+        for name, stated in self.probabilities.items():
+            carried = stated.for_table(old, new, renamed)
+            if carried is not None:
+                restated[name] = carried
         return self.replace(probabilities=restated)
 
     def choices(self) -> dict[str, str]:

@@ -99,7 +99,7 @@ class Decision(PublicQuestion):
 
     def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
         """The decision for other candidates. ``sources`` maps each new name to its source."""
-        return self.replace(credence=self.credence.for_candidates(names, sources, self.table))
+        return self.replace(credence=self.credence.for_candidates(names, sources))
 
     def __repr__(self) -> str:
         return call("Decision", [repr(self.table), repr(self.credence)])

@@ -39,6 +39,12 @@ def _positions(
     return [labels.index(name) for name in wanted]
 
 
+def _now_called(
+    old: tuple[str, ...], new: tuple[str, ...], renamed: Mapping[str, str]
+) -> list[str]:
+    return [name if name in new else renamed.get(name, name) for name in old]
+
+
 class ProbabilityTable(Frozen):
     """Probabilities: one row for all actions or one for each, with labels where given."""
 
@@ -88,20 +94,37 @@ class ProbabilityTable(Frozen):
                 raise InputError(f"The probabilities {whose} add up to {total:.7g}, not 1.")
         return np.asarray(table / totals[:, None])
 
+    @property
+    def differs_by_action(self) -> bool:
+        return len(set(self.rows)) > 1
+
     def for_table(
         self, old: Utilities, new: Utilities, renamed: Mapping[str, str]
-    ) -> "ProbabilityTable":
-        """The same odds for other actions or outcomes. A new outcome starts at 0."""
-        frame = old.frame(self.aligned(old))
-        if old.actions != new.actions:
-            frame = frame.rename(index=renamed)
-        if old.outcomes != new.outcomes:
-            frame = frame.rename(columns=renamed)
-        same_for_all_actions = len(frame.drop_duplicates()) == 1
-        frame = frame[:1] if same_for_all_actions else frame.reindex(new.actions)
-        rows = frame.reindex(columns=new.outcomes).fillna(0).to_numpy()
-        rows = np.where(rows.sum(axis=1, keepdims=True) > 0, rows, 1)
-        return ProbabilityTable(rows=(rows / rows.sum(axis=1, keepdims=True)).tolist())
+    ) -> "ProbabilityTable | None":
+        """The same odds for other actions or outcomes, or ``None`` where they do not carry over.
+
+        A new outcome starts at 0, and a new action at the mean of the others.
+        """
+        frame = pd.DataFrame(
+            self.aligned(old),
+            index=_now_called(old.actions, new.actions, renamed),
+            columns=_now_called(old.outcomes, new.outcomes, renamed),
+        )
+        has_new_outcomes = not set(new.outcomes) <= set(frame.columns)
+        lost = frame.drop(columns=list(new.outcomes), errors="ignore")
+        if has_new_outcomes and lost.to_numpy().any():
+            return None
+        frame = frame.reindex(columns=new.outcomes, fill_value=0.0)
+        if self.differs_by_action:
+            frame = frame.reindex(new.actions)
+            frame = frame.fillna(frame.mean())
+        else:
+            frame = frame[:1]
+        rows = frame.to_numpy()
+        totals = rows.sum(axis=1, keepdims=True)
+        if not (totals > 0).all():
+            return None
+        return ProbabilityTable(rows=(rows / totals).tolist())
 
     def __repr__(self) -> str:
         if self.actions is not None or self.outcomes is not None:

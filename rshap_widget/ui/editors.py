@@ -20,8 +20,9 @@ from rshap_widget.question.utilities import Utilities
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.graph import EMPTY, edit_graph
+from rshap_widget.session.edits.pasted_utilities import Stakes
 from rshap_widget.session.edits.subspace import edit_subspace
-from rshap_widget.session.edits.utilities import edit_table
+from rshap_widget.session.edits.table import TableEdit, edit_table
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.ui.panel import WIDGET_NAMES, Panel
 from rshap_widget.ui.views.decision import table_view
@@ -169,6 +170,11 @@ class GraphEditor(_Editor):
         return {}
 
 
+_EXAMPLE_UTILITIES = Utilities(
+    actions=("act", "do nothing"), outcomes=("success", "failure"), values=((1, -1), (0, 0))
+)
+
+
 class _Frame(traitlets.Any):
     """traitlets cannot compare DataFrames, so every table that is set counts as a change."""
 
@@ -205,8 +211,7 @@ class UtilityTable(_Editor):
     value = _Frame()
 
     def __init__(self, value: Any = None) -> None:
-        blank = {"success": {"act": 1, "do nothing": 0}, "failure": {"act": -1, "do nothing": 0}}
-        super().__init__("utility", blank if value is None else value)
+        super().__init__("utility", _EXAMPLE_UTILITIES if value is None else value)
 
     def _snapshot(self) -> Frozen:
         return table_view(Utilities.read(self.value))
@@ -215,8 +220,9 @@ class UtilityTable(_Editor):
         if not isinstance(request.command, do.EditDecision):
             raise _needs_a_workbench()
         edit = request.command.edit
-        if not isinstance(edit, do.SetUtility | do.PasteUtilities | do.EditLabel):
+        if not isinstance(edit, TableEdit):
             raise _needs_a_workbench()
-        table, notice = edit_table(Utilities.read(self.value), edit)
-        self.value = table.frame()
-        return {"notice": notice}
+        table = Utilities.read(self.value)
+        edited = edit_table(table, edit, Stakes(is_example=table == _EXAMPLE_UTILITIES))
+        self.value = edited.table.frame()
+        return {"notice": edited.notice}

@@ -26,7 +26,16 @@ class PasteUtilities(Command):
     do: Literal["paste_utilities"]
     action: str
     outcome: str
-    text: str = Field(max_length=1_000_000)
+    text: str
+    chosen: tuple[str, ...] = ()
+    """The labels of the readings that were picked, where the text has several."""
+
+
+class MarkOutcome(Command):
+    """Say which outcome is that the goal is reached, or that the gap is material."""
+
+    do: Literal["mark_outcome"]
+    outcome: str
 
 
 class EditLabel(Command):
@@ -56,11 +65,23 @@ class SetAudit(Command):
 
 
 class SetProbability(Command):
+    """With no ``action`` it holds for all, and then no ``text`` leaves the candidate blank."""
+
     do: Literal["set_probability"]
     candidate: str
     action: str | None
     outcome: str
     text: str
+
+
+class PasteProbabilities(Command):
+    do: Literal["paste_probabilities"]
+    candidate: str
+    action: str | None
+    outcome: str
+    text: str
+    chosen: tuple[str, ...] = ()
+    """The labels of the readings that were picked, where the text has several."""
 
 
 class Prefer(Command):
@@ -75,9 +96,11 @@ DecisionEdit: TypeAlias = Annotated[
     | SetUtility
     | PasteUtilities
     | EditLabel
+    | MarkOutcome
     | SetChange
     | SetAudit
     | SetProbability
+    | PasteProbabilities
     | Prefer,
     Field(discriminator="do"),
 ]

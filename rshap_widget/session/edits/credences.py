@@ -7,18 +7,16 @@ import numpy as np
 from rshap_widget.arrays import Floats
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.decide.action import Action
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, unknown
 from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.question.change import Change
-from rshap_widget.question.credences import Audit, Recourse, Stated
+from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.probabilities import ProbabilityTable
-from rshap_widget.question.utilities import Utilities
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.utilities import position_of
 from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
-from rshap_widget.session.profiles import Profiles
+from rshap_widget.session.profiles import Profile, Profiles
 from rshap_widget.table.column import Column
 
 
@@ -84,52 +82,41 @@ def audit_of(feature: str, profiles: Profiles, materiality: float) -> Audit:
     """Its commonest value against the others."""
     profile = profiles[feature]
     if len(profile.levels) < 2:
-        raise InputError(f"An audit compares groups, and {feature!r} has no few distinct values.")
+        label = profiles.data.meanings.label(feature)
+        raise InputError(f"An audit compares groups, and {label} does not fall into a few.")
     commonest = profile.levels[profile.level_counts.argmax()]
     return Audit(feature, profile.column.plain(commonest), materiality=materiality)
 
 
-def _read_side(text: str, column: Column) -> tuple[Scalar, ...]:
+def _read_level(text: str, profile: Profile, label: str) -> Scalar:
+    """A value, or the name that its code was given."""
+    try:
+        return read_value(str(profile.feature.code_of(text)), profile.column)
+    except InputError:
+        raise unknown(f"value of {label}", text, map(profile.show, profile.levels)) from None
+
+
+def _read_side(text: str, profile: Profile, label: str) -> tuple[Scalar, ...]:
     """Values with semicolons between them, unless the whole text is one level."""
-    if text in column.levels:
-        names = [text]
-    else:
-        names = next(csv.reader([text], delimiter=";", skipinitialspace=True), [])
-    return tuple(read_value(name, column) for name in names if name.strip())
+    if text in profile.column.levels or profile.feature.code_of(text) != text:
+        return (_read_level(text, profile, label),)
+    names = next(csv.reader([" ".join(text.splitlines())], delimiter=";", skipinitialspace=True))
+    return tuple(_read_level(name.strip(), profile, label) for name in names if name.strip())
 
 
 def with_audit(audit: Audit, edit: do.SetAudit, profiles: Profiles) -> Audit:
     if edit.feature is not None:
         audit = audit_of(edit.feature, profiles, audit.materiality)
-    column = profiles[audit.feature].column
-    group = audit.group if edit.group is None else _read_side(edit.group, column)
-    versus = audit.versus if edit.versus is None else _read_side(edit.versus, column)
+    profile = profiles[audit.feature]
+    label = profiles.data.meanings.label(audit.feature)
+    group = audit.group if edit.group is None else _read_side(edit.group, profile, label)
+    versus = audit.versus if edit.versus is None else _read_side(edit.versus, profile, label)
+    if not group:
+        raise InputError(f"The group needs at least one value of {label}.")
     if versus and edit.group is not None:
         # A value that has just been put in the group leaves the other side.
         versus = tuple(value for value in versus if value not in group)
+    if versus and set(versus) & set(group):
+        raise InputError("“Group” and “Versus” share a value. Each can be on one side only.")
     materiality = audit.materiality if edit.materiality is None else read_number(edit.materiality)
     return Audit(audit.feature, group, versus if versus else None, materiality=materiality)
-
-
-def with_probability(stated: Stated, table: Utilities, edit: do.SetProbability) -> Stated:
-    probability = read_number(edit.text)
-    if not 0 <= probability <= 1:
-        raise InputError("A probability lies between 0 and 1.")
-    rows = stated.probabilities.get(edit.candidate, ProbabilityTable.even(table)).aligned(table)
-    outcome = position_of(edit.outcome, table.outcomes)
-    edited = table.actions if edit.action is None else (edit.action,)
-    for action in edited:
-        _set_and_balance(rows[position_of(action, table.actions)], outcome, probability)
-    return Stated({**stated.probabilities, edit.candidate: ProbabilityTable(rows=rows.tolist())})
-
-
-def _set_and_balance(row: Floats, outcome: int, probability: float) -> None:
-    """The later outcomes take up the difference, so that a row can be typed from left to right."""
-    row[outcome] = probability
-    outcomes = np.arange(len(row))
-    adjusted = outcomes > outcome
-    if not adjusted.any() or row[~adjusted].sum() > 1 + 1e-12:
-        adjusted = outcomes != outcome
-    shares = row[adjusted] if row[adjusted].any() else np.ones(adjusted.sum())
-    remainder = max(0, 1 - row[~adjusted].sum())
-    row[adjusted] = np.round(shares / shares.sum() * remainder, 12)

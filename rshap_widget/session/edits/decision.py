@@ -7,11 +7,14 @@ from rshap_widget.errors import InputError, quoted
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.session import commands as do
-from rshap_widget.session.edits.credences import audit_of, with_audit, with_change, with_probability
-from rshap_widget.session.edits.utilities import TableEdit, edit_table, position_of
+from rshap_widget.session.edits.credences import audit_of, with_audit, with_change
+from rshap_widget.session.edits.pasted_probabilities import with_pasted_probabilities
+from rshap_widget.session.edits.pasted_utilities import Stakes
+from rshap_widget.session.edits.probabilities import what_became_of, with_probability
+from rshap_widget.session.edits.table import TableEdit, edit_table
+from rshap_widget.session.edits.utilities import position_of
 from rshap_widget.session.profiles import Profiles
 
 Choice = Decision | Preference | None
@@ -65,6 +68,11 @@ def edit_decision(
         case _, Decision() as old:
             if isinstance(edit, TableEdit):
                 new, notice = _with_table(old, edit)
+            elif isinstance(edit, do.PasteProbabilities) and isinstance(old.credence, Stated):
+                stated, notice = with_pasted_probabilities(
+                    old.credence, old.table, context.candidates, edit
+                )
+                new = old.replace(credence=stated)
             else:
                 new = old.replace(credence=_edited_credence(old, edit, context))
                 notice = ""
@@ -103,8 +111,7 @@ def _template(kind: do.DecisionKind, old: Choice, context: DecisionContext) -> C
             return Preference(context.candidates)
         case "stated":
             table = _STATED_TABLE if old is None or old.utilities is None else old.utilities
-            even = ProbabilityTable.even(table)
-            return Decision(table, Stated(dict.fromkeys(context.candidates, even)))
+            return Decision(table, Stated({}))
         case "audit":
             return Decision(_AUDIT_TABLE, _first_audit(context.profiles))
         case "recourse":
@@ -130,15 +137,27 @@ def _reordered(preference: Preference, edit: do.Prefer, candidates: tuple[str, .
     return Preference(names)
 
 
+def _stakes(decision: Decision) -> Stakes:
+    credence = decision.credence
+    is_untouched = decision.table in (_AUDIT_TABLE, _STATED_TABLE, _RECOURSE_TABLE)
+    return Stakes(
+        first_means=credence.first_of_two_outcomes,
+        has_probabilities=not isinstance(credence, Stated) or bool(credence.probabilities),
+        is_example=is_untouched and not credence.depends_on_actions(),
+    )
+
+
 def _with_table(decision: Decision, edit: TableEdit) -> tuple[Decision, str]:
     old = decision.table
-    table, notice = edit_table(old, edit)
-    renamed = {}
-    if isinstance(edit, do.EditLabel) and edit.old and edit.new:
-        renamed[edit.old] = edit.new.strip()
-    credence = decision.credence.for_table(old, table, renamed)
+    edited = edit_table(old, edit, _stakes(decision))
+    table = edited.table
+    credence = decision.credence.for_table(old, table, edited.renamed)
+    new = Decision(table, credence)
+    notices = [edited.notice]
     if isinstance(edit, do.PasteUtilities):
-        new = [name for name in table.actions if name not in old.actions]
-        if any(credence.action_in_words(name) for name in new):
-            notice += f" Say below what each new action changes: {quoted(new)}."
-    return Decision(table, credence), notice.strip()
+        added = [name for name in table.actions if name not in old.actions]
+        if any(credence.action_in_words(name) for name in added):
+            notices.append(f"Say below what each new action changes: {quoted(added)}.")
+    if isinstance(decision.credence, Stated) and isinstance(credence, Stated):
+        notices += what_became_of(decision.credence, credence, old, edited)
+    return new, " ".join(notices).strip()

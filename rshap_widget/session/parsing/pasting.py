@@ -1,156 +1,215 @@
-"""A block of utilities as it comes from Excel, Sheets or a PDF."""
+"""A block of numbers as it comes from Excel, Sheets or a PDF: its header, names and values."""
 
-import csv
-import io
+import math
 import re
-import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError, quoted
-from rshap_widget.session.parsing.numbers import decimal_mark, is_number, read_number
+from rshap_widget.errors import InputError
+from rshap_widget.session.parsing.ambiguity import Choices
+from rshap_widget.session.parsing.cells import Cells, cells_of, is_figure
+from rshap_widget.session.parsing.notation import Numeral, numeral_in_cell, other_mark
+from rshap_widget.session.parsing.numbers import written
+from rshap_widget.wording import shortened
+
+# What the corner of a header tends to say. It only ever leads to a question.
+_CORNER = re.compile(r"\b(a[ck]tion|option|decision|choice|utilit|outcome|candidate)", re.I)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt(ergebnis)?", re.IGNORECASE)
+_LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True)
+class Known:
+    """The names in the table that is pasted into, which can settle how to read a block."""
+
+    rows: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Block:
-    values: list[list[float]]
+    values: list[list[float | None]]
+    """``None`` is a blank cell."""
     actions: list[str] | None
+    """The names of its rows, if it has any."""
     outcomes: list[str] | None
-    notice: str = ""
+    """The names of its columns, if it has any."""
+
+    @property
+    def width(self) -> int:
+        return len(self.values[0])
+
+    def row_name(self, index: int) -> str:
+        return _row_name(self.actions, index)
+
+    def transposed(self) -> "Block":
+        columns = [list(column) for column in zip(*self.values, strict=True)]
+        return Block(columns, self.outcomes, self.actions)
 
 
-def _words(line: str) -> list[str]:
-    """A line of a PDF: a name of any number of words, then numbers."""
-    words = re.sub(r"(?<!\S)([−–-]) +(?=\d)", r"\1", line).split()
-    start = len(words)
-    while start and is_number(words[start - 1]):
-        start -= 1
-    if start == 0:
-        return words
-    return [" ".join(words[:start]), *words[start:]]
+def _row_name(names: list[str] | None, index: int) -> str:
+    return f"pasted row {index + 1}" if names is None else f"the pasted row {names[index]!r}"
 
 
-def _delimiter(text: str, lines: list[str]) -> str | None:
-    """What sets the cells apart, or ``None`` if only spaces do."""
-    if "\t" in text:
-        return "\t"
-    if ";" in text:
-        return ";"
-    # Where the lines read as numbers already, their commas belong to those numbers.
-    reads_as_numbers = any(len(_words(line)) > 1 or is_number(line) for line in lines)
-    if all("," in line for line in lines) and not reads_as_numbers:
-        return ","
-    return None
+def _quote(cells: Iterable[str]) -> str:
+    return repr(shortened(" | ".join(cell for cell in cells if cell), _LONGEST_QUOTE))
 
 
-def _delimited_rows(text: str, delimiter: str) -> list[list[str]]:
-    """The cells, without the rows and columns that are blank throughout."""
-    try:
-        raw = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-    except csv.Error as error:
-        raise InputError(f"The pasted text is not a table: {error}.") from None
-    rows = [[" ".join(cell.split()) for cell in row] for row in raw]
-    used = {column for row in rows for column, cell in enumerate(row) if cell}
-    return [[cell for column, cell in enumerate(row) if column in used] for row in rows if any(row)]
+def spelt_as(names: Iterable[str], own: tuple[str, ...]) -> list[str]:
+    """Names that differ from the table's own only in case or spacing are those."""
+    spelt = {" ".join(name.split()).casefold(): name for name in own}
+    return [name if name in own else spelt.get(name.casefold(), name) for name in names]
 
 
-def _first_of_body(rows: list[list[str]], *, spaced: bool) -> int:
-    """The first row of numbers, below any title and header."""
-    first = next((i for i, row in enumerate(rows) if is_number(row[-1])), None)
+def are_among(names: list[str] | None, own: tuple[str, ...]) -> bool:
+    return names is not None and set(spelt_as(names, own)) <= set(own)
+
+
+def _rectangle(rows: Cells) -> Cells:
+    """Rows of one length, up to the last column that is used."""
+    longest = max(map(len, rows))
+    limits.ACTIONS.check(len(rows) - 1)
+    limits.OUTCOMES.check(longest - 1)
+    last_has_name = not is_figure(rows[-1][0])
+    for index, row in enumerate(rows):
+        # A header may come without its corner.
+        is_header = not any(map(is_figure, row)) or (last_has_name and is_figure(row[0]))
+        if is_header and len(row) == longest - 1 and row[0] and row is not rows[-1]:
+            rows[index] = ["", *row]
+        if any(map(is_figure, row)):
+            break
+    width = 1 + max(column for row in rows for column, cell in enumerate(row) if cell)
+    return [(row + [""] * width)[:width] for row in rows]
+
+
+def _is_header(row: list[str], below: Cells, known: Known, choices: Choices) -> bool:
+    """Whether a first row with numbers in it names the columns, as ``Action | 1 | 0`` does."""
+    corner, *rest = row
+    names = [name for name in rest if name]
+    if not corner:
+        return any(each[0] and not is_figure(each[0]) for each in below)
+    if are_among([corner], known.rows) or not names or len(set(names)) < len(names):
+        return False
+    if is_figure(corner):
+        could_be = bool(below) and are_among(row, known.columns)
+    else:
+        are_codes = len(names) > 1 and all(re.fullmatch(r"\d+", name) for name in names)
+        look_like_names = are_codes or set(names) == {"1", "-1"} or not all(map(is_figure, names))
+        could_be = bool(_CORNER.search(corner)) or (bool(below) and look_like_names)
+    options = {"The first line is a header": True, "The first line is a row of numbers": False}
+    return could_be and choices.ask(f"Is the first line, {_quote(row)}, a header?", options)
+
+
+def _header_and_body(
+    rows: Cells, left: int, known: Known, choices: Choices
+) -> tuple[list[str] | None, Cells]:
+    """``left`` is the first column that is used. A title above the header is left out."""
+    first = next((index for index, row in enumerate(rows) if any(map(is_figure, row))), None)
     if first is None:
         raise InputError("The pasted text has no row that ends in a number. Names go on the left.")
-    if spaced:
-        return first
-    top, bottom = rows[0], rows[-1]
-    # A blank corner, or a row one cell short, marks a header even if its names are numbers.
-    cornered = not top[0] or (is_number(top[0]) and len(top) < len(bottom))
-    if first == 0 and len(rows) > 1 and cornered and not is_number(bottom[0]):
-        return 1
-    # A row with numbers in it belongs to the body even if its last cell is broken.
-    return next(i for i, row in enumerate(rows) if i == first or any(map(is_number, row[1:])))
+    filled = {column for row in rows[first:] for column, cell in enumerate(row) if cell}
+    to_name = filled - {left} or {left}
+    for index, row in enumerate(rows[:first]):
+        if all(row[column] for column in to_name):
+            return row, rows[index + 1 :]
+    below = [row[left:] for row in rows[first + 1 :]]
+    if _is_header(rows[first][left:], below, known, choices):
+        return rows[first], rows[first + 1 :]
+    for row in rows[:first]:
+        if any(row[left + 1 :]):
+            raise InputError(f"The header {_quote(row)} leaves a column without a name.")
+    return None, rows
 
 
-def _with_numbered_names(body: list[list[str]]) -> list[list[str]]:
-    """A name can end in a number, as in "plan 2". The shortest row has none of those."""
-    shortest = min(map(len, body))
-    mended = []
-    for row in body:
-        name_length = len(row) - shortest + 1
-        mended.append([" ".join(row[:name_length]), *row[name_length:]])
-    return mended
+def _has_names(corner: str | None, body: Cells, known: Known, choices: Choices) -> bool:
+    """Whether the first column names the rows. ``corner`` is the header's cell above it."""
+    column = [row[0] for row in body if row[0]]
+    if not column:
+        return False
+    if corner == "" or not any(map(is_figure, column)):
+        return True
+    n_columns = sum(map(any, zip(*body, strict=True)))
+    if n_columns == 1 or (corner is not None and are_among([corner], known.columns)):
+        return False
+    is_mixed = not all(map(is_figure, column))
+    is_extra = corner is not None and (n_columns > len(known.columns) or _CORNER.search(corner))
+    if not (is_mixed or is_extra or are_among(column, known.rows)):
+        return False
+    options = {"The first column has names": True, "The first column has numbers": False}
+    return choices.ask(f"Does the first column, {_quote(column)}, name the rows?", options)
 
 
-def _numbers(rows: list[list[str]], names: list[str] | None) -> list[list[float]]:
-    width = max(1, *map(len, rows))
-    mark = decimal_mark(cell for row in rows for cell in row)
-    values = []
+def _asked_mark(cell: str, numeral: Numeral, choices: Choices) -> str:
+    inner = "." if "." in numeral.digits else ","
+    marks = (other_mark(inner), inner)
+    options = {f"{cell} is {written(numeral.value(mark))}": mark for mark in marks}
+    return choices.ask(f"Does {cell!r} have thousands or decimals?", options)
+
+
+def _decimal_mark(numerals: dict[str, Numeral], choices: Choices) -> str | None:
+    """The mark of the whole block, or ``None`` if every number can speak for itself."""
+    shown = {each.shown_mark: cell for cell, each in numerals.items() if each.shown_mark}
+    if len(shown) > 1:
+        raise InputError(f"{shown['.']!r} and {shown[',']!r} use different decimal marks.")
+    unsure = [cell for cell, each in numerals.items() if each.reads_either_way]
+    if not shown and all(numerals[cell].money_mark for cell in unsure):
+        return None
+    suggested = {*shown, *(numerals[cell].money_mark for cell in unsure)} - {None}
+    if len(suggested) == 1:
+        return suggested.pop()
+    return _asked_mark(unsure[0], numerals[unsure[0]], choices)
+
+
+def _numbers(rows: Cells, names: list[str] | None, choices: Choices) -> list[list[float | None]]:
+    numerals = {}
     for index, row in enumerate(rows):
-        where = f"pasted row {index + 1}" if names is None else f"the pasted row {names[index]!r}"
-        if len(row) < width or not all(row):
-            raise InputError(f"There is a gap in {where}: each row needs {width} numbers.")
-        try:
-            values.append([read_number(cell, mark) for cell in row])
-        except InputError as error:
-            raise InputError(f"In {where}: {error}") from None
-    return values
+        for cell in filter(None, row):
+            numeral = numeral_in_cell(cell)
+            if numeral is None or not math.isfinite(numeral.value(".")):
+                raise InputError(f"In {_row_name(names, index)}, {_quote([cell])} is not a number.")
+            numerals[cell] = numeral
+    mark = _decimal_mark(numerals, choices)
+    values = {cell: each.value(mark or each.money_mark or ".") for cell, each in numerals.items()}
+    return [[values.get(cell) for cell in row] for row in rows]
 
 
-def _spaced_header(line: str, width: int, known: tuple[str, ...]) -> tuple[list[str] | None, str]:
-    """The names in a header that only spaces divide, and a notice if they stay unsure."""
-    if len(known) == width and " ".join(line.split()).endswith(" ".join(known)):
-        return list(known), ""
-    # Runs of spaces, then spaces before a label such as "y1:", then any spaces.
-    for separator in (r"\s{2,}", r"\s+(?=\w+ ?:)", r"\s+"):
-        names = re.split(separator, line)
-        if len(names) == width:
-            return names, ""
-    if len(line.split()) < width or len(known) != width:
-        raise InputError(
-            f"Only spaces separate the pasted cells, and the header {line!r} does not split into "
-            f"the {width} columns of numbers. Put a tab or a semicolon between cells."
-        )
-    notice = f"The header {line!r} splits in several ways, so the outcomes stay {quoted(known)}."
-    return None, notice
+def _row_names(body: Cells, column: int) -> list[str]:
+    names = [row[column] for row in body]
+    if not all(names):
+        raise InputError(f"Pasted row {names.index('') + 1} has no name, and the others have one.")
+    if _TOTAL.fullmatch(names[-1]):
+        raise InputError(f"The pasted row {names[-1]!r} is no action. Copy the rows above it.")
+    return names
 
 
-def _read_body(
-    body: list[list[str]], *, spaced: bool, below_blank_corner: bool
-) -> tuple[list[list[float]], list[str] | None]:
-    """The utilities, and the actions if the first column names them."""
-    if not below_blank_corner and all(is_number(row[0]) for row in body):
-        return _numbers(body, None), None
-    if spaced:
-        body = _with_numbered_names(body)
-    actions = [row[0] for row in body]
-    values = _numbers([row[1:] for row in body], actions)
-    if re.fullmatch(r"(grand )?totals?:?|sum", actions[-1], re.IGNORECASE):
-        raise InputError(f"The pasted row {actions[-1]!r} is no action. Copy the rows above it.")
-    return values, actions
+def read_block(text: str, known: Known, choices: Choices) -> Block:
+    """Raises ``Ambiguous`` where neither the text nor the table's names settle the reading."""
+    rows = cells_of(text, known.columns, choices)
+    if not rows:
+        raise InputError("There is nothing to paste.")
+    rows = _rectangle(rows)
+    used = [column for column, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
+    left = used[0]
+    header, body = _header_and_body(rows, left, known, choices)
+    if not any(is_figure(cell) for row in body for cell in row):
+        raise InputError("There are no numbers below that header.")
 
-
-def read_block(text: str, outcomes: tuple[str, ...] = ()) -> Block:
-    """``outcomes`` are the table's own, which can settle where a header's names end."""
-    text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
-    lines = [line for line in text.splitlines() if line.strip()]
-    delimiter = _delimiter(text, lines)
-    spaced = delimiter is None
-    if delimiter is None:
-        rows = [_words(line) for line in lines]
-    else:
-        rows = _delimited_rows(text, delimiter)
-    limits.ACTIONS.check(len(rows) - 1)
-
-    first = _first_of_body(rows, spaced=spaced)
-    header = rows[first - 1] if first > 0 else None
-    blank_corner = header is not None and not header[0]
-    values, actions = _read_body(rows[first:], spaced=spaced, below_blank_corner=blank_corner)
+    corner = None if header is None else header[left]
+    names = None
+    columns = list(range(len(rows[0])))
+    if _has_names(corner, [row[left:] for row in body], known, choices):
+        names = _row_names(body, left)
+        columns = columns[left + 1 :]
+    # A blank column is only a margin where a header or the table's width says so.
+    if header is not None or len(columns) > len(known.columns):
+        kept = body if header is None else [header, *body]
+        columns = [column for column in columns if any(row[column] for row in kept)]
+    if not columns:
+        raise InputError("The pasted text has names, and no numbers beside them.")
+    values = _numbers([[row[column] for column in columns] for row in body], names, choices)
     if header is None:
-        return Block(values, actions, None)
-
-    width = len(values[0])
-    if spaced:
-        names, notice = _spaced_header(lines[first - 1].strip(), width, outcomes)
-        return Block(values, actions, names, notice)
-    names = header[-width:]
-    is_complete = len(names) == width and all(names)
-    return Block(values, actions, names if is_complete else None)
+        return Block(values, names, None)
+    if not all(header[column] for column in columns):
+        raise InputError(f"The header {_quote(header)} leaves a column without a name.")
+    return Block(values, names, [header[column] for column in columns])
