@@ -39,14 +39,9 @@ test("causes are laid out left of their effects", () => {
   expect(implied(edges)).toEqual([false, false, true]);
 });
 
-test("only several cells are pasted as a block", () => {
-  expect(["1\t2", "1\n2", "5 –1", "1,5\r\n"].map((text) => isBlock(text, false))).toEqual([
-    true,
-    true,
-    true,
-    false,
-  ]);
-  expect(isBlock("save more", true)).toBe(false);
+test("only several cells are pasted into a name as a block", () => {
+  const texts = ["1\t2", "1\n2", "save more", "save more\r\n"];
+  expect(texts.map(isBlock)).toEqual([true, true, false, false]);
 });
 
 test("refused text stays in its field, and is sent once", async () => {

@@ -107,7 +107,17 @@ export interface SetConfounded {
 }
 export interface EditDecision {
   do: "edit_decision";
-  edit: ChooseDecision | SetUtility | PasteUtilities | EditLabel | SetChange | SetAudit | SetProbability | Prefer;
+  edit:
+    | ChooseDecision
+    | SetUtility
+    | PasteUtilities
+    | EditLabel
+    | MarkOutcome
+    | SetChange
+    | SetAudit
+    | SetProbability
+    | PasteProbabilities
+    | Prefer;
 }
 export interface ChooseDecision {
   do: "choose_decision";
@@ -124,6 +134,7 @@ export interface PasteUtilities {
   action: string;
   outcome: string;
   text: string;
+  chosen?: string[];
 }
 /**
  * Add an action or outcome (no ``old``), remove one (no ``new``), or rename one.
@@ -133,6 +144,13 @@ export interface EditLabel {
   axis: "action" | "outcome";
   old?: string | null;
   new?: string | null;
+}
+/**
+ * Say which outcome is that the goal is reached, or that the gap is material.
+ */
+export interface MarkOutcome {
+  do: "mark_outcome";
+  outcome: string;
 }
 export interface SetChange {
   do: "set_change";
@@ -148,12 +166,23 @@ export interface SetAudit {
   versus?: string | null;
   materiality?: string | null;
 }
+/**
+ * With no ``action`` it holds for all, and then no ``text`` leaves the candidate blank.
+ */
 export interface SetProbability {
   do: "set_probability";
   candidate: string;
   action: string | null;
   outcome: string;
   text: string;
+}
+export interface PasteProbabilities {
+  do: "paste_probabilities";
+  candidate: string;
+  action: string | null;
+  outcome: string;
+  text: string;
+  chosen?: string[];
 }
 export interface Prefer {
   do: "prefer";
@@ -486,11 +515,11 @@ export interface DecisionView {
   kind: ("none" | "recourse" | "audit" | "stated" | "preference") | "other";
   table: TableView | null;
   hint: string;
-  two_outcomes: boolean;
+  first_means: string;
   changes: ChangeView[][];
   features: string[];
   audit: AuditView | null;
-  stated: string[][];
+  stated: StatedView[];
   preference: string[];
 }
 export interface TableView {
@@ -510,7 +539,11 @@ export interface AuditView {
   versus: string;
   materiality: string;
   levels: string[];
-  columns: string[];
+  columns: [string, string][];
+}
+export interface StatedView {
+  candidate: string;
+  rows: string[][];
 }
 export interface SettingsView {
   function: FunctionView;

@@ -3,8 +3,9 @@ import type { DecisionEdit, Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Segments } from "../controls/choices";
 import type { ChooseDecision, DecisionView, OutcomeView } from "../generated/protocol";
-import { AuditForm, Changes, PreferenceList, StatedForm } from "./credences";
+import { AuditForm, Changes, PreferenceList } from "./credences";
 import { Grid } from "./Grid";
+import { Probabilities } from "./Probabilities";
 
 const KINDS = [
   ["recourse", "Recourse", "What should this person do to reach a goal?"],
@@ -60,7 +61,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
           table={table}
           edit={edit}
           prospects={outcome.prospects}
-          twoOutcomes={view.two_outcomes}
+          firstMeans={view.first_means}
           recourse={kind === "recourse"}
         />
       )}
@@ -75,7 +76,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
       )}
       <Problem text={outcome.problem} />
       {table && kind === "stated" && (
-        <StatedForm candidate={selected} table={table} stated={view.stated} edit={edit} />
+        <Probabilities selected={selected} table={table} stated={view.stated} edit={edit} />
       )}
       {table && kind === "recourse" && (
         <>

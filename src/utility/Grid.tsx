@@ -1,13 +1,12 @@
 import type { JSX } from "preact";
 import type { DecisionEdit, Send } from "../commands";
-import { useAttempt } from "../controls/attempt";
-import { Remove } from "../controls/choices";
+import { plain, Remove, Segments } from "../controls/choices";
 import { Field } from "../controls/Field";
 import type { EditLabel, ProspectView, TableView } from "../generated/protocol";
+import { usePasting } from "./pasting";
 
-/** Whether pasted text is more than one cell's worth. The kernel does the reading. */
-export const isBlock = (text: string, inName: boolean): boolean =>
-  (inName ? /[\t\n\r]/ : /[\t\n\r;]|\S\s+\S/).test(text.trim());
+/** Whether text that is pasted into a name is more than a name. The kernel does the reading. */
+export const isBlock = (text: string): boolean => /[\t\n\r]/.test(text.trim());
 
 const STEPS: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
@@ -47,23 +46,17 @@ interface Props {
   prospects?: ProspectView[];
   /** Under recourse, a credence is a share of the reference and not a chance. */
   recourse?: boolean;
-  twoOutcomes?: boolean;
+  /** What the first outcome stands for, where there must be two. */
+  firstMeans?: string;
 }
 
-export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): JSX.Element {
-  const { run, said } = useAttempt();
+export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): JSX.Element {
+  const { run, said, onPaste } = usePasting(edit, table);
   const { actions, outcomes } = table;
   const relabel = (fields: Omit<EditLabel, "do">): Promise<unknown> =>
     run(edit({ ...fields, do: "edit_label" }));
-  const pasteAt =
-    (inName: boolean, action = actions[0] ?? "", outcome = outcomes[0] ?? "") =>
-    (event: ClipboardEvent): void => {
-      const text = event.clipboardData?.getData("text/plain") ?? "";
-      event.stopPropagation();
-      if (!isBlock(text, inName)) return;
-      event.preventDefault();
-      void run(edit({ do: "paste_utilities", action, outcome, text }));
-    };
+  const cell = (action = actions[0] ?? "", outcome = outcomes[0] ?? "") =>
+    ({ do: "paste_utilities", action, outcome }) as const;
   const name = (
     axis: EditLabel["axis"],
     old: string,
@@ -75,7 +68,7 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
         class="rs-grow"
         label={`Name of ${axis} ${place + 1}`}
         value={old}
-        onPaste={pasteAt(true)}
+        onPaste={onPaste(axis === "action" ? cell(old) : cell(undefined, old), isBlock)}
         commit={(text) => relabel({ axis, old, new: text })}
       />
       {removable && (
@@ -85,6 +78,21 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
   );
   return (
     <div class="rs-stack">
+      {firstMeans && (
+        <div class="rs-line rs-wrap">
+          <span>Which outcome means that {firstMeans}?</span>
+          <Segments
+            class="rs-segments rs-marking"
+            label={`The outcome that means that ${firstMeans}`}
+            value={outcomes[0] ?? ""}
+            // In an order that a click does not change, so that no button moves under the pointer.
+            options={plain([...outcomes].sort())}
+            choose={(outcome) =>
+              outcome !== outcomes[0] && run(edit({ do: "mark_outcome", outcome }))
+            }
+          />
+        </div>
+      )}
       <div class="rs-scroll">
         <table class="rs-table rs-grid" aria-label="Utilities" onKeyDown={moveFocus}>
           <thead>
@@ -92,7 +100,12 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
               <th scope="col">utility of</th>
               {outcomes.map((outcome, j) => (
                 <th key={j} scope="col">
-                  {name("outcome", outcome, j, !twoOutcomes && outcomes.length > 1)}
+                  {name("outcome", outcome, j, !firstMeans && outcomes.length > 1)}
+                  {firstMeans && (
+                    <small class={j === 0 ? "rs-marked" : ""}>
+                      {j === 0 ? `✓ ${firstMeans}` : "otherwise"}
+                    </small>
+                  )}
                 </th>
               ))}
               {prospects && (
@@ -126,7 +139,7 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
                       <Field
                         label={`Utility of ${action} if ${outcome}`}
                         value={table.cells[i]?.[j] ?? ""}
-                        onPaste={pasteAt(false, action, outcome)}
+                        onPaste={onPaste(cell(action, outcome))}
                         commit={(text) => run(edit({ do: "set_utility", action, outcome, text }))}
                       />
                     </td>
@@ -154,7 +167,7 @@ export function Grid({ table, edit, prospects, twoOutcomes, recourse }: Props): 
         <button type="button" class="rs-add" onClick={() => relabel({ axis: "action" })}>
           + Action
         </button>
-        {!twoOutcomes && (
+        {!firstMeans && (
           <button type="button" class="rs-add" onClick={() => relabel({ axis: "outcome" })}>
             + Outcome
           </button>

@@ -2,11 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type DecisionEdit, type Send, uniqueId } from "../commands";
 import { useAttempt } from "../controls/attempt";
-import { Check, Picker, plain, Remove, Select } from "../controls/choices";
+import { Picker, Remove, Select } from "../controls/choices";
 import { drag } from "../controls/drag";
 import { Field } from "../controls/Field";
-import type { AuditView, ChangeView, SetAudit, SetChange, TableView } from "../generated/protocol";
-import { moveFocus } from "./Grid";
+import type { AuditView, ChangeView, SetAudit, SetChange } from "../generated/protocol";
 
 type Edit = Send<DecisionEdit>;
 
@@ -91,7 +90,7 @@ export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JS
         <Select
           label="Audited column"
           value={audit.feature}
-          options={plain(audit.columns)}
+          options={audit.columns}
           choose={(feature) => set({ feature })}
         />
         <span>Group</span>
@@ -117,58 +116,6 @@ export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JS
         ))}
       </datalist>
       {said}
-    </div>
-  );
-}
-
-export function StatedForm(props: {
-  candidate: string;
-  table: TableView;
-  stated: string[][];
-  edit: Edit;
-}): JSX.Element {
-  const { candidate, table, stated } = props;
-  const { run, said } = useAttempt();
-  const [wanted, setWanted] = useState(false);
-  const byAction = wanted || new Set(stated.map(String)).size > 1;
-  return (
-    <div class="rs-stack">
-      <div class="rs-scroll">
-        <table class="rs-table rs-grid" aria-label="Probabilities" onKeyDown={moveFocus}>
-          <thead>
-            <tr>
-              <th scope="col">probability</th>
-              {table.outcomes.map((outcome) => (
-                <th key={outcome} scope="col" title={outcome}>
-                  {outcome}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {(byAction ? table.actions : [null]).map((action, i) => (
-              <tr key={`${candidate} ${i}`}>
-                <th scope="row">{action ?? "any action"}</th>
-                {table.outcomes.map((outcome, j) => (
-                  <td key={outcome}>
-                    <Field
-                      label={`Probability of ${outcome} after ${action ?? "any action"}`}
-                      value={stated[i]?.[j] ?? ""}
-                      commit={(text) =>
-                        run(props.edit({ do: "set_probability", candidate, action, outcome, text }))
-                      }
-                    />
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      {said}
-      <Check checked={byAction} change={setWanted}>
-        They depend on the action
-      </Check>
     </div>
   );
 }

@@ -168,8 +168,8 @@ def test_stated_probabilities_over_three_outcomes():
     ]
     assert not ranking["classical"].eligible
     assert ranking.disagree
-    with pytest.raises(ValueError, match="No probabilities are stated for the candidate 'c2'"):
-        EXPLAINER.rank(ROW, above([0, 0.1, 0.2]), rs.Decision(utility, stated))
+    with_a_blank = EXPLAINER.rank(ROW, above([0, 0.1, 0.2]), rs.Decision(utility, stated))
+    assert [e.name for e in with_a_blank if e.eligible] == ["c1", "c0"]
     with pytest.raises(ValueError, match=r"add up to 0\.9"):
         rs.Decision(utility, rs.Stated({"c0": [0.1, 0.2, 0.6]}))
 

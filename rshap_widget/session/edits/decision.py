@@ -1,6 +1,7 @@
 """Apply the decision panel's edits, keeping the credences in step with the table."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError, quoted
@@ -42,8 +43,8 @@ class DecisionContext:
     """The goal that a new recourse decision starts with."""
 
 
-def kind_of(decision: Choice) -> do.DecisionKind:
-    """Probabilities from a function count as stated: the table is all that the screen can edit."""
+def kind_of(decision: Choice) -> do.DecisionKind | Literal["other"]:
+    """A credence of any other kind, such as a function, can only be set from Python."""
     match decision:
         case None:
             return "none"
@@ -53,7 +54,9 @@ def kind_of(decision: Choice) -> do.DecisionKind:
             return "recourse"
         case Decision(credence=Audit()):
             return "audit"
-    return "stated"
+        case Decision(credence=Stated()):
+            return "stated"
+    return "other"
 
 
 def edit_decision(

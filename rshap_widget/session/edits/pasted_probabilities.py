@@ -118,9 +118,8 @@ class _Paste:
         candidates = _span(size, self.candidates, edit.candidate)
         if candidates and edit.action is None:
             layouts["Each line is a candidate"] = block, [_Row(name, None) for name in candidates]
-        all_actions = self.table.actions
-        actions = _span(size, all_actions, edit.action or all_actions[-1])
-        if actions:
+        actions = _span(size, self.table.actions, edit.action or self.table.actions[0])
+        if actions and (edit.action is not None or actions == self.table.actions):
             layouts["Each line is an action"] = block, [self._for_action(name) for name in actions]
         if not layouts:
             raise InputError(f"The {size} pasted lines do not fit below this cell.")

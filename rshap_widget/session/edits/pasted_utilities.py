@@ -178,8 +178,12 @@ def _without_gaps(block: Block, choices: Choices) -> Block:
     return choices.ask(f"There is a gap in {block.row_name(gap)}.", options)
 
 
-def _notice(old: Utilities, new: Utilities, stakes: Stakes, unfilled: int) -> str:
+def _notice(
+    old: Utilities, new: Utilities, pasted_on: list[str], stakes: Stakes, unfilled: int
+) -> str:
     notices = []
+    if pasted_on != sorted(pasted_on, key=new.outcomes.index):
+        notices.append("The columns went by name, so they are not in the order pasted.")
     if unfilled:
         notices.append(f"{counted(unfilled, 'new cell')} with no pasted number: now 0.")
     if new.outcomes != old.outcomes:
@@ -206,7 +210,8 @@ def _pasted(
     frame = pasted.combine_first(kept).reindex(index=rows.names, columns=columns.names)
     new = Utilities.read(frame.fillna(0.0))
     unfilled = int(frame.isna().to_numpy().sum())
-    return EditedTable(new, _notice(table, new, stakes, unfilled), columns.renamed)
+    notice = _notice(table, new, columns.pasted_on, stakes, unfilled)
+    return EditedTable(new, notice, columns.renamed)
 
 
 def _shown(edited: EditedTable) -> Preview:

@@ -18,7 +18,6 @@ _MOST_COLUMNS_SHOWN = 6
 class Reading(Frozen):
     """One way to read a command."""
 
-    question: str
     label: str
     chosen: tuple[str, ...]
     """The ``chosen`` with which to send the command again, to have it read this way."""
@@ -29,10 +28,11 @@ class Reading(Frozen):
 class Ambiguous(InputError):  # noqa: N818
     """Nothing has changed, and the user is to pick one of ``readings``."""
 
-    def __init__(self, readings: Iterable[Reading]) -> None:
+    def __init__(self, question: str, readings: Iterable[Reading]) -> None:
+        self.question = question
         self.readings = tuple(readings)
         labels = " or ".join(f'"{reading.label}"' for reading in self.readings)
-        super().__init__(f"{self.readings[0].question} Choose {labels}.")
+        super().__init__(f"{question} Choose {labels}.")
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,8 @@ class Choices:
         for label, meaning in options.items():
             if label in self.chosen:
                 return meaning
-        raise Ambiguous(
-            Reading(question=question, label=label, chosen=(*self.chosen, label))
-            for label in options
-        )
+        readings = [Reading(label=label, chosen=(*self.chosen, label)) for label in options]
+        raise Ambiguous(question, readings)
 
 
 def preview(header: Iterable[str], rows: Iterable[Iterable[str]]) -> Preview:
@@ -91,6 +89,7 @@ def settled(
     try:
         return attempt(Choices(chosen))
     except Ambiguous as unsettled:
+        question = unsettled.question
         readings = unsettled.readings
     offered = []
     refusals = []
@@ -102,6 +101,5 @@ def settled(
     if not offered:
         raise refusals[0]
     if len(offered) == 1 and refusals:
-        (only,) = offered
-        offered = [only.replace(question=f"{only.question} If not: {refusals[0]}")]
-    raise Ambiguous(offered)
+        question += f" Read any other way, it does not fit. {refusals[0]}"
+    raise Ambiguous(question, offered)

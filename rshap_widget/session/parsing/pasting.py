@@ -27,6 +27,10 @@ class Known:
     columns: tuple[str, ...] = ()
 
 
+_NO_NAMES = Known()
+_NO_CHOICES = Choices()
+
+
 @dataclass(frozen=True)
 class Block:
     values: list[list[float | None]]
@@ -183,7 +187,7 @@ def _row_names(body: Cells, column: int) -> list[str]:
     return names
 
 
-def read_block(text: str, known: Known, choices: Choices) -> Block:
+def read_block(text: str, known: Known = _NO_NAMES, choices: Choices = _NO_CHOICES) -> Block:
     """Raises ``Ambiguous`` where neither the text nor the table's names settle the reading."""
     rows = cells_of(text, known.columns, choices)
     if not rows:

@@ -5,7 +5,7 @@ from typing import Literal
 from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
-from rshap_widget.question.frozen import Frozen
+from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.entry import Entry
@@ -37,7 +37,14 @@ class AuditView(Frozen):
     versus: str
     materiality: str
     levels: list[str]
-    columns: list[str]
+    columns: list[tuple[str, str]]
+    """Each column's name, and its label."""
+
+
+class StatedView(Frozen):
+    candidate: str
+    rows: list[list[str]]
+    """One for each action, one for them all, or none if it is left blank."""
 
 
 class DecisionView(Frozen):
@@ -45,12 +52,12 @@ class DecisionView(Frozen):
     """A credence of any other kind has no form, and is set from Python."""
     table: TableView | None = None
     hint: str = ""
-    two_outcomes: bool = False
+    first_means: str = ""
+    """What the first outcome stands for, where there must be two."""
     changes: list[list[ChangeView]] = []
     features: list[str] = []
     audit: AuditView | None = None
-    stated: list[list[str]] = []
-    """The selected candidate's probabilities, as actions by outcomes."""
+    stated: list[StatedView] = []
     preference: list[str] = []
 
 
@@ -87,32 +94,41 @@ def _change(change: Change, meanings: Meanings) -> ChangeView:
 
 def _audit(audit: Audit, profiles: Profiles) -> AuditView:
     columns = [*profiles.data.context_names, *profiles.data.table.names]
+    meanings = profiles.data.meanings
+
+    def named(value: Scalar | None) -> str:
+        name = None if value is None else meanings.value_name(audit.feature, value)
+        return name or written(value)
+
     levels = []
     if audit.feature in columns:
         profile = profiles[audit.feature]
-        levels = [written(profile.column.plain(each)) for each in profile.levels[:_MOST_LEVELS]]
+        levels = [named(profile.column.plain(each)) for each in profile.levels[:_MOST_LEVELS]]
     return AuditView(
         feature=audit.feature,
-        group="; ".join(map(written, audit.group)),
-        versus="" if audit.versus is None else "; ".join(map(written, audit.versus)),
+        group="; ".join(map(named, audit.group)),
+        versus="" if audit.versus is None else "; ".join(map(named, audit.versus)),
         materiality=written(audit.materiality),
         levels=levels,
-        columns=columns,
+        columns=[(name, meanings.label(name)) for name in columns],
     )
 
 
-def _stated(stated: Stated, table: Utilities, candidate: str) -> list[list[str]]:
-    if candidate not in stated.probabilities:
-        return [["" for _ in table.outcomes] for _ in table.actions]
-    rows = stated.probabilities[candidate].aligned(table)
-    return [[f"{probability:.6g}" for probability in row] for row in rows]
+def _stated(stated: Stated, table: Utilities, candidate: str) -> StatedView:
+    probabilities = stated.probabilities.get(candidate)
+    if probabilities is None:
+        return StatedView(candidate=candidate, rows=[])
+    rows = probabilities.aligned(table)
+    if not probabilities.differs_by_action:
+        rows = rows[:1]
+    cells = [[f"{probability:.6g}" for probability in row] for row in rows]
+    return StatedView(candidate=candidate, rows=cells)
 
 
 def decision_view(
     decision: Decision | Preference | None,
     profiles: Profiles,
     names: tuple[str, ...],
-    selected: str,
 ) -> DecisionView:
     if decision is None:
         return DecisionView(kind="none")
@@ -124,7 +140,7 @@ def decision_view(
         kind="other",
         table=table_view(table),
         hint=decision.credence.hint(table),
-        two_outcomes=decision.credence.first_of_two_outcomes is not None,
+        first_means=decision.credence.first_of_two_outcomes or "",
     )
     match decision.credence:
         case Recourse(actions=actions):
@@ -135,7 +151,8 @@ def decision_view(
             features = [*profiles.data.table.names, *profiles.groups]
             return view.replace(kind="recourse", changes=changes, features=features)
         case Stated() as stated:
-            return view.replace(kind="stated", stated=_stated(stated, table, selected))
+            by_candidate = [_stated(stated, table, name) for name in names]
+            return view.replace(kind="stated", stated=by_candidate)
         case Audit() as audit:
             return view.replace(kind="audit", audit=_audit(audit, profiles))
     return view
@@ -149,7 +166,7 @@ def _interval(entry: Entry, action: int) -> str:
 
 
 def prospects(entry: Entry) -> list[ProspectView]:
-    if entry.utilities is None:
+    if entry.utilities is None or not entry.appraisal.expected:
         return []
     chances = entry.appraisal.chances
     efforts = entry.appraisal.efforts

@@ -236,7 +236,7 @@ def editors_view(
         own_function=_function(selected.value_function),
         graph=graph_view(state.graph, players.names, players.groups, session.dataset.meanings),
         graph_in_use=settings.order is not None or settings.value_function.kind == "causal",
-        decision=decision_view(question.decision, session.profiles, state.names, selected.name),
+        decision=decision_view(question.decision, session.profiles, state.names),
         goal=_goal(question, context),
         settings=_settings(question),
         edits=[_logged(edit) for edit in session.log.latest(_EDITS_LISTED)],
