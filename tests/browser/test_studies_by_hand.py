@@ -78,6 +78,7 @@ def test_recourse_for_ruth(server, credit, lender):
         "\tapproved\tdenied\r\nsave more\t1\t−2\r\nborrow less\t2\t–1\r\nrepay "
         "sooner\t2\t-1\r\n\t\t\r\n",
     )
+    bench.get_by_role("button", name="'approved' means that the goal is reached").click()
     declare(bench, "save more", "up", "savings")
     declare(bench, "borrow less", "down", "amount")
     declare(bench, "repay sooner", "down", "duration")

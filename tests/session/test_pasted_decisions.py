@@ -28,14 +28,18 @@ ODDS = rs.Stated({"old": [0.9, 0.1]})
 
 class Bench:
     def __init__(self, credence):
-        self.workbench = rs.Workbench(EXPLAINER, DATA[:40], CANDIDATES, rs.Decision(STAKES, credence))
+        self.workbench = rs.Workbench(
+            EXPLAINER, DATA[:40], CANDIDATES, rs.Decision(STAKES, credence)
+        )
 
     def edit(self, verb, **fields):
         command = {"do": "edit_decision", "edit": {"do": verb, **fields}}
         return self.workbench.perform(command)["notice"]
 
     def paste(self, text, *chosen, action="sue", outcome="biased"):
-        return self.edit("paste_utilities", action=action, outcome=outcome, text=text, chosen=chosen)
+        return self.edit(
+            "paste_utilities", action=action, outcome=outcome, text=text, chosen=chosen
+        )
 
     def paste_odds(self, text, *chosen, action=None):
         where = {"candidate": "old", "action": action, "outcome": "biased"}
@@ -100,8 +104,13 @@ def test_any_table_pastes_back_as_itself_or_asks(name):
         outcomes = ["yes", "not yet", "no"][: draw.randint(1, 3)]
         decimals = draw.choice([0, 0, 1, 2, 2, 3])
         largest = 10 ** draw.randint(1, 8)
-        units = [[draw.choice([0, 1, 1, -1]) * draw.randrange(largest) for _ in outcomes] for _ in actions]
-        values = [[float(f"{unit}e-{decimals + 2 * (style.scale > 1)}") for unit in row] for row in units]
+        units = [
+            [draw.choice([0, 1, 1, -1]) * draw.randrange(largest) for _ in outcomes]
+            for _ in actions
+        ]
+        values = [
+            [float(f"{unit}e-{decimals + 2 * (style.scale > 1)}") for unit in row] for row in units
+        ]
         rows = [[style.write(value, decimals) for value in row] for row in values]
         has_names, has_header = draw.random() < 0.6, draw.random() < 0.6
         if has_names:
@@ -109,7 +118,9 @@ def test_any_table_pastes_back_as_itself_or_asks(name):
         if has_header:
             corner = [draw.choice(["", "Action"])] if has_names else []
             rows.insert(0, [*corner, *outcomes])
-        text = clipboard(rows, draw.choice(["\n", "\r\n"]), draw.choice(["", "\t"]), draw.random() < 0.2)
+        text = clipboard(
+            rows, draw.choice(["\n", "\r\n"]), draw.choice(["", "\t"]), draw.random() < 0.2
+        )
         before = Utilities.read(pd.DataFrame(7.0, index=actions, columns=outcomes))
         assert before.replace(values=values) in every_result(before, text), repr(text)
 
@@ -183,7 +194,11 @@ def test_new_headers_keep_the_stated_probabilities(bench):
         ("1\t0\n.5\t.5", ["Each line is an action"], {"old": [[1, 0], [0.5, 0.5]]}),
         ("wait\t.5\t.5\nsue\t1\t0", [], {"old": [[1, 0], [0.5, 0.5]]}),
         ("\tfair\tbiased\nold\t\t\nYoung\t.2\t.8", [], {"young": [[0.8, 0.2]]}),
-        ("\tyoung\told\nbiased\t.2\t.4\nfair\t.8\t.6", [], {"old": [[0.4, 0.6]], "young": [[0.2, 0.8]]}),
+        (
+            "\tyoung\told\nbiased\t.2\t.4\nfair\t.8\t.6",
+            [],
+            {"old": [[0.4, 0.6]], "young": [[0.2, 0.8]]},
+        ),
     ],
 )
 def test_probabilities_are_pasted(bench, text, chosen, expected):
@@ -219,11 +234,12 @@ def test_a_blank_candidate_cannot_win_on_screen_in_the_script_or_in_the_file(ben
         workbench.review.save(path := tmp_path / f"{len(list(tmp_path.iterdir()))}.rshap")
         saved = rs.Review.load(path)
         assert saved.verify(EXPLAINER).ok
-        assert "cannot win" in saved.to_html().lower() or "no probabilities" in saved.to_html()
+        assert "no probabilities are stated" in saved.to_html()
         screen = shown(workbench)
-        assert not screen.status.error
+        assert not screen.status["error"]
+        form = screen.editors["decision"]["stated"]
         names = [entry.name for entry in workbench.ranking if entry.eligible]
-        assert names == [each.candidate for each in screen.editors.decision.stated if each.rows]
+        assert names == [each["candidate"] for each in form if each["rows"]]
         return names
 
     stated.edit("choose_decision", kind="stated")

@@ -101,7 +101,9 @@ def test_a_typed_number(text, value):
     assert read_number(text) == value
 
 
-@pytest.mark.parametrize("text", ["", "nan", "1e999", "1,2,3", "1..2", "1 2", "5²", "-", "5%", "--1"])
+@pytest.mark.parametrize(
+    "text", ["", "nan", "1e999", "1,2,3", "1..2", "1 2", "5²", "-", "5%", "--1"]
+)
 def test_what_is_no_number(text):
     with pytest.raises(ValueError, match="number"):
         read_number(text)
