@@ -6,6 +6,8 @@ from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
 
+_MEMBERS_NAMED = 4
+
 
 class ComponentView(Frozen):
     members: list[str]
@@ -21,7 +23,10 @@ class GraphView(Frozen):
 
 
 def _label(members: Sequence[str], meanings: Meanings) -> str:
-    labels = ", ".join(map(meanings.label, members))
+    """A large stage's box lists all of its features, so its name need not."""
+    labels = ", ".join(map(meanings.label, members[:_MEMBERS_NAMED]))
+    if len(members) > _MEMBERS_NAMED:
+        labels += f" and {len(members) - _MEMBERS_NAMED:,} more"
     return labels if len(members) == 1 else f"{{{labels}}}"
 
 
