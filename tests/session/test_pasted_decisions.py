@@ -167,6 +167,9 @@ def test_gaps_and_blocks_on_their_side(bench):
     assert offered["Blank cells are 0"][1:] == (("sue", "0", "0"), ("wait", "1", "2"))
     audit.paste("sue\t\t4", "Blank cells stay as they are in the table")
     assert audit.table[1] == ["sue", 5, 4]
+    audit.paste("biased\tfair\n\t\n8\t9", "Blank cells stay as they are in the table")
+    assert audit.table[1:] == [["sue", 5, 4], ["wait", 8, 9]]
+    assert "The first line is a header" in readings(audit.paste, "Case\t+10%\t-10%\nsue\t1\t2")
     audit.paste("\twait\tsue\nfair\t1\t2\nbiased\t3\t4")
     assert audit.table[1:] == [["sue", 4, 2], ["wait", 3, 1]]
 

@@ -64,7 +64,7 @@ def test_other_shapes(text, expected):
         ("1,5\t2.5", "different decimal marks"),
         ("a\t1\t-2\nb\t3\t#N/A", "pasted row 'b'"),
         ("a\t1\nb\t2\nTotal\t3", "'Total' is no action"),
-        ("just\twords", "no row that ends in a number"),
+        ("just\twords", "No cell of the pasted text is a number"),
         ("goal reached not reached\na 1 2", "does not split"),
     ],
 )

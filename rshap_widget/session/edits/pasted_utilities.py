@@ -77,7 +77,7 @@ def _named_actions(
         "Add the new actions": added,
         f"Replace the actions: drop {quoted(absent)}": replaced,
     }
-    return choices.ask(f"Do {quoted(new)} join the table's actions, or replace them?", options)
+    return choices.ask("Do the pasted actions join those in the table, or replace them?", options)
 
 
 def _renaming(own: tuple[str, ...], names: list[str], renamed: dict[str, str]) -> _Landing:
@@ -131,7 +131,7 @@ def _named_outcomes(
         loss = " and the probabilities" if stakes.has_probabilities else ""
         options[f"Replace the outcomes: drop {quoted(absent)}{loss}"] = _Landing(names, names)
     options["Add the new outcomes"] = added
-    return choices.ask(f"What do {quoted(new)} stand for?", options)
+    return choices.ask("Do the pasted outcomes take the place of those in the table?", options)
 
 
 def _outcomes(

@@ -143,8 +143,8 @@ def _rows(text: str, outcomes: tuple[str, ...], choices: Choices) -> Cells:
 
 
 def cells_of(text: str, outcomes: tuple[str, ...], choices: Choices) -> Cells:
-    """The rows that are not blank. ``outcomes`` can settle where the names of a header end."""
+    """Rows of any length. ``outcomes`` can settle where the names of a header end."""
     if len(text) > _MOST_CHARACTERS:
         raise InputError("That is too much to paste. Copy only the cells of the table.")
     text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
-    return [row for row in _rows(text, outcomes, choices) if any(row)]
+    return _rows(text, outcomes, choices)

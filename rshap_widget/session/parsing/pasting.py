@@ -14,7 +14,7 @@ from rshap_widget.session.parsing.numbers import written
 from rshap_widget.wording import shortened
 
 # What the corner of a header tends to say. It only ever leads to a question.
-_CORNER = re.compile(r"\b(a[ck]tion|option|decision|choice|utilit|outcome|candidate)", re.I)
+_CORNER = re.compile(r"(a[ck]tion|option|d[eé]cision|choice|utilit|outcome)\w*( ?[/\\(].*)?", re.I)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt(ergebnis)?", re.IGNORECASE)
 _LONGEST_QUOTE = 60
 
@@ -87,22 +87,30 @@ def _rectangle(rows: Cells) -> Cells:
     return [(row + [""] * width)[:width] for row in rows]
 
 
-def _is_header(row: list[str], below: Cells, known: Known, choices: Choices) -> bool:
-    """Whether a first row with numbers in it names the columns, as ``Action | 1 | 0`` does."""
+def _could_be_header(row: list[str], below: Cells, known: Known) -> bool:
     corner, *rest = row
     names = [name for name in rest if name]
-    if not corner:
-        return any(each[0] and not is_figure(each[0]) for each in below)
     if are_among([corner], known.rows) or not names or len(set(names)) < len(names):
         return False
+    if not below:
+        return bool(_CORNER.fullmatch(corner))
     if is_figure(corner):
-        could_be = bool(below) and are_among(row, known.columns)
-    else:
-        are_codes = len(names) > 1 and all(re.fullmatch(r"\d+", name) for name in names)
-        look_like_names = are_codes or set(names) == {"1", "-1"} or not all(map(is_figure, names))
-        could_be = bool(_CORNER.search(corner)) or (bool(below) and look_like_names)
+        is_spare = len(below) == len(known.rows) and {corner, *names} == {"0", "1"}
+        return is_spare or are_among(row, known.columns)
+    are_codes = len(names) > 1 and all(name.isdecimal() for name in names)
+    look_like_names = are_codes or set(names) == {"1", "-1"} or not all(map(is_figure, names))
+    is_the_only_stranger = are_among([each[0] for each in below], known.rows)
+    return look_like_names or is_the_only_stranger or bool(_CORNER.fullmatch(corner))
+
+
+def _is_header(row: list[str], below: Cells, known: Known, choices: Choices) -> bool:
+    """Whether a first row with numbers in it names the columns, as ``Action | 1 | 0`` does."""
+    if not row[0]:
+        return any(each[0] and not is_figure(each[0]) for each in below)
+    if not _could_be_header(row, below, known):
+        return False
     options = {"The first line is a header": True, "The first line is a row of numbers": False}
-    return could_be and choices.ask(f"Is the first line, {_quote(row)}, a header?", options)
+    return choices.ask(f"Is the first line, {_quote(row)}, a header?", options)
 
 
 def _header_and_body(
@@ -111,7 +119,7 @@ def _header_and_body(
     """``left`` is the first column that is used. A title above the header is left out."""
     first = next((index for index, row in enumerate(rows) if any(map(is_figure, row))), None)
     if first is None:
-        raise InputError("The pasted text has no row that ends in a number. Names go on the left.")
+        raise InputError("No cell of the pasted text is a number.")
     filled = {column for row in rows[first:] for column, cell in enumerate(row) if cell}
     to_name = filled - {left} or {left}
     for index, row in enumerate(rows[:first]):
@@ -137,7 +145,7 @@ def _has_names(corner: str | None, body: Cells, known: Known, choices: Choices) 
     if n_columns == 1 or (corner is not None and are_among([corner], known.columns)):
         return False
     is_mixed = not all(map(is_figure, column))
-    is_extra = corner is not None and (n_columns > len(known.columns) or _CORNER.search(corner))
+    is_extra = corner is not None and (n_columns > len(known.columns) or _CORNER.fullmatch(corner))
     if not (is_mixed or is_extra or are_among(column, known.rows)):
         return False
     options = {"The first column has names": True, "The first column has numbers": False}
@@ -187,9 +195,22 @@ def _row_names(body: Cells, column: int) -> list[str]:
     return names
 
 
+def _with_blank_rows(body: Cells, lines: Cells, known: Known) -> Cells:
+    """Rows with no names go by position, so a blank one keeps its place if the table has room."""
+    filled = [index for index, line in enumerate(lines) if any(line)]
+    above = filled[: -len(body)]
+    start = above[-1] + 1 if above else 0
+    places = range(start, filled[-1] + 1)
+    if len(places) > len(known.rows):
+        return body
+    row_at = dict(zip(filled[-len(body) :], body, strict=True))
+    return [row_at.get(place, [""] * len(body[0])) for place in places]
+
+
 def read_block(text: str, known: Known = _NO_NAMES, choices: Choices = _NO_CHOICES) -> Block:
     """Raises ``Ambiguous`` where neither the text nor the table's names settle the reading."""
-    rows = cells_of(text, known.columns, choices)
+    lines = cells_of(text, known.columns, choices)
+    rows = [line for line in lines if any(line)]
     if not rows:
         raise InputError("There is nothing to paste.")
     rows = _rectangle(rows)
@@ -205,6 +226,8 @@ def read_block(text: str, known: Known = _NO_NAMES, choices: Choices = _NO_CHOIC
     if _has_names(corner, [row[left:] for row in body], known, choices):
         names = _row_names(body, left)
         columns = columns[left + 1 :]
+    else:
+        body = _with_blank_rows(body, lines, known)
     # A blank column is only a margin where a header or the table's width says so.
     if header is not None or len(columns) > len(known.columns):
         kept = body if header is None else [header, *body]

@@ -162,7 +162,8 @@ def _interval(entry: Entry, action: int) -> str:
     if not entry.appraisal.chance_intervals:
         return ""
     low, high = entry.appraisal.chance_intervals[action]
-    return f"{100 * low:.0f}–{high:.0%}" if low < high else ""
+    decimals = 1 if high - low < 0.01 else 0
+    return f"{100 * low:.{decimals}f}–{high:.{decimals}%}" if low < high else ""
 
 
 def prospects(entry: Entry) -> list[ProspectView]:
