@@ -29,6 +29,11 @@ _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
 }
+CREDIT = (
+    "import rshap_widget as rs\nstudy = rs.studies.credit()\nexplainer = "
+    "rs.Explainer(study.model, study.data)\n"
+    "wb = rs.Workbench(explainer, study.rows, study.candidates, study.decision)\nwb"
+)
 expect.set_options(timeout=30_000)
 
 

@@ -5,14 +5,9 @@ import pytest
 from drawn_charts import assert_waterfall
 from playwright.sync_api import expect
 
-from lab import Notebook, button, drag, enter, field, paste
+from lab import CREDIT, Notebook, button, drag, enter, field, paste
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-CREDIT = (
-    "import rshap_widget as rs\nstudy = rs.studies.credit()\nexplainer = "
-    "rs.Explainer(study.model, study.data)\n"
-    "wb = rs.Workbench(explainer, study.rows, study.candidates, study.decision)\nwb"
-)
 MARKUP = "<img src=x onerror=window.hit=1> $a$ \"' 年"
 
 
