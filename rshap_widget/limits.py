@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rshap_widget.errors import LimitError
+from rshap_widget.errors import LimitError, Worded, screen_wording
 
 
 class Limit(NamedTuple):
@@ -15,7 +15,8 @@ class Limit(NamedTuple):
         if count > self.most:
             counted = f"{count:,} or more" if or_more else f"{count:,}"
             message = f"Too many {self.what}: {counted}, and the limit is {self.most:,}."
-            raise LimitError(f"{message} {self.advice}".strip())
+            on_screen = f"{message} {screen_wording(self.advice)}".strip()
+            raise LimitError(Worded(f"{message} {self.advice}".strip(), on_screen))
 
 
 COLUMNS = Limit("columns", 2_000)
@@ -43,7 +44,11 @@ SAMPLER_LEVELS = Limit(
     "repeated category levels for the default sampler", 50_000, "Use a smaller reference."
 )
 REVIEW_VALUES = Limit("values in a review", 1_000_000, "Review fewer rows.")
-COHORT_ROWS = Limit("rows in a workbench's cohort", 20_000, "Narrow it, or use Explainer.advise.")
+COHORT_ROWS = Limit(
+    "rows in a workbench's cohort",
+    20_000,
+    Worded("Narrow it, or use Explainer.advise.", "Narrow it with a condition."),
+)
 WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)
 VIEWERS = Limit("browsers on one workbench", 50, "Run its cell again.")
 REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.data.rows import PREDICTION, Rows
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.references import Subspace
@@ -46,8 +46,12 @@ def _needs_order(test: c.Test) -> bool:
 def _in_order(column: Column, values: Floats) -> Floats:
     if not column.has_order:
         raise InputError(
-            f"Column {column.name!r} holds categories with no order. Use ==, isin() or same(), "
-            "or give it one with Feature(order=...)."
+            Worded(
+                f"Column {column.name!r} holds categories with no order. Use ==, isin() or same(), "
+                "or give it one with Feature(order=...).",
+                f"{column.name!r} has no order, "
+                "so it can only be tested for being one of some values.",
+            )
         )
     return column.in_order(values)
 
@@ -214,4 +218,7 @@ class Selector:
         text = self.data.meanings.in_words([*subspace.conditions, subspace.nearest][culprit])
         gain = self.counts_without(subspace)[culprit]
         result = f"without it there would be {counted(gain, 'row')}" if gain else "it is strictest"
-        return f"The subspace is empty: no row meets its conditions. Relax '{text}': {result}."
+        return Worded(
+            f"The subspace is empty: no row meets its conditions. Relax '{text}': {result}.",
+            f"No row meets every condition. Relax “{text}”: {result}.",
+        )

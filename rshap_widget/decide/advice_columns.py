@@ -104,7 +104,7 @@ def reason_columns(
         rank = index + 1
         columns[f"reason_{rank}"] = pd.Categorical.from_codes(features, names)
         columns[f"own_value_{rank}"] = _own_values(explanation, features)
-        if explanation.meanings.features:
+        if explanation.meanings.described:
             columns[f"reason_text_{rank}"] = _in_words(explanation, features)
         for name, by_reason in figures.items():
             columns[f"{name}_{rank}"] = np.where(features >= 0, by_reason[:, index], np.nan)

@@ -10,7 +10,7 @@ from rshap_widget.decide.interface import Appraiser, Kind, LazyExplanation, Sear
 from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.recourse import RecourseAppraiser
 from rshap_widget.decide.rewards import appraisal_of
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.question.basis import Basis, NoDecision
 from rshap_widget.question.credences import Audit, Computed, Recourse, Stated
 from rshap_widget.question.decision import Preference
@@ -37,7 +37,11 @@ class _ByName(Appraiser[Kind]):
 
     def search_plan(self) -> SearchPlan:
         raise InputError(
-            "suggest needs credences that it can work out for any rule: a Recourse or a function."
+            Worded(
+                "suggest needs credences that it can work out for any rule: a "
+                "Recourse or a function.",
+                "A search needs actions that change features. Set those up in the Decision tab.",
+            )
         )
 
 

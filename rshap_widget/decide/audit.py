@@ -10,7 +10,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.interface import Appraiser, LazyExplanation, RowAppraisals, SearchPlan
 from rshap_widget.decide.problem import Contender
 from rshap_widget.decide.rewards import appraisal_of, turning_points
-from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.models.model import Model
 from rshap_widget.question.credences import Audit
 from rshap_widget.question.frozen import Scalar
@@ -137,8 +137,12 @@ class AuditAppraiser(Appraiser[Audit]):
 
     def search_plan(self) -> SearchPlan:
         raise InputError(
-            "suggest does not search under an Audit: trying references until one shows a gap is "
-            "fishing. Name the candidates beforehand, and use rank."
+            Worded(
+                "suggest does not search under an Audit: trying references until one shows a gap "
+                "is fishing. Name the candidates beforehand, and use rank.",
+                "An audit allows no search: trying candidates until one shows a gap is fishing. "
+                "Name them beforehand.",
+            )
         )
 
     def _result(self, contender: Contender, explanation: Explanation) -> AuditResult:

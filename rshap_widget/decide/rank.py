@@ -7,6 +7,7 @@ import numpy as np
 from rshap_widget.decide.appraisers import appraiser_for
 from rshap_widget.decide.interface import Appraiser
 from rshap_widget.decide.problem import Contender, DecisionProblem, Explain
+from rshap_widget.errors import Worded
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.entry import Entry
@@ -54,7 +55,10 @@ def _too_few_rows(explanation: Explanation, min_rows: int) -> str:
     size = int(explanation.n_reference.min())
     whose = " for one of the explained rows" if np.ptp(explanation.n_reference) else ""
     if size < min_rows:
-        return f"it has {counted(size, 'row')}{whose}, fewer than min_rows={min_rows}"
+        return Worded(
+            f"it has {counted(size, 'row')}{whose}, fewer than min_rows={min_rows}",
+            f"it has {counted(size, 'row')}{whose}, fewer than the {min_rows:,} needed to win",
+        )
     return f"it has no rows{whose}"
 
 

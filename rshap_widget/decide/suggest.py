@@ -15,7 +15,7 @@ from rshap_widget.decide.interface import Appraiser, SearchPlan
 from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.rank import entry_of
 from rshap_widget.decide.rules import Beam
-from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.question.conditions import Condition, conjuncts
 from rshap_widget.question.question import CLASSICAL, Candidate, Search
 from rshap_widget.question.references import Subspace, read_goal
@@ -132,7 +132,10 @@ def _regions(
 def _check(problem: DecisionProblem, within: Subspace, k: int) -> None:
     if not isinstance(within, Subspace) or within != Subspace(*within.conditions):
         raise InputError(
-            "within is a Subspace of conditions alone: not held, shuffled or just passing."
+            Worded(
+                "within is a Subspace of conditions alone: not held, shuffled or just passing.",
+                "A search cannot narrow a candidate that is held, shuffled or just passing.",
+            )
         )
     if not _is_shared(problem, within):
         raise InputError(
@@ -152,7 +155,11 @@ def _columns_to_vary(
         free = players.column_names(~players.columns(plan.changed_features))
         if not free and not plan.regions():
             raise InputError(
-                "The actions change every feature, so name the columns for rules with vary=."
+                Worded(
+                    "The actions change every feature, so name the columns for rules with vary=.",
+                    "The actions change every feature, "
+                    "so choose the columns that the search may use.",
+                )
             )
         return tuple(free)
     if isinstance(vary, str):

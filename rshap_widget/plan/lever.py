@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import locked_cached_property
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.plan.axes import Axis, Numbers, OneFlag
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Scalar
@@ -61,12 +61,17 @@ def require_order(change: Change, axis: Axis) -> None:
     is_limited = change.direction or change.at_most is not None or change.between
     if is_limited and not axis.is_ordered:
         raise InputError(
-            f"{axis.name!r} holds levels with no order, so its change takes no direction, cap or "
-            f"bounds. List the levels allowed with among=[...], or give them an order: "
-            f"Explainer(..., features={{{axis.name!r}: Feature(order=[lowest, ..., highest])}})."
+            Worded(
+                f"{axis.name!r} holds levels with no order, so its change takes no direction, cap "
+                "or bounds. List the levels allowed with among=[...], or give them an order: "
+                f"Explainer(..., features={{{axis.name!r}: "
+                "Feature(order=[lowest, ..., highest])}).",
+                f"{axis.name!r} holds levels with no order, so it takes no direction, cap or "
+                "bounds. Choose the levels that are allowed.",
+            )
         )
     if change.at_most_share is not None and not axis.has_zero:
-        raise InputError(f"A percentage of {axis.name!r} means nothing. Give at_most as a size.")
+        raise InputError(f"A percentage of {axis.name!r} means nothing. Give the cap as a size.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, Worded
 from rshap_widget.question.change import Change, read_changes
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.references import read_goal
@@ -49,8 +49,13 @@ class PlanRequest(NamedTuple):
             raise InputError("changes is empty. Name at least one feature that may change.")
         if isinstance(value_function, Conditional):
             raise InputError(
-                "Conditional values describe a population, and say nothing of what a change does. "
-                "Plan under Marginal(), or under Causal(graph) to let other features respond."
+                Worded(
+                    "Conditional values describe a population, "
+                    "and say nothing of what a change does. "
+                    "Plan under Marginal(), or under Causal(graph) to let other features respond.",
+                    "Conditional values describe a population, and say nothing of what a change "
+                    "does. Choose Marginal, or Causal to let other features respond.",
+                )
             )
         if not isinstance(effort, Real) or not 0 < float(effort) <= _MOST_EFFORT:
             raise InputError(f"effort is a number above 0 and up to a million, not {effort!r:.60}.")

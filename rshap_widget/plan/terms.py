@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rshap_widget.errors import Worded
 from rshap_widget.plan.axes import Numbers
 from rshap_widget.plan.lever import Lever
 from rshap_widget.plan.pairs import PairRules
@@ -43,8 +44,12 @@ def _pairs(problem: PlanProblem, pair_rules: PairRules) -> Iterator[str]:
     dummies = [name for name in moving if pair_rules.is_ungrouped_dummy(name)]
     if dummies:
         yield (
-            f"{dummies[0]!r} looks like one level of a category. Name its columns in groups=, or "
-            "a plan may leave a person with no level."
+            Worded(
+                f"{dummies[0]!r} looks like one level of a category. "
+                "Name its columns in groups=, or a plan may leave a person with no level.",
+                f"{dummies[0]!r} looks like one level of a category, but the explainer was not "
+                "told so. A plan may leave a person with no level.",
+            )
         )
 
 
@@ -60,8 +65,12 @@ def terms_of(
     if problem.max_changes is not None:
         terms.append(f"A plan changes at most {counted(problem.max_changes, 'feature')}.")
     for lever in filter(_cap_is_under_a_step, problem.levers):
+        cap = lever.change.at_most
+        finding = f"is less than one step of {meanings.label(lever.axis.name)}."
         terms.append(
-            f"at_most={lever.change.at_most} is less than one step of "
-            f"{meanings.label(lever.axis.name)}. For a share, write it as text, such as '25%'."
+            Worded(
+                f"at_most={cap} {finding} For a share, write it as text, such as '25%'.",
+                f"A cap of {cap} {finding} For a share, write 25%.",
+            )
         )
     return *terms, *_pairs(problem, pair_rules)

@@ -42,7 +42,7 @@ def _lanes(explanation: Explanation, rows: Ints, features: Ints, options: Option
     if len(rows) > 1:
         return effects.lanes_of(explanation, features, options)
     labels = effects.labels_of(explanation)
-    sign = ": " if explanation.meanings.features else " = "
+    sign = ": " if explanation.meanings.described else " = "
     width = options.name_width
     lanes = []
     for feature in features:

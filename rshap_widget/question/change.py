@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError, Worded, unknown
 from rshap_widget.question.code import call
 from rshap_widget.question.feature import listed
 from rshap_widget.question.frozen import PublicQuestion, Scalar, scalar
@@ -130,7 +130,12 @@ class Change(PublicQuestion):
                 f"A change that sets {self.feature!r} outright takes no cap, bounds or levels."
             )
         if self.among == ():
-            raise InputError(f"among=[] excludes every value of {self.feature!r}.")
+            raise InputError(
+                Worded(
+                    f"among=[] excludes every value of {self.feature!r}.",
+                    f"Allow at least one value of {self.feature!r}.",
+                )
+            )
         low, high = self.between or (None, None)
         if isinstance(low, int | float) and isinstance(high, int | float) and low > high:
             raise InputError(
@@ -140,7 +145,10 @@ class Change(PublicQuestion):
         size = self.at_most if self.at_most_share is None else self.at_most_share
         if isinstance(size, int | float) and size < 0:
             raise InputError(
-                f"at_most is the size of the move in {self.feature!r}, so not {self.at_most}."
+                Worded(
+                    f"at_most is the size of the move in {self.feature!r}, so not {self.at_most}.",
+                    f"A cap is the size of the move in {self.feature!r}, so it cannot be negative.",
+                )
             )
         return self
 

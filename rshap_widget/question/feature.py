@@ -38,6 +38,7 @@ class Feature(PublicQuestion):
         What people call it, such as ``"Loan length"``.
     unit : str, optional
         Written with each value, such as ``"months"``. A currency sign goes in front.
+        ``"calendar year"`` writes bare years, and is found by itself for most such columns.
     values : dict, optional
         The names of its codes, such as ``{0: "female", 1: "male"}``.
     order : list, optional

@@ -14,8 +14,10 @@ from rshap_widget.question.conditions import BaseCondition, Condition, Quantile,
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
+from rshap_widget.wording import CALENDAR_YEAR, singular
 
 UNDESCRIBED = Feature()
+_ONLY_YEARS = Feature(unit=CALENDAR_YEAR)
 
 _PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
 
@@ -36,12 +38,15 @@ def is_written_in_front(unit: str | None) -> bool:
 def with_unit(number: str, unit: str | None) -> str:
     if not unit:
         return number
+    if unit == CALENDAR_YEAR:
+        return number.replace(",", "").removesuffix(".0")
     if unit == "%":
         return f"{number}%"
     if is_written_in_front(unit):
         sign = number[0] if number[0] in "+-" else ""
         return f"{sign}{unit}{number.removeprefix(sign)}"
-    return f"{number} {unit}"
+    is_one = number.lstrip("+-") == "1"
+    return f"{number} {singular(unit) if is_one else unit}"
 
 
 def written_value(feature: Feature, cell: Scalar | None, *, unit: bool = True) -> str:
@@ -53,7 +58,8 @@ def written_value(feature: Feature, cell: Scalar | None, *, unit: bool = True) -
         return named
     if isinstance(cell, bool | str):
         return str(cell)
-    return with_unit(every_digit(cell), feature.unit if unit else None)
+    keeps_unit = unit or feature.unit == CALENDAR_YEAR
+    return with_unit(every_digit(cell), feature.unit if keeps_unit else None)
 
 
 def _read_features(features: object) -> dict[str, Feature]:
@@ -94,6 +100,11 @@ class Meanings(UserInput):
             goal=None if goal is None else read_goal(goal),
             outcomes=None if outcomes is None else _read_outcomes(outcomes),
         )
+
+    @property
+    def described(self) -> dict[str, Feature]:
+        """``features``, without those of which it is only known that they hold years."""
+        return {name: each for name, each in self.features.items() if each != _ONLY_YEARS}
 
     def of(self, name: str) -> Feature:
         """``0`` also names an array's ``x0``."""

@@ -70,7 +70,9 @@ class ProbabilityTable(Frozen):
         except (TypeError, ValueError):
             raise InputError(f"The probabilities {whose} are not all numbers.") from None
         if table.ndim > 2 or not np.isfinite(table).all():
-            raise InputError(f"The probabilities {whose} must be a list or a table, with no gap.")
+            raise InputError(
+                f"The probabilities {whose} must be a list or a table, with none missing."
+            )
         return cls(rows=table.tolist(), actions=actions, outcomes=outcomes)
 
     @classmethod

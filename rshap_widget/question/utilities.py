@@ -17,7 +17,7 @@ from rshap_widget.question.frozen import UserInput
 def _utility(cell: Any, action: str, outcome: str) -> float:
     where = f"for action {action!r} and outcome {outcome!r}"
     if pd.isna(cell) is True:
-        raise InputError(f"The utility table has a gap {where}.")
+        raise InputError(f"The utility table is missing a number {where}.")
     try:
         value = float(cell)
     except (TypeError, ValueError):

@@ -347,7 +347,7 @@ class Explanation(PublicNames):
             sign = reasons.adverse_sign(higher_is_better=higher_is_better)
             shares = reasons.stability(source.values, source.deviations, sign, chosen)
             table["stability"] = shares[row, rank]
-        if self.meanings.features:
+        if self.meanings.described:
             table = table.assign(**self._reasons_in_words(row, feature))
         table.attrs["hidden"] = list(names[source.matched.any(axis=0)])
         if table.attrs["hidden"]:

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.public import PublicNames
 from rshap_widget.question.change import Change
 from rshap_widget.question.meanings import Meanings
@@ -321,8 +321,13 @@ class Plans(PublicNames):
             )
         if self.ran_out.any():
             notes.append(
-                f"The budget ran out for {counted(int(self.ran_out.sum()), 'row')}, so those plans "
-                "are the best that were seen. Raise effort= to go on."
+                Worded(
+                    f"The budget ran out for {counted(int(self.ran_out.sum()), 'row')}, "
+                    "so those plans "
+                    "are the best that were seen. Raise effort= to go on.",
+                    f"The search stopped early for {counted(int(self.ran_out.sum()), 'row')}, "
+                    "so those plans are the best that were seen.",
+                )
             )
         return notes
 

@@ -37,7 +37,9 @@ def choices_to_compare(case: Case) -> dict[str, str]:
         listed["The explainer's goal"] = str(meanings.goal)
     if meanings.outcomes is not None:
         listed["Outcomes"] = ", ".join(meanings.outcomes)
-    return listed | {f"Meaning of {name!r}": repr(each) for name, each in meanings.features.items()}
+    return listed | {
+        f"Meaning of {name!r}": repr(each) for name, each in meanings.described.items()
+    }
 
 
 def row_labels(labels: Sequence[object]) -> str:

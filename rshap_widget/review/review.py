@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.results.explanation import Explanation
@@ -394,8 +394,11 @@ class Review(PublicNames):
         """
         if not self.follows(other):
             raise storage.ConflictError(
-                "The other copy has other choices or results. See them with diff(), or save "
-                "under a new name."
+                Worded(
+                    "The other copy has other choices or results. See them with diff(), or save "
+                    "under a new name.",
+                    "The file now has other choices or results. Save under a new name.",
+                )
             )
         comments = {comment.id: comment for comment in self.comments}
         comments |= {c.id: c for c in other.comments if c.id not in comments or c.resolved}
@@ -469,9 +472,13 @@ class Review(PublicNames):
             stored = None
         if stored not in self._lineage:
             raise storage.ConflictError(
-                f"{path.name} has changed since this review was opened, or never was its file, so "
-                "it was not overwritten. Use merge(Review.load(path)), another name, or "
-                "overwrite=True."
+                Worded(
+                    f"{path.name} has changed since this review was opened, or never was its file, "
+                    "so it was not overwritten. Use merge(Review.load(path)), another name, or "
+                    "overwrite=True.",
+                    f"{path.name} has changed since this review was opened, or never was its file, "
+                    "so it was not overwritten. Save under a new name.",
+                )
             )
 
     def verify(

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from rshap_widget.arrays import Floats
-from rshap_widget.errors import InputError, quoted
+from rshap_widget.errors import InputError, Worded, quoted
 from rshap_widget.samplers.latent import Block, LatentSampler
 from rshap_widget.samplers.marginals import Ranked, Standardised
 from rshap_widget.samplers.mixture import Mixture, one_gaussian
@@ -18,14 +18,22 @@ from rshap_widget.table.table import Table
 
 def _require_numbers(name: str, table: Table) -> None:
     varying = np.flatnonzero(table.varying())
-    for cause, unfit in [
-        ("holds categories", [j for j in varying if table.columns[j].kind == "category"]),
-        ("has gaps", [j for j in varying if not np.isfinite(table.values[:, j]).all()]),
+    categories = [j for j in varying if table.columns[j].kind == "category"]
+    incomplete = [j for j in varying if not np.isfinite(table.values[:, j]).all()]
+    for unfit, cause, on_screen in [
+        (categories, "holds categories", "holds categories"),
+        (incomplete, "has gaps", "has missing or infinite values"),
     ]:
         if unfit:
+            names = quoted(table.names[j] for j in unfit)
+            needs = f"The {name} sampler needs numbers"
+            advice = "Use the 'auto' sampler."
+            # Stored reviews hold the first wording.
             raise InputError(
-                f"The {name} sampler needs numbers with no gaps, and "
-                f"{quoted(table.names[j] for j in unfit)} {cause}. Use the 'auto' sampler."
+                Worded(
+                    f"{needs} with no gaps, and {names} {cause}. {advice}",
+                    f"{needs} in every row, and {names} {on_screen}. {advice}",
+                )
             )
 
 

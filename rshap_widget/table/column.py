@@ -15,7 +15,7 @@ import pandas as pd
 from pandas.api import types
 
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.errors import EmptyReferenceError, InputError, unknown
+from rshap_widget.errors import EmptyReferenceError, InputError, Worded, unknown
 from rshap_widget.question.frozen import Scalar, scalar
 from rshap_widget.table.missing import marker_text, restored
 from rshap_widget.table.ruler import Ruler, Unit, unit_of
@@ -199,7 +199,10 @@ class Column:
         except (TypeError, ValueError) as error:
             holds = "numbers" if self.is_numeric else f"{self.kind}s"
             cause = str(error).split(" at position")[0].split(". You might")[0]
-            raise InputError(f"Column {self.name!r} holds {holds}: {cause}.") from None
+            message = f"Column {self.name!r} holds {holds}: {cause}."
+            if self.is_numeric:
+                message = Worded(message, f"Column {self.name!r} holds numbers, and not text.")
+            raise InputError(message) from None
 
     def _encode_levels(self, series: pd.Series) -> tuple["Column", Floats]:
         if len(self.missing_markers) > 1:

@@ -8,12 +8,14 @@ from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.meanings import UNDESCRIBED, Meanings
 from rshap_widget.table.column import Column
 from rshap_widget.table.formulas import Formulas
 from rshap_widget.table.levels import encoded, stated_order
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
+from rshap_widget.table.years import holds_years
+from rshap_widget.wording import CALENDAR_YEAR
 
 
 def _spelling(name: str, players: Players, context: Table) -> str:
@@ -104,7 +106,10 @@ def _check_group(name: str, feature: Feature, players: Players) -> None:
 
 
 def held_against(meanings: Meanings, data: Table, players: Players, context: Table) -> Meanings:
-    """With every name and code as the table spells it. What does not fit the table is refused."""
+    """With every name and code as the table spells it. What does not fit the table is refused.
+
+    A column of years gets their unit.
+    """
     names = [_spelling(name, players, context) for name in meanings.features]
     refuse_repeats("feature", names)
     features = {}
@@ -116,6 +121,11 @@ def held_against(meanings: Meanings, data: Table, players: Players, context: Tab
             features[name] = feature
         else:
             features[name] = _of_column(feature, *context.column(name))
+    for table in (data, context):
+        for column, values in zip(table.columns, table.values.T, strict=True):
+            feature = features.get(column.name, UNDESCRIBED)
+            if holds_years(column, values, feature):
+                features[column.name] = feature.replace(unit=CALENDAR_YEAR)
     return meanings.replace(features=features)
 
 

@@ -81,6 +81,11 @@ def test_cards_charts_and_the_row_table(server):
     expect(turn).to_have_attribute("aria-disabled", "true")
     expect(turn).to_be_focused()
 
+    add_condition(bench, "built")
+    year = notebook.python("int(data.built[0])")
+    expect(bench.get_by_role("group", name="Condition on built")).to_contain_text(f"row: {year}")
+    expect(chart).to_contain_text(f"built = {year}")
+
     add_condition(bench, "seen")
     field(bench, "Test of seen").select_option("within")
     enter(bench, "Width for seen", "90")

@@ -46,7 +46,7 @@ CASES = {
     r"wrong shape: \(2, 2\)": lambda: rs.Explainer(lambda x: x, X),
     "not numbers": lambda: rs.Explainer(THREE.predict, X),
     "looks at other rows": lambda: rs.Explainer(lambda x: x["age"] - x["age"].mean(), X)(X[5:9]),
-    "gap for action 'stay' and outcome 'no'": lambda: rs.Decision(
+    "missing a number for action 'stay' and outcome 'no'": lambda: rs.Decision(
         UTILITY.assign(no=[0, None]), len
     ),
     "action 'stay' declares no change": lambda: rs.Decision(

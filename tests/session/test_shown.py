@@ -285,3 +285,20 @@ def test_a_note_has_words_for_python_and_for_the_screen():
         assert ".failed" in each
         assert ".failed" not in on_screen(each)
         assert each.kind == "empty"
+
+
+def test_why_a_candidate_cannot_win_or_failed_is_said_in_the_screens_words():
+    table = {"good": {"go": 1, "wait": 0}, "bad": {"go": -1, "wait": 0}}
+    candidates = {
+        "few": col("age") > 60,
+        "none": col("age") > 900,
+        "normal": (col("job") == "nurse", rs.Conditional("gaussian")),
+    }
+    stated = rs.Stated(dict.fromkeys([*candidates, "classical"], (0.9, 0.1)))
+    decision = rs.Decision(table, stated)
+    ranking = EXPLAINER.rank(DATA[:1], candidates, decision, min_rows=500, on_error="record")
+    texts = [*ranking.notes(), *ranking.failed.values(), ranking.summary()]
+    said = " ".join(map(on_screen, texts))
+    assert "fewer than the 500 needed to win" in said
+    for word in ("min_rows", "subspace", "gap"):
+        assert word not in said
