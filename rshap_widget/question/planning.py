@@ -1,12 +1,67 @@
-"""What plans are asked for."""
+"""What a workbench asks of ``plan``."""
 
+from collections.abc import Collection
 from typing import Self
 
+from pydantic import Field, model_validator
+
+from rshap_widget import limits
+from rshap_widget.errors import refuse_repeats
+from rshap_widget.question.change import Change
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.credences import Recourse
 from rshap_widget.question.frozen import UserInput
 from rshap_widget.question.question import Question
 
 
 class Planning(UserInput):
+    """What may change, and toward what."""
+
+    changes: tuple[Change, ...] = ()
+    set_aside: tuple[Change, ...] = ()
+    """The limits and costs of features that may no longer change, for when they may again."""
+    goal: Condition | None = None
+    """Where the plans have a goal of their own."""
+    k: int = Field(3, ge=1)
+    max_changes: int | None = Field(None, ge=1)
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        limits.ALTERNATIVES.check(self.k)
+        features = [change.feature for change in (*self.changes, *self.set_aside)]
+        refuse_repeats("changed feature", features)
+        return self
+
     @classmethod
     def of(cls, question: Question) -> Self:
-        return cls()
+        """What a recourse's actions allow. Of two that change one feature, the first counts."""
+        if not isinstance(question.basis, Recourse):
+            return cls()
+        changes: dict[str, Change] = {}
+        for change in question.basis.changes():
+            changes.setdefault(change.feature, change)
+        return cls(changes=tuple(changes.values()))
+
+    def change_of(self, feature: str) -> Change:
+        """With the limits that it has, or last had."""
+        for change in (*self.changes, *self.set_aside):
+            if change.feature == feature:
+                return change
+        return Change(feature)
+
+    def allowing(self, changes: Collection[Change]) -> Self:
+        """Each takes the place of any that its feature had."""
+        new = {change.feature: change for change in changes}
+        allowed = {change.feature: change for change in self.changes} | new
+        set_aside = [change for change in self.set_aside if change.feature not in new]
+        return self.replace(changes=tuple(allowed.values()), set_aside=set_aside)
+
+    def forbidding(self, features: Collection[str]) -> Self:
+        kept = []
+        set_aside = list(self.set_aside)
+        for change in self.changes:
+            if change.feature not in features:
+                kept.append(change)
+            elif change != Change(change.feature):
+                set_aside.append(change)
+        return self.replace(changes=kept, set_aside=set_aside)

@@ -1,31 +1,235 @@
-"""Work out a workbench's plans."""
+"""Work out a workbench's plans: first those of what is ticked, then of each feature on its own."""
 
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
+from textwrap import indent
 
+import numpy as np
+
+from rshap_widget import limits
+from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.selection import Selector
 from rshap_widget.explainer import Explainer
-from rshap_widget.results.plans import Plans
+from rshap_widget.plan.request import PlanRequest
+from rshap_widget.question.change import Change
+from rshap_widget.question.code import bracketed, call
+from rshap_widget.question.conditions import Condition
+from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results.plan import Plan
+from rshap_widget.results.plans import Plans, Status
+from rshap_widget.session.alternatives import Alternative, alternatives_of
+from rshap_widget.session.answers import _attempt, _require_same_model
+from rshap_widget.session.movables import free_features
+from rshap_widget.session.plan_goal import Aim, aim_of, function_for_plans
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.work import checkpoint
+
+# Each feature of a cohort is planned for on its own, so not for every row of a large one.
+_MOST_ROWS_ALONE = 40
+_LEAST_SECONDS_BETWEEN_ANSWERS = 0.25
+
+
+@dataclass(frozen=True)
+class Alone:
+    """What one feature can do on its own, for rows that miss the goal."""
+
+    tried: int
+    reached: int
+    is_proved: bool
+    """Whether it is proved that it is not enough for the other rows."""
+    plan: Plan | None
+    """Where one row is explained."""
 
 
 @dataclass(frozen=True, eq=False)
 class PlanAnswer:
+    """Each part is current for ``state``, or else absent."""
+
     state: WorkbenchState
+    aim: Aim | None = None
     plans: Plans | Exception | None = None
+    """``None`` while they are unknown, or if nothing may change."""
+    alternatives: tuple[Alternative, ...] = ()
+    n_rows: int = 0
+    n_missing: int | None = None
+    """How many of the rows miss the goal."""
+    alone: dict[str, Alone | Exception] = field(default_factory=dict)
     final: bool = False
 
+    @property
+    def goal(self) -> Condition | None:
+        return None if self.aim is None else self.aim.goal
 
-class PlanAnswers:
-    def __init__(self, explainer: Explainer) -> None:
-        self.explainer = explainer
 
-    def work_out(self, state: WorkbenchState, explained: ExplainedRows) -> Iterator[PlanAnswer]:
-        yield PlanAnswer(state, final=True)
+@dataclass(frozen=True)
+class _Shortfall:
+    count: int
+    sample: ExplainedRows | None
+    """Some of the rows that miss the goal, spread evenly over them."""
 
-    def plans(self, state: WorkbenchState, explained: ExplainedRows) -> Plans | None:
-        return None
+
+def _shortfall(explained: ExplainedRows, goal: Condition) -> _Shortfall:
+    missing = np.flatnonzero(~Selector(explained, explained.dataset, explained).meets(goal))
+    if not len(missing):
+        return _Shortfall(0, None)
+    size = min(len(missing), _MOST_ROWS_ALONE)
+    chosen = missing[np.arange(size) * len(missing) // size]
+    return _Shortfall(len(missing), explained.only(chosen))
+
+
+def _request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
+    """A cohort's screen has only each row's cheapest plan."""
+    planning = state.planning
+    return PlanRequest(
+        changes=planning.changes,
+        goal=aim_of(state, explained).goal,
+        k=planning.k if len(explained) == 1 else 1,
+        max_changes=planning.max_changes,
+        value_function=function_for_plans(state),
+    )
 
 
 def plan_code(state: WorkbenchState, explained: ExplainedRows) -> list[str]:
-    return []
+    """Statements that set ``plans`` to what the screen shows, given ``explainer`` and ``rows``."""
+    request = _request(state, explained)
+    if not request.changes:
+        return []
+    changes = bracketed("[", map(repr, request.changes), "]")
+    arguments = ["rows", changes, repr(request.goal), f"k={request.k}"]
+    if request.max_changes is not None:
+        arguments.append(f"max_changes={request.max_changes}")
+    if request.value_function != MARGINAL:
+        arguments.append(f"value_function={request.value_function!r}")
+    return [
+        "try:",
+        indent(call("plans = explainer.plan", arguments), "    "),
+        "except InputError as error:  # The workbench shows this in place of the plans.",
+        "    plans = None",
+        "    print(error)",
+    ]
+
+
+class PlanAnswers:
+    """Keeps each result under all that it depends on, so that an edit redoes only its own part."""
+
+    def __init__(self, explainer: Explainer) -> None:
+        self._explainer = explainer
+        self._free = free_features(explainer.engine.dataset)
+        self._plans: Cache[Plans] = Cache(16)
+        self._alternatives: Cache[tuple[Alternative, ...]] = Cache(16)
+        self._shortfalls: Cache[_Shortfall] = Cache(16)
+        self._alone: Cache[Alone] = Cache(4 * limits.COLUMNS.most)
+
+    def _plan(self, rows: ExplainedRows, request: PlanRequest) -> Plans:
+        return self._explainer.plan(
+            rows,
+            request.changes,
+            request.goal,
+            k=request.k,
+            max_changes=request.max_changes,
+            value_function=request.value_function,
+        )
+
+    def _plan_alone(self, explained: ExplainedRows, request: PlanRequest) -> Alone:
+        sample = self._shortfall(explained, request.goal).sample
+        assert sample is not None
+        plans = self._plan(sample, request)
+        reached = int(np.isfinite(plans.costs).sum())
+        plan = plans[0][0] if reached and len(explained) == 1 else None
+        return Alone(len(plans), reached, Status.NOT_FOUND not in plans.statuses, plan)
+
+    def _shortfall(self, explained: ExplainedRows, goal: Condition) -> _Shortfall:
+        return self._shortfalls.get((explained, goal), partial(_shortfall, explained, goal))
+
+    def _ticked(self, explained: ExplainedRows, request: PlanRequest) -> Plans:
+        return self._plans.get((explained, request), partial(self._plan, explained, request))
+
+    def _each_alone(self, request: PlanRequest) -> dict[str, PlanRequest]:
+        """A ticked feature keeps to its limits, and comes first."""
+        changes = {change.feature: change for change in request.changes}
+        for name in self._free:
+            if name not in changes:
+                changes[name] = Change(name)
+        return {
+            name: request._replace(changes=(change,), k=1, max_changes=None)
+            for name, change in changes.items()
+        }
+
+    def plans(self, state: WorkbenchState, explained: ExplainedRows) -> Plans | None:
+        """Those of what is ticked, once they are known."""
+        if not state.planning.changes:
+            return None
+        _require_same_model(explained)
+        return self._ticked(explained, _request(state, explained))
+
+    def _known(self, state: WorkbenchState, explained: ExplainedRows) -> PlanAnswer:
+        """As much as needs no planning."""
+        request = _request(state, explained)
+        answer = PlanAnswer(state, aim_of(state, explained), n_rows=len(explained))
+        alternatives = self._alternatives.peek((explained, request, state.planning.k))
+        plans = self._plans.peek((explained, request))
+        if plans is not None and alternatives is not None:
+            answer = replace(answer, plans=plans, alternatives=alternatives)
+        alone: dict[str, Alone | Exception] = {}
+        for name, single in self._each_alone(request).items():
+            known = self._alone.peek((explained, single))
+            if known is not None:
+                alone[name] = known
+        shortfall = self._shortfalls.peek((explained, request.goal))
+        n_missing = None if shortfall is None else shortfall.count
+        return replace(answer, alone=alone, n_missing=n_missing)
+
+    def _with_plans(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
+        request = _request(answer.state, explained)
+        plans = self._ticked(explained, request)
+        most = answer.state.planning.k
+        alternatives = self._alternatives.get(
+            (explained, request, most), partial(alternatives_of, plans, most)
+        )
+        return replace(answer, plans=plans, alternatives=alternatives)
+
+    def _checked(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
+        """Raises if the model has changed, or the goal cannot be held against these rows."""
+        assert answer.goal is not None
+        _require_same_model(explained)
+        return replace(answer, n_missing=self._shortfall(explained, answer.goal).count)
+
+    def _with_each_alone(
+        self, answer: PlanAnswer, explained: ExplainedRows
+    ) -> Iterator[PlanAnswer]:
+        alone = dict(answer.alone)
+        last_told = time.monotonic()
+        for name, single in self._each_alone(_request(answer.state, explained)).items():
+            if name in alone:
+                continue
+            checkpoint()
+            work = partial(self._plan_alone, explained, single)
+            alone[name] = _attempt(self._alone.get, (explained, single), work)
+            if time.monotonic() - last_told > _LEAST_SECONDS_BETWEEN_ANSWERS:
+                yield replace(answer, alone=dict(alone))
+                last_told = time.monotonic()
+        yield replace(answer, alone=alone, final=True)
+
+    def work_out(self, state: WorkbenchState, explained: ExplainedRows) -> Iterator[PlanAnswer]:
+        """Yield ever fuller answers. The first comes at once, so that the controls can follow."""
+        known = _attempt(self._known, state, explained)
+        if isinstance(known, Exception):
+            yield PlanAnswer(state, plans=known, final=True)
+            return
+        yield known
+        answer = _attempt(self._checked, known, explained)
+        if isinstance(answer, Exception):
+            yield PlanAnswer(state, known.aim, answer, n_rows=len(explained), final=True)
+            return
+        if state.planning.changes and answer.plans is None:
+            checkpoint()
+            planned = _attempt(self._with_plans, answer, explained)
+            answer = replace(answer, plans=planned) if isinstance(planned, Exception) else planned
+            yield answer
+        if answer.n_missing:
+            yield from self._with_each_alone(answer, explained)
+        else:
+            yield replace(answer, final=True)

@@ -1,7 +1,93 @@
 import type { JSX } from "preact";
-import type { Send } from "../commands";
-import type { PlanView } from "../generated/protocol";
+import { useAttempt } from "../controls/attempt";
+import { Field } from "../controls/Field";
+import type { GoalView } from "../generated/protocol";
+import { editing, type PlanProps } from "./editing";
+import { Features } from "./Features";
+import { TryByHand } from "./TryByHand";
 
-export function PlanPanel({ view }: { view: PlanView; send: Send }): JSX.Element {
-  return <p>{view.chosen}</p>;
+const SOURCES: Record<GoalView["source"], string> = {
+  own: "Set here.",
+  explainer: "The explainer's goal.",
+  decision: "The decision's goal.",
+  "other side": "No goal was given, so this is the other side. Change it if it is not yours.",
+};
+
+function Goal({ view, send }: PlanProps): JSX.Element {
+  const { run, said } = useAttempt();
+  const set = (goal: string): Promise<unknown> =>
+    run(editing(send)({ do: "set_plan_options", goal }));
+  const { goal } = view;
+  return (
+    <div class="rs-change">
+      <div class="rs-line">
+        <strong class="rs-cost">Goal</strong>
+        <Field
+          class="rs-grow rs-code"
+          label="Goal of the plans"
+          value={goal?.text ?? ""}
+          commit={set}
+        />
+        {goal?.source === "own" && (
+          <button type="button" class="rs-link" onClick={() => set("")}>
+            Use the usual goal
+          </button>
+        )}
+      </div>
+      {said}
+      {goal && (
+        <p class="rs-hint">
+          {SOURCES[goal.source]} {goal.standing}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Options({ view, send }: PlanProps): JSX.Element {
+  const { run, said } = useAttempt();
+  const edit = editing(send);
+  return (
+    <div class="rs-change">
+      <div class="rs-line rs-wrap rs-plan-options">
+        <span>Up to</span>
+        <Field
+          label="Number of alternatives"
+          value={view.k}
+          commit={(k) => run(edit({ do: "set_plan_options", k }))}
+        />
+        <span>{view.is_cohort ? "kinds of plan" : "plans"}, with at most</span>
+        <Field
+          label="Most changes in a plan"
+          placeholder="any"
+          value={view.max_changes}
+          commit={(text) => run(edit({ do: "set_plan_options", max_changes: text }))}
+        />
+        <span>changes each</span>
+      </div>
+      {said}
+    </div>
+  );
+}
+
+export function PlanPanel({ view, send }: PlanProps): JSX.Element {
+  return (
+    <div class="rs-stack rs-plan">
+      <Goal view={view} send={send} />
+      <Features view={view} send={send} />
+      <TryByHand view={view} send={send} />
+      <div class="rs-line">
+        <h3 class="rs-grow">Plans</h3>
+        <button type="button" class="rs-add" onClick={() => send({ do: "look", reward: "plans" })}>
+          Show the plans
+        </button>
+      </div>
+      <Options view={view} send={send} />
+      <p class="rs-hint">
+        Plans keep to the data's range, and to combinations that the data does not rule out. By
+        default a move costs the share of the data that it passes, and a switch 0.5.
+        {view.is_causal && " Features downstream in the causal order respond."}
+      </p>
+    </div>
+  );
 }

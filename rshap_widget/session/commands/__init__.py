@@ -32,7 +32,15 @@ from rshap_widget.session.commands.graph import (
     SetArrow,
     SetConfounded,
 )
-from rshap_widget.session.commands.plan import EditPlan, TryValues
+from rshap_widget.session.commands.plan import (
+    AdoptRegion,
+    Allow,
+    EditPlan,
+    LimitChange,
+    MakeActions,
+    SetPlanOptions,
+    TryValues,
+)
 from rshap_widget.session.commands.question import (
     AddCandidate,
     FunctionKind,
@@ -72,6 +80,8 @@ __all__ = [
     "AddComment",
     "AddCondition",
     "Adopt",
+    "AdoptRegion",
+    "Allow",
     "AnyCommand",
     "Axis",
     "ChangeCondition",
@@ -91,7 +101,9 @@ __all__ = [
     "FunctionKind",
     "GraphEdit",
     "Join",
+    "LimitChange",
     "Look",
+    "MakeActions",
     "MarkOutcome",
     "MissingRows",
     "Mode",
@@ -112,6 +124,7 @@ __all__ = [
     "SetAudit",
     "SetChange",
     "SetConfounded",
+    "SetPlanOptions",
     "SetProbability",
     "SetSettings",
     "SetUtility",

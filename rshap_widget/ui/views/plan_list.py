@@ -1,0 +1,145 @@
+"""The snapshot of the plans themselves."""
+
+import numpy as np
+
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.question.frozen import Frozen
+from rshap_widget.question.references import Subspace
+from rshap_widget.results.plan import Plan, beside, instruction
+from rshap_widget.results.plans import Plans, Status
+from rshap_widget.session.alternatives import Alternative, steps_in_words
+from rshap_widget.session.plan_answers import PlanAnswer
+from rshap_widget.session.plan_goal import Aim
+from rshap_widget.ui.views import plan_words as words
+from rshap_widget.wording import counted, number
+
+_MOST_ROWS_NAMED = 500
+
+
+class PlanLine(Frozen):
+    key: str
+    """For a feature on its own, that feature."""
+    text: str
+    follows: str = ""
+    prediction: str = ""
+    cost: str = ""
+    support: int | None = None
+    """For one row's plan, how many rows of the data are in its region and meet the goal."""
+    rows: str = ""
+    """For a cohort, how many rows it serves."""
+
+
+class RowWithoutPlan(Frozen):
+    label: str
+    position: int | None
+    """In the data, if it is a row of that."""
+    is_proved: bool
+
+
+class PlanResults(Frozen):
+    summary: str
+    lines: list[PlanLine] = []
+    are_alone: bool = False
+    """Whether the lines are features on their own, since nothing is ticked."""
+    without_plan: list[RowWithoutPlan] = []
+    n_without_plan: int = 0
+    notes: list[str] = []
+
+
+def _line_of_plan(key: str, plan: Plan) -> PlanLine:
+    return PlanLine(
+        key=key,
+        text=instruction(plan.moves),
+        follows=words.what_follows(plan),
+        prediction=beside(plan.prediction, plan.cut_offs),
+        cost=number(plan.cost),
+        support=plan.support,
+    )
+
+
+def _line(alternative: Alternative, aim: Aim) -> PlanLine:
+    if alternative.plan is not None:
+        return _line_of_plan(alternative.key, alternative.plan)
+    text = steps_in_words(alternative.steps, aim.words)
+    return PlanLine(
+        key=alternative.key,
+        text=text[:1].upper() + text[1:],
+        rows=f"for {counted(alternative.rows, 'row')}",
+    )
+
+
+def _without_plan(
+    answer: PlanAnswer, plans: Plans, explained: ExplainedRows
+) -> list[RowWithoutPlan]:
+    rows = answer.state.rows
+    positions = explained.dataset.members(rows) if isinstance(rows, Subspace) else rows
+    return [
+        RowWithoutPlan(
+            label=str(plans.index[row]),
+            position=None if positions is None else positions[row],
+            is_proved=plans.statuses[row] == Status.IMPOSSIBLE,
+        )
+        for row in np.flatnonzero(np.isinf(plans.costs))[:_MOST_ROWS_NAMED].tolist()
+    ]
+
+
+def _notes(plans: Plans) -> list[str]:
+    notes = list(plans.terms)
+    if plans.unproved_because:
+        notes.append(
+            f"These come from a search that proves nothing, since "
+            f"{'; '.join(plans.unproved_because)}. Ranges were tested at many points."
+        )
+    if plans.ran_out.any():
+        stopped = counted(int(plans.ran_out.sum()), "row")
+        notes.append(f"For {stopped}, the search stopped early, with the best that it had seen.")
+    return notes
+
+
+def _of_ticked(answer: PlanAnswer, plans: Plans, aim: Aim, explained: ExplainedRows) -> PlanResults:
+    lines = [_line(each, aim) for each in answer.alternatives]
+    results = PlanResults(summary=words.summary_of(plans, aim), lines=lines, notes=_notes(plans))
+    proof = words.proof_in_words(plans)
+    if len(plans) > 1:
+        return results.replace(
+            summary=f"{results.summary} {proof}".strip(),
+            without_plan=_without_plan(answer, plans, explained),
+            n_without_plan=int(np.isinf(plans.costs).sum()),
+        )
+    if not lines:
+        return results
+    if plans.statuses[0] == Status.OPTIMAL and len(lines) > 1:
+        proof = "No allowed plan is cheaper than the first."
+    return results.replace(summary=proof)
+
+
+def _of_each_alone(answer: PlanAnswer, aim: Aim) -> PlanResults | None:
+    lines = []
+    for name, alone in words.enough_alone(answer).items():
+        text = words.alone_in_words(alone, is_cohort=answer.n_rows > 1)
+        line = PlanLine(key=name, text=aim.words.label(name), rows=text)
+        if alone.plan is not None:
+            figures = _line_of_plan(name, alone.plan)
+            line = figures.replace(text=f"{line.text}: {text}", support=None)
+        lines.append(line)
+    if lines:
+        whom = " for some rows" if answer.n_rows > 1 else ""
+        summary = f"Each of these alone would meet the goal{whom}. Not all may be open to change."
+        return PlanResults(summary=summary, lines=lines, are_alone=True)
+    if answer.final:
+        return PlanResults(summary=words.none_alone(answer), are_alone=True)
+    return None
+
+
+def plan_results(answer: PlanAnswer, explained: ExplainedRows) -> PlanResults | None:
+    """``None`` while they are unknown, or if an error took their place."""
+    plans, aim = answer.plans, answer.aim
+    if aim is None or isinstance(plans, Exception):
+        return None
+    if answer.n_missing == 0:
+        return PlanResults(summary=words.already_met(answer))
+    if plans is not None:
+        return _of_ticked(answer, plans, aim, explained)
+    if answer.state.planning.changes:
+        return None
+    return _of_each_alone(answer, aim)

@@ -1,0 +1,101 @@
+"""The Plan tab, by mouse and keyboard in a real JupyterLab."""
+
+from playwright.sync_api import expect
+
+from lab import button, enter, field
+
+CREDIT = """
+import rshap_widget as rs
+study = rs.studies.credit()
+workbench = rs.Workbench(study.explainer(), {rows})
+workbench
+"""
+SCORE = "study.model.predict_proba(study.rows.assign({}))[0, 1]"
+
+WIDE = """
+import numpy as np, pandas as pd, rshap_widget as rs
+data = pd.DataFrame(np.random.default_rng(0).integers(0, 4, (5000, 200))).add_prefix("f")
+data["town"] = [f"<b>town</b> {i}" for i in range(5000)]
+model = lambda x: 1.0 * (x["town"] == "<b>town</b> 4321")
+workbench = rs.Workbench(rs.Explainer(model, data, goal=rs.prediction > 0.5), data[:1])
+workbench
+"""
+
+
+def open_plan_tab(notebook):
+    bench = notebook.bench()
+    button(bench, "Plan").click()
+    return bench, bench.locator(".rs-plan"), bench.locator(".rs-plans")
+
+
+def line(panel, label):
+    return panel.get_by_role("listitem", name=label, exact=True)
+
+
+def test_from_a_first_answer_to_a_decision(server):
+    notebook = server.run(CREDIT.format(rows="study.rows"))
+    bench, panel, plans = open_plan_tab(notebook)
+    expect(line(panel, "Loan length")).to_contain_text("6 to 19 months")
+    expect(line(panel, "Loan amount")).to_contain_text("none found")
+    expect(panel).to_contain_text("Locked, protected: Sex, Marital status, Age")
+    assert notebook.python(SCORE.format("duration=19")) >= 0.74
+    assert notebook.python(SCORE.format("duration=20")) < 0.74
+
+    field(panel, "Loan length may change").check()
+    field(panel, "Savings may change").check()
+    button(panel, "Limits and cost of Loan length").click()
+    enter(panel, "Lowest Loan length in a plan", "many")
+    expect(line(panel, "Loan length").get_by_role("alert")).to_contain_text("not a number")
+    enter(panel, "Lowest Loan length in a plan", "12")
+    expect(plans).to_contain_text("to 19 or less (down to 12)")
+    expect(line(panel, "Loan length").locator(".rs-region")).to_have_count(1)
+    plans.get_by_role("button", name="Lower Savings").click()
+    expect(line(panel, "Savings").locator(".rs-region")).to_have_count(1)
+    expect(line(panel, "Loan length").locator(".rs-region")).to_have_count(0)
+    plans.get_by_role("button", name="Compare with its region").click()
+    expect(plans.get_by_role("status")).to_contain_text("Added the candidate")
+    assert "Savings" in notebook.python("workbench.selected")
+
+    button(panel, "Try a value by hand").click()
+    enter(panel, "Try a value by hand", "length")
+    field(panel, "Try a value of Loan length").fill("18")
+    tried = notebook.python(SCORE.format("duration=18"))
+    expect(panel).to_contain_text(f"Prediction {tried:.3g}: approved.")
+
+    button(plans, "Make these the actions of a decision").click()
+    button(bench, "Decision").click()
+    expect(field(bench, "Lowest Loan length in lower Loan length")).to_have_value("12")
+    levels = field(bench, "Values of Savings in lower Savings")
+    levels.get_by_role("button", name="none known").click()
+    expect(levels.get_by_role("button", pressed=True)).to_contain_text("none known")
+    actions = "workbench.ranking.inquiry.decision.credence.actions"
+    assert notebook.python(f"{actions}['lower Savings'][0].among") == [0]
+    assert not server.errors
+
+
+def test_a_row_of_a_cohort_with_no_plan_opens_with_a_click(server):
+    notebook = server.run(CREDIT.format(rows="study.cohort[:30]"))
+    bench, panel, plans = open_plan_tab(notebook)
+    field(panel, "Job may change").check()
+    first = field(plans, "Rows with no plan").get_by_role("button").first
+    label = first.inner_text()
+    expect(bench.locator(".rs-reward .rs-chart")).to_contain_text("no plan found")
+    first.click()
+    expect(plans).to_contain_text("The search found no change")
+    jobs = f"study.data.loc[[{label}] * 4].assign(job=range(4))"
+    assert notebook.python(f"study.model.predict_proba({jobs})[:, 1].max()") < 0.74
+    assert not server.errors
+
+
+def test_one_level_of_5000_in_one_feature_of_201(server):
+    _, panel, plans = open_plan_tab(server.run(WIDE))
+    expect(button(panel, "Show all 201")).to_be_visible()
+    field(panel, "Find a feature to change").fill("town")
+    field(panel, "town may change").check()
+    button(panel, "Limits and cost of town").click()
+    field(panel, "Find a value of town in a plan").fill("4320")
+    panel.get_by_role("button", name="<b>town</b> 4320").click()
+    expect(plans).to_contain_text("found no change")
+    button(panel, "to any").click()
+    expect(plans).to_contain_text("to “<b>town</b> 4321”")
+    assert not server.errors
