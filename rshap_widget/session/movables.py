@@ -125,7 +125,9 @@ class Movables:
         """The name and label of each column and each group that may change."""
         dataset = self.dataset
         names = dict.fromkeys([*dataset.table.names, *dataset.model.players.groups])
-        return [(name, dataset.meanings.label(name)) for name in names if not lock_on(dataset, name)]
+        return [
+            (name, dataset.meanings.label(name)) for name in names if not lock_on(dataset, name)
+        ]
 
     def __getitem__(self, name: str) -> Movable:
         return self._known.get(name, partial(self._new, name))

@@ -153,11 +153,17 @@ export interface MarkOutcome {
   outcome: string;
 }
 export interface SetChange {
+  feature: string;
+  how?: ("any" | "up" | "down" | "set") | "remove" | null;
+  amount?: string | null;
+  low?: string | null;
+  high?: string | null;
+  cost?: string | null;
+  choose?: number | null;
+  unchoose?: number | null;
+  clear?: ("levels" | "all") | null;
   do: "set_change";
   action: string;
-  feature: string;
-  how?: ("any" | "up" | "down" | "set" | "remove") | null;
-  amount?: string | null;
 }
 export interface SetAudit {
   do: "set_audit";
@@ -191,6 +197,50 @@ export interface Prefer {
 }
 export interface EditPlan {
   do: "edit_plan";
+  edit: Allow | LimitChange | SetPlanOptions | AdoptRegion | MakeActions;
+}
+/**
+ * Tick features, or untick them.
+ */
+export interface Allow {
+  do: "allow";
+  features: string[];
+  allowed?: boolean;
+}
+/**
+ * Set a feature's limits or its cost, which also ticks it.
+ */
+export interface LimitChange {
+  feature: string;
+  how?: ("any" | "up" | "down" | "set") | "remove" | null;
+  amount?: string | null;
+  low?: string | null;
+  high?: string | null;
+  cost?: string | null;
+  choose?: number | null;
+  unchoose?: number | null;
+  clear?: ("levels" | "all") | null;
+  do: "limit_change";
+}
+export interface SetPlanOptions {
+  do: "set_plan_options";
+  goal?: string | null;
+  k?: string | null;
+  max_changes?: string | null;
+}
+/**
+ * Add a plan's region as a candidate.
+ */
+export interface AdoptRegion {
+  do: "adopt_region";
+  plan: string;
+}
+/**
+ * Make plans the actions of a recourse decision.
+ */
+export interface MakeActions {
+  do: "make_actions";
+  plans: string[];
 }
 export interface PickRow {
   do: "pick_row";
@@ -259,8 +309,14 @@ export interface Restore {
   do: "restore";
   kept: string;
 }
+/**
+ * Ask what the model predicts with other values, which is no edit.
+ */
 export interface TryValues {
   do: "try_values";
+  values?: {
+    [k: string]: string | number;
+  };
 }
 export interface Adopt {
   do: "adopt";
@@ -363,7 +419,11 @@ export interface Suggestion {
   adoptable: boolean;
 }
 export interface Tried {
+  prediction: number;
+  n_meeting: number;
+  meets_goal: boolean;
   text: string;
+  notes: string[];
 }
 /**
  * One way to read a command.
@@ -517,6 +577,7 @@ export interface DecisionView {
   hint: string;
   first_means: string;
   changes: ChangeView[][];
+  changeable: [string, string][];
   features: string[];
   audit: AuditView | null;
   stated: StatedView[];
@@ -529,9 +590,25 @@ export interface TableView {
 }
 export interface ChangeView {
   feature: string;
+  label: string;
   how: "any" | "up" | "down" | "set";
+  hows: ("any" | "up" | "down" | "set")[];
   amount: string;
-  in_full: string;
+  cap_unit: string | null;
+  low: string;
+  high: string;
+  unit: string;
+  is_date: boolean;
+  cost: string;
+  cost_per: string;
+  levels: LevelChoices | null;
+  in_words: string;
+  is_partly_shown: boolean;
+}
+export interface LevelChoices {
+  listed: Level[];
+  total: number;
+  column: string | null;
 }
 export interface AuditView {
   feature: string;
@@ -554,7 +631,70 @@ export interface SettingsView {
   asymmetric: boolean;
 }
 export interface PlanView {
+  goal: GoalView | null;
+  features: FeatureLine[];
+  locked: Locked[];
+  alone_heading: string;
+  k: string;
+  max_changes: string;
+  is_cohort: boolean;
+  is_causal: boolean;
+  results: PlanResults | null;
   chosen: string;
+  problem: string;
+  is_final: boolean;
+}
+export interface GoalView {
+  source: "own" | "explainer" | "decision" | "other side";
+  text: string;
+  in_words: string;
+  standing: string;
+}
+export interface FeatureLine {
+  name: string;
+  label: string;
+  own: string;
+  is_ticked: boolean;
+  change: ChangeView | null;
+  alone: string;
+  is_enough: boolean;
+  problem: string;
+  strip: Strip | null;
+  levels: LevelChoices | null;
+}
+/**
+ * Positions are shares of its width.
+ */
+export interface Strip {
+  counts: number[];
+  own: number | null;
+  marks: [number, number][];
+}
+export interface Locked {
+  label: string;
+  reason: string;
+}
+export interface PlanResults {
+  summary: string;
+  lines: PlanLine[];
+  are_alone: boolean;
+  without_plan: RowWithoutPlan[];
+  n_without_plan: number;
+  notes: string[];
+}
+export interface PlanLine {
+  key: string;
+  text: string;
+  follows: string;
+  prediction: string;
+  cost: string;
+  support: number | null;
+  rows: string;
+}
+export interface RowWithoutPlan {
+  label: string;
+  position: number | null;
+  is_proved: boolean;
 }
 /**
  * The part of the answer that the editors show.

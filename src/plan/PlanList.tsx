@@ -100,7 +100,9 @@ function Ticked({ view, results, send }: ResultsProps): JSX.Element {
             disabled={support === 0}
             onClick={() => run(edit({ do: "adopt_region", plan: chosen.key }))}
           >
-            {support ? `Compare with its region (${rows(support)})` : "No row in its region meets the goal"}
+            {support
+              ? `Compare with its region (${rows(support)})`
+              : "No row in its region meets the goal"}
           </button>
         )}
         <button
@@ -126,7 +128,10 @@ export function PlanList({ view, send }: PlanProps): JSX.Element {
   if (!results) return <p class="rs-empty">Working out what would change it…</p>;
   const Lines = results.are_alone ? Alone : Ticked;
   return (
-    <div class={isOutdated ? "rs-stack rs-plans rs-outdated" : "rs-stack rs-plans"} aria-busy={isOutdated}>
+    <div
+      class={isOutdated ? "rs-stack rs-plans rs-outdated" : "rs-stack rs-plans"}
+      aria-busy={isOutdated}
+    >
       <p>
         <strong>Goal: {shown.goal?.in_words}.</strong> {results.summary}
         {(isOutdated || (results.are_alone && !view.is_final)) && <small> Working…</small>}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useAttempt } from "../controls/attempt";
+import { Problem, useAttempt } from "../controls/attempt";
 import { Field } from "../controls/Field";
-import type { GoalView } from "../generated/protocol";
+import type { GoalView, PlanView } from "../generated/protocol";
 import { editing, type PlanProps } from "./editing";
 import { Features } from "./Features";
 import { TryByHand } from "./TryByHand";
@@ -10,7 +10,7 @@ const SOURCES: Record<GoalView["source"], string> = {
   own: "Set here.",
   explainer: "The explainer's goal.",
   decision: "The decision's goal.",
-  "other side": "No goal was given, so this is the other side. Change it if it is not yours.",
+  "other side": "None was given, so this one is a guess: type your own.",
 };
 
 function Goal({ view, send }: PlanProps): JSX.Element {
@@ -70,24 +70,35 @@ function Options({ view, send }: PlanProps): JSX.Element {
   );
 }
 
+/** The list of plans may be under another tab, or a screen away. */
+function Outcome({ view }: { view: PlanView }): JSX.Element | null {
+  const { results } = view;
+  if (view.problem) return <Problem text={view.problem} />;
+  if (!view.features.some((line) => line.is_ticked)) return null;
+  const chosen = results?.lines.find((line) => line.key === view.chosen);
+  const text = chosen && !view.is_cohort ? `${chosen.text}.` : results?.summary;
+  return <p class="rs-notice">{text ?? "Working…"}</p>;
+}
+
 export function PlanPanel({ view, send }: PlanProps): JSX.Element {
   return (
     <div class="rs-stack rs-plan">
       <Goal view={view} send={send} />
       <Features view={view} send={send} />
-      <TryByHand view={view} send={send} />
       <div class="rs-line">
         <h3 class="rs-grow">Plans</h3>
         <button type="button" class="rs-add" onClick={() => send({ do: "look", reward: "plans" })}>
           Show the plans
         </button>
       </div>
+      <Outcome view={view} />
       <Options view={view} send={send} />
       <p class="rs-hint">
         Plans keep to the data's range, and to combinations that the data does not rule out. By
         default a move costs the share of the data that it passes, and a switch 0.5.
         {view.is_causal && " Features downstream in the causal order respond."}
       </p>
+      <TryByHand view={view} send={send} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import type { ChangeView, DecisionView, FindLevels, Reply } from "../generated/p
 interface Props {
   action: string;
   changes: ChangeView[];
-  features: DecisionView["features"];
+  features: DecisionView["changeable"];
   effort?: string;
   edit: Send<DecisionEdit>;
   find: Send<FindLevels>;

@@ -3,7 +3,8 @@ import type { DecisionEdit, Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Segments } from "../controls/choices";
 import type { ChooseDecision, DecisionView, OutcomeView } from "../generated/protocol";
-import { AuditForm, Changes, PreferenceList } from "./credences";
+import { Changes } from "./Changes";
+import { AuditForm, PreferenceList } from "./credences";
 import { Grid } from "./Grid";
 import { Probabilities } from "./Probabilities";
 
@@ -86,9 +87,10 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
               key={action}
               action={action}
               changes={view.changes[i] ?? []}
-              features={view.features}
+              features={view.changeable}
               effort={outcome.prospects.find((each) => each.action === action)?.effort}
               edit={edit}
+              find={send}
             />
           ))}
           <h3>Goal</h3>

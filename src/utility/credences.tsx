@@ -2,81 +2,12 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type DecisionEdit, type Send, uniqueId } from "../commands";
 import { useAttempt } from "../controls/attempt";
-import { Picker, Remove, Select } from "../controls/choices";
+import { Select } from "../controls/choices";
 import { drag } from "../controls/drag";
 import { Field } from "../controls/Field";
-import type { AuditView, ChangeView, SetAudit, SetChange } from "../generated/protocol";
+import type { AuditView, SetAudit } from "../generated/protocol";
 
 type Edit = Send<DecisionEdit>;
-
-export function Changes(props: {
-  action: string;
-  changes: ChangeView[];
-  features: string[];
-  effort?: string;
-  edit: Edit;
-}): JSX.Element {
-  const { action, changes, features } = props;
-  const { run, said } = useAttempt();
-  const set = (feature: string, fields: Partial<SetChange>): Promise<unknown> =>
-    run(props.edit({ ...fields, do: "set_change", action, feature }));
-  return (
-    <fieldset class="rs-card" aria-label={`What ${action} changes`}>
-      <div class="rs-line rs-wrap">
-        <strong class="rs-name" title={action}>
-          {action}
-        </strong>
-        <span class="rs-hint rs-name rs-grow" title="The mean cost of its moves, as a utility">
-          {changes.length ? props.effort && `effort: ${props.effort}` : "changes nothing"}
-        </span>
-        <Picker
-          text="+ Change"
-          label={`Add a change to ${action}`}
-          names={features}
-          pick={(index) => set(features[index] ?? "", {})}
-        />
-      </div>
-      {changes.map(({ feature, how, amount }) => (
-        <div class="rs-line" key={feature}>
-          <Select
-            label={`How ${action} changes ${feature}`}
-            value={how}
-            options={[
-              ["any", "change"],
-              ["up", "raise"],
-              ["down", "lower"],
-              ["set", "set"],
-            ]}
-            choose={(how) => set(feature, { how })}
-          />
-          <span class="rs-name rs-grow" title={feature}>
-            {feature}
-          </span>
-          <span class="rs-hint rs-cost">{how === "set" ? "to" : "by at most"}</span>
-          <Field
-            class="rs-bound"
-            label={`${how === "set" ? "Value" : "Cap"} for ${feature} in ${action}`}
-            placeholder="any"
-            value={amount}
-            commit={(amount) => set(feature, { amount })}
-          />
-          <Remove
-            label={`Remove the change of ${feature}`}
-            click={() => set(feature, { how: "remove" })}
-          />
-        </div>
-      ))}
-      {changes
-        .filter((change) => change.in_full)
-        .map(({ feature, in_full }) => (
-          <p class="rs-hint" key={feature}>
-            In full: {in_full}
-          </p>
-        ))}
-      {said}
-    </fieldset>
-  );
-}
 
 export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JSX.Element {
   const { run, said } = useAttempt();

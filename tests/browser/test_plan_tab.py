@@ -35,7 +35,7 @@ def line(panel, label):
 def test_from_a_first_answer_to_a_decision(server):
     notebook = server.run(CREDIT.format(rows="study.rows"))
     bench, panel, plans = open_plan_tab(notebook)
-    expect(line(panel, "Loan length")).to_contain_text("6 to 19 months")
+    expect(line(panel, "Loan length")).to_contain_text("between 6 and 19 months")
     expect(line(panel, "Loan amount")).to_contain_text("none found")
     expect(panel).to_contain_text("Locked, protected: Sex, Marital status, Age")
     assert notebook.python(SCORE.format("duration=19")) >= 0.74

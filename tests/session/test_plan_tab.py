@@ -111,11 +111,11 @@ def test_with_nothing_ticked_each_feature_says_exactly_the_values_that_are_enoug
         values = range(DATA[name].min(), DATA[name].max() + 1)
         enough = [value for value in values if score(DATA[:1].assign(**{name: value}))[0] >= 20]
         assert enough == list(range(low, high + 1))
-    assert tab.line("income").alone == "40 to 60 k"
+    assert tab.line("income").alone == "between 40 and 60 k"
     assert tab.line("home").alone == "own"
     assert tab.line("tips").alone == "none found"
     assert [(each.label, each.reason) for each in tab.view().locked] == [("Age", "protected")]
-    assert "Income at 40 to 60 k" in tab.said
+    assert "Income between 40 and 60 k" in tab.said
     assert "Age" not in tab.said
     assert "plans" not in tab.workbench.to_code()
 
@@ -123,9 +123,9 @@ def test_with_nothing_ticked_each_feature_says_exactly_the_values_that_are_enoug
 def test_enough_is_denied_only_with_a_proof(open_tab):
     numbers = DATA.drop(columns="home")
     model = LinearRegression().fit(numbers, DATA["income"] + DATA["tips"])
-    for scorer, words in ((model, "no allowed value is enough"), (model.predict, "none found")):
-        explainer = rs.Explainer(lambda x, f=scorer: f(x), numbers) if callable(scorer) else None
-        tab = open_tab(explainer or rs.Explainer(model, numbers), numbers[:1])
+    wording = {model: "no allowed value is enough", lambda x: x["income"] + x["tips"]: "none found"}
+    for scorer, words in wording.items():
+        tab = open_tab(rs.Explainer(scorer, numbers), numbers[:1])
         tab.edit("set_plan_options", goal="prediction ≥ 99")
         assert tab.line("tips").alone == words
         assert ("was found" in tab.said) == (words == "none found")
@@ -313,8 +313,8 @@ def test_dates_gaps_groups_formulas_and_many_levels(open_tab):
     tab = open_tab(explainer, data[:1])
     assert {line.name: (line.own, line.alone) for line in tab.view().features} == {
         "town": ("town 0", "“town 4321”"),
-        "since": ("2020-01-01", "2020-12-01 to 2020-12-31"),
-        "pay": ("missing", "8 to 10"),
+        "since": ("2020-01-01", "between 2020-12-01 and 2020-12-31"),
+        "pay": ("missing", "between 8 and 10"),
         "loan": (str(data["loan"][0]), "none found"),
         "job": ("a", "Baker"),
     }
@@ -404,4 +404,4 @@ def test_each_of_200_features_has_its_line(open_tab):
     model = DecisionTreeRegressor().fit(data, data["f199"] >= 7)
     tab = open_tab(rs.Explainer(model, data, goal=prediction > 0.5))
     alone = [line.alone for line in tab.view().features]
-    assert alone == [*["no allowed value is enough"] * 199, "7 to 9"]
+    assert alone == [*["no allowed value is enough"] * 199, "between 7 and 9"]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from rshap_widget.session.commands.base import Command
+from rshap_widget.session.commands.change import ChangeFields
 
 Axis: TypeAlias = Literal["action", "outcome"]
 DecisionKind: TypeAlias = Literal["none", "recourse", "audit", "stated", "preference"]
@@ -47,13 +48,9 @@ class EditLabel(Command):
     new: str | None = None
 
 
-class SetChange(Command):
+class SetChange(ChangeFields):
     do: Literal["set_change"]
     action: str
-    feature: str
-    how: Literal["any", "up", "down", "set", "remove"] | None = None
-    amount: str | None = None
-    """The cap, or the value to set."""
 
 
 class SetAudit(Command):

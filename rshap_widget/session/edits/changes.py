@@ -19,7 +19,9 @@ def called_by_label(feature: Movable) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error).replace(repr(feature.name), feature.label)) from None
+        if feature.label == feature.name:
+            raise
+        raise InputError(str(error).replace(repr(feature.name), feature.label, 1)) from None
 
 
 def _bare(text: str, feature: Movable) -> str:

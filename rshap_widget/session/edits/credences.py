@@ -2,80 +2,36 @@
 
 import csv
 
-import numpy as np
-
-from rshap_widget.arrays import Floats
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.decide.action import Action
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse
-from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.session import commands as do
+from rshap_widget.session.edits.changes import called_by_label, read_change
 from rshap_widget.session.edits.utilities import position_of
-from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
+from rshap_widget.session.movables import movables_of
+from rshap_widget.session.parsing.numbers import read_number, read_value
 from rshap_widget.session.profiles import Profile, Profiles
-from rshap_widget.table.column import Column
 
 
 def with_change(
     recourse: Recourse, edit: do.SetChange, profiles: Profiles, dataset: Dataset
 ) -> Recourse:
-    players = dataset.model.players
     position_of(edit.action, tuple(recourse.actions))
     changes = {change.feature: change for change in recourse.actions[edit.action]}
-    first_column, *_ = players.column_names(players.columns([edit.feature]))
     if edit.how == "remove":
         changes.pop(edit.feature, None)
     else:
+        movables = movables_of(profiles)
+        feature = movables[edit.feature]
         old = changes.get(edit.feature, Change(edit.feature))
-        column, values = profiles.data[first_column]
-        changes[edit.feature] = _edited_change(
-            old, edit, column, values, dataset.meanings.of(edit.feature)
-        )
-    # This refuses what the columns do not allow.
-    Action.of(list(changes.values()), dataset, Catalogue(dataset))
+        with called_by_label(feature):
+            changes[edit.feature] = read_change(old, edit, feature)
+            # This refuses what the columns do not allow.
+            Action.of(list(changes.values()), dataset, movables.catalogue)
     return recourse.replace(actions={**recourse.actions, edit.action: tuple(changes.values())})
-
-
-def _setting(
-    old: Change, amount: str | None, column: Column, values: Floats, meaning: Feature
-) -> Change:
-    """The change that sets a value outright, which takes no other limit than a direction."""
-    if amount is not None:
-        to = read_value(str(meaning.code_of(amount)), column)
-    elif old.to is not None:
-        return old
-    else:
-        median = np.sort(values)[(~np.isnan(values)).sum() // 2]
-        to = column.plain(median)  # type: ignore[assignment]
-    direction = None if old.to is None else old.direction
-    return old.replace(to=to, direction=direction, at_most=None, among=None, between=None)
-
-
-def _read_cap(amount: str, old: Change, column: Column) -> Scalar | None:
-    text = amount.strip()
-    if not text:
-        return None
-    if old.replace(at_most=text).at_most_share is not None:
-        return text
-    return read_distance(text, column)
-
-
-def _edited_change(
-    old: Change, edit: do.SetChange, column: Column, values: Floats, meaning: Feature
-) -> Change:
-    """Whatever the edit leaves out stays as it was."""
-    if edit.how == "set" or (edit.how is None and old.to is not None):
-        return _setting(old, edit.amount, column, values, meaning)
-    change = old.replace(to=None)
-    if edit.how is not None:
-        change = change.replace(direction=None if edit.how == "any" else edit.how)
-    if edit.amount is not None:
-        change = change.replace(at_most=_read_cap(edit.amount, change, column))
-    return change
 
 
 def audit_of(feature: str, profiles: Profiles, materiality: float) -> Audit:

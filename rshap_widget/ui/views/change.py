@@ -1,16 +1,16 @@
 """The form of one change, which the Plan tab and the Decision tab share."""
 
+from rshap_widget.errors import InputError
 from rshap_widget.plan.axes import Levels, Numbers
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.session.commands.change import How
 from rshap_widget.session.movables import Movable, Movables
-from rshap_widget.errors import InputError
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.ui.views.subspace import Level
 
-_LEVELS_SHOWN = 12
+_LEVELS_SHOWN = 20
 
 
 class LevelChoices(Frozen):
@@ -83,11 +83,11 @@ def _cap_unit(feature: Movable) -> str | None:
 
 def _cost_per(feature: Movable) -> str:
     if not isinstance(feature.axis, Numbers):
-        return "a switch"
+        return "per switch"
     if not feature.column.is_numeric:
-        return "a day"
+        return "per day"
     unit = feature.meaning.unit
-    return f"a unit ({unit})" if unit else "a unit"
+    return f"per unit ({unit})" if unit else "per unit"
 
 
 def _is_partly_shown(change: Change, feature: Movable) -> bool:
@@ -147,5 +147,7 @@ def action_view(changes: tuple[Change, ...], movables: Movables) -> list[ChangeV
         try:
             views.append(change_view(change, movables[name], movables.dataset.meanings))
         except InputError:  # A change from Python that does not fit the data can still be removed.
-            views.append(ChangeView(feature=name, label=name, in_words=str(change), is_partly_shown=True))
+            views.append(
+                ChangeView(feature=name, label=name, in_words=str(change), is_partly_shown=True)
+            )
     return views

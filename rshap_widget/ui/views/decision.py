@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.frozen import Frozen, Scalar
-from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
+from rshap_widget.session.movables import movables_of
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profiles
+from rshap_widget.ui.views.change import ChangeView, action_view
 from rshap_widget.wording import number, percent
 
 _MOST_LEVELS = 100
@@ -21,14 +21,6 @@ class TableView(Frozen):
     actions: list[str]
     outcomes: list[str]
     cells: list[list[str]]
-
-
-class ChangeView(Frozen):
-    feature: str
-    how: Literal["any", "up", "down", "set"]
-    amount: str
-    in_full: str
-    """The change in words, where it has limits or a cost that the controls do not show."""
 
 
 class AuditView(Frozen):
@@ -55,6 +47,8 @@ class DecisionView(Frozen):
     first_means: str = ""
     """What the first outcome stands for, where there must be two."""
     changes: list[list[ChangeView]] = []
+    changeable: list[tuple[str, str]] = []
+    """The names and labels of what an action may change."""
     features: list[str] = []
     audit: AuditView | None = None
     stated: list[StatedView] = []
@@ -76,20 +70,6 @@ def table_view(table: Utilities) -> TableView:
         outcomes=table.outcomes,
         cells=[list(map(written, row)) for row in table.values],
     )
-
-
-def _change(change: Change, meanings: Meanings) -> ChangeView:
-    how: Literal["any", "up", "down", "set"]
-    if change.to is None:
-        how = "any" if change.direction is None else change.direction
-        amount = change.at_most
-        shown = Change(change.feature, change.direction, at_most=amount)
-    else:
-        how = "set"
-        amount = change.to
-        shown = Change(change.feature, to=amount)
-    in_full = "" if shown == change else change.written(meanings)
-    return ChangeView(feature=change.feature, how=how, amount=written(amount), in_full=in_full)
 
 
 def _audit(audit: Audit, profiles: Profiles) -> AuditView:
@@ -144,10 +124,9 @@ def decision_view(
     )
     match decision.credence:
         case Recourse(actions=actions):
-            changes = [
-                [_change(change, profiles.data.meanings) for change in actions[name]]
-                for name in table.actions
-            ]
+            movables = movables_of(profiles)
+            changes = [action_view(actions[name], movables) for name in table.actions]
+            view = view.replace(changeable=movables.free_labels)
             features = [*profiles.data.table.names, *profiles.groups]
             return view.replace(kind="recourse", changes=changes, features=features)
         case Stated() as stated:

@@ -8,10 +8,10 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.results.plan import Plan, beside, instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, steps_in_words
-from rshap_widget.session.plan_answers import PlanAnswer
+from rshap_widget.session.plan_answers import Alone, PlanAnswer
 from rshap_widget.session.plan_goal import Aim
 from rshap_widget.ui.views import plan_words as words
-from rshap_widget.wording import counted, number
+from rshap_widget.wording import counted, joined, number
 
 _MOST_ROWS_NAMED = 500
 
@@ -96,35 +96,49 @@ def _notes(plans: Plans) -> list[str]:
     return notes
 
 
+def _kinds_left_out(answer: PlanAnswer, plans: Plans) -> str:
+    listed = sum(each.rows for each in answer.alternatives)
+    with_plan = int(np.isfinite(plans.all_costs[:, 0]).sum())
+    if listed == with_plan:
+        return ""
+    return f"The commonest kinds of plan are listed, which serve {listed:,} of the {with_plan:,}."
+
+
 def _of_ticked(answer: PlanAnswer, plans: Plans, aim: Aim, explained: ExplainedRows) -> PlanResults:
     lines = [_line(each, aim) for each in answer.alternatives]
     results = PlanResults(summary=words.summary_of(plans, aim), lines=lines, notes=_notes(plans))
     proof = words.proof_in_words(plans)
     if len(plans) > 1:
+        sentences = [results.summary, proof, _kinds_left_out(answer, plans)]
         return results.replace(
-            summary=f"{results.summary} {proof}".strip(),
+            summary=" ".join(filter(None, sentences)),
             without_plan=_without_plan(answer, plans, explained),
             n_without_plan=int(np.isinf(plans.costs).sum()),
         )
     if not lines:
-        return results
+        return results.replace(summary=f"{results.summary} Allow more to change, or lift a limit.")
     if plans.statuses[0] == Status.OPTIMAL and len(lines) > 1:
         proof = "No allowed plan is cheaper than the first."
     return results.replace(summary=proof)
 
 
+def _line_alone(name: str, alone: Alone, aim: Aim) -> PlanLine:
+    plan = alone.plan
+    if plan is None:
+        rows = words.alone_in_words(alone, is_cohort=True)
+        return PlanLine(key=name, text=aim.words.label(name), rows=rows)
+    line = _line_of_plan(name, plan).replace(text=words.region_in_words(plan), support=None)
+    if not any(words.is_range(move) or move.others for move in plan.moves):
+        return line
+    values = joined([move.written(move.after) for move in plan.moves])
+    return line.replace(follows=f"The figures are for {values}. {line.follows}".strip())
+
+
 def _of_each_alone(answer: PlanAnswer, aim: Aim) -> PlanResults | None:
-    lines = []
-    for name, alone in words.enough_alone(answer).items():
-        text = words.alone_in_words(alone, is_cohort=answer.n_rows > 1)
-        line = PlanLine(key=name, text=aim.words.label(name), rows=text)
-        if alone.plan is not None:
-            figures = _line_of_plan(name, alone.plan)
-            line = figures.replace(text=f"{line.text}: {text}", support=None)
-        lines.append(line)
+    lines = [_line_alone(name, alone, aim) for name, alone in words.enough_alone(answer).items()]
     if lines:
         whom = " for some rows" if answer.n_rows > 1 else ""
-        summary = f"Each of these alone would meet the goal{whom}. Not all may be open to change."
+        summary = f"Each of these alone would meet it{whom}. Some may be out of anyone's hands."
         return PlanResults(summary=summary, lines=lines, are_alone=True)
     if answer.final:
         return PlanResults(summary=words.none_alone(answer), are_alone=True)

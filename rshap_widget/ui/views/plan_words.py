@@ -18,11 +18,15 @@ def _some_of(parts: list[str], word: str) -> str:
     return joined(parts, word)
 
 
+def is_range(move: Move) -> bool:
+    return move.ends is not None and move.ends[0] != move.ends[1]
+
+
 def values_that_do(move: Move) -> str:
     """A move's region, in few words."""
-    if move.ends is not None and move.ends[0] != move.ends[1]:
+    if move.ends is not None and is_range(move):
         low, high = move.ends
-        return f"{move.written(low, again=True)} to {move.written(high)}"
+        return f"between {move.written(low, again=True)} and {move.written(high)}"
     return _some_of([move.written(each) for each in (move.after, *move.others)], "or")
 
 
@@ -36,15 +40,20 @@ def what_follows(plan: Plan) -> str:
     return f"Expected to move {listed}. Without that, the prediction is {alone}."
 
 
-def _region_in_words(plan: Plan) -> str:
-    if len(plan.moves) == 1:
-        return values_that_do(plan.moves[0])
-    return joined([f"{move.label} {values_that_do(move)}" for move in plan.moves])
+def region_in_words(plan: Plan) -> str:
+    """With the features' labels, and with no verb that could read as advice."""
+    parts = []
+    for move in plan.moves:
+        subject = move.label if is_range(move) else f"{move.label} at"
+        parts.append(f"{subject} {values_that_do(move)}")
+    return joined(parts)
 
 
 def alone_in_words(alone: Alone, *, is_cohort: bool) -> str:
+    if alone.plan is not None and len(alone.plan.moves) == 1:
+        return values_that_do(alone.plan.moves[0])
     if alone.plan is not None:
-        return _region_in_words(alone.plan)
+        return region_in_words(alone.plan)
     if is_cohort:
         verb = "enough" if alone.is_proved else "found"
         return f"{verb} for {alone.reached:,} of {alone.tried:,}"
@@ -68,7 +77,9 @@ def proof_in_words(plans: Plans) -> str:
         return f"For {counted(unproved, 'row')}, a cheaper plan may exist."
     if unproved:
         return "A cheaper plan may exist."
-    return "No allowed plan is cheaper." if proved else ""
+    if not proved:
+        return ""
+    return "No allowed plan is cheaper." if len(plans) == 1 else "No row has a cheaper one."
 
 
 def already_met(answer: PlanAnswer) -> str:
@@ -109,18 +120,13 @@ def _single_changes(answer: PlanAnswer, aim: Aim) -> str:
     enough = enough_alone(answer)
     if not enough:
         return none_alone(answer)
-    label = aim.words.label
     if answer.n_rows > 1:
-        names = _some_of([label(name) for name in enough], "or")
+        names = _some_of([aim.words.label(name) for name in enough], "or")
         return f"For some rows, the model would meet it with only {names} different."
-    parts = [
-        f"{label(name)} at {alone_in_words(alone, is_cohort=False)}"
-        for name, alone in enough.items()
-    ]
-    listed = "; or with ".join(parts[:_MOST_NAMED])
-    if len(parts) > _MOST_NAMED:
-        listed += f"; or with {counted(len(parts) - _MOST_NAMED, 'other single change')}"
-    return f"All else equal, the model would meet it with {listed}."
+    parts = [region_in_words(alone.plan) for alone in enough.values() if alone.plan is not None]
+    if len(parts) > _MOST_NAMED + 1:
+        parts[_MOST_NAMED:] = [f"any of {len(parts) - _MOST_NAMED:,} other single changes"]
+    return f"All else equal, the model would meet it with {'; or '.join(parts)}."
 
 
 def plan_sentences(answer: PlanAnswer) -> list[str]:
