@@ -9,8 +9,10 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.session.commands.change import ChangeFields
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.movables import Movable
 from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
+from rshap_widget.wording import without_unit
 
 
 @contextmanager
@@ -21,15 +23,7 @@ def called_by_label(feature: Movable) -> Iterator[None]:
     except InputError as error:
         if feature.label == feature.name:
             raise
-        raise InputError(str(error).replace(repr(feature.name), feature.label, 1)) from None
-
-
-def _bare(text: str, feature: Movable) -> str:
-    """Without the unit."""
-    unit = feature.meaning.unit
-    if not unit or not feature.column.is_numeric:
-        return text
-    return text.strip().removesuffix(unit)
+        raise InputError(on_screen(error).replace(repr(feature.name), feature.label, 1)) from None
 
 
 def read_cell(text: str, feature: Movable) -> Scalar:
@@ -42,7 +36,7 @@ def read_cell(text: str, feature: Movable) -> Scalar:
     code = feature.meaning.code_of(text.strip())
     if feature.meaning.name_of(code) is not None:
         return code
-    return read_value(_bare(text, feature), feature.column)
+    return read_value(without_unit(text, feature.meaning.unit), feature.column)
 
 
 def _read_bound(text: str, feature: Movable) -> Scalar | None:
@@ -56,7 +50,7 @@ def _read_cap(text: str, feature: Movable) -> Scalar | None:
     if text.startswith("-"):
         raise InputError("Give the size of the move, without a sign.")
     if Change(feature.name, at_most=text).at_most_share is None:
-        return read_distance(_bare(text, feature), feature.column)
+        return read_distance(without_unit(text, feature.meaning.unit), feature.column)
     if not feature.axis.has_zero:
         raise InputError(f"A percentage of {feature.label} means nothing. Type a size.")
     return text
@@ -114,8 +108,8 @@ def _with_bounds(change: Change, edit: ChangeFields, feature: Movable) -> Change
         high = _read_bound(edit.high, feature)
     if low is None and high is None:
         return change.replace(between=None)
-    is_closed = low is not None and high is not None
-    if is_closed and feature.axis.place_of(low) > feature.axis.place_of(high):
+    place_of = feature.axis.place_of
+    if low is not None and high is not None and place_of(low) > place_of(high):
         raise InputError("The lowest value is above the highest.")
     return change.replace(between=(low, high))
 

@@ -8,6 +8,7 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.results.plan import Plan, beside, instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, steps_in_words
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.plan_answers import Alone, PlanAnswer
 from rshap_widget.session.plan_goal import Aim
 from rshap_widget.ui.views import plan_words as words
@@ -84,7 +85,7 @@ def _without_plan(
 
 
 def _notes(plans: Plans) -> list[str]:
-    notes = list(plans.terms)
+    notes = [on_screen(term) for term in plans.terms]
     if plans.unproved_because:
         notes.append(
             f"These come from a search that proves nothing, since "
