@@ -124,8 +124,14 @@ export async function attach(manager: Manager, id: string, host: HTMLElement): P
   const lumino = view.luminoWidget.constructor as unknown as {
     attach(widget: object, host: HTMLElement): void;
   };
-  lumino.attach(view.luminoWidget, host);
-  return () => view.remove();
+  const holder = host.appendChild(document.createElement("div"));
+  lumino.attach(view.luminoWidget, holder);
+  return () => {
+    // Lumino refuses to take down what has already left the page.
+    document.body.append(holder);
+    view.remove();
+    holder.remove();
+  };
 }
 
 /** An anywidget module for an editor that stands alone, with one `view` of its own. */

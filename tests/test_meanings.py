@@ -297,15 +297,16 @@ def test_the_workbench_opens_across_the_goal(rows, name, condition):
 def test_the_workbench_shows_words_and_writes_code_in_names():
     reference = rs.Subspace(col("gender") == "female", col("term") <= 24, col("band") >= "some")
     session = Session.start(told(), DATA[:1], {"peers": reference})
-    assert "26 (declined)" in header_view(session, session.state).question
-    sex, term, band = editors_view(session, session.state).subspace.cards
+    seen = session.state, session.active.view, session.active
+    assert "26 (declined)" in header_view(session, *seen).question
+    sex, term, band = editors_view(session, *seen).subspace.cards
     levels = [(level.label, level.chosen, level.own) for level in sex.levels]
     assert (sex.label, levels) == ("Sex", [("female", True, True), ("male", False, False)])
     assert (term.own, term.histogram.ends) == ("24 months", ("6 months", "36 months"))
     assert (band.low, band.own, band.histogram.ends) == ("some", "some", ("none", "most"))
     assert (band.histogram.counts, band.histogram.low) == ([1, 2, 2, 1], 0.25)
-    assert "col('term') <= 24" in script(session)
-    assert "Loan length" not in script(session)
+    assert "col('term') <= 24" in script(session, session.active)
+    assert "Loan length" not in script(session, session.active)
     session.close()
 
 

@@ -79,7 +79,7 @@ def _by_value_function(_explanation: Explanation, seen: Seen) -> Shown | None:
     if "causal" not in seen.by_function:
         remarks.append("Draw a causal order to see causal values too.")
     chart = side_by_side(series, seen.options)
-    chart.caption = " ".join(remarks)
+    chart.caption = " ".join([chart.caption, *remarks]).strip()
     return chart
 
 
@@ -93,7 +93,7 @@ def _against_belief(ranking: Ranking, seen: Seen) -> Shown:
     if utilities is None or len(utilities.outcomes) != 2:
         return "This chart needs a utility table with two outcomes."
     if seen.selected not in ranking or ranking[seen.selected].action is None:
-        return f"{seen.selected!r} has no credences."
+        return f"{seen.selected!r} has no probabilities."
     return belief(ranking[seen.selected], utilities, turning_points(utilities))
 
 

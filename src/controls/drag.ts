@@ -36,5 +36,8 @@ export function drag(start: PointerEvent, text: string, drop: (target: string) =
   window.addEventListener("pointermove", move, { signal });
   window.addEventListener("pointerup", end, { signal });
   window.addEventListener("pointercancel", end, { signal });
-  window.addEventListener("keydown", (event) => event.key === "Escape" && end(event), { signal });
+  window.addEventListener("keydown", (event) => event.key === "Escape" && end(event), {
+    capture: true,
+    signal,
+  });
 }

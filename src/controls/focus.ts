@@ -61,6 +61,11 @@ export function guardFocus(panel: HTMLElement): () => void {
   };
   panel.addEventListener("click", onClick, options);
 
+  // On any key that reaches it, the notebook takes the focus for its active cell.
+  panel.addEventListener("keydown", (event) => event.stopPropagation(), {
+    signal: listening.signal,
+  });
+
   return () => {
     listening.abort();
     changes.disconnect();

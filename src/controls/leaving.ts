@@ -23,7 +23,7 @@ export function pointerPressed(): void {
     isPressed = false;
     commitLeftField();
   };
-  // A menu that opens on the press takes the release for itself.
-  for (const type of ["pointerup", "pointercancel", "change", "keydown"])
+  // A menu that opens on the press takes the release for itself, and reports only its input.
+  for (const type of ["pointerup", "pointercancel", "input", "keydown"])
     window.addEventListener(type, release, { capture: true, signal: released.signal });
 }

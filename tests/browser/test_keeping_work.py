@@ -97,7 +97,8 @@ def test_keys_stay_in_the_workbench(server):
     keys.type("job >= 2 and amount < 5000")
     keys.press("Enter")
     expected = notebook.python(
-        "len(explainer.select(rs.Subspace(rs.prediction >= 0.74)).query('job >= 2 and amount < 5000'))"
+        "len(explainer.select(rs.Subspace(rs.prediction >= 0.74))"
+        ".query('job >= 2 and amount < 5000'))"
     )
     expect(count).to_have_text(str(expected))
     keys.type("abdd00")

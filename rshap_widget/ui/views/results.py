@@ -129,7 +129,7 @@ def outcome_view(seen: Seen) -> OutcomeView:
     if isinstance(ranking, Exception):
         return OutcomeView(problem=on_screen(ranking))
     if seen.selected not in ranking:
-        return OutcomeView(problem=ranking.failed.get(seen.selected, ""))
+        return OutcomeView(problem=on_screen(ranking.failed.get(seen.selected, "")))
     entry = ranking[seen.selected]
     return OutcomeView(prospects=prospects(entry), remark=_remark(entry))
 
