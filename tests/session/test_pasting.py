@@ -38,6 +38,8 @@ def test_a_block_lands_right(text):
         ("yes\n $ 1,200.00 \n $ -   \n", (None, ["yes"], [[1200], [0]])),
         ("go 1.200 € -300 €\nstay - € 5 €", (["go", "stay"], None, [[1200, -300], [0, 5]])),
         ('go,"$1,200",-3\nstay,0,0', (["go", "stay"], None, [[1200, -3], [0, 0]])),
+        ('Table 1\n,y,n\n"go; then stay",5,-1', (["go; then stay"], ["y", "n"], [[5, -1]])),
+        ("Table 1\n,y,n\ngo,5,-1", (["go"], ["y", "n"], [[5, -1]])),
         ("go, 5, -1", (["go"], None, [[5, -1]])),
         ("\t\t\n\t\ty\t\tn\n\tgo\t5%\t\t -   \t", (["go"], ["y", "n"], [[0.05, 0]])),
         ("\ty\tn\na\t\t\nb\t3\t0", (["a", "b"], ["y", "n"], [[None, None], [3, 0]])),

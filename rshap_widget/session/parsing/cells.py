@@ -119,25 +119,30 @@ def _is_one_column(lines: list[str]) -> bool:
     return (is_header or _is_one_number(first)) and all(map(_is_one_number, rest))
 
 
-def _has_commas_between_cells(text: str, lines: list[str]) -> bool:
-    if not all("," in line for line in lines):
+def _has_commas_between_cells(lines: list[str]) -> bool:
+    last = lines[-1]
+    if "," not in last:
         return False
     if not any(is_figure(_words(line)[-1]) for line in lines):
         return True
     # No number has a comma that is not between digits.
-    has_loose_comma = re.search(r"(?<!\d),|,(?!\d)", text) is not None
-    last_row = _delimited(lines[-1], ",")[0]
-    return has_loose_comma and all(is_figure(cell) or not cell for cell in last_row[1:])
+    has_loose_comma = re.search(r"(?<!\d),|,(?!\d)", last) is not None
+    _, *cells = _delimited(last, ",")[0]
+    return has_loose_comma and all(is_figure(cell) or not cell for cell in cells)
 
 
 def _rows(text: str, outcomes: tuple[str, ...], choices: Choices) -> Cells:
-    for delimiter in "\t;":
-        if delimiter in text:
-            return _delimited(text, delimiter)
+    if "\t" in text or ";" in text:
+        # One that only stands inside a name sets no number apart.
+        for delimiter in "\t;,":
+            rows = _delimited(text, delimiter)
+            if delimiter in text and any(is_figure(cell) for row in rows for cell in row):
+                break
+        return rows
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if not lines or _is_one_column(lines):
         return _delimited(text, "\t")
-    if _has_commas_between_cells(text, lines):
+    if _has_commas_between_cells(lines):
         return _delimited(text, ",")
     return _spaced(lines, outcomes, choices)
 
