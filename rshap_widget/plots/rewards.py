@@ -57,8 +57,9 @@ def rewards(ranking: Ranking, options: Options, names: Sequence[str] | None = No
         label = fitted(shown_names[y], shown_names, options.name_width)
         entry = rewarded.get(name)
         if entry is None:
-            lanes.append(Lane(label, key=name, caption="no result"))
-            chart.table.append(TableRow([shown_names[y], "no result", "", ""], key=name))
+            lacking = "no probabilities" if name in ranking else "no result"
+            lanes.append(Lane(label, key=name, caption=lacking))
+            chart.table.append(TableRow([shown_names[y], lacking, "", ""], key=name))
             continue
         lanes.append(Lane(label, key=name, caption=_caption(entry, actions, options.name_width)))
         wins = entry is ranking.best and entry.eligible

@@ -11,6 +11,7 @@ from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.frozen import UserInput
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Question
 
 
@@ -41,6 +42,19 @@ class Planning(UserInput):
         for change in question.basis.changes():
             changes.setdefault(change.feature, change)
         return cls(changes=tuple(changes.values()))
+
+    def choices(self, words: Meanings) -> dict[str, str]:
+        """In words, for a report and a diff."""
+        listed = {
+            f"Change to {words.label(change.feature)}": words.in_words(change)
+            for change in self.changes
+        }
+        if self.goal is not None:
+            listed["Goal of the plans"] = words.in_words(self.goal)
+        listed["Plans to list"] = str(self.k)
+        if self.max_changes is not None:
+            listed["Most changes in a plan"] = str(self.max_changes)
+        return listed
 
     def change_of(self, feature: str) -> Change:
         """With the limits that it has, or last had."""

@@ -50,7 +50,7 @@ class Answer:
         return cls(state, dict.fromkeys(state.names, error), error, by_function, final=True)
 
 
-def _attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
+def attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
     try:
         return work(*arguments)
     except StoppedError:
@@ -94,7 +94,7 @@ class _Estimates:
     def _step(self, key: Hashable) -> None:
         latest: Explanation | Exception | None = self._finished.peek(key)
         if latest is None:
-            latest = _attempt(self._unfinished[key].__next__)
+            latest = attempt(self._unfinished[key].__next__)
         self._latest[key] = latest
         if isinstance(latest, Exception) or latest.is_final:
             del self._unfinished[key]
@@ -132,7 +132,7 @@ class Answers:
         by_function: Sequence[str],
     ) -> Iterator[Answer]:
         """Yield ever better answers. ``first`` are the candidates that people are looking at."""
-        refusal = _attempt(_require_same_model, explained)
+        refusal = attempt(require_same_model, explained)
         if refusal is not None:
             yield Answer.refused(state, refusal)
             return
@@ -142,14 +142,14 @@ class Answers:
             candidate = state.candidate(name)
             bound = bound_reference(candidate, self.given)
             own_settings = state.question.settings_for(candidate)
-            return _attempt(estimates, explained, bound, settings or own_settings)
+            return attempt(estimates, explained, bound, settings or own_settings)
 
         answer, started = Answer(state), time.monotonic()
         while not answer.final:
             explanations = {name: explain(name) for name in first}
             yield replace(answer, explanations={**answer.explanations, **explanations})
             problem = self.explainer.problem(explained, state.question, self.given)
-            ranking = _attempt(ranking_for, problem, estimates)
+            ranking = attempt(ranking_for, problem, estimates)
             for name in state.names:
                 if isinstance(ranking, Ranking) and name in ranking:
                     explanations[name] = ranking[name].explanation
@@ -169,7 +169,7 @@ class Answers:
             estimates.improve(max(_LEAST_SECONDS_BETWEEN_ANSWERS, elapsed / 4))
 
 
-def _require_same_model(explained: ExplainedRows) -> None:
+def require_same_model(explained: ExplainedRows) -> None:
     """Finished answers are about the model as it was."""
     explained.model.require_unchanged()
     explained.require_repeatable(explained.model.data)

@@ -34,6 +34,7 @@ def _choices(state: WorkbenchState, dataset: Dataset) -> dict[str, str]:
     listed = {"Rows explained": _rows(state, dataset), "Decision": kind_of(state.question.decision)}
     if state.graph.components:
         listed["Causal order"] = str(state.graph)
+    listed |= state.planning.choices(dataset.meanings)
     return listed | question_choices(state.question, dataset.meanings)
 
 

@@ -21,7 +21,7 @@ from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, alternatives_of
-from rshap_widget.session.answers import _attempt, _require_same_model
+from rshap_widget.session.answers import attempt, require_same_model
 from rshap_widget.session.movables import free_features
 from rshap_widget.session.plan_goal import Aim, aim_of, function_for_plans
 from rshap_widget.session.state import WorkbenchState
@@ -63,6 +63,10 @@ class PlanAnswer:
     def goal(self) -> Condition | None:
         return None if self.aim is None else self.aim.goal
 
+    @property
+    def failed(self) -> bool:
+        return isinstance(self.plans, Exception)
+
 
 @dataclass(frozen=True)
 class _Shortfall:
@@ -92,8 +96,8 @@ def _request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
     )
 
 
-def plan_code(state: WorkbenchState, explained: ExplainedRows) -> list[str]:
-    """Statements that set ``plans`` to what the screen shows, given ``explainer`` and ``rows``."""
+def plan_code(state: WorkbenchState, explained: ExplainedRows, explainer: str) -> list[str]:
+    """Statements that set ``plans`` to what the screen shows, given ``rows``."""
     request = _request(state, explained)
     if not request.changes:
         return []
@@ -105,7 +109,7 @@ def plan_code(state: WorkbenchState, explained: ExplainedRows) -> list[str]:
         arguments.append(f"value_function={request.value_function!r}")
     return [
         "try:",
-        indent(call("plans = explainer.plan", arguments), "    "),
+        indent(call(f"plans = {explainer}.plan", arguments), "    "),
         "except InputError as error:  # The workbench shows this in place of the plans.",
         "    plans = None",
         "    print(error)",
@@ -162,7 +166,7 @@ class PlanAnswers:
         """Those of what is ticked, once they are known."""
         if not state.planning.changes:
             return None
-        _require_same_model(explained)
+        require_same_model(explained)
         return self._ticked(explained, _request(state, explained))
 
     def _known(self, state: WorkbenchState, explained: ExplainedRows) -> PlanAnswer:
@@ -194,7 +198,7 @@ class PlanAnswers:
     def _checked(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
         """Raises if the model has changed, or the goal cannot be held against these rows."""
         assert answer.goal is not None
-        _require_same_model(explained)
+        require_same_model(explained)
         return replace(answer, n_missing=self._shortfall(explained, answer.goal).count)
 
     def _with_each_alone(
@@ -207,7 +211,7 @@ class PlanAnswers:
                 continue
             checkpoint()
             work = partial(self._plan_alone, explained, single)
-            alone[name] = _attempt(self._alone.get, (explained, single), work)
+            alone[name] = attempt(self._alone.get, (explained, single), work)
             if time.monotonic() - last_told > _LEAST_SECONDS_BETWEEN_ANSWERS:
                 yield replace(answer, alone=dict(alone))
                 last_told = time.monotonic()
@@ -215,18 +219,18 @@ class PlanAnswers:
 
     def work_out(self, state: WorkbenchState, explained: ExplainedRows) -> Iterator[PlanAnswer]:
         """Yield ever fuller answers. The first comes at once, so that the controls can follow."""
-        known = _attempt(self._known, state, explained)
+        known = attempt(self._known, state, explained)
         if isinstance(known, Exception):
             yield PlanAnswer(state, plans=known, final=True)
             return
         yield known
-        answer = _attempt(self._checked, known, explained)
+        answer = attempt(self._checked, known, explained)
         if isinstance(answer, Exception):
             yield PlanAnswer(state, known.aim, answer, n_rows=len(explained), final=True)
             return
         if state.planning.changes and answer.plans is None:
             checkpoint()
-            planned = _attempt(self._with_plans, answer, explained)
+            planned = attempt(self._with_plans, answer, explained)
             answer = replace(answer, plans=planned) if isinstance(planned, Exception) else planned
             yield answer
         if answer.n_missing:

@@ -63,19 +63,21 @@ class _Script:
         self._question = self._state.question
         self._selected = self._state.candidate(view.candidate)
         self._needs = {"`explainer`: the Explainer that the workbench was opened with"}
+        self._explainer = "seeded" if session.is_reseeded else "explainer"
         self._imports = {"import pandas as pd"}
 
     def text(self) -> str:
         statements = []
         if self._session.is_reseeded:
             seed = self._session.explainer.engine.resolver.seed
-            statements.append(f"explainer = explainer.seeded({seed})  # The review's own seed.")
+            statements.append(f"{self._explainer} = explainer.seeded({seed})  # The review's seed.")
         statements.append(f"rows = {self._rows()}")
         if self._question.decision is None:
             statements += self._explaining()
         else:
             statements += self._deciding()
-        statements += plan_code(self._state, self._session.explained_or_first(self._state))
+        explained = self._session.explained_or_first(self._state)
+        statements += plan_code(self._state, explained, self._explainer)
         body = "\n".join(statements)
         mentioned = set(re.findall(r"\w+", body))
         names = [name for name in rshap_widget.__all__ if name in mentioned]
@@ -124,7 +126,7 @@ class _Script:
             "explanations = {}",
             "for name, (reference, value_function) in candidates.items():",
             "    try:",
-            indent(call("explanations[name] = explainer", arguments), " " * 8),
+            indent(call(f"explanations[name] = {self._explainer}", arguments), " " * 8),
             "    except InputError as error:  # The workbench shows this in place of the chart.",
             "        print(name, error)",
             f"explanation = explanations.get({self._selected.name!r})",
@@ -159,7 +161,7 @@ class _Script:
         arguments = ["rows", "candidates", "decision", repr(function), *self._shared_options()]
         return [
             bracketed("candidates = {", map(self._candidate, self._question.candidates), "}"),
-            call("ranking = explainer.rank", arguments),
+            call(f"ranking = {self._explainer}.rank", arguments),
         ]
 
     def _searching(self, search: Search) -> list[str]:
@@ -172,4 +174,4 @@ class _Script:
             f"value_function={self._question.settings.value_function!r}",
             *self._shared_options(),
         ]
-        return [call("ranking = explainer.suggest", arguments)]
+        return [call(f"ranking = {self._explainer}.suggest", arguments)]

@@ -252,7 +252,13 @@ class Session:
         self.log.add(editor, before, state, gesture)
         self.renames.note(before, state)
         self.tracker.note_removals(before, state, self.answer.ranking)
-        self.refresh()
+        plans = self.plan_answer
+        if plans.final and plans.state is before and not plans.failed and state.plans_alike(before):
+            self.plan_answer = replace(plans, state=state)
+            self.on_change()
+            self._answering.request()
+        else:
+            self.refresh()
 
     def suggest(self, command: do.Suggest, viewer: Viewer) -> Ranking:
         state = self.state
@@ -302,6 +308,8 @@ class Session:
         by_function = [view.candidate for view in views if view.attribution == "functions"]
         for answer in self.answers.work_out(state, explained, first, by_function):
             self._publish(answer)
+        if isinstance(self.answer.ranking, Exception):
+            self._planning.request()  # If the model has changed, the plans on show are void too.
 
     def _publish(self, answer: Answer) -> None:
         with self._publishing:

@@ -58,6 +58,16 @@ class WorkbenchState(Frozen):
             and mine.min_rows == theirs.min_rows
         )
 
+    def plans_alike(self, other: "WorkbenchState") -> bool:
+        """Whether both ask for the same plans."""
+        mine, theirs = self.question, other.question
+        return (
+            self.rows == other.rows
+            and self.planning == other.planning
+            and mine.basis.goal_condition() == theirs.basis.goal_condition()
+            and mine.settings.value_function == theirs.settings.value_function
+        )
+
     def after_edit_of(self, before: "WorkbenchState") -> "WorkbenchState":
         """Without what a search said of a question that is no longer this one."""
         candidates = list(self.question.candidates)

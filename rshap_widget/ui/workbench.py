@@ -17,6 +17,7 @@ from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.value_functions import ValueFunction
+from rshap_widget.results.plans import Plans
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer
@@ -93,6 +94,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         All the candidates, best first.
     review : Review
         The question and its results, with comments and signatures.
+    plans : Plans or None
+        Those of the Plan tab; ``None`` while nothing may change. Reading it waits for them.
     layout : ipywidgets.Layout
         The workbench's size and margins.
 
@@ -118,6 +121,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         *_RESULTS,
         *WIDGET_NAMES,
         "perform",
+        "plans",
         "redo",
         "select",
         "to_code",
@@ -267,6 +271,13 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         self._open_parts().screen.show_file()
         self._announcing.request()
 
+    @property
+    def plans(self) -> Plans | None:
+        """The plans for what may change, or ``None`` while nothing may."""
+        session = self._open_parts().session
+        state = session.state
+        return session.plan_answers.plans(state, session.explained(state))
+
     def wait(self) -> None:
         """Return once the screen shows the answer to the latest edit, and observers have heard.
 
@@ -350,7 +361,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         self.perform({"do": "look", "candidate": candidate})
 
     def undo(self) -> None:
-        """Take back the last edit, if there is one. A whole drag counts as one edit.
+        """Take back the last edit of whoever acted last. A whole drag counts as one edit.
 
         Examples
         --------
@@ -390,8 +401,9 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         Returns
         -------
         str
-            Python source that sets ``explanation``, and with a decision ``ranking``. It needs a
-            variable ``explainer``, and any mask, table or function that the workbench was given.
+            Python source that sets ``explanation``; ``ranking`` with a decision, and otherwise
+            ``explanations`` by candidate; and ``plans`` if anything may change. It needs a variable
+            ``explainer``, and any mask, table or function that the workbench was given.
 
         Examples
         --------

@@ -103,9 +103,10 @@ def status_view(seen: Seen, trouble: str) -> StatusView:
         notes += explanation.notes
     if isinstance(ranking, Ranking) and ranking.best.action is not None:
         sentences.append(_advice(ranking, seen))
-        notes = list(dict.fromkeys([*ranking.notes(), *notes]))
     elif isinstance(explanation, Exception):
         sentences.append(f"There is no answer for {seen.selected!r} as it stands.")
+    if isinstance(ranking, Ranking) and ranking.inquiry.utilities is not None:
+        notes = list(dict.fromkeys([*ranking.notes(), *notes]))
     has_own_plan = isinstance(ranking, Ranking) and ranking.best.smallest_change is not None
     if seen.plans.state is seen.asked and not has_own_plan:
         sentences += plan_sentences(seen.plans)

@@ -1,0 +1,118 @@
+"""Whatever two people do, the screen, the script and the saved file agree."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from any_command import SAMPLERS, Hand, every_verb, verbs_of
+from seats import Person
+
+import rshap_widget as rs
+from rshap_widget.wording import number
+
+NAMES = ['it\'s "odd"\n', "<b>年</b>", "plain"]
+RNG = np.random.default_rng(0)
+MIXED = pd.DataFrame(
+    {
+        NAMES[0]: RNG.integers(0, 40, 90),
+        NAMES[1]: RNG.choice(["a", "b'", None], 90),
+        NAMES[2]: np.where(RNG.random(90) < 0.1, np.nan, RNG.normal(size=90)),
+    },
+    index=RNG.permutation(90) + 100,
+)
+# Some samplers take only numbers.
+NUMBERS = MIXED.assign(**{NAMES[1]: RNG.integers(0, 2, 90), NAMES[2]: RNG.normal(size=90)})
+SESSIONS = 24
+STEPS = 40
+
+
+def model(x):
+    return x[NAMES[0]] / 10 * x[NAMES[1]].isin(["a", 1]) + x[NAMES[2]].fillna(0)
+
+
+def explainer_for(session, seed):
+    data = NUMBERS if session % 2 else MIXED
+    context = {"when": pd.date_range("2020", periods=90)}
+    return rs.Explainer(model, data, context=context, random_state=seed)
+
+
+def check_screen(sees, explanation):
+    assert not sees.status["busy"]
+    assert not sees.status["error"]
+    assert sees.header["function"] == explanation.settings.value_function.kind
+    if sees.attribution["tab"] == "waterfall" and len(explanation) == 1:
+        figures = {row["key"]: row["cells"][1] for row in sees.attribution["rows"] if row["key"]}
+        for name, value in zip(explanation.feature_names, explanation.values[0], strict=True):
+            assert float(figures[name].replace(",", "")) == pytest.approx(value, 6e-3, 1e-12)
+        assert number(explanation.base_values[0]) in sees.status["sentences"][0]
+
+
+def check_script(workbench, explainer):
+    exec(workbench.to_code(), scope := {"explainer": explainer})
+    np.testing.assert_array_equal(scope["explanation"].values, workbench.explanation.values)
+    if "ranking" in scope:
+        pd.testing.assert_frame_equal(scope["ranking"].to_frame(), workbench.ranking.to_frame())
+    else:
+        assert set(scope["explanations"]) == {entry.name for entry in workbench.ranking}
+    if scope.get("plans") is not None:
+        pd.testing.assert_frame_equal(scope["plans"].to_frame(), workbench.plans.to_frame())
+
+
+def check_file(workbench, other_seed, path):
+    workbench.review.sign("A").save(path)
+    stored = rs.Review.load(path)
+    assert stored.verify(other_seed).ok
+    reopened = rs.Workbench.open(path, other_seed)
+    assert reopened.review.digest == workbench.review.digest
+    assert reopened.review.signatures[-1].current
+    reopened.select(workbench.selected)
+    np.testing.assert_array_equal(reopened.explanation.values, workbench.explanation.values)
+    check_script(reopened, other_seed)
+    reopened.close()
+
+
+def run_session(session, folder):
+    """Returns the verbs and the samplers that took effect."""
+    rng = random.Random(session)
+    explainer = explainer_for(session, seed=session)
+    workbench = rs.Workbench(explainer)
+    first = workbench.explanation
+    people = [Person(workbench, "Ada"), Person(workbench, "Ben")][: 1 + session % 3 // 2]
+    done = set()
+    for step in range(1, STEPS + 1):
+        person = rng.choice(people)
+        command = Hand(rng, person.sees, NAMES).any()
+        try:
+            person.do(command["do"], **{key: command[key] for key in command.keys() - {"do"}})
+        except (rs.InputError, FileExistsError):
+            pass
+        else:
+            done |= verbs_of(command)
+        if step % 10:
+            continue
+        person.do("look")
+        try:
+            explanation, _ = workbench.explanation, workbench.review
+        except rs.InputError:
+            continue
+        done |= set(getattr(explanation.settings.value_function, "samplers", ()))
+        check_screen(person.sees, explanation)
+        check_script(workbench, explainer)
+        check_file(workbench, explainer_for(session, seed=99), folder / f"{step}.rshap")
+    if len(people) == 1:
+        for _ in range(STEPS):
+            workbench.undo()
+        workbench.select(workbench.ranking.inquiry.candidates[0].name)
+        np.testing.assert_array_equal(workbench.explanation.values, first.values)
+    workbench.close()
+    return done
+
+
+def test_the_screen_the_script_and_the_file_agree(tmp_path, monkeypatch):
+    done = set()
+    for session in range(SESSIONS):
+        (folder := tmp_path / str(session)).mkdir()
+        monkeypatch.chdir(folder)
+        done |= run_session(session, folder)
+    assert {*every_verb(), *SAMPLERS} - done == set()
