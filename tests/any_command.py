@@ -149,7 +149,7 @@ class Hand:
         return [{"do": "edit_decision", "edit": edit} for edit in edits]
 
     def _on_plans(self):
-        keys = [line["key"] for line in self.sees.plan["results"]["lines"]]
+        keys = [line["key"] for line in (self.sees.plan["results"] or {"lines": []})["lines"]]
         option = self.one({"k": "2"}, {"max_changes": "1"}, {"goal": "prediction >= 2"})
         edits = [
             {"do": "allow", "features": [self.feature], "allowed": self.one(1, 1, 0)},

@@ -29,8 +29,7 @@ def _file_for(typed: str, opened: Path | None) -> Path:
         return opened
     if not path.resolve().is_relative_to(Path.cwd().resolve()):
         raise InputError(
-            "Save in the notebook's folder or below it. For anywhere else, use "
-            "workbench.review.save(path)."
+            "Save in the notebook's folder or below it. Only Python can save anywhere else."
         )
     return path
 
