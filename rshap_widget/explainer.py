@@ -164,7 +164,10 @@ class Explainer(PublicNames):
     ) -> None:
         meanings = Meanings.read(features, goal, outcomes)
         dataset = Dataset.read(model, data, target, scale, groups, context, meanings)
-        self.engine = Engine.on(dataset, _seed(random_state), n_jobs)
+        self._start(dataset, _seed(random_state), n_jobs)
+
+    def _start(self, dataset: Dataset, seed: int, n_jobs: int | None) -> None:
+        self.engine = Engine.on(dataset, seed, n_jobs)
         self._planner = Planner(dataset)
         self.recourse_evaluator = RecourseEvaluator(dataset, self._planner)
 
@@ -653,6 +656,16 @@ class Explainer(PublicNames):
             raise InputError("This reference is relative to an explained row. Pass that as row=.")
         rows = resolver.rows(bound, explained.take(slice(1)), MARGINAL)
         return compare_samplers(dataset.model, rows, Conditional(samplers).samplers, resolver.seed)
+
+    def told(self, meanings: Meanings) -> Explainer:
+        """For reviews: the same model and data, with the goal and the words that a file holds."""
+        old = self.engine.dataset
+        if meanings == old.meanings:
+            return self
+        dataset = Dataset(old.model, old.index, old.context_table, meanings, labelled=old.labelled)
+        twin = copy.copy(self)
+        twin._start(dataset, self.engine.resolver.seed, self.engine.n_jobs)
+        return twin
 
     def problem(
         self,

@@ -171,7 +171,10 @@ class Hand:
             {"do": "comment", "author": self.feature, "text": self.feature, "on": {}},
             {"do": "sign", "author": self.feature, "digest": review["digest"]},
             {"do": "save", "path": self.one("a", "b")},
-            {"do": self.one("verify", "report", "code")},
+            {"do": "open", "path": "a"},
+            {"do": "describe", "title": self.text, "purpose": self.feature},
+            {"do": "verify"},
+            {"do": self.one("file", "report", "code")},
             *({"do": "resolve", "author": "A", "id": each["id"]} for each in review["comments"]),
         ]
 

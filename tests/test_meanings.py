@@ -21,7 +21,7 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.edits.subspace import edit_subspace
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.script import script
-from rshap_widget.session.session import Session
+from rshap_widget.session.starting import start
 from rshap_widget.ui.views.question import editors_view, header_view
 from rshap_widget.ui.views.rows import RowFinder
 from rshap_widget.ui.views.subspace import subspace_view
@@ -288,7 +288,7 @@ def test_a_review_reads_the_same_without_the_explainer(tmp_path):
     [(None, "approved", prediction >= 30), (DATA.loc[[1]], "declined", prediction < 30)],
 )
 def test_the_workbench_opens_across_the_goal(rows, name, condition):
-    session = Session.start(told(), rows)
+    session = start(told(), rows)
     (candidate,) = session.state.question.candidates
     assert (candidate.name, candidate.reference) == (name, rs.Subspace(condition))
     session.close()
@@ -296,7 +296,7 @@ def test_the_workbench_opens_across_the_goal(rows, name, condition):
 
 def test_the_workbench_shows_words_and_writes_code_in_names():
     reference = rs.Subspace(col("gender") == "female", col("term") <= 24, col("band") >= "some")
-    session = Session.start(told(), DATA[:1], {"peers": reference})
+    session = start(told(), DATA[:1], {"peers": reference})
     seen = session.state, session.active.view, session.active
     assert "26 (declined)" in header_view(session, *seen).question
     sex, term, band = editors_view(session, *seen).subspace.cards

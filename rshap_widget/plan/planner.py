@@ -20,6 +20,7 @@ from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.plan.request import PlanRequest
 from rshap_widget.plan.telling import Teller
 from rshap_widget.plan.terms import terms_of
+from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.results.plans import Plans
 from rshap_widget.samplers.mechanisms import Mechanisms
 from rshap_widget.shapley.engine import Engine
@@ -115,4 +116,5 @@ class Planner:
         parts = parallel_map(Job.perform, job, tasks, engine.n_jobs, "Planning")
         for task, part in zip(tasks, parts, strict=True):
             found.fill(task, part)
-        return Teller(engine, job, rows, found, request.changes, terms).plans()
+        asked = PlanQuestion(**request._asdict(), further_models=len(models) - 1)
+        return Teller(engine, job, rows, found, asked, terms).plans()

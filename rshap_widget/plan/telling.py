@@ -22,9 +22,9 @@ from rshap_widget.plan.job import Found, Job
 from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.plan.search.region import sampled_boxes
 from rshap_widget.plan.widening import Box
-from rshap_widget.question.change import Change
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.question.question import Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.explanation import Explanation
@@ -49,7 +49,7 @@ class Teller:
     job: Job
     rows: ExplainedRows
     found: Found
-    changes: tuple[Change, ...]
+    asked: PlanQuestion
     terms: tuple[str, ...]
     _told: Cache[tuple[Plan, ...]] = field(default_factory=partial(Cache, _ROWS_REMEMBERED))
 
@@ -68,7 +68,7 @@ class Teller:
             unproved_because=tuple(found.reasons),
             meanings=self._meanings,
             terms=self.terms,
-            changes=self.changes,
+            asked=self.asked,
         )
 
     @locked_cached_property

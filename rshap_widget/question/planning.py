@@ -1,4 +1,4 @@
-"""What a workbench asks of ``plan``."""
+"""What is asked of ``plan``: as a workbench edits it, and as a result remembers it."""
 
 from collections.abc import Collection
 from typing import Self
@@ -10,9 +10,10 @@ from rshap_widget.errors import refuse_repeats
 from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Recourse
-from rshap_widget.question.frozen import UserInput
+from rshap_widget.question.frozen import Frozen, UserInput
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import Question
+from rshap_widget.question.value_functions import ValueFunction
 
 
 class Planning(UserInput):
@@ -79,3 +80,21 @@ class Planning(UserInput):
             elif change != Change(change.feature):
                 set_aside.append(change)
         return self.replace(changes=kept, set_aside=set_aside)
+
+
+class PlanQuestion(Frozen):
+    """All that ``plan`` was asked, apart from the rows."""
+
+    changes: tuple[Change, ...]
+    goal: Condition
+    k: int
+    max_changes: int | None
+    value_function: ValueFunction
+    effort: float
+    further_models: int
+    """How many models ``also`` named. No file holds them."""
+
+    def as_planning(self) -> Planning:
+        return Planning(
+            changes=self.changes, goal=self.goal, k=self.k, max_changes=self.max_changes
+        )

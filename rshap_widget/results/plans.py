@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.public import PublicNames
-from rshap_widget.question.change import Change
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.display import as_html, as_text
 from rshap_widget.results.explanation import Explanation
@@ -47,6 +47,8 @@ class Source(Protocol):
 
     @property
     def cut_offs(self) -> tuple[float, ...]: ...
+    @property
+    def rows(self) -> Any: ...
     def own_prediction(self, row: int) -> float: ...
     def plans_of(self, row: int) -> tuple[Plan, ...]: ...
     def bare_moves(self, row: int) -> list[list[Move]]: ...
@@ -95,7 +97,7 @@ class Plans(PublicNames):
     meanings: Meanings
     terms: tuple[str, ...]
     """The goal and the limits, in sentences."""
-    changes: tuple[Change, ...]
+    asked: PlanQuestion
 
     _public_names = (
         "applied",

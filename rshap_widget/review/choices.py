@@ -2,23 +2,53 @@
 
 from collections.abc import Sequence
 
+from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
+from rshap_widget.review.anchors import graphs_in
 from rshap_widget.review.record import Case, Dropped
 from rshap_widget.wording import number
 
 _LABELS_LISTED = 20
 
 
+def graph_of(case: Case) -> CausalGraph | None:
+    """The one that a workbench shows."""
+    return case.graph or next(iter(graphs_in(case.inquiry)), None)
+
+
+def planning_of(case: Case) -> Planning:
+    """What a workbench's Plan tab shows."""
+    if case.planning is not None:
+        return case.planning
+    if case.plans is None:
+        return Planning.of(case.inquiry)
+    asked = case.plans.asked.as_planning()
+    usual_goal = case.meanings.goal or case.inquiry.basis.goal_condition()
+    return asked.replace(goal=None) if asked.goal == usual_goal else asked
+
+
+def heading_choices(title: str, purpose: str) -> dict[str, str]:
+    return {name: text for name, text in (("Title", title), ("Purpose", purpose)) if text}
+
+
 def choices(case: Case, words: Meanings) -> dict[str, str]:
     listed = {"Rows explained": row_labels(case.rows.labels)}
+    if case.cohort is not None:
+        listed["Cohort"] = words.in_words(case.cohort)
     listed |= _candidates(case.inquiry, words)
     listed |= _dropped(case.dropped, words)
     if case.goal is not None:
         listed["Goal"] = words.in_words(case.goal)
     listed |= _method(case.inquiry)
     listed |= _decision(case.inquiry)
+    graph = graph_of(case)
+    if graph is not None:
+        listed["Causal order"] = str(graph)
+    if case.plans is not None or case.planning is not None:
+        listed |= planning_of(case).choices(words)
     listed |= _model(case.setup)
     listed |= _sampling(case.inquiry.settings)
     return listed | {"Seed": str(case.setup.seed)}
@@ -32,6 +62,7 @@ def question_choices(question: Question, words: Meanings) -> dict[str, str]:
 def choices_to_compare(case: Case) -> dict[str, str]:
     """In the table's own names, so that a new label is one difference and not many."""
     listed = choices(case, Meanings())
+    listed |= planning_of(case).choices(Meanings()) | heading_choices(case.title, case.purpose)
     meanings = case.meanings
     if meanings.goal is not None:
         listed["The explainer's goal"] = str(meanings.goal)

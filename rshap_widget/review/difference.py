@@ -1,6 +1,6 @@
 """How two cases' choices differ, and what that did to the values and the action."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from rshap_widget.public import PublicNames
 from rshap_widget.results.entry import Entry
 from rshap_widget.review.choices import choices_to_compare
+from rshap_widget.review.mismatches import ROUNDING
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of
 from rshap_widget.review.verification import data_differences, model_differences
@@ -65,16 +66,28 @@ def _section(title: str, lines: tuple[str, ...]) -> str:
     return "\n  ".join([title, *lines])
 
 
-def _choice_changes(first: Case, second: Case) -> Iterator[str]:
+def _changed(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [name for name in before | after if before.get(name) != after.get(name)]
+
+
+def changed_choices(first: Case, second: Case) -> list[str]:
+    return _changed(choices_to_compare(first), choices_to_compare(second))
+
+
+def _choice_change(name: str, old: str | None, new: str | None) -> str:
+    if new is None:
+        return f"{name}: removed ({old})"
+    if old is None:
+        return f"{name}: added ({new})"
+    return f"{name}: {old}  ⟶  {new}"
+
+
+def _choice_changes(first: Case, second: Case, changed_by: Mapping[str, str]) -> Iterator[str]:
     before, after = choices_to_compare(first), choices_to_compare(second)
-    changed = [name for name in before | after if before.get(name) != after.get(name)]
+    changed = _changed(before, after)
     for name in changed:
-        if name not in after:
-            yield f"{name}: removed ({before[name]})"
-        elif name not in before:
-            yield f"{name}: added ({after[name]})"
-        else:
-            yield f"{name}: {before[name]}  ⟶  {after[name]}"
+        by = f" (by {changed_by[name]})" if name in changed_by else ""
+        yield _choice_change(name, before.get(name), after.get(name)) + by
     if not changed and first.inquiry.model_dump() != second.inquiry.model_dump():
         yield "The questions differ in the order of the candidates, a long list or a far decimal."
     if first.rows != second.rows and "Rows explained" not in changed:
@@ -105,6 +118,9 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
 def _effects(first: Case, second: Case) -> Iterator[str]:
     before, after = ranking_of(first), ranking_of(second)
     size = first.setup.prediction_size
+    old, new = (float(np.mean(case.results[0].predictions)) for case in (first, second))
+    if abs(new - old) > ROUNDING * size:
+        yield f"Prediction: {number(old, 4)} ⟶ {number(new, 4)}"
     if before.finding != after.finding:
         yield f"Finding: {before.finding} ⟶ {after.finding}"
     if before.best.name != after.best.name:
@@ -115,5 +131,11 @@ def _effects(first: Case, second: Case) -> Iterator[str]:
             yield from _entry_changes(entry, after[entry.name], size)
 
 
-def difference(first: Case, second: Case) -> Difference:
-    return Difference(tuple(_choice_changes(first, second)), tuple(_effects(first, second)))
+def _plan_changes(first: Case, second: Case) -> Iterator[str]:
+    if first.plans and second.plans and first.plans.summary != second.plans.summary:
+        yield f"Plan: {first.plans.summary} ⟶ {second.plans.summary}"
+
+
+def difference(first: Case, second: Case, changed_by: Mapping[str, str]) -> Difference:
+    effects = (*_effects(first, second), *_plan_changes(first, second))
+    return Difference(tuple(_choice_changes(first, second, changed_by)), effects)

@@ -24,9 +24,9 @@ _STANDARD_ERRORS = 5
 _BELIEF_BY_ROUNDING = 1e-3
 _BELIEF_BY_NOISE = 0.05
 
-_QUESTION = {"form", "rows", "goal", "wording"}
+_QUESTION = {"form", "rows", "goal", "wording", "title", "purpose", "planning", "cohort", "graph"}
 _HISTORY = {"dropped", "versions"}
-_COMPARED_APART = {"setup", "features", "results"}
+_COMPARED_APART = {"setup", "features", "results", "plans"}
 _TABLES = {
     "values": "value",
     "standard_errors": "standard error",
@@ -103,14 +103,18 @@ def _worst_cell(then: Floats, now: Floats, slack: float | Floats, keys: Keys) ->
         yield Mismatch((*keys, row, feature), then.item(row, feature), now.item(row, feature))
 
 
+def without_words(plan: dict[str, Any]) -> None:
+    del plan["outcome"]
+    for move in (*plan["moves"], *plan["consequences"]):
+        del move["meaning"]
+
+
 def _plain(result: Result, order: list[int], *, with_words: bool) -> dict[str, Any]:
     """A result as plain data, with its tables as arrays whose features are in ``order``."""
     plain = result.model_dump(exclude=set(_TABLES))
     plan = plain["appraisal"]["plan"]
     if plan is not None and not with_words:
-        del plan["outcome"]
-        for move in (*plan["moves"], *plan["consequences"]):
-            del move["meaning"]
+        without_words(plan)
     for field in _TABLES:
         plain[field] = as_array(getattr(result, field), order)
     if plain["standard_errors"] is None:

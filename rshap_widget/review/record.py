@@ -9,9 +9,13 @@ from pydantic import Field, model_validator
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
+from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.planning import Planning, PlanQuestion
 from rshap_widget.question.question import Candidate, Question, Setup
+from rshap_widget.question.references import Subspace
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.plan import Plan
 
 FORMAT_VERSION: Final = 2
 Numbers = tuple[float | None, ...]
@@ -63,6 +67,19 @@ class Wording(Frozen):
     meets_goal: tuple[bool, ...] | None
 
 
+class StoredPlans(Frozen):
+    """Each row's status, and the cost and wording of its cheapest plan."""
+
+    asked: PlanQuestion
+    statuses: tuple[str, ...]
+    costs: Numbers
+    cheapest: tuple[str, ...]
+    alternatives: tuple[Plan, ...]
+    """Where there is one row: all of its plans, with their regions."""
+    summary: str
+    notes: tuple[str, ...]
+
+
 class Case(Frozen):
     """What a signature covers: every choice, and every result."""
 
@@ -78,6 +95,15 @@ class Case(Frozen):
     setup: Setup
     versions: dict[str, str]
     wording: Wording | None = None
+    title: str = ""
+    purpose: str = ""
+    plans: StoredPlans | None = None
+    planning: Planning | None = None
+    """A workbench's Plan tab."""
+    cohort: Subspace | None = None
+    """The conditions by which a workbench chose the rows."""
+    graph: CausalGraph | None = None
+    """A workbench's graph, where the question does not use it."""
 
     @property
     def meanings(self) -> Meanings:
@@ -91,6 +117,9 @@ class Case(Frozen):
         wording = self.wording
         if wording and wording.meets_goal is not None and len(wording.meets_goal) != count:
             raise InputError("Its outcomes are not one for each of its rows.")
+        plans = self.plans
+        if plans and {len(plans.statuses), len(plans.costs), len(plans.cheapest)} != {count}:
+            raise InputError("Its plans are not one for each of its rows.")
         owners = {name: group for group, names in self.setup.groups.items() for name in names}
         players = {owners.get(name, name) for name in self.rows.features}
         if set(self.features) != players or not owners.keys() <= self.rows.features.keys():
@@ -168,47 +197,24 @@ class Anchor(PublicFrozen):
         return template.format(*self.parts, "", "")  # A file may hold too few parts.
 
 
-class Comment(PublicFrozen, UserInput):
-    """A remark on a review, or on one of its choices.
+class Subject(Frozen):
+    """What a comment was on, as it stood then."""
 
-    Attributes
-    ----------
-    id : str
-        The same in every copy of the review.
-    author : str
-        The name that was given.
-    at : str
-        The time, in UTC, as ISO text.
-    on : Anchor
-        What it is about.
-    text : str
-        What it says.
-    resolved_by : str or None
-        Who marked it as settled.
+    text: str
+    reference: str = ""
+    """The candidate's, by which it is found after a rename."""
+    columns: tuple[str, ...] = ()
+    """The condition's, by which it is found after a bound is changed."""
 
-    Examples
-    --------
-    >>> import rshap_widget as rs
-    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
-    >>> review = rs.Review(explainer([[3.0]]))
-    >>> comment = review.comment("Why?", "Ada").comments[0]
-    >>> comment.author, comment.text, comment.resolved
-    ('Ada', 'Why?', False)
-    """
 
+class StoredComment(UserInput):
     id: str
     author: str = Field(min_length=1, max_length=200)
     at: str
     on: Anchor
     text: str = Field(min_length=1, max_length=100_000)
     resolved_by: str | None = None
-
-    _public_names = ("at", "author", "id", "on", "resolved", "resolved_by", "text")
-
-    @property
-    def resolved(self) -> bool:
-        """Whether somebody has marked it as settled."""
-        return self.resolved_by is not None
+    subject: Subject | None = None
 
 
 class StoredSignature(UserInput):
@@ -221,12 +227,30 @@ class StoredSignature(UserInput):
         digest = hashlib.sha256(json.dumps([case_digest, author, at]).encode()).hexdigest()
         return cls(author=author, at=at, digest=digest)
 
+    def covers(self, case_digest: str) -> bool:
+        return self == self.over(case_digest, self.author, self.at)
 
-class Record(Frozen):
-    """A whole file. One of an earlier format is migrated to this as it is read."""
+
+class StoredVersion(Frozen):
+    """A case, with what no signature covers."""
+
+    case: Case
+    case_format: Literal[1, 2] = 2
+    """A case stays in the format in which it was signed. One in format 1 has that schema."""
+    changed_by: dict[str, str] = {}
+    """For each choice, who last changed it."""
+
+
+class Record(StoredVersion):
+    """A whole file. A case of an earlier format is migrated as it is read."""
 
     format: Literal["rshap"] = "rshap"
     version: Literal[2]
-    case: Case
-    comments: tuple[Comment, ...] = ()
+    number: int | None = Field(None, ge=1)
+    """The place of ``case`` among the versions, from 1. By default it is the last."""
+    history: tuple[StoredVersion, ...] = ()
+    """The other versions that were signed, oldest first."""
+    selected: str | None = None
+    comments: tuple[StoredComment, ...] = ()
     signatures: tuple[StoredSignature, ...] = ()
+    """Of all versions."""

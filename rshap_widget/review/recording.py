@@ -100,7 +100,7 @@ def _own_columns(question: Question) -> set[str | None]:
     return names
 
 
-def _stored_label(label: Any) -> Scalar:
+def stored_label(label: Any) -> Scalar:
     return scalar(label) if pd.api.types.is_scalar(label) and pd.notna(label) else str(label)
 
 
@@ -116,7 +116,7 @@ def _needed_context(explanation: Explanation, question: Question) -> dict[str, l
 
 def rows_of(explanation: Explanation, question: Question) -> StoredRows:
     return StoredRows(
-        labels=[_stored_label(label) for label in explanation.index],
+        labels=[stored_label(label) for label in explanation.index],
         features=cells(explanation.rows),
         context=_needed_context(explanation, question),
     )

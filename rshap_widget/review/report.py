@@ -1,7 +1,6 @@
 """The printable report."""
 
 import base64
-from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -13,10 +12,10 @@ from rshap_widget.plots.options import Options
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.waterfall import waterfall
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.review.anchors import anchors
 from rshap_widget.review.choices import choices
-from rshap_widget.review.record import Record
+from rshap_widget.review.contents import Contents
 from rshap_widget.review.recording import ranking_of
+from rshap_widget.review.remarks import comments_of, signatures_of
 from rshap_widget.wording import counted, number, percent
 
 _CANDIDATES_DRAWN = 12
@@ -47,8 +46,8 @@ def _feature_rows(explanation: Explanation) -> list[dict[str, Any]]:
     ]
 
 
-def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
-    case = record.case
+def report(contents: Contents) -> str:
+    case = contents.current.case
     ranking = ranking_of(case)
     reward_chart = rewards(ranking, Options())
     sections = [
@@ -68,8 +67,7 @@ def report(record: Record, signatures: Sequence[Any], digest: str) -> str:
         reward_picture=_picture(reward_chart) if reward_chart.bars else None,
         sections=sections,
         choices=choices(case, case.meanings),
-        comments=record.comments,
-        anchors=set(anchors(case.inquiry)),
-        signatures=signatures,
-        digest=digest,
+        comments=comments_of(contents),
+        signatures=signatures_of(contents),
+        digest=contents.current.digest,
     )

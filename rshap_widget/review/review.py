@@ -2,83 +2,51 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
+
+import pandas as pd
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.review import storage
+from rshap_widget.review import files, portfolio, storage
 from rshap_widget.review.anchors import anchor_for, anchors
-from rshap_widget.review.difference import Difference, difference
+from rshap_widget.review.choices import row_labels
+from rshap_widget.review.contents import Contents, Identity, Version
+from rshap_widget.review.difference import Difference, changed_choices, difference
+from rshap_widget.review.plans import require_same_rows, stored_plans
 from rshap_widget.review.record import (
-    FORMAT_VERSION,
     Anchor,
     Case,
-    Comment,
-    Record,
-    StoredSignature,
 )
 from rshap_widget.review.recording import case_of, ranking_of
-from rshap_widget.review.stored import StoredCase
+from rshap_widget.review.remarks import (
+    Comment,
+    Signature,
+    comments_of,
+    new_comment,
+    new_signature,
+    read_name,
+    signatures_of,
+)
 from rshap_widget.review.verification import Verification, verify
 from rshap_widget.wording import counted
 
 
-class _Version(NamedTuple):
-    """All that tells one state of a review from another."""
-
-    digest: str
-    comments: tuple[Comment, ...]
-    signatures: tuple[StoredSignature, ...]
-
-
-@dataclass(frozen=True)
-class Signature(PublicNames):
-    """A record of agreement. It does not prove who signed.
-
-    Attributes
-    ----------
-    author : str
-        The name that was given.
-    at : str
-        The time, in UTC, as ISO text.
-    current : bool
-        False once any choice or result has changed.
-
-    Examples
-    --------
-    >>> import rshap_widget as rs
-    >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
-    >>> review = rs.Review(explainer([[3.0]]))
-    >>> signature = review.sign("Ada").signatures[0]
-    >>> signature.author, signature.current
-    ('Ada', True)
-    """
-
-    author: str
-    at: str
-    current: bool
-
-    _public_names = ("at", "author", "current")
-
-
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _name(author: object) -> str:
-    if not isinstance(author, str) or not author.strip():
-        raise InputError("Give your name as the author.")
-    return author.strip()
+def _case(result: Ranking | Explanation, plans: Plans | None, title: str, purpose: str) -> Case:
+    case = case_of(result)
+    if plans is not None:
+        explanation = result.best.explanation if isinstance(result, Ranking) else result
+        case = case.replace(plans=stored_plans(require_same_rows(plans, explanation)))
+    return case.replace(title=title, purpose=purpose)
 
 
 def _given_references(result: Ranking | Explanation) -> dict[str, Any]:
@@ -104,11 +72,12 @@ class Review(PublicNames):
     ----------
     result : Ranking or Explanation
         What an ``Explainer`` returned.
-
-    Attributes
-    ----------
-    digest : str
-        The SHA-256 of the choices and results as they are stored: what a signature is over.
+    title : str, optional
+        What the report is headed with.
+    purpose : str, optional
+        Why the review is made, in the author's words.
+    plans : Plans, optional
+        From ``explainer.plan``, for the same rows.
 
     Examples
     --------
@@ -120,56 +89,57 @@ class Review(PublicNames):
     (True, True)
     """
 
-    record: Record
-    stored: StoredCase
-    digest: str
-    _earlier: frozenset[_Version]
+    contents: Contents
+    _earlier: frozenset[Identity]
     _given: Mapping[str, Any]
 
     _public_names = (
         "anchors",
+        "apply",
         "comment",
         "comments",
         "diff",
         "digest",
+        "history",
         "load",
         "merge",
+        "plans",
+        "purpose",
         "ranking",
         "resolve",
+        "revise",
         "save",
         "sign",
         "signatures",
+        "title",
         "to_html",
         "to_json",
         "verify",
+        "version",
     )
 
-    def __init__(self, result: Ranking | Explanation) -> None:
-        vars(self).update(vars(self.of(case_of(result))), _given=_given_references(result))
+    def __init__(
+        self,
+        result: Ranking | Explanation,
+        *,
+        title: str = "",
+        purpose: str = "",
+        plans: Plans | None = None,
+    ) -> None:
+        contents = Contents(Version.of(_case(result, plans, title, purpose)))
+        vars(self).update(contents=contents, _earlier=frozenset(), _given=_given_references(result))
 
     @classmethod
-    def _build(
+    def of(
         cls,
-        record: Record,
-        stored: StoredCase,
-        earlier: Iterable[_Version] = (),
+        contents: Contents,
+        earlier: Iterable[Identity] = (),
         given: Mapping[str, Any] | None = None,
     ) -> Review:
         """Make a review from its parts, where ``__init__`` takes a result."""
         review = cls.__new__(cls)
-        vars(review).update(
-            record=record,
-            stored=stored,
-            digest=stored.digest,
-            _earlier=frozenset(earlier),
-            _given={} if given is None else given,
-        )
+        vars(review).update(contents=contents, _earlier=frozenset(earlier), _given=given or {})
         return review
-
-    @classmethod
-    def of(cls, case: Case) -> Review:
-        """A new case, with no comments or signatures."""
-        return cls._build(Record(version=FORMAT_VERSION, case=case), StoredCase.of(case))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Review:
@@ -198,8 +168,7 @@ class Review(PublicNames):
         >>> rs.Review.load("case.rshap") == review
         True
         """
-        record, stored = storage.read(Path(path))
-        return cls._build(record, stored)
+        return cls.of(storage.read(Path(path)))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A review is immutable. Its methods return a new one.")
@@ -208,48 +177,80 @@ class Review(PublicNames):
         return {**vars(self), "_given": {}}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Review) and self._version == other._version
+        return isinstance(other, Review) and self.contents.identity == other.contents.identity
 
     def __hash__(self) -> int:
-        return hash(self._version)
+        return hash(self.contents.identity)
 
     @property
-    def _version(self) -> _Version:
-        return _Version(self.digest, self.record.comments, self.record.signatures)
+    def _lineage(self) -> frozenset[Identity]:
+        """The review as it stands, and every state that it grew from."""
+        return self._earlier | {self.contents.identity}
+
+    def grown_to(self, contents: Contents, *others: Review) -> Review:
+        """A later state of this review, and of any others that it takes in."""
+        lineage = self._lineage.union(*(other._lineage for other in others))
+        return self.of(contents, lineage, self._given)
 
     @property
-    def _lineage(self) -> frozenset[_Version]:
-        """The review's own version, and every one that it grew from."""
-        return self._earlier | {self._version}
+    def case(self) -> Case:
+        return self.contents.current.case
 
-    def _then(self, **changes: Any) -> Review:
-        """The next version, with some fields of the record changed."""
-        record = self.record.model_copy(update=changes)
-        return self._build(record, self.stored, self._lineage, self._given)
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the choices and results as they are stored: what a signature is over."""
+        return self.contents.current.digest
+
+    @property
+    def version(self) -> int:
+        """Its number, from 1. Only a version that was signed keeps its number."""
+        return self.contents.number_of(self.contents.current)
+
+    @property
+    def history(self) -> tuple[Review, ...]:
+        """The other versions that were signed, oldest first, each with its signatures current."""
+        contents = self.contents
+        return tuple(self.of(contents.as_of(each), (), self._given) for each in contents.history)
+
+    @property
+    def title(self) -> str:
+        """The author's, or blank."""
+        return self.case.title
+
+    @property
+    def purpose(self) -> str:
+        """The author's, or blank."""
+        return self.case.purpose
+
+    @property
+    def plans(self) -> pd.DataFrame | None:
+        """Each row's ``status``, cheapest ``plan`` and its ``cost``; ``None`` if it holds none."""
+        plans = self.case.plans
+        if plans is None:
+            return None
+        costs = [float("inf") if cost is None else cost for cost in plans.costs]
+        columns = {"status": plans.statuses, "plan": plans.cheapest, "cost": costs}
+        return pd.DataFrame(columns, index=list(self.case.rows.labels))
 
     @property
     def ranking(self) -> Ranking:
         """The stored results, as a ``Ranking``. A lone explanation is its only entry."""
-        return ranking_of(self.record.case)
+        return ranking_of(self.case)
 
     @property
     def comments(self) -> tuple[Comment, ...]:
         """The comments, oldest first. Each has ``text``, ``author``, ``on`` and ``resolved``."""
-        return self.record.comments
+        return comments_of(self.contents)
 
     @property
     def signatures(self) -> tuple[Signature, ...]:
-        """The signatures, oldest first. Each has ``author``, ``at`` and ``current``."""
-        signatures = []
-        for stored in self.record.signatures:
-            current = stored == StoredSignature.over(self.digest, stored.author, stored.at)
-            signatures.append(Signature(stored.author, stored.at, current))
-        return tuple(signatures)
+        """Each signer's latest, oldest first, with ``author``, ``at`` and ``current``."""
+        return signatures_of(self.contents)
 
     @property
     def anchors(self) -> list[Anchor]:
         """Everything that a comment can be on. Each can be passed as ``on``."""
-        return anchors(self.record.case.inquiry)
+        return anchors(self.case.inquiry)
 
     def comment(self, text: str, author: str, on: Any = None) -> Review:
         """Add a comment. It lapses no signature.
@@ -278,13 +279,9 @@ class Review(PublicNames):
         >>> print(review.comment("Why everyone?", "Ada", on="classical").comments[0].on)
         the candidate classical
         """
-        if not isinstance(text, str) or not text.strip():
-            raise InputError("A comment needs some text.")
-        anchor = anchor_for(on, self.record.case.inquiry)
-        comment = Comment(
-            id=secrets.token_hex(6), author=_name(author), at=_now(), on=anchor, text=text
-        )
-        return self._then(comments=(*self.comments, comment))
+        question = self.case.inquiry
+        comment = new_comment(text, author, anchor_for(on, question), question)
+        return self.grown_to(replace(self.contents, comments=(*self.contents.comments, comment)))
 
     def resolve(self, comment: Comment | int | str, author: str) -> Review:
         """Mark a comment as settled.
@@ -311,10 +308,10 @@ class Review(PublicNames):
         """
         wanted = self._id_of(comment)
         comments = [
-            each.replace(resolved_by=_name(author)) if each.id == wanted else each
-            for each in self.comments
+            each.replace(resolved_by=read_name(author)) if each.id == wanted else each
+            for each in self.contents.comments
         ]
-        return self._then(comments=tuple(comments))
+        return self.grown_to(replace(self.contents, comments=tuple(comments)))
 
     def _id_of(self, comment: Comment | int | str) -> str:
         ids = [each.id for each in self.comments]
@@ -348,22 +345,120 @@ class Review(PublicNames):
         >>> [signature.author for signature in review.sign("Ada").sign("Bo").signatures]
         ['Ada', 'Bo']
         """
-        name = _name(author)
+        name = read_name(author)
         if any(each.current and each.author == name for each in self.signatures):
             return self
-        signature = StoredSignature.over(self.digest, name, _now())
-        return self._then(signatures=(*self.record.signatures, signature))
+        return self.grown_to(self.contents.with_remarks((), [new_signature(name, self.digest)]))
 
-    def about(self, other: Review) -> Review:
-        """The same discussion over the choices and results of ``other``."""
-        if other.stored is self.stored:
-            return self
-        record = self.record.model_copy(update={"case": other.record.case})
-        return self._build(record, other.stored, self._lineage, self._given)
+    def revise(
+        self,
+        result: Ranking | Explanation,
+        *,
+        author: str | None = None,
+        title: str | None = None,
+        purpose: str | None = None,
+        plans: Plans | None = None,
+    ) -> Review:
+        """Make the next version. This one goes into its ``history``, if anybody has signed it.
+
+        Parameters
+        ----------
+        result : Ranking or Explanation
+            The new answer, for the same row or an overlapping set of rows.
+        author : str, optional
+            Your name, which is shown beside what has changed.
+        title, purpose : str, optional
+            By default they stay.
+        plans : Plans, optional
+            Those of the new version. Earlier ones answered another question, and do not carry over.
+
+        Returns
+        -------
+        Review
+            With the comments, and with the signatures lapsed unless nothing has changed. It can be
+            saved over this one's file.
+
+        Raises
+        ------
+        InputError
+            If the result is about other people. Their case is another review.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+        >>> signed = rs.Review(explainer([[3.0]])).sign("Ada")
+        >>> revised = signed.revise(explainer([[3.0]], tolerance=0.05), author="Bo")
+        >>> revised.version, revised.signatures[0].current, revised.history[0].signatures[0].current
+        (2, False, True)
+        """
+        case = _case(
+            result,
+            plans,
+            self.title if title is None else title,
+            self.purpose if purpose is None else purpose,
+        )
+        if set(case.rows.labels).isdisjoint(self.case.rows.labels):
+            raise InputError(
+                f"This review has the rows {row_labels(self.case.rows.labels)}, and the result has "
+                f"{row_labels(case.rows.labels)}. Another person's case is another review."
+            )
+        changed_by = dict(self.contents.current.changed_by)
+        for choice in changed_choices(self.case, case):
+            changed_by.pop(choice, None)
+            if author is not None:
+                changed_by[choice] = read_name(author)
+        contents = self.contents.about(replace(Version.of(case), changed_by=changed_by))
+        given = {**self._given, **_given_references(result)}
+        return self.of(replace(contents, selected=None), self._lineage, given)
+
+    def apply(
+        self, explainer: Explainer, rows: Any, *, references: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """Run the signed question on other rows, and stamp the result with its version.
+
+        Parameters
+        ----------
+        explainer : Explainer
+            The model and data to compute with. The seed, the goal and the features' meanings are
+            the review's.
+        rows : DataFrame or array of shape (n_rows, n_columns)
+            The portfolio.
+        references : dict, optional
+            By candidate's name, the masks and tables that a file does not hold.
+
+        Returns
+        -------
+        DataFrame
+            What ``advise`` gives. With no decision, each row's ``value_<feature>`` against the
+            first candidate; for an audit, a line for each candidate. The review's plans add
+            ``status``, ``plan``, ``plan_cost`` and ``plan_prediction``, prefixed with ``cheapest_``
+            where ``advise`` has those. The stamp is ``review_version``, ``review_digest``,
+            ``signed_by``, and ``differs_from_review``, which names other data or a retrained model.
+
+        Raises
+        ------
+        InputError
+            If nobody has signed this version, or the explainer explains another output.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> explainer = rs.Explainer(lambda X: X[:, 0], [[1.0], [3.0]])
+        >>> review = rs.Review(explainer([[3.0]])).sign("Ada")
+        >>> review.apply(explainer, [[0.0], [5.0]])[["value_x0", "review_version", "signed_by"]]
+           value_x0  review_version signed_by
+        0      -2.0               1       Ada
+        1       3.0               1       Ada
+        """
+        if not isinstance(explainer, Explainer):
+            raise InputError("apply takes an Explainer: rs.Explainer(model, data).")
+        return portfolio.apply(self.contents, explainer, rows, references or {}, self._given)
 
     def follows(self, other: Review) -> bool:
         """Whether ``other`` has this review's case, or one that this review grew from."""
-        return any(version.digest == other.digest for version in self._lineage)
+        digests = {each.digest for each in self._lineage}
+        return other.digest in digests | self.contents.identity.history
 
     def merge(self, other: Review) -> Review:
         """Take in the comments and signatures of another copy.
@@ -376,7 +471,8 @@ class Review(PublicNames):
         Returns
         -------
         Review
-            A new review with this one's choices and results, which can be saved over either copy.
+            A new review with this one's choices and results, and the signed versions of both. It
+            can be saved over either copy.
 
         Raises
         ------
@@ -400,13 +496,7 @@ class Review(PublicNames):
                     "The file now has other choices or results. Save under a new name.",
                 )
             )
-        comments = {comment.id: comment for comment in self.comments}
-        comments |= {c.id: c for c in other.comments if c.id not in comments or c.resolved}
-        signatures = dict.fromkeys(self.record.signatures + other.record.signatures)
-        record = self.record.model_copy(
-            update={"comments": _by_time(comments.values()), "signatures": _by_time(signatures)}
-        )
-        return self._build(record, self.stored, self._lineage | other._lineage, self._given)
+        return self.grown_to(self.contents.merged(other.contents), other)
 
     def to_json(self) -> str:
         """Give the text that ``save`` writes.
@@ -425,7 +515,7 @@ class Review(PublicNames):
         >>> list(json.loads(review.to_json()))
         ['format', 'version', 'case', 'comments', 'signatures']
         """
-        return storage.as_json(self.record, self.stored)
+        return storage.as_json(self.contents)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Review:
         """Write the file, whole or not at all.
@@ -459,15 +549,15 @@ class Review(PublicNames):
         target = Path(path)
         text = self.to_json()
         limits.REVIEW_BYTES.check(len(text.encode()))
-        with storage.lock(target):
+        with files.lock(target):
             if not overwrite and target.exists() and target.stat().st_size:
                 self._require_descent(target)
-            storage.write(target, text)
+            files.write(target, text)
         return self
 
     def _require_descent(self, path: Path) -> None:
         try:
-            stored = Review.load(path)._version
+            stored = storage.read(path).identity
         except storage.ReviewFileError:
             stored = None
         if stored not in self._lineage:
@@ -512,7 +602,11 @@ class Review(PublicNames):
         if not isinstance(explainer, Explainer):
             raise InputError("verify takes an Explainer: rs.Explainer(model, data).")
         return verify(
-            self.record.case, self.stored.version, explainer, references or {}, self._given
+            self.case,
+            self.contents.current.stored.version,
+            explainer,
+            references or {},
+            self._given,
         )
 
     def diff(self, other: Review) -> Difference:
@@ -538,7 +632,7 @@ class Review(PublicNames):
         """
         if not isinstance(other, Review):
             raise InputError("diff takes a Review: Review.load(path).")
-        return difference(self.record.case, other.record.case)
+        return difference(self.case, other.case, {})
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """Make one offline, printable page for a reader who has never heard of Shapley values.
@@ -563,20 +657,17 @@ class Review(PublicNames):
         """
         from rshap_widget.review.report import report
 
-        page = report(self.record, self.signatures, self.digest)
+        page = report(self.contents)
         if path is not None:
             target = Path(path)
             if target.suffix == ".rshap":
                 raise InputError(f"{target.name} is the name of a review. End a report's in .html.")
-            storage.write(target, page)
+            files.write(target, page)
         return page
 
     def __repr__(self) -> str:
         signers = [s.author if s.current else f"{s.author} (lapsed)" for s in self.signatures]
         status = f"signed by {', '.join(signers)}" if signers else "unsigned"
         comments = counted(len(self.comments), "comment")
-        return f"Review ({comments}, {status}): {self.ranking.summary()}"
-
-
-def _by_time(items: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(sorted(items, key=lambda item: item.at))
+        version = f"version {self.version}, " if self.contents.history else ""
+        return f"Review ({version}{comments}, {status}): {self.ranking.summary()}"

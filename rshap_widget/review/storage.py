@@ -1,23 +1,20 @@
-"""Read and write ``.rshap`` files. A write is whole or not at all."""
+"""The text of a ``.rshap`` file, to and from a review's contents."""
 
-import getpass
-import hashlib
 import json
-import os
-import secrets
-import shutil
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-from filelock import BaseFileLock, FileLock
 from pydantic import ValidationError
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import first_cause
+from rshap_widget.review.contents import Contents, Version
 from rshap_widget.review.record import FORMAT_VERSION, Record
 from rshap_widget.review.stored import StoredCase
+from rshap_widget.review.subjects import subject_of
 
 
 class ReviewFileError(InputError):
@@ -28,9 +25,13 @@ class ConflictError(InputError, FileExistsError):
     """Saving would overwrite somebody's work."""
 
 
+def _refuse_constant(name: str) -> NoReturn:
+    raise InputError(f"It is damaged: it holds {name}, where a review has a number or null.")
+
+
 def _parse(content: bytes) -> dict[str, Any]:
     try:
-        stored = json.loads(content)
+        stored = json.loads(content, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
         if "\n<<<<<<< " in error.doc:
             raise InputError("It holds an unresolved git conflict.") from None
@@ -39,6 +40,8 @@ def _parse(content: bytes) -> dict[str, Any]:
                 f"It is cut short or damaged at line {error.lineno}: {error.msg}."
             ) from None
         raise InputError("It is not a review: it is not JSON.") from None
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError(
             "It is not a review, or is cut short: it is not JSON in Unicode."
@@ -48,7 +51,31 @@ def _parse(content: bytes) -> dict[str, Any]:
     return stored
 
 
-def _interpret(file: dict[str, Any]) -> tuple[Record, StoredCase]:
+def _stored_case(part: dict[str, Any], default_format: int) -> StoredCase:
+    return StoredCase.read(part.get("case_format", default_format), part["case"])
+
+
+def _contents(file: dict[str, Any], file_format: int) -> Contents:
+    parts = [file, *file.get("history", ())]
+    cases = [_stored_case(part, file_format) for part in parts]
+    top, *history = [
+        part | {"case": case.in_current_format()} for part, case in zip(parts, cases, strict=True)
+    ]
+    record = Record.model_validate(top | {"version": FORMAT_VERSION, "history": history})
+    current, *signed = [
+        Version(part.case, case, part.changed_by)
+        for part, case in zip((record, *record.history), cases, strict=True)
+    ]
+    if record.number is not None:
+        signed.insert(record.number - 1, current)
+    comments = record.comments
+    if file_format == 1:
+        question = record.case.inquiry
+        comments = tuple(each.replace(subject=subject_of(each.on, question)) for each in comments)
+    return Contents(current, tuple(signed), comments, record.signatures, record.selected)
+
+
+def _interpret(file: dict[str, Any]) -> Contents:
     version = file.get("version", 1)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
@@ -58,9 +85,7 @@ def _interpret(file: dict[str, Any]) -> tuple[Record, StoredCase]:
     if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(f"It is damaged: {version!r:.60} is no version of the format.")
     try:
-        stored = StoredCase.read(int(version), file["case"])
-        current = file | {"version": FORMAT_VERSION, "case": stored.in_current_format()}
-        return Record.model_validate(current), stored
+        return _contents(file, int(version))
     except ValidationError as error:
         raise InputError(f"It is damaged. {first_cause(error)}") from None
     except KeyError as error:
@@ -69,40 +94,62 @@ def _interpret(file: dict[str, Any]) -> tuple[Record, StoredCase]:
         raise InputError(f"It is damaged: {error}.") from None
 
 
-def read(path: Path) -> tuple[Record, StoredCase]:
-    """What a file says, and its case as it was written."""
+@contextmanager
+def _opening(name: str) -> Iterator[None]:
     try:
-        limits.REVIEW_BYTES.check(path.stat().st_size)
-        return _interpret(_parse(path.read_bytes()))
+        yield
     except InputError as error:
-        raise ReviewFileError(f"Cannot open {path.name}. {error}") from None
+        raise ReviewFileError(f"Cannot open {name}. {error}") from None
 
 
-def as_json(record: Record, stored: StoredCase) -> str:
-    remarks = record.model_dump(mode="json", include={"comments", "signatures"})
-    file = {"format": record.format, "version": stored.version, "case": stored.content, **remarks}
+def from_bytes(content: bytes, name: str) -> Contents:
+    """``name`` is the file's, for messages."""
+    with _opening(name):
+        limits.REVIEW_BYTES.check(len(content))
+        return _interpret(_parse(content))
+
+
+def read(path: Path) -> Contents:
+    with _opening(path.name):
+        limits.REVIEW_BYTES.check(path.stat().st_size)
+    return from_bytes(path.read_bytes(), path.name)
+
+
+def _plain(version: Version) -> dict[str, Any]:
+    plain: dict[str, Any] = {"case": version.stored.content}
+    if version.stored.version != FORMAT_VERSION:
+        plain["case_format"] = version.stored.version
+    if version.changed_by:
+        plain["changed_by"] = dict(version.changed_by)
+    return plain
+
+
+def _fits_format_1(contents: Contents) -> bool:
+    """Such a file stays in format 1, so that the release which wrote it can still open it."""
+    question = contents.current.case.inquiry
+    return (
+        contents.current.stored.version == 1
+        and not contents.history
+        and contents.selected is None
+        and all(each.subject == subject_of(each.on, question) for each in contents.comments)
+    )
+
+
+def as_json(contents: Contents) -> str:
+    file: dict[str, Any] = {"format": "rshap", "version": FORMAT_VERSION}
+    unsaid = set()
+    if _fits_format_1(contents):
+        file |= {"version": 1, "case": contents.current.stored.content}
+        unsaid = {"subject"}
+    else:
+        file |= _plain(contents.current)
+    if contents.selected is not None:
+        file["selected"] = contents.selected
+    file["comments"] = [each.model_dump(mode="json", exclude=unsaid) for each in contents.comments]
+    file["signatures"] = [each.model_dump(mode="json") for each in contents.signatures]
+    if contents.history:
+        number = contents.number_of(contents.current)
+        if number <= len(contents.history):
+            file["number"] = number
+        file["history"] = [_plain(version) for version in contents.history]
     return json.dumps(file, indent=2, ensure_ascii=False) + "\n"
-
-
-def lock(path: Path) -> BaseFileLock:
-    """Held from looking at a file to replacing it. It lives elsewhere, to leave no litter."""
-    name = hashlib.sha256(f"{getpass.getuser()} {path.resolve()}".encode()).hexdigest()[:24]
-    lock_file = Path(tempfile.gettempdir(), f"rshap-{name}.lock")
-    return FileLock(lock_file, timeout=30, is_singleton=True)
-
-
-def write(path: Path, text: str) -> None:
-    target = path.resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save {path.name}: there is no folder {path.parent}.")
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)

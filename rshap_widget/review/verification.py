@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.answer import ranking_for
 from rshap_widget.decide.candidates import Given, bound_reference, read_candidates
@@ -18,8 +19,9 @@ from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
 from rshap_widget.review.improvements import Improvements, as_format_1_holds, replaced_by_plans
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
+from rshap_widget.review.plans import ask_again, plan_mismatches, stored_plans
 from rshap_widget.review.record import Case
-from rshap_widget.review.recording import case_of, frame_of
+from rshap_widget.review.recording import case_of, frame_of, stored_label
 from rshap_widget.table.column import Column
 
 _OF_THE_DATA = {"n_rows", "data", "context"}
@@ -174,7 +176,7 @@ def compare(
     stored = _without(stored, skipped)
     fresh = _without(fresh, skipped)
     if version != 1:
-        return list(mismatches(stored, fresh)), []
+        return [*mismatches(stored, fresh), *plan_mismatches(stored, fresh)], []
     improvements = Improvements(stored, columns)
     found = list(mismatches(stored, as_format_1_holds(fresh, stored)))
     found += replaced_by_plans(stored, fresh)
@@ -190,7 +192,23 @@ def _again(case: Case, explainer: Explainer, explained: ExplainedRows, given: Gi
     return case_of(ranking_for(explainer.problem(explained, question, given)))
 
 
-def _given(explained: ExplainedRows, references: Mapping[str, Any], known: Given) -> Given:
+def _with_plans(fresh: Case, stored: Case, explainer: Explainer, explained: ExplainedRows) -> Case:
+    """Plans under further models cannot be asked for again, and are taken over."""
+    plans = stored.plans
+    if plans is not None and not plans.asked.further_models:
+        plans = stored_plans(ask_again(plans.asked, explainer, explained, plans.asked.k))
+    return fresh.model_copy(update={"plans": plans})
+
+
+def _cohort_differences(case: Case, dataset: Dataset) -> Iterator[str]:
+    if case.cohort is None:
+        return
+    labels = [stored_label(label) for label in dataset.index[dataset.members(case.cohort)]]
+    if labels != list(case.rows.labels):
+        yield "the cohort's conditions now select other rows than the review holds."
+
+
+def given_again(explained: ExplainedRows, references: Mapping[str, Any], known: Given) -> Given:
     """The masks and tables to hand. A table is read again, for this explainer's model to score."""
     masks = {name: each for name, each in known.items() if each.rows is None}
     tables = {
@@ -230,11 +248,12 @@ def _check_results(
         predictions = explained.predictions
         if not model and not _same_predictions(case.results[0].predictions, predictions, setup):
             model = ("its predictions for the explained rows have changed.",)
-        given = _given(explained, references, known)
+        given = given_again(explained, references, known)
         lacking = _lacking(case, given, references)
         if case.form == "explanation" and lacking:
             return Verification(data, model, (), tuple(lacking.values()))
-        fresh = _again(case, explainer, explained, given)
+        fresh = _with_plans(_again(case, explainer, explained, given), case, explainer, explained)
+        outside = tuple(_cohort_differences(case, dataset))
     except ModelError as error:
         return Verification(data, (*model, str(error)), (), ("nothing was computed again.",))
     except InputError as error:
@@ -248,6 +267,8 @@ def _check_results(
         values += improved
         improved = []
     unchecked = list(lacking.values())
+    if case.plans is not None and case.plans.asked.further_models:
+        unchecked.append("the plans had to hold under further models, which no file holds.")
     evaluator = explainer.recourse_evaluator
     confirmer = Confirmer(case, fresh, explainer.engine.resolver, evaluator, explained, given)
     doubtful = [each.field for each in improved if not confirmer.confirms(each)]
@@ -257,7 +278,7 @@ def _check_results(
             "the release that wrote it."
         )
     return Verification(
-        data, model, tuple(map(str, values)), tuple(unchecked), tuple(map(str, improved))
+        data, model, (*map(str, values), *outside), tuple(unchecked), tuple(map(str, improved))
     )
 
 

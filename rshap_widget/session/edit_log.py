@@ -7,35 +7,40 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.references import Subspace
-from rshap_widget.review.choices import question_choices, row_labels
+from rshap_widget.review.choices import heading_choices, question_choices, row_labels
+from rshap_widget.session.chosen_rows import ChosenRows
 from rshap_widget.session.edits.decision import kind_of
 from rshap_widget.session.renames import renamed_between
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.session.viewer import Viewer
 
-Place: TypeAlias = Literal["", "candidates", "plan", "graph", "decision", "settings"]
+Place: TypeAlias = Literal["", "candidates", "plan", "graph", "decision", "settings", "review"]
 """The tab that shows an edit; blank for the header."""
 
+UNNAMED = "somebody with no name"
 _EDITS_KEPT = 1000
 _CHANGES_TOLD = 3
 _LONGEST_VALUE = 160
 
 
-def _rows(state: WorkbenchState, dataset: Dataset) -> str:
+def _rows(state: WorkbenchState, dataset: Dataset, words: Meanings) -> dict[str, str]:
     if state.rows is None:
-        return "those given from Python"
+        return {"Rows explained": "those given from Python"}
     if isinstance(state.rows, Subspace):
-        return f"all where {dataset.meanings.in_words(state.rows)}"
-    return row_labels(dataset.index[list(state.rows)].tolist())
+        return {"Rows explained": "a cohort", "Cohort": words.in_words(state.rows)}
+    return {"Rows explained": row_labels(dataset.index[list(state.rows)].tolist())}
 
 
-def _choices(state: WorkbenchState, dataset: Dataset) -> dict[str, str]:
-    listed = {"Rows explained": _rows(state, dataset), "Decision": kind_of(state.question.decision)}
+def _choices(state: WorkbenchState, case: str, dataset: Dataset, words: Meanings) -> dict[str, str]:
+    """Under the names that a review gives them."""
+    listed = _rows(state, dataset, words) | {"Decision": kind_of(state.question.decision)}
     if state.graph.components:
         listed["Causal order"] = str(state.graph)
-    listed |= state.planning.choices(dataset.meanings)
-    return listed | question_choices(state.question, dataset.meanings)
+    notes = state.notes_on(case)
+    listed |= heading_choices(notes.title, notes.purpose) | state.planning.choices(words)
+    return listed | question_choices(state.question, words)
 
 
 def _short(text: str) -> str:
@@ -50,11 +55,11 @@ def _change(subject: str, old: str | None, new: str | None) -> str:
     return f"{subject}: now {_short(new)} (was {_short(old)})."
 
 
-def in_words(before: WorkbenchState, after: WorkbenchState, dataset: Dataset) -> str:
+def in_words(before: WorkbenchState, after: WorkbenchState, case: str, dataset: Dataset) -> str:
     for old_name, new_name in renamed_between(before.names, after.names).items():
         if before.candidate(old_name).reference == after.candidate(new_name).reference:
             return f"Candidate {old_name!r}: now called {new_name!r}."
-    old, new = _choices(before, dataset), _choices(after, dataset)
+    old, new = (_choices(state, case, dataset, dataset.meanings) for state in (before, after))
     changes = [
         _change(subject, old.get(subject), new.get(subject))
         for subject in old | new
@@ -79,6 +84,8 @@ def place_of(before: WorkbenchState, after: WorkbenchState) -> Place:
         return "candidates"
     if old.decision != new.decision:
         return "decision"
+    if before.notes != after.notes:
+        return "review"
     return "plan" if before.planning != after.planning else "settings"
 
 
@@ -91,16 +98,25 @@ class LoggedEdit:
     before: WorkbenchState
     after: WorkbenchState
     gesture: str | None
+    case: str
     dataset: Dataset
 
     @cached_property
     def words(self) -> str:
-        return in_words(self.before, self.after, self.dataset)
+        return in_words(self.before, self.after, self.case, self.dataset)
+
+    @cached_property
+    def changed(self) -> list[str]:
+        old, new = (
+            _choices(state, self.case, self.dataset, Meanings())
+            for state in (self.before, self.after)
+        )
+        return [choice for choice in old | new if old.get(choice) != new.get(choice)]
 
 
 class EditLog:
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, rows: ChosenRows) -> None:
+        self._rows = rows
         self._edits: deque[LoggedEdit] = deque(maxlen=_EDITS_KEPT)
 
     def add(
@@ -110,10 +126,16 @@ class EditLog:
         if self._edits and gesture is not None and self._edits[-1].gesture == gesture:
             before = self._edits.pop().before
         at = datetime.now(UTC).isoformat(timespec="seconds")
+        case, dataset = self._rows.case(after), self._rows.first.dataset
         self._edits.append(
-            LoggedEdit(viewer, viewer.name, at, before, after, gesture, self._dataset)
+            LoggedEdit(viewer, viewer.name, at, before, after, gesture, case, dataset)
         )
 
     def latest(self, count: int) -> list[LoggedEdit]:
         """Newest first."""
         return list(self._edits)[::-1][:count]
+
+    def editors(self) -> dict[str, str]:
+        """For each choice, who last changed it."""
+        edits = list(self._edits)
+        return {choice: edit.author or UNNAMED for edit in edits for choice in edit.changed}

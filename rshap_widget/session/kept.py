@@ -1,7 +1,6 @@
 """A workbench's edits as a notebook keeps them, for when its cell is run again."""
 
-import hashlib
-import json
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -12,13 +11,47 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.decision import Choice, Decision
 from rshap_widget.question.frozen import Frozen, first_cause
 from rshap_widget.review.choices import row_labels
-from rshap_widget.review.recording import cells
+from rshap_widget.review.record import StoredComment, StoredSignature
+from rshap_widget.review.review import Review
+from rshap_widget.session.chosen_rows import fingerprints
 from rshap_widget.session.state import WorkbenchState
 
 
 class KeptRow(Frozen):
     label: str
     fingerprint: str
+
+
+class KeptRemarks(Frozen):
+    """One case's file, and the remarks that have not been saved in it."""
+
+    path: str | None = None
+    digest: str | None = None
+    """Of the file's case."""
+    comments: tuple[StoredComment, ...] = ()
+    signatures: tuple[StoredSignature, ...] = ()
+
+    @classmethod
+    def of(cls, review: Review, saved: Review | None, path: Path | None) -> "KeptRemarks":
+        mine = review.contents
+        if saved is None:
+            return cls(comments=mine.comments, signatures=mine.signatures)
+        return cls(
+            path=str(path),
+            digest=saved.digest,
+            comments=[each for each in mine.comments if each not in saved.contents.comments],
+            signatures=[each for each in mine.signatures if each not in saved.contents.signatures],
+        )
+
+    def file_as_it_was(self) -> Review | None:
+        """The file, if it is still there with that case."""
+        if self.path is None:
+            return None
+        try:
+            stored = Review.load(self.path)
+        except (InputError, OSError):
+            return None
+        return stored if stored.digest == self.digest else None
 
 
 class Kept(Frozen):
@@ -29,22 +62,24 @@ class Kept(Frozen):
     rows: tuple[KeptRow, ...]
     """Those that were picked. A position alone would be somebody else in a sorted table."""
     selected: str
+    remarks: dict[str, KeptRemarks] = {}
+    """By the key of the case."""
 
 
 def _identities(dataset: Dataset, positions: list[int]) -> list[KeptRow]:
-    columns = cells(dataset.table.take(np.array(positions, dtype=int)))
-    by_row = zip(*(columns[name] for name in sorted(columns)), strict=True)
+    values = fingerprints(dataset.table.take(np.array(positions, dtype=int)))
     return [
-        KeptRow(
-            label=str(label), fingerprint=hashlib.sha256(json.dumps(row).encode()).hexdigest()[:12]
-        )
-        for label, row in zip(dataset.index[positions], by_row, strict=True)
+        KeptRow(label=str(label), fingerprint=fingerprint)
+        for label, fingerprint in zip(dataset.index[positions], values, strict=True)
     ]
 
 
-def keep(state: WorkbenchState, selected: str, dataset: Dataset) -> str:
+def keep(
+    state: WorkbenchState, selected: str, remarks: dict[str, KeptRemarks], dataset: Dataset
+) -> str:
     picked = list(state.rows) if isinstance(state.rows, tuple) else []
-    return Kept(state=state, rows=_identities(dataset, picked), selected=selected).model_dump_json()
+    rows = _identities(dataset, picked)
+    return Kept(state=state, rows=rows, selected=selected, remarks=remarks).model_dump_json()
 
 
 def read(text: str) -> Kept:

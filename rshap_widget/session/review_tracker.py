@@ -1,176 +1,134 @@
-"""A session's review: its discussion, what was dropped along the way, and its file."""
+"""A session's reviews, one for each case that it has shown."""
 
 import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 
+from rshap_widget.cache import Cache
 from rshap_widget.errors import InputError
-from rshap_widget.question.question import CLASSICAL, Candidate
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.review import storage
-from rshap_widget.review.improvements import is_wording
-from rshap_widget.review.record import FORMAT_VERSION, Case, Dropped
-from rshap_widget.review.recording import case_of
+from rshap_widget.review.contents import Contents, Version
+from rshap_widget.review.plans import stored_plans
+from rshap_widget.review.record import Case, StoredPlans
 from rshap_widget.review.review import Review
-from rshap_widget.review.verification import compare, data_differences, model_differences
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import Answer
+from rshap_widget.session.case_file import CaseFile
+from rshap_widget.session.cases import asks_the_same, case_on_screen, on_computing_again
 from rshap_widget.session.discussion import remark_on
+from rshap_widget.session.kept import KeptRemarks
 from rshap_widget.session.state import WorkbenchState
 
 
-def _on_computing_again(
-    review: Review, fresh: Case, ranking: Ranking
-) -> Literal["same", "reworded", "improved", "different"]:
-    """What became of the stored results, rounding aside."""
-    stored = review.record.case
-    if (
-        stored.dropped != fresh.dropped
-        or any(data_differences(stored.setup, fresh.setup))
-        or any(model_differences(stored.setup, fresh.setup))
-    ):
-        return "different"
-    candidates = stored.inquiry.candidates
-    skipped = {c.name for c in candidates if c.reference.kind == "given" and c.name in fresh.failed}
-    if stored.form == "explanation" and candidates:
-        # A workbench adds the classical reference, which a lone explanation does not have.
-        skipped.add(CLASSICAL)
-    explanation = ranking.best.explanation
-    context = explanation.origin.explained.context_if_known()
-    columns = explanation.rows.columns
-    if context is not None:
-        columns += context.columns
-    unaccounted, improved = compare(stored, review.stored.version, fresh, columns, skipped)
-    if unaccounted:
-        return "different"
-    if not improved:
-        return "same"
-    return "reworded" if all(map(is_wording, improved)) else "improved"
-
-
-def _dropped(candidate: Candidate, ranking: object) -> Dropped:
-    """A removed candidate, with its result if the last ranking had it in this very form."""
-    if (
-        isinstance(ranking, Ranking)
-        and candidate in ranking.inquiry.candidates
-        and candidate.name in ranking
-    ):
-        appraisal = ranking[candidate.name].appraisal
-        return Dropped(candidate=candidate, action=appraisal.action, reward=appraisal.reward)
-    return Dropped(candidate=candidate)
-
-
-class _Opened(NamedTuple):
-    """A file's review, and the state that the workbench read from it."""
-
-    state: WorkbenchState
-    review: Review
-
-
 class ReviewTracker:
-    def __init__(self) -> None:
-        self.path: Path | None = None
-        self.saved: Review | None = None
-        self._review: Review | None = None
-        self._opened: _Opened | None = None
-        self._dropped: list[Dropped] = []
-        self._answer: Answer | None = None
+    def __init__(self, editors: Callable[[], Mapping[str, str]]) -> None:
+        """``editors`` gives who last changed each choice."""
+        self.lock = threading.RLock()
+        self.files: dict[str, CaseFile] = {}
+        self._editors = editors
+        self._opened: dict[str, Version] = {}
+        self._restored: dict[str, KeptRemarks] = {}
+        self._reviewed: tuple[str, Answer, Plans | None] | None = None
         self._shows_other_figures = False
-        self._lock = threading.RLock()
+        self._stored_plans: Cache[StoredPlans] = Cache(4)
 
-    @classmethod
-    def resumed(cls, review: Review, path: Path, state: WorkbenchState) -> "ReviewTracker":
-        tracker = cls()
-        tracker.path = path
-        tracker.saved = review
-        tracker._review = review
-        tracker._opened = _Opened(state, review)
-        tracker._dropped = list(review.record.case.dropped)
-        return tracker
-
-    @property
-    def latest(self) -> Review | None:
-        """The review of the last full answer, which may be older than the state."""
-        return self._review
+    def open(self, key: str, review: Review, path: Path) -> None:
+        """Remarks on the same case that are not saved yet go into the opened review."""
+        with self.lock:
+            earlier = self.files.get(key)
+            file = self.files[key] = CaseFile(review, path)
+            if earlier is not None and not earlier.is_saved:
+                merged = earlier.review.contents.merged(review.contents)
+                file.review = review.grown_to(merged.about(review.contents.current))
+            self._opened[key] = review.contents.current
+            self._reviewed = None
 
     def is_behind(self, state: WorkbenchState) -> bool:
-        """Whether the state has been edited since the latest review was made."""
-        return self._answer is not None and self._answer.state != state
+        """Whether the state has been edited since a review was last made."""
+        return self._reviewed is not None and self._reviewed[1].state != state
 
-    def note_removals(self, before: WorkbenchState, after: WorkbenchState, ranking: object) -> None:
-        """Remember a candidate that an edit removed, and forget one that an undo brought back."""
-        earlier, present = before.question.candidates, after.question.candidates
-        dropped = [each for each in self._dropped if each.candidate not in present]
-        # A name that is gone while the count stays the same was only renamed.
-        if len(present) < len(earlier):
-            dropped += [_dropped(each, ranking) for each in earlier if each.name not in after.names]
-        self._dropped = dropped
-
-    def review(self, answer: Answer) -> Review:
-        with self._lock:
+    def review(self, key: str, answer: Answer, plans: Plans | None) -> CaseFile:
+        """Bring the case's review up to a final answer."""
+        with self.lock:
             if answer.ranking is None:
                 raise InputError("There is no result to review yet.")
             if not isinstance(answer.ranking, Ranking):
                 raise answer.ranking
-            if answer is not self._answer or self._review is None:
-                found = self._review_of(answer.state, answer.ranking)
-                self._review = self._review.about(found) if self._review else found
-                self._answer = answer
-            return self._review
+            if self._reviewed == (key, answer, plans):
+                return self.files[key]
+            stored = None
+            if plans is not None:
+                stored = self._stored_plans.get(plans, partial(stored_plans, plans))
+            case = case_on_screen(answer.state, key, answer.ranking, stored)
+            if key not in self.files:
+                self.files[key] = CaseFile(Review.of(Contents(Version.of(case))))
+            self._take_back_remarks(key)
+            file = self.files[key]
+            version = self._version_for(key, case, answer.state, answer.ranking)
+            file.review = file.review.grown_to(file.review.contents.about(version))
+            self._reviewed = key, answer, plans
+            return file
 
-    def _review_of(self, state: WorkbenchState, ranking: Ranking) -> Review:
-        """The review that was opened, for as long as its question and its results stand."""
-        case = case_of(ranking, self._dropped)
+    def _version_for(
+        self, key: str, case: Case, state: WorkbenchState, ranking: Ranking
+    ) -> Version:
+        """One that was signed or opened, for as long as its question and its results stand."""
+        contents = self.files[key].review.contents
+        known = [each for each in contents.versions if contents.is_signed(each)][::-1]
+        if key in self._opened:
+            known.append(self._opened[key])
         self._shows_other_figures = False
-        if self._opened is None or self._opened.state != state:
-            return Review.of(case)
-        opened = self._opened.review
-        outcome = _on_computing_again(opened, case, ranking)
-        # Earlier figures are kept for a signature's sake. With none, the screen is the case.
-        signed = any(signature.current for signature in opened.signatures)
-        if outcome == "same" or (signed and outcome != "different"):
-            self._shows_other_figures = outcome == "improved"
-            return opened
-        return Review.of(case)
+        for version in known:
+            if not asks_the_same(version.case, state, key):
+                continue
+            outcome = on_computing_again(version, case, ranking)
+            # Earlier figures are kept for a signature's sake. With none, the screen is the case.
+            if outcome == "same" or (contents.is_signed(version) and outcome != "different"):
+                self._shows_other_figures = outcome == "improved"
+                return version
+        changed_by = {**contents.current.changed_by, **self._editors()}
+        return replace(Version.of(case), changed_by=changed_by)
 
-    def remark(self, remark: do.Remark, answer: Answer, *, busy: bool) -> None:
-        """A comment need not wait for a result, but a signature must."""
-        with self._lock:
-            if isinstance(remark, do.Sign) and busy:
-                raise InputError("The results are still being worked out. Sign once they are in.")
-            review = self._review
-            if review is None or isinstance(remark, do.Sign):
-                review = self.review(answer)
+    def remark(self, file: CaseFile, remark: do.Remark) -> None:
+        with self.lock:
             if isinstance(remark, do.Sign) and self._shows_other_figures:
                 raise InputError(
                     "The file holds an earlier release's figures, which differ from those on "
                     "screen. To sign those, open the file itself from the file browser."
                 )
-            self._review = remark_on(review, remark)
+            file.review = remark_on(file.review, remark)
 
-    def save(self, path: Path, answer: Answer) -> str:
-        """Save, taking in any comments and signatures that others have added to the file."""
-        with self._lock, storage.lock(path):
-            review = self.review(answer)
-            notice = f"Saved {path.name}."
-            if path.exists():
-                stored = Review.load(path)
-                if not review.follows(stored):
-                    raise storage.ConflictError(
-                        f"{path.name} holds other choices than this workbench started from, so it "
-                        "was not overwritten. Save under a new name."
-                    )
-                merged = review.merge(stored)
-                if merged != review:
-                    notice += " Others' remarks in the file were kept."
-                review = merged
-            if review.stored.version != FORMAT_VERSION:
-                notice += (
-                    " It keeps the figures of the release that wrote it. Verify lists any that "
-                    "differ from those on screen."
-                )
-            review.save(path)
-            self._review = review
-            self.saved = review
-            self.path = path
-            return notice
+    def read_files_again(self) -> bool:
+        with self.lock:
+            changed = [file.read_again() for file in self.files.values()]
+            return any(changed)
+
+    def kept(self) -> dict[str, KeptRemarks]:
+        """For each case: its file, and the remarks that the file lacks."""
+        with self.lock:
+            kept = dict(self._restored)
+            for key, file in self.files.items():
+                remarks = KeptRemarks.of(file.review, file.saved, file.path)
+                if remarks != KeptRemarks():
+                    kept[key] = remarks
+            return kept
+
+    def restore(self, remarks: Mapping[str, KeptRemarks]) -> None:
+        """They rejoin their cases as each is next shown."""
+        with self.lock:
+            self._restored |= remarks
+            self._reviewed = None
+
+    def _take_back_remarks(self, key: str) -> None:
+        remarks = self._restored.pop(key, None)
+        if remarks is None:
+            return
+        stored = remarks.file_as_it_was()
+        if stored is not None and remarks.path is not None:
+            self.open(key, stored, Path(remarks.path))
+        file = self.files[key]
+        contents = file.review.contents.with_remarks(remarks.comments, remarks.signatures)
+        file.review = file.review.grown_to(contents)

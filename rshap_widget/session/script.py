@@ -63,20 +63,26 @@ class _Script:
         self._question = self._state.question
         self._selected = self._state.candidate(view.candidate)
         self._needs = {"`explainer`: the Explainer that the workbench was opened with"}
-        self._explainer = "seeded" if session.is_reseeded else "explainer"
+        self._explainer = "seeded" if session.from_file else "explainer"
         self._imports = {"import pandas as pd"}
 
     def text(self) -> str:
         statements = []
-        if self._session.is_reseeded:
+        if self._session.from_file:
             seed = self._session.explainer.engine.resolver.seed
-            statements.append(f"{self._explainer} = explainer.seeded({seed})  # The review's seed.")
+            code = f"explainer.seeded({seed})"
+            if self._session.from_file == "seed and meanings":
+                self._imports.add("from rshap_widget.question.meanings import Meanings")
+                code += f".told({self._session.dataset.meanings!r})"
+            statements.append(
+                f"{self._explainer} = {code}  # With the review's {self._session.from_file}."
+            )
         statements.append(f"rows = {self._rows()}")
         if self._question.decision is None:
             statements += self._explaining()
         else:
             statements += self._deciding()
-        explained = self._session.explained_or_first(self._state)
+        explained = self._session.rows.explained_or_first(self._state)
         statements += plan_code(self._state, explained, self._explainer)
         body = "\n".join(statements)
         mentioned = set(re.findall(r"\w+", body))

@@ -4,35 +4,29 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import Literal, TypeAlias
 
 from rshap_widget import limits
-from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.decide.candidates import Given, read_candidates
+from rshap_widget.decide.candidates import Given
 from rshap_widget.decide.suggest import suggest
-from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.planning import Planning
-from rshap_widget.question.question import Candidate, Question, Settings
+from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
-from rshap_widget.question.value_functions import MARGINAL, checked
+from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.review.anchors import graphs_in
-from rshap_widget.review.recording import frame_of
 from rshap_widget.review.review import Review
-from rshap_widget.review.verification import runnable
 from rshap_widget.session import commands as do
 from rshap_widget.session import kept
-from rshap_widget.session.answers import Answer, Answers
+from rshap_widget.session.answers import Answer, Answers, attempt
+from rshap_widget.session.case_file import CaseFile
+from rshap_widget.session.cases import first_shown, opening_state, with_dropped
+from rshap_widget.session.chosen_rows import ChosenRows
 from rshap_widget.session.edit_log import EditLog, in_words, place_of
 from rshap_widget.session.edits.apply import apply
 from rshap_widget.session.edits.candidates import with_new_candidate
 from rshap_widget.session.edits.context import EditContext
-from rshap_widget.session.edits.graph import EMPTY
-from rshap_widget.session.opening import first_candidate, first_row
 from rshap_widget.session.plan_answers import PlanAnswer, PlanAnswers
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.renames import Renames
@@ -43,7 +37,7 @@ from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.work import checkpoint
 
 _SUGGESTIONS = 3
-Handled: TypeAlias = do.Edit | do.UndoRedo | do.Look | do.Adopt | do.Restore
+Handled: TypeAlias = do.Edit | do.UndoRedo | do.Look | do.Adopt | do.Describe
 
 
 def _nothing(*_: object) -> None:
@@ -52,119 +46,43 @@ def _nothing(*_: object) -> None:
 
 class Session:
     def __init__(
-        self, explainer: Explainer, explained: ExplainedRows, question: Question, given: Given
+        self, explainer: Explainer, rows: ChosenRows, state: WorkbenchState, given: Given
     ) -> None:
-        limits.COHORT_ROWS.check(len(explained))
-        limits.WORKBENCH_CANDIDATES.check(len(question.candidates))
-        question.check_names()
+        limits.COHORT_ROWS.check(len(rows.first))
+        limits.WORKBENCH_CANDIDATES.check(len(state.question.candidates))
+        state.question.check_names()
         self.explainer = explainer
         self.dataset = explainer.engine.dataset
-        self._first_explained = explained
+        self.rows = rows
         self.profiles = Profiles(self.dataset)
         self.answers = Answers(explainer, given)
         self.plan_answers = PlanAnswers(explainer)
-        self.opened = self.state = WorkbenchState(
-            rows=self._positions_of(explained),
-            question=question,
-            graph=next(iter(graphs_in(question)), EMPTY),
-            planning=Planning.of(question),
-        )
-        self.is_reseeded = False
-        """Whether its seed is a file's, and not that of the user's explainer."""
+        self.opened = self.state = state
+        self.from_file: Literal["", "seed", "seed and meanings"] = ""
+        """What its explainer has from a review, and not from the user's own."""
         self._changes = 0
-        self.active = Viewer(ViewState.opening(self.state, len(explained)))
+        self.active = Viewer(ViewState.opening(self.state, len(rows.first)))
         """Whoever acted last. Python sees what they see, and acts for them."""
         self.viewers = [self.active]
-        self.log = EditLog(self.dataset)
+        self.log = EditLog(rows)
         self.renames = Renames()
         self.answer = Answer(self.state)
         self.plan_answer = PlanAnswer(self.state)
-        self.tracker = ReviewTracker()
+        self.tracker = ReviewTracker(self.log.editors)
         self.on_change: Callable[[], None] = _nothing
         self.on_answer: Callable[[], None] = _nothing
         self.on_plans: Callable[[], None] = _nothing
         self.on_review: Callable[[], None] = _nothing
         self.lock = threading.RLock()
         self._publishing = threading.RLock()
-        self._explained_by_choice: Cache[ExplainedRows] = Cache(8)
         self._answering = LatestOnlyWorker(self._work_out_answer)
         self._planning = LatestOnlyWorker(self._work_out_plans)
 
-    @classmethod
-    def start(
-        cls,
-        explainer: Explainer,
-        rows: Any = None,
-        candidates: Any = None,
-        decision: Any = None,
-        value_function: Any = None,
-    ) -> "Session":
-        if not isinstance(explainer, Explainer):
-            raise InputError(
-                "A workbench takes an Explainer: rs.Workbench(rs.Explainer(model, data))."
-            )
-        dataset = explainer.engine.dataset
-        if rows is None:
-            dataset.model.require_unchanged()
-            explained = ExplainedRows.at(dataset, np.array([first_row(dataset)]))
-        else:
-            explained = ExplainedRows.read(dataset, rows)
-        settings = Settings(value_function=checked(value_function or MARGINAL))
-        question = Question(settings=settings, decision=decision).with_goal(dataset.meanings.goal)
-        if candidates is None:
-            name, contrast = first_candidate(dataset, explained)
-            goal = question.basis.goal_condition()
-            candidates = {name: contrast} if goal is None else {"at the goal": goal}
-        listed, given = read_candidates(candidates, explained)
-        return cls(explainer, explained, question.replace(candidates=listed), given)
-
-    @classmethod
-    def resume(cls, path: Path, explainer: Explainer, references: Any = None) -> "Session":
-        review = Review.load(path)
-        case = review.record.case
-        explainer = explainer.seeded(case.setup.seed)
-        explained = ExplainedRows.read(explainer.engine.dataset, frame_of(case.rows))
-        session = cls(
-            explainer, explained, runnable(case), read_candidates(references or {}, explained)[1]
-        )
-        session.is_reseeded = True
-        session.tracker = ReviewTracker.resumed(review, path, session.state)
-        winner = case.results[0].name
-        if winner in session.state.names:
-            session.active.view = replace(session.active.view, candidate=winner)
-        return session
-
-    def _positions_of(self, explained: ExplainedRows) -> tuple[int, ...] | None:
-        """Where the rows are in the data, if they are there under the same labels and context."""
-        positions = explained.positions_in_data()
-        if positions is None:
-            return None
-        labels = self.dataset.index[positions]
-        if list(map(str, labels)) != list(map(str, explained.labels)):
-            return None
-        return tuple(positions.tolist())
-
     def explained(self, state: WorkbenchState) -> ExplainedRows:
-        rows = state.rows
-
-        def fetch() -> ExplainedRows:
-            positions = self.dataset.members(rows) if isinstance(rows, Subspace) else np.array(rows)
-            if not len(positions):
-                raise EmptyReferenceError("No row is in the cohort. Relax one of its conditions.")
-            limits.COHORT_ROWS.check(len(positions))
-            return ExplainedRows.at(self.dataset, positions)
-
-        return self._first_explained if rows is None else self._explained_by_choice.get(rows, fetch)
-
-    def explained_or_first(self, state: WorkbenchState) -> ExplainedRows:
-        """A cohort that is empty or too large can still be edited."""
-        try:
-            return self.explained(state)
-        except InputError:
-            return self._first_explained
+        return self.rows.explained(state)
 
     def edit_context(self, state: WorkbenchState, selected: str) -> EditContext:
-        own = self.explained_or_first(state).take(slice(1))
+        own = self.rows.explained_or_first(state).take(slice(1))
         return EditContext(
             self.dataset,
             self.profiles,
@@ -196,15 +114,36 @@ class Session:
                 return {"notice": ""}
             if isinstance(command, do.UndoRedo):
                 return self._travel(command, viewer)
-            before = self.state
             state, notice = self._edited(command, viewer)
-            if state != before:
-                viewer.history.record(before, state, gesture)
-                self._change(state, viewer, gesture)
-            if isinstance(command, do.Restore):
-                selected = kept.read(command.kept).selected
-                self._look(do.Look(do="look", candidate=selected), viewer)
+            self._edit(state, viewer, gesture)
             return {"notice": notice}
+
+    def _edit(self, state: WorkbenchState, viewer: Viewer, gesture: str | None = None) -> None:
+        if state != self.state:
+            viewer.history.record(self.state, state, gesture)
+            self._change(state, viewer, gesture)
+
+    def _turn_to(self, state: WorkbenchState, selected: str, viewer: Viewer) -> None:
+        """Show a state from elsewhere. What was noted on other cases stays."""
+        key = self.rows.case(state)
+        others = {case: notes for case, notes in self.state.notes.items() if case != key}
+        with self.lock:
+            self._edit(state.replace(notes=others | state.notes), viewer)
+            self._look(do.Look(do="look", candidate=selected), viewer)
+
+    def restore(self, text: str, viewer: Viewer) -> str:
+        edits = kept.read(text)
+        state, notice = kept.restored(edits, self.opened, self.dataset)
+        self.tracker.restore(edits.remarks)
+        self._turn_to(state, edits.selected, viewer)
+        return notice
+
+    def open(self, path: Path, viewer: Viewer) -> str:
+        review = Review.load(path)
+        state = opening_state(review.case, self.rows)
+        self.tracker.open(self.rows.case(state), review, path)
+        self._turn_to(state, first_shown(review, state), viewer)
+        return f"Opened {path.name}. Undo brings back what was on screen."
 
     def _look(self, command: do.Look, viewer: Viewer) -> None:
         view = replace(viewer.view, **command.model_dump(exclude={"do"}, exclude_none=True))
@@ -227,19 +166,23 @@ class Session:
             return {"notice": ""}
         self._change(state, viewer, None)
         verb = "Undone" if command.do == "undo" else "Redone"
-        notice = f"{verb}. {in_words(before, state, self.dataset)}"
+        notice = f"{verb}. {in_words(before, state, self.rows.case(state), self.dataset)}"
         return {"notice": notice, "place": place_of(before, state)}
 
     def _edited(
-        self, command: do.Edit | do.Adopt | do.Restore, viewer: Viewer
+        self, command: do.Edit | do.Adopt | do.Describe, viewer: Viewer
     ) -> tuple[WorkbenchState, str]:
         before = self.state
-        if isinstance(command, do.Restore):
-            return kept.restored(kept.read(command.kept), self.opened, self.dataset)
+        key = self.rows.case(before)
+        if isinstance(command, do.Describe):
+            written = command.model_dump(exclude={"do"}, exclude_none=True)
+            return before.noting(key, **{name: text.strip() for name, text in written.items()}), ""
         if isinstance(command, do.Adopt):
             state, notice = with_new_candidate(before, self._suggested(command.name, viewer)), ""
         else:
             state, notice = apply(before, command, self.edit_context(before, viewer.view.candidate))
+        if isinstance(command, do.RemoveCandidate):
+            state = with_dropped(state, before, key, self.answer.ranking)
         return (before if state == before else state.after_edit_of(before)), notice
 
     def _change(self, state: WorkbenchState, editor: Viewer, gesture: str | None) -> None:
@@ -251,7 +194,6 @@ class Session:
         editor.view = editor.view.turned_to(before, state)
         self.log.add(editor, before, state, gesture)
         self.renames.note(before, state)
-        self.tracker.note_removals(before, state, self.answer.ranking)
         plans = self.plan_answer
         if plans.final and plans.state is before and not plans.failed and state.plans_alike(before):
             self.plan_answer = replace(plans, state=state)
@@ -294,6 +236,30 @@ class Session:
     @property
     def busy(self) -> bool:
         return not self.answer.final or self.answer.state is not self.state
+
+    @property
+    def has_plans(self) -> bool:
+        """Whether those of what is ticked are known."""
+        plans = self.plan_answer
+        is_known = plans.state is self.state and plans.plans is not None
+        return is_known or not self.state.planning.changes
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether a review of the state as it stands can be made without waiting."""
+        return not self.busy and self.has_plans and isinstance(self.answer.ranking, Ranking)
+
+    def review_of(self, answer: Answer) -> CaseFile:
+        """It waits for the plans that go with a final answer."""
+        state, known = answer.state, self.plan_answer
+        plans = known.plans if known.state is state else None
+        if plans is None and isinstance(answer.ranking, Ranking):
+            plans = attempt(self.plan_answers.plans, state, self.explained(state))
+        key = self.rows.case(state)
+        return self.tracker.review(key, answer, plans if isinstance(plans, Plans) else None)
+
+    def settled_review(self) -> CaseFile:
+        return self.review_of(self.settled())
 
     def _work_out_answer(self) -> None:
         with self.lock:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import Field
+
 from rshap_widget.errors import InputError
 from rshap_widget.question.decision import Choice
 from rshap_widget.question.frozen import Frozen
@@ -11,6 +13,15 @@ from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal, ValueFunction
+from rshap_widget.review.record import Dropped
+
+
+class CaseNotes(Frozen):
+    """What belongs to one person's case, and not to the question."""
+
+    title: str = Field("", max_length=300)
+    purpose: str = Field("", max_length=10_000)
+    dropped: tuple[Dropped, ...] = ()
 
 
 class WorkbenchState(Frozen):
@@ -24,6 +35,8 @@ class WorkbenchState(Frozen):
     """The last decision of each kind other than the present one."""
     shelved_function: ValueFunction | None = None
     """The shared value function that gave way to Marginal."""
+    notes: dict[str, CaseNotes] = {}
+    """By the key of the case."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -41,6 +54,14 @@ class WorkbenchState(Frozen):
     def asking(self, **changes: Any) -> "WorkbenchState":
         """Change some fields of the question."""
         return self.model_copy(update={"question": self.question.replace(**changes)})
+
+    def notes_on(self, case: str) -> CaseNotes:
+        return self.notes.get(case, CaseNotes())
+
+    def noting(self, case: str, **changes: Any) -> "WorkbenchState":
+        notes = self.notes | {case: self.notes_on(case).replace(**changes)}
+        written = {key: each for key, each in notes.items() if each != CaseNotes()}
+        return self.model_copy(update={"notes": written})
 
     def deciding(self, decision: Choice | None) -> "WorkbenchState":
         """Change to a decision of another kind, and shelve the present one."""

@@ -96,3 +96,20 @@ class LatestOnlyWorker:
             self._pending = False
             self._stop.set()
             self._lock.notify_all()
+
+
+class Repeating:
+    """Calls ``work`` every so many seconds, until it is closed."""
+
+    def __init__(self, work: Callable[[], None], seconds: float) -> None:
+        self._closed = threading.Event()
+        threading.Thread(
+            target=self._run, args=(work, seconds), name="rshap-widget-files", daemon=True
+        ).start()
+
+    def _run(self, work: Callable[[], None], seconds: float) -> None:
+        while not self._closed.wait(seconds):
+            work()
+
+    def close(self) -> None:
+        self._closed.set()

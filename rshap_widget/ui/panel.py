@@ -10,14 +10,16 @@ from pydantic import ValidationError
 
 from rshap_widget.question.frozen import first_cause
 from rshap_widget.session import commands as do
+from rshap_widget.session.case_file import TakenError
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.ambiguity import Ambiguous
 from rshap_widget.ui.views.results import Reply
+from rshap_widget.ui.views.review import Taken
 from rshap_widget.work import CallerSettings, stoppable
 
 _STATIC = Path(__file__).parent / "static"
 # These may take seconds, and edits must not wait behind them.
-_SLOW = do.Suggest | do.Fetch | do.Save | do.FindRows | do.TryValues
+_SLOW = do.Suggest | do.Fetch | do.Save | do.OpenFile | do.AddComment | do.FindRows | do.TryValues
 
 WIDGET_NAMES = ("close", "layout", "observe", "unobserve")
 """What users should touch of all that a widget inherits."""
@@ -60,6 +62,9 @@ class Panel(anywidget.AnyWidget):  # type: ignore[misc]
                 reply = Reply(id=request.id, **self._handler(request))
         except Ambiguous as error:
             reply = Reply(id=request.id, error=error.question, readings=error.readings)
+        except TakenError as error:
+            taken = Taken(path=str(error.path), free=str(error.free), can_open=error.can_open)
+            reply = Reply(id=request.id, error=str(error), taken=taken)
         except Exception as error:  # noqa: BLE001
             # An exception in a widget's handler would never reach the page.
             reply = Reply(id=request.id, error=on_screen(error))

@@ -1,6 +1,5 @@
 """Answer a browser's request to a workbench."""
 
-from pathlib import Path
 from typing import Any
 
 from rshap_widget.data.selection import Selector
@@ -8,6 +7,7 @@ from rshap_widget.decide.candidates import bound_reference
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.references import Subspace
 from rshap_widget.session import commands as do
+from rshap_widget.session import reviewing
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer
@@ -20,26 +20,12 @@ from rshap_widget.ui.views.subspace import find_levels
 from rshap_widget.wording import number
 
 
-def _file_for(typed: str, opened: Path | None) -> Path:
-    """A page served by Voilà has visitors who may not write wherever they like."""
-    if not typed.strip():
-        raise InputError("Give the file a name.")
-    path = Path(typed.strip().removesuffix(".rshap") + ".rshap")
-    if opened and path.resolve() == opened.resolve():
-        return opened
-    if not path.resolve().is_relative_to(Path.cwd().resolve()):
-        raise InputError(
-            "Save in the notebook's folder or below it. Only Python can save anywhere else."
-        )
-    return path
-
-
 def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
     if query.candidate is None:
         return finder.page(query, session.profiles.data)
     state = session.state
     candidate = state.candidate(query.candidate)
-    own = session.explained_or_first(state).take(slice(1))
+    own = session.rows.explained_or_first(state).take(slice(1))
     rows = candidate_rows(session, state, candidate, own)
     members = bound_reference(candidate, session.answers.given).positions
     if isinstance(candidate.reference, Subspace):
@@ -63,26 +49,16 @@ def _sampler_score(row: Any) -> str:
     return f"{score} (as good as any)" if row.as_good_as_best else score
 
 
-def _verification(session: Session) -> str:
-    if session.tracker.saved is None:
-        raise InputError("There is no saved file to check yet.")
-    given = session.answers.given
-    references = {
-        candidate.name: bound_reference(candidate, given)
-        for candidate in session.state.question.candidates
-        if candidate.reference.kind == "given" and candidate.reference.fingerprint in given
-    }
-    return str(session.tracker.saved.verify(session.explainer, references=references))
-
-
 def _fetch(session: Session, viewer: Viewer, what: str) -> str:
     if what == "code":
         return script(session, viewer)
     if what == "compare_samplers":
         return _sampler_report(session, viewer)
-    if what == "report":
-        return session.tracker.review(session.settled()).to_html()
-    return _verification(session)
+    if what == "verify":
+        return reviewing.verify(session)
+    file = session.settled_review()
+    file.select(viewer.view.candidate)
+    return file.review.to_html() if what == "report" else file.review.to_json()
 
 
 def _check_tabs(look: do.Look) -> None:
@@ -91,13 +67,19 @@ def _check_tabs(look: do.Look) -> None:
             raise unknown("chart", tab, tabs)
 
 
-def _on_review(session: Session, command: do.Save | do.Remark) -> str:
+def _on_review(
+    session: Session, viewer: Viewer, command: do.Save | do.OpenFile | do.Restore | do.Remark
+) -> str:
     notice = ""
-    if isinstance(command, do.Save):
-        path = _file_for(command.path, session.tracker.path)
-        notice = session.tracker.save(path, session.settled())
-    else:
-        session.tracker.remark(command, session.answer, busy=session.busy)
+    match command:
+        case do.Save():
+            notice = reviewing.save(session, command, viewer.view.candidate)
+        case do.OpenFile():
+            notice = session.open(reviewing.path_for(command.path, session), viewer)
+        case do.Restore():
+            notice = session.restore(command.kept, viewer)
+        case _:
+            reviewing.remark(session, command)
     session.on_review()
     return notice
 
@@ -123,7 +105,14 @@ def answer(
             return {"tried": try_values(command, state, session.explained(state), session.profiles)}
         case do.Fetch():
             return {"text": _fetch(session, viewer, command.do)}
-        case do.Save() | do.AddComment() | do.ResolveComment() | do.Sign():
-            return {"notice": _on_review(session, command)}
+        case (
+            do.Save()
+            | do.OpenFile()
+            | do.Restore()
+            | do.AddComment()
+            | do.ResolveComment()
+            | do.Sign()
+        ):
+            return {"notice": _on_review(session, viewer, command)}
         case _:
             return session.handle(command, viewer, request.gesture)

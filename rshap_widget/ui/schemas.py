@@ -11,10 +11,10 @@ from rshap_widget.session import commands as do
 from rshap_widget.ui.server import DocumentView
 from rshap_widget.ui.tabs import Part
 from rshap_widget.ui.views.chart import ChartView
+from rshap_widget.ui.views.file import FileView
 from rshap_widget.ui.views.plan import PlanView
 from rshap_widget.ui.views.question import EditorsView, HeaderView
 from rshap_widget.ui.views.results import (
-    FileView,
     KeptView,
     OutcomeView,
     Reply,

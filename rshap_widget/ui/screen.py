@@ -14,9 +14,9 @@ from rshap_widget.ui.panel import Panel
 from rshap_widget.ui.seat import Seat
 from rshap_widget.ui.still import Bundle, StillOutput, still
 from rshap_widget.ui.tabs import TABS
+from rshap_widget.ui.views.file import file_view
 from rshap_widget.ui.views.question import title
-from rshap_widget.ui.views.results import FileView, KeptView, StillView, status_view
-from rshap_widget.ui.views.review import review_view
+from rshap_widget.ui.views.results import KeptView, StillView, status_view
 from rshap_widget.ui.views.rows import RowFinder
 from rshap_widget.work import checkpoint
 
@@ -103,19 +103,15 @@ class Screen:
         self._picturing.request()
 
     def show_file(self, problem: str = "") -> None:
-        tracker = self._session.tracker
         with self._lock:
             self._file_problem = problem
-            review = tracker.latest
-            outdated = bool(problem) or tracker.is_behind(self._session.state)
-            view = FileView(
-                review=review_view(review, outdated=outdated) if review else None,
-                problem=problem,
-                path=str(tracker.path or "review.rshap"),
-                unsaved=review != tracker.saved or outdated,
-            )
+            view = file_view(self._session, problem)
             for seat in self.seats:
                 seat.publish(file=view)
+
+    def review_changed(self) -> None:
+        self.show_file(self._file_problem)
+        self._keeping.request()
 
     def display_still(self) -> None:
         self.output.display()
@@ -133,9 +129,11 @@ class Screen:
         if session.busy:
             self.show_file()
         if seat.keeps_work:
-            edits = (
-                None if state == session.opened else keep(state, view.candidate, session.dataset)
-            )
+            remarks = session.tracker.kept()
+            has_remarks = any(each.comments or each.signatures for each in remarks.values())
+            edits = None
+            if state != session.opened or has_remarks:
+                edits = keep(state, view.candidate, remarks, session.dataset)
             about = title(session, state, view.candidate)
             checkpoint()
             seat.publish(kept=KeptView(revision=revision, edits=edits, about=about))

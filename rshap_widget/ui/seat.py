@@ -162,7 +162,7 @@ class Seat:
         session = self._session
         with self._lock:
             seen = self.seen()
-            explained = session.explained_or_first(seen.plans.state)
+            explained = session.rows.explained_or_first(seen.plans.state)
             snapshots: dict[str, Frozen] = {
                 "plan": plan_view(seen.plans, explained, session.profiles, seen.view.plan),
                 "status": status_view(seen, self._trouble),

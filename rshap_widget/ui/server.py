@@ -14,7 +14,7 @@ from tornado import web
 from rshap_widget.errors import InputError
 from rshap_widget.example import place_example
 from rshap_widget.question.frozen import Frozen, first_cause
-from rshap_widget.review import storage
+from rshap_widget.review import files
 from rshap_widget.review.review import Review
 from rshap_widget.session.commands import Remark
 from rshap_widget.session.discussion import remark_on
@@ -32,7 +32,7 @@ def _document(path: Path, body: bytes | None) -> DocumentView:
         review = Review.load(path)
     else:
         remark: Remark = TypeAdapter(Remark).validate_json(body)
-        with storage.lock(path):
+        with files.lock(path):
             review = remark_on(Review.load(path), remark).save(path)
     return DocumentView(report=review.to_html(), review=review_view(review))
 

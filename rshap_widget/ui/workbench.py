@@ -20,15 +20,18 @@ from rshap_widget.question.value_functions import ValueFunction
 from rshap_widget.results.plans import Plans
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
-from rshap_widget.session.answers import Answer
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
-from rshap_widget.session.worker import LatestOnlyWorker
+from rshap_widget.session.starting import resume, start
+from rshap_widget.session.worker import LatestOnlyWorker, Repeating
 from rshap_widget.ui.panel import WIDGET_NAMES
 from rshap_widget.ui.screen import Screen
+from rshap_widget.ui.seen import Seen
+from rshap_widget.work import StoppedError
 
 _RESULTS = ("selected", "explanation", "ranking", "review")
+_SECONDS_BETWEEN_LOOKS_AT_FILES = 2
 _CLOSED = "This workbench is closed."
 
 
@@ -54,14 +57,18 @@ def _as_observed(result: object) -> object:
     return None if isinstance(result, Exception) else result
 
 
-def _current_review(parts: _Parts, answer: Answer) -> Review | Exception:
+def _current_review(parts: _Parts, seen: Seen) -> Review | Exception:
     try:
-        review = parts.session.tracker.review(answer)
+        file = parts.session.review_of(seen.answer)
+    except StoppedError:
+        raise
     except Exception as error:  # noqa: BLE001
         parts.screen.show_file(on_screen(error))
         return error
+    with parts.session.tracker.lock:
+        file.select(seen.selected)
     parts.screen.show_file()
-    return review
+    return file.review
 
 
 class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
@@ -145,7 +152,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         decision: Decision | Preference | None = None,
         value_function: ValueFunction | None = None,
     ) -> None:
-        self._attach(Session.start(explainer, rows, candidates, decision, value_function))
+        self._attach(start(explainer, rows, candidates, decision, value_function))
 
     @classmethod
     def open(
@@ -162,7 +169,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         path : str or path-like
             A ``.rshap`` file.
         explainer : Explainer
-            The model and data to compute with. The seed comes from the file.
+            The model and data to compute with. The seed comes from the file, and so do the goal
+            and the features' meanings unless the explainer has its own.
         references : mapping of str to mask or DataFrame, optional
             By candidate, any masks or tables, of which a file has only fingerprints.
 
@@ -190,7 +198,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         >>> workbench.close()
         """
         workbench = cls.__new__(cls)
-        workbench._attach(Session.resume(Path(path), explainer, references))
+        workbench._attach(resume(Path(path), explainer, references))
         return workbench
 
     def _attach(self, session: Session) -> None:
@@ -208,6 +216,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         session.on_answer = self._answered
         session.on_plans = screen.show_plans
         session.on_review = self._reviewed
+        self._watching: Repeating | None = None
+        self._watch_files(session)
         session.refresh()
 
     def _open_parts(self) -> _Parts:
@@ -216,11 +226,17 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         return self._parts
 
     def _await_result(self, name: str) -> object:
-        self._open_parts().session.settled()
-        self._announcing.wait()
-        if self._parts is None:
-            raise InputError(_CLOSED)
-        result = self._results[name]
+        parts = self._open_parts()
+        parts.session.settled()
+        if name == "review":
+            self._read_files_again()
+        if name == "review" or parts.session.has_plans:
+            self._announcing.wait()
+            self._open_parts()
+            result = self._results[name]
+        else:
+            # Observers hear once the review is made, which waits for the plans. These need not.
+            result = getattr(parts.screen.active.seen(), name)
         if isinstance(result, Exception):
             raise result
         return result
@@ -264,12 +280,25 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
                 selected=seen.selected,
                 explanation=seen.explanation,
                 ranking=seen.ranking,
-                review=_current_review(parts, seen.answer),
+                review=_current_review(parts, seen),
             )
 
     def _reviewed(self) -> None:
-        self._open_parts().screen.show_file()
+        parts = self._open_parts()
+        parts.screen.review_changed()
         self._announcing.request()
+        self._watch_files(parts.session)
+
+    def _watch_files(self, session: Session) -> None:
+        """From the first file on, so that others' remarks show up without being asked for."""
+        has_file = any(file.path for file in list(session.tracker.files.values()))
+        if has_file and self._watching is None:
+            self._watching = Repeating(self._read_files_again, _SECONDS_BETWEEN_LOOKS_AT_FILES)
+
+    def _read_files_again(self) -> None:
+        parts = self._parts
+        if parts is not None and parts.session.tracker.read_files_again():
+            parts.session.on_review()
 
     @property
     def plans(self) -> Plans | None:
@@ -442,6 +471,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
             parts.screen.close()
             parts.session.close()
             self._announcing.close()
+            if self._watching is not None:
+                self._watching.close()
             self._results = dict.fromkeys(_RESULTS)
             self.children = ()
             self.layout.close()

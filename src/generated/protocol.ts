@@ -34,6 +34,8 @@ export interface Request {
     | ResolveComment
     | Sign
     | Save
+    | OpenFile
+    | Describe
     | FindRows
     | FindLevels
     | Suggest
@@ -327,6 +329,7 @@ export interface AddComment {
   author: string;
   text: string;
   on: Anchor;
+  case?: string;
 }
 /**
  * What a comment is about.
@@ -347,7 +350,20 @@ export interface Sign {
 }
 export interface Save {
   do: "save";
+  path?: string | null;
+  case?: string;
+}
+/**
+ * Go on with a saved review. It is an edit, which can be undone.
+ */
+export interface OpenFile {
+  do: "open";
   path: string;
+}
+export interface Describe {
+  do: "describe";
+  title?: string | null;
+  purpose?: string | null;
 }
 export interface FindRows {
   do: "find_rows";
@@ -368,7 +384,7 @@ export interface Suggest {
   vary?: string[];
 }
 export interface Fetch {
-  do: "code" | "report" | "compare_samplers" | "verify";
+  do: "code" | "report" | "file" | "compare_samplers" | "verify";
 }
 export interface Reply {
   id: string;
@@ -379,8 +395,9 @@ export interface Reply {
   levels: Levels | null;
   suggestions: Suggestions | null;
   tried: Tried | null;
+  taken: Taken | null;
   readings: Reading[];
-  place: "" | "candidates" | "plan" | "graph" | "decision" | "settings";
+  place: "" | "candidates" | "plan" | "graph" | "decision" | "settings" | "review";
   revision: number;
 }
 export interface RowPage {
@@ -424,6 +441,14 @@ export interface Tried {
   meets_goal: boolean;
   text: string;
   notes: string[];
+}
+/**
+ * With a refusal to save: the file that is in the way, and a name that is free.
+ */
+export interface Taken {
+  path: string;
+  free: string;
+  can_open: boolean;
 }
 /**
  * One way to read a command.
@@ -740,16 +765,23 @@ export interface StatusView {
   error: string;
 }
 export interface FileView {
+  case: string;
+  title: string;
+  purpose: string;
   review: ReviewView | null;
   problem: string;
   path: string;
+  trouble: string;
   unsaved: boolean;
 }
 export interface ReviewView {
   digest: string;
+  version: number;
   anchors: AnchorView[];
   comments: CommentView[];
   signatures: SignatureView[];
+  lapses: Lapse[];
+  history: VersionView[];
   dropped: string[];
 }
 export interface AnchorView {
@@ -761,6 +793,7 @@ export interface CommentView {
   author: string;
   at: string;
   about: string;
+  was: string | null;
   text: string;
   resolved_by: string | null;
 }
@@ -768,6 +801,22 @@ export interface SignatureView {
   author: string;
   at: string;
   current: boolean;
+}
+/**
+ * The people who last signed one earlier version, and how the current one differs.
+ */
+export interface Lapse {
+  signers: string[];
+  version: number | null;
+  changes: string[];
+  effects: string[];
+  answer_then: string;
+  answer_now: string;
+}
+export interface VersionView {
+  number: number;
+  signers: string[];
+  answer: string;
 }
 /**
  * The edits, for the notebook to keep.

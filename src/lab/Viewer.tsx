@@ -4,7 +4,7 @@ import type { Remark } from "../commands";
 import { useAttempt } from "../controls/attempt";
 import type { DocumentView } from "../generated/protocol";
 import { Discussion } from "../review/Discussion";
-import { downloadReport } from "../review/download";
+import { download } from "../review/download";
 import { ask } from "./server";
 
 export function Viewer({ path }: { path: string }): JSX.Element {
@@ -29,7 +29,7 @@ export function Viewer({ path }: { path: string }): JSX.Element {
       <div class="rs-aside rs-stack">
         {said}
         {shown ? (
-          <Discussion view={shown.review} remark={remark} />
+          <Discussion subject={path} view={shown.review} remark={remark} />
         ) : (
           !failed && <p class="rs-hint">Opening…</p>
         )}
@@ -38,7 +38,7 @@ export function Viewer({ path }: { path: string }): JSX.Element {
             Reload
           </button>
           {shown && (
-            <button type="button" onClick={() => downloadReport(path, shown.report)}>
+            <button type="button" onClick={() => download(path, "html", shown.report)}>
               Download the report
             </button>
           )}

@@ -6,16 +6,24 @@ import { plain, Select } from "../controls/choices";
 import { when } from "../controls/format";
 import type { ReviewView } from "../generated/protocol";
 import { storeAuthor, storedAuthor } from "./author";
+import { Signatures } from "./Signatures";
+
+// Half-written comments outlast a look at another case, or a file that fails to load.
+const drafts = new Map<string, string>();
 
 export function Discussion({
+  subject,
   view,
   remark,
 }: {
+  /** The case or the file that it is about. */
+  subject: string;
   view: ReviewView;
   remark: (remark: Remark) => Promise<unknown>;
 }): JSX.Element {
   const [author, setAuthor] = useState(storedAuthor);
-  const [text, setText] = useState("");
+  const [text, setText] = useState(drafts.get(subject) ?? "");
+  drafts.set(subject, text);
   const [about, setAbout] = useState("");
   const commenting = useAttempt();
   const signing = useAttempt();
@@ -47,6 +55,7 @@ export function Discussion({
           <p class="rs-hint">
             <strong>{each.author}</strong> on {each.about}
           </p>
+          {each.was !== null && <p class="rs-hint">That has changed since. It was: {each.was}</p>}
           <p class="rs-comment">{each.text}</p>
           <div class="rs-line rs-hint">
             <span class="rs-grow">{when(each.at)}</span>
@@ -91,16 +100,7 @@ export function Discussion({
           {line}
         </p>
       ))}
-      <h3>Signatures</h3>
-      {view.signatures.map(({ author, at, current }, i) => (
-        <p key={i} class="rs-line rs-wrap rs-signature">
-          <strong>{author}</strong>
-          <span class="rs-hint rs-grow">{when(at)}</span>
-          <span class={current ? "rs-badge rs-current" : "rs-badge rs-lapsed"}>
-            {current ? "current" : "lapsed"}
-          </span>
-        </p>
-      ))}
+      <Signatures view={view} />
       <div class="rs-line">
         <span class="rs-hint rs-grow">
           Signing records agreement, and does not prove identity. Any change to the choices or

@@ -6,6 +6,7 @@ import type { EditorsView } from "../generated/protocol";
 import { GraphEditor } from "../graph/GraphEditor";
 import { PlanPanel } from "../plan/PlanPanel";
 import { ReviewPanel } from "../review/ReviewPanel";
+import type { Names } from "../review/saving";
 import { Builder } from "../subspace/Builder";
 import { DecisionPanel } from "../utility/DecisionPanel";
 import { Candidates } from "./Candidates";
@@ -22,6 +23,7 @@ interface Props {
   send: Send;
   tab: string;
   openTab: (tab: string) => void;
+  names: Names;
 }
 
 // Each of these follows a trait of its own, so that a new answer does not redraw every tab.
@@ -41,17 +43,14 @@ function Decision(props: { seat: Seat; send: Send; view: EditorsView }): JSX.Ele
   );
 }
 
-function Review({ seat, send }: { seat: Seat; send: Send }): JSX.Element | null {
+function Review({ seat, send, names }: Props): JSX.Element | null {
   const file = useTrait(seat, "file");
-  return file && <ReviewPanel file={file} send={send} />;
+  return file && <ReviewPanel file={file} send={send} names={names} />;
 }
 
 function Tabs(props: Props & { titles: Options<string> }): JSX.Element {
   const review = useTrait(props.seat, "file")?.review;
-  const signatures = review?.signatures ?? [];
-  const lapsed = signatures.some(
-    (one) => !signatures.some((other) => other.current && other.author === one.author),
-  );
+  const lapsed = review?.signatures.some((each) => !each.current) ?? false;
   const open = review?.comments.filter((comment) => !comment.resolved_by).length;
   const options = props.titles.map(
     ([name, title]) => [name, name === "review" ? reviewTitle(lapsed, open) : title] as const,
@@ -65,7 +64,14 @@ function Tabs(props: Props & { titles: Options<string> }): JSX.Element {
         options={options}
         choose={props.openTab}
       />
-      {lapsed && <p class="rs-error">A signature has lapsed: something changed after signing.</p>}
+      {lapsed && props.tab !== "review" && (
+        <p class="rs-error">
+          A signature has lapsed.{" "}
+          <button type="button" class="rs-link" onClick={() => props.openTab("review")}>
+            See what changed
+          </button>
+        </p>
+      )}
     </>
   );
 }
@@ -102,7 +108,7 @@ export function Editors(props: Props): JSX.Element {
       "review",
       "Review",
       <div key="review" class="rs-stack">
-        <Review seat={seat} send={send} />
+        <Review {...props} />
         <EditLog edits={view.edits} />
       </div>,
     ],

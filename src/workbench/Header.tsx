@@ -4,6 +4,7 @@ import { type Seat, useTrait } from "../bridge";
 import type { Command, Send } from "../commands";
 import { useAttempt, withdraw } from "../controls/attempt";
 import { Segments } from "../controls/choices";
+import { type Names, useSaving } from "../review/saving";
 import { RowTable } from "../rows/RowTable";
 import { Builder } from "../subspace/Builder";
 import { CodeDrawer } from "./CodeDrawer";
@@ -15,6 +16,7 @@ interface Props {
   /** The whole workbench, whose keys the header answers. */
   node: HTMLElement;
   openTab: (tab: string) => void;
+  names: Names;
 }
 
 function travelOf(event: KeyboardEvent): "undo" | "redo" | null {
@@ -26,10 +28,11 @@ function travelOf(event: KeyboardEvent): "undo" | "redo" | null {
   return key === "y" ? "redo" : null;
 }
 
-export function Header({ seat, send, node, openTab }: Props): JSX.Element | null {
+export function Header({ seat, send, node, openTab, names }: Props): JSX.Element | null {
   const view = useTrait(seat, "header");
   const file = useTrait(seat, "file");
   const { run, said } = useAttempt();
+  const saving = useSaving(file, send, names);
   const [drawer, setDrawer] = useState<"rows" | "code" | null>(null);
   const [browsing, setBrowsing] = useState(false);
   const act = (command: Command): Promise<unknown> => run(send(command));
@@ -112,14 +115,15 @@ export function Header({ seat, send, node, openTab }: Props): JSX.Element | null
           </button>
           <button
             type="button"
-            title={file.path}
-            disabled={!file.unsaved}
-            onClick={() => act({ do: "save", path: file.path })}
+            title={saving.name}
+            disabled={saving.isSaved || saving.pending}
+            onClick={saving.save}
           >
-            {file.unsaved ? "Save" : "Saved"}
+            {saving.isSaved ? "Saved" : "Save"}
           </button>
         </div>
       </div>
+      {saving.said}
       {said ??
         (view.others_edit && (
           <p class="rs-hint rs-others-edit" role="status">

@@ -7,6 +7,7 @@ import { useWidth } from "../controls/size";
 import { Version } from "../controls/version";
 import { LOST } from "../kernel";
 import { browserId } from "../review/author";
+import { useNames } from "../review/saving";
 import { ChartSection } from "./ChartSection";
 import { Editors } from "./Editors";
 import { Header } from "./Header";
@@ -21,6 +22,7 @@ function Versioned(props: { seat: Seat; children: ComponentChildren }): JSX.Elem
 function Seated({ link, seat, isOwn }: { link: Link; seat: Seat; isOwn: boolean }): JSX.Element {
   const { model, node, send, contact } = link;
   const [tab, setTab] = useState("candidates");
+  const names = useNames();
   const [cell, setCell] = useState<Cell | null>(null);
   const root = useRef<HTMLDivElement>(null);
   const isInPage = useWidth(root) > 0;
@@ -35,9 +37,9 @@ function Seated({ link, seat, isOwn }: { link: Link; seat: Seat; isOwn: boolean 
       {contact !== "live" && <Problem text={LOST[contact]} />}
       <Versioned seat={seat}>
         {cell && isOwn && <KeptWork link={link} seat={seat} cell={cell} own={model.get("key")} />}
-        <Header seat={seat} send={send} node={node} openTab={setTab} />
+        <Header seat={seat} send={send} node={node} openTab={setTab} names={names} />
         <div class="rs-body">
-          <Editors seat={seat} send={send} tab={tab} openTab={setTab} />
+          <Editors seat={seat} send={send} tab={tab} openTab={setTab} names={names} />
           <div class="rs-results">
             <ChartSection part="attribution" link={link} seat={seat} isOwn={isOwn} />
             <ChartSection part="reward" link={link} seat={seat} isOwn={isOwn} />

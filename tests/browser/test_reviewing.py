@@ -45,7 +45,7 @@ def test_two_people_on_one_notebook(browser, tmp_path, collaborative):
         expect(first.locator(".rs-signature")).to_contain_text("current")
         button(first, "Save").click()
         expect(button(second, "Saved")).to_be_visible()
-        assert rs.Review.load(server.root / "review.rshap").signatures[0].current
+        assert rs.Review.load(server.root / "row-64.rshap").signatures[0].current
         button(first, "Undo").click()
         expect(second.locator(".rs-signature")).to_contain_text("lapsed")
 

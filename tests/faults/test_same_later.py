@@ -60,7 +60,9 @@ def by_function(explainer):
 
 EVERY_KIND = QUESTIONS | {"sampled": sampled, "by_function": by_function}
 # The question, which is what verifying starts from, and the past, which cannot be asked again.
-NOT_RESULTS = re.compile(r"form|rows|goal|inquiry|setup\.seed|setup\.model|versions|dropped")
+NOT_RESULTS = re.compile(
+    r"form|rows|goal|inquiry|title|purpose|setup\.seed|setup\.model|versions|dropped"
+)
 FOUND_BY_SEARCH = re.compile(r"inquiry\.(candidates|search\.rules_tried)")
 
 
@@ -121,7 +123,7 @@ def edits(node, trail=()):
 
 def edits_that_verify(file, opened, explainer):
     searched, passed, tried = file["case"]["inquiry"]["search"], [], 0
-    original = opened(file).record.case
+    original = opened(file).case
     for place, _ in edits(file["case"]):
         if NOT_RESULTS.match(place) and not (searched and FOUND_BY_SEARCH.match(place)):
             continue
@@ -130,7 +132,7 @@ def edits_that_verify(file, opened, explainer):
         except rs.InputError:
             continue
         # A key that is left out stands for its default, and unused context is no result.
-        if review.record.case == original or place == "setup.context":
+        if review.case == original or place == "setup.context":
             continue
         tried += 1
         if review.verify(explainer).ok:

@@ -123,7 +123,7 @@ import rshap_widget as rs
 assert rs.Change("a").added == 7
 for path in sys.argv[1:]:
     review = rs.Review.load(path).comment("Later.", "C").save(path)
-    assert review.record.case.setup.added == review.ranking.best.appraisal.added == 7
+    assert review.case.setup.added == review.ranking.best.appraisal.added == 7
     assert rs.Review.load(path).signatures[0].current, path
 """
 

@@ -245,7 +245,7 @@ def test_a_search_and_an_audit_on_context_verify(tmp_path):
         rs.Review(result).save(tmp_path / name)
         loaded = rs.Review.load(tmp_path / name)
         assert loaded.verify(explainer).ok
-        assert "secret" not in loaded.record.case.rows.context
+        assert "secret" not in loaded.case.rows.context
         assert repr(loaded.ranking) == repr(result)
 
 

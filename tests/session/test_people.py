@@ -89,6 +89,10 @@ def test_each_looks_at_their_own_candidate_and_python_at_the_last(workbench):
 
 def test_an_adopted_rule_loses_its_held_out_reward_when_it_is_edited(workbench):
     ada = Person(workbench, "Ada")
+    ada.do(
+        "edit_decision", edit={"do": "set_utility", "action": "wait", "outcome": "yes", "text": "0"}
+    )
+    ada.do("set_settings", min_rows="5")
     name = next(each.name for each in ada.do("suggest")["suggestions"].found if each.adoptable)
     ada.do("adopt", name=name)
     ada.bound("older", "0:age", low="45")

@@ -70,7 +70,7 @@ class Tab:
         return " ".join(plan_sentences(self.answer))
 
     def view(self, chosen=""):
-        explained = self.session.explained_or_first(self.session.state)
+        explained = self.session.rows.explained_or_first(self.session.state)
         return plan_view(self.answer, explained, self.session.profiles, chosen)
 
     def line(self, name):

@@ -132,7 +132,7 @@ def test_a_signature_lapses_on_an_edit_and_dropped_candidates_are_kept(tmp_path,
     rs.Review.load("a.rshap").comment("From elsewhere", "B").save("a.rshap")
     assert "were kept" in workbench.perform({"do": "save", "path": "a"})["notice"]
     saved = rs.Review.load("a.rshap")
-    assert ([d.candidate.name for d in saved.record.case.dropped], saved.comments[0].author) == (
+    assert ([d.candidate.name for d in saved.case.dropped], saved.comments[0].author) == (
         ["candidate"],
         "B",
     )

@@ -51,7 +51,15 @@ from rshap_widget.session.commands.question import (
     SetValueFunction,
     UseCohort,
 )
-from rshap_widget.session.commands.review import AddComment, Remark, ResolveComment, Save, Sign
+from rshap_widget.session.commands.review import (
+    AddComment,
+    Describe,
+    OpenFile,
+    Remark,
+    ResolveComment,
+    Save,
+    Sign,
+)
 from rshap_widget.session.commands.subspace import (
     AddCondition,
     ChangeCondition,
@@ -89,6 +97,7 @@ __all__ = [
     "ChooseDecision",
     "DecisionEdit",
     "DecisionKind",
+    "Describe",
     "Edit",
     "EditDecision",
     "EditGraph",
@@ -107,6 +116,7 @@ __all__ = [
     "MarkOutcome",
     "MissingRows",
     "Mode",
+    "OpenFile",
     "PasteProbabilities",
     "PasteUtilities",
     "PickRow",
@@ -165,6 +175,8 @@ AnyCommand: TypeAlias = Annotated[
     | ResolveComment
     | Sign
     | Save
+    | OpenFile
+    | Describe
     | FindRows
     | FindLevels
     | Suggest

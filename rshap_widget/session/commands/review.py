@@ -13,6 +13,8 @@ class AddComment(Command):
     author: str
     text: str
     on: Anchor
+    case: str = ""
+    """The key of the case on the sender's screen, so that it cannot land on another person's."""
 
 
 class ResolveComment(Command):
@@ -33,4 +35,19 @@ Remark: TypeAlias = Annotated[AddComment | ResolveComment | Sign, Field(discrimi
 
 class Save(Command):
     do: Literal["save"]
+    path: str | None = None
+    """By default the case's own file."""
+    case: str = ""
+
+
+class OpenFile(Command):
+    """Go on with a saved review. It is an edit, which can be undone."""
+
+    do: Literal["open"]
     path: str
+
+
+class Describe(Command):
+    do: Literal["describe"]
+    title: str | None = None
+    purpose: str | None = None

@@ -71,4 +71,4 @@ class Suggest(Command):
 
 
 class Fetch(Command):
-    do: Literal["code", "report", "compare_samplers", "verify"]
+    do: Literal["code", "report", "file", "compare_samplers", "verify"]

@@ -68,7 +68,7 @@ def _new_actions(
         changes = tuple(
             change
             for step in alternative.steps
-            for change in _changes_for(step, plans.changes, dataset)
+            for change in _changes_for(step, plans.asked.changes, dataset)
         )
         if set(changes) not in map(set, actions.values()):
             name = shortened(steps_in_words(alternative.steps, plans.meanings), _LONGEST_NAME)

@@ -12,7 +12,7 @@ from rshap_widget.session.parsing.ambiguity import Reading
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.views.decision import ProspectView, prospects
 from rshap_widget.ui.views.plan import Tried, plan_sentences
-from rshap_widget.ui.views.review import ReviewView
+from rshap_widget.ui.views.review import Taken
 from rshap_widget.ui.views.rows import RowPage
 from rshap_widget.ui.views.subspace import Levels
 from rshap_widget.wording import number
@@ -31,13 +31,6 @@ class OutcomeView(Frozen):
     prospects: list[ProspectView] = []
     remark: str = ""
     problem: str = ""
-
-
-class FileView(Frozen):
-    review: ReviewView | None
-    problem: str
-    path: str
-    unsaved: bool
 
 
 class KeptView(Frozen):
@@ -76,6 +69,7 @@ class Reply(Frozen):
     levels: Levels | None = None
     suggestions: Suggestions | None = None
     tried: Tried | None = None
+    taken: Taken | None = None
     readings: tuple[Reading, ...] = ()
     """With an error: the ways in which the command could be read."""
     place: Place = ""

@@ -1,9 +1,9 @@
 """The review panel's snapshot."""
 
-from collections.abc import Sequence
-
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.review.record import Anchor, Comment
+from rshap_widget.review.lapses import Lapse, lapses_of
+from rshap_widget.review.record import Anchor
+from rshap_widget.review.remarks import Comment
 from rshap_widget.review.review import Review
 
 _ANCHORS_OFFERED = 500
@@ -19,6 +19,8 @@ class CommentView(Frozen):
     author: str
     at: str
     about: str
+    was: str | None
+    """What it was about, if that has changed."""
     text: str
     resolved_by: str | None
 
@@ -29,43 +31,65 @@ class SignatureView(Frozen):
     current: bool
 
 
+class VersionView(Frozen):
+    number: int
+    signers: list[str]
+    answer: str
+
+
 class ReviewView(Frozen):
     digest: str
+    version: int
     anchors: list[AnchorView]
     comments: list[CommentView]
     signatures: list[SignatureView]
+    lapses: list[Lapse]
+    history: list[VersionView]
     dropped: list[str]
 
 
-def _comment_view(comment: Comment, anchors: Sequence[Anchor]) -> CommentView:
-    about = str(comment.on)
-    if comment.on not in anchors:
-        about += " (since changed)"
+class Taken(Frozen):
+    """With a refusal to save: the file that is in the way, and a name that is free."""
+
+    path: str
+    free: str
+    can_open: bool
+
+
+def _comment_view(comment: Comment) -> CommentView:
     return CommentView(
         id=comment.id,
         author=comment.author,
         at=comment.at,
-        about=about,
+        about=str(comment.on),
+        was=comment.was,
         text=comment.text,
         resolved_by=comment.resolved_by,
     )
 
 
+def _version_view(earlier: Review) -> VersionView:
+    signers = [each.author for each in earlier.signatures if each.current]
+    return VersionView(number=earlier.version, signers=signers, answer=earlier.ranking.summary())
+
+
 def review_view(review: Review, *, outdated: bool = False) -> ReviewView:
     """``outdated`` says that the question has changed since, so that no signature holds."""
-    anchors = review.anchors
     return ReviewView(
         digest=review.digest,
+        version=review.version,
         anchors=[
-            AnchorView(anchor=anchor, label=str(anchor)) for anchor in anchors[:_ANCHORS_OFFERED]
+            AnchorView(anchor=anchor, label=str(anchor))
+            for anchor in review.anchors[:_ANCHORS_OFFERED]
         ],
-        comments=[_comment_view(comment, anchors) for comment in review.comments],
+        comments=[_comment_view(comment) for comment in review.comments],
         signatures=[
             SignatureView(author=each.author, at=each.at, current=each.current and not outdated)
             for each in review.signatures
         ],
+        lapses=[] if outdated else lapses_of(review.contents),
+        history=[] if outdated else [_version_view(earlier) for earlier in review.history],
         dropped=[
-            f"{each.candidate.name}: {each.candidate.reference}"
-            for each in review.record.case.dropped
+            f"{each.candidate.name}: {each.candidate.reference}" for each in review.case.dropped
         ],
     )
