@@ -30,9 +30,13 @@ class Hand:
     def one(self, *options):
         return self.rng.choice(options)
 
-    def any(self):
-        parts = [getattr(self, name) for name in dir(self) if name.startswith("_on_")]
-        return self.one(*(self.one(*parts)() or self._on_header()))
+    def any(self, done):
+        """Half of the time, one that has not taken effect yet."""
+        parts = [getattr(self, name)() for name in dir(self) if name.startswith("_on_")]
+        new = [each for part in parts for each in part if verbs_of(each) - done]
+        if new and self.rng.random() < 0.5:
+            return self.one(*new)
+        return self.one(*self.one(*filter(None, parts)))
 
     def _conditions(self, target, view):
         sampling = self.one({"shuffle": True}, {"cutoff": self.text}, {"uniform": self.one(0, 1)})
@@ -81,7 +85,8 @@ class Hand:
     def _on_header(self):
         kept = (self.sees.kept or {}).get("edits") or "{}"
         return [
-            {"do": self.one("undo", "undo", "redo")},
+            {"do": "undo"},
+            {"do": "redo"},
             {"do": "use_cohort"},
             {"do": "pick_row", "position": self.one(1, 2, 3), "add": self.one(0, 0, 1)},
             {"do": "look", "attribution": self.one(*self.sees.attribution["tabs"])[0]},

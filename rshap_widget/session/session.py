@@ -301,6 +301,7 @@ class Session:
         return self.answer
 
     def settled_plans(self) -> PlanAnswer:
+        self._answering.wait()  # It may find that the model has changed.
         self._planning.wait()
         return self.plan_answer
 

@@ -152,7 +152,6 @@ class Screen:
             self.output.update(bundle)
 
     def _settled_still(self) -> Bundle | None:
-        self._session.settled()
         self._session.settled_plans()
         return self._still()
 

@@ -324,7 +324,6 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         """
         parts = self._parts
         if parts is not None:
-            parts.session.settled()
             parts.session.settled_plans()
             parts.screen.wait()
             self._announcing.wait()

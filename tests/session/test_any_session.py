@@ -23,7 +23,7 @@ MIXED = pd.DataFrame(
 )
 # Some samplers take only numbers.
 NUMBERS = MIXED.assign(**{NAMES[1]: RNG.integers(0, 2, 90), NAMES[2]: RNG.normal(size=90)})
-SESSIONS = 24
+SESSIONS = 2 * len(SAMPLERS)
 STEPS = 40
 
 
@@ -66,26 +66,29 @@ def check_file(workbench, other_seed, path):
     reopened = rs.Workbench.open(path, other_seed)
     assert reopened.review.digest == workbench.review.digest
     assert reopened.review.signatures[-1].current
+    if stored.plans is not None:
+        assert stored.plans["cost"].tolist() == reopened.plans.costs.tolist()
     reopened.select(workbench.selected)
     np.testing.assert_array_equal(reopened.explanation.values, workbench.explanation.values)
     check_script(reopened, other_seed)
     reopened.close()
 
 
-def run_session(session, folder):
-    """Returns the verbs and the samplers that took effect."""
+def run_session(session, folder, done):
+    """Adds to ``done`` the verbs that took effect, and the samplers that were checked."""
     rng = random.Random(session)
     explainer = explainer_for(session, seed=session)
     workbench = rs.Workbench(explainer)
     first = workbench.explanation
     people = [Person(workbench, "Ada"), Person(workbench, "Ben")][: 1 + session % 3 // 2]
-    done = set()
-    for step in range(1, STEPS + 1):
+    if session % 2:
+        people[0].do("set_value_function", kind="conditional", samplers=[SAMPLERS[session // 2]])
+    for step in range(STEPS + 1):
         person = rng.choice(people)
-        command = Hand(rng, person.sees, NAMES).any()
+        command = Hand(rng, person.sees, NAMES).any(done)
         try:
             person.do(command["do"], **{key: command[key] for key in command.keys() - {"do"}})
-        except (rs.InputError, FileExistsError):
+        except (rs.InputError, FileNotFoundError):
             pass
         else:
             done |= verbs_of(command)
@@ -101,12 +104,11 @@ def run_session(session, folder):
         check_script(workbench, explainer)
         check_file(workbench, explainer_for(session, seed=99), folder / f"{step}.rshap")
     if len(people) == 1:
-        for _ in range(STEPS):
+        for _ in range(STEPS + 2):
             workbench.undo()
         workbench.select(workbench.ranking.inquiry.candidates[0].name)
         np.testing.assert_array_equal(workbench.explanation.values, first.values)
     workbench.close()
-    return done
 
 
 def test_the_screen_the_script_and_the_file_agree(tmp_path, monkeypatch):
@@ -114,5 +116,5 @@ def test_the_screen_the_script_and_the_file_agree(tmp_path, monkeypatch):
     for session in range(SESSIONS):
         (folder := tmp_path / str(session)).mkdir()
         monkeypatch.chdir(folder)
-        done |= run_session(session, folder)
+        run_session(session, folder, done)
     assert {*every_verb(), *SAMPLERS} - done == set()
