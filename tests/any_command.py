@@ -95,11 +95,14 @@ class Hand:
         ]
 
     def _on_graph(self):
-        other = self.one(*self.features)
+        placed = [
+            name for each in self.sees.editors["graph"]["components"] for name in each["members"]
+        ]
+        other = self.one(*(placed or self.features))
         where = self.one("last", "last", "apart", "out", "beside")
         edits = [
             {"do": "place_features", "features": [self.feature], "where": where, "beside": other},
-            {"do": "place_features", "features": [other], "where": "last"},
+            {"do": "place_features", "features": [self.feature], "where": "last"},
             {"do": "set_arrow", "cause": self.feature, "effect": other, "present": self.one(0, 1)},
             {"do": "set_confounded", "member": self.feature, "confounded": True},
         ]

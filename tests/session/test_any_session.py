@@ -23,7 +23,11 @@ MIXED = pd.DataFrame(
 )
 # Some samplers take only numbers.
 NUMBERS = MIXED.assign(**{NAMES[1]: RNG.integers(0, 2, 90), NAMES[2]: RNG.normal(size=90)})
-SESSIONS = 2 * len(SAMPLERS)
+RECOURSE = rs.Decision(
+    pd.DataFrame({"yes": [2, 1], "no": [-1, 0]}, index=["act", "wait"]),
+    rs.Recourse(rs.prediction >= 1, {"act": rs.Change("plain"), "wait": []}),
+)
+SESSIONS = 4 * len(SAMPLERS)
 STEPS = 40
 
 
@@ -78,11 +82,13 @@ def run_session(session, folder, done):
     """Adds to ``done`` the verbs that took effect, and the samplers that were checked."""
     rng = random.Random(session)
     explainer = explainer_for(session, seed=session)
-    workbench = rs.Workbench(explainer)
+    workbench = rs.Workbench(
+        explainer, *([] if session % 3 else [explainer.data[4:5], None, RECOURSE])
+    )
     first = workbench.explanation
     people = [Person(workbench, "Ada"), Person(workbench, "Ben")][: 1 + session % 3 // 2]
     if session % 2:
-        people[0].do("set_value_function", kind="conditional", samplers=[SAMPLERS[session // 2]])
+        people[0].do("set_value_function", kind="conditional", samplers=[SAMPLERS[session // 4]])
     for step in range(STEPS + 1):
         person = rng.choice(people)
         command = Hand(rng, person.sees, NAMES).any(done)
