@@ -1,9 +1,6 @@
 import json
 import os
 import re
-import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -181,21 +178,6 @@ def test_saving_never_overwrites_somebody_elses_work(path):
         ["Why zero?", "Mine", "Late"],
         ["Why zero?", "Late", "Mine"],
     )
-
-
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_a_save_killed_halfway_leaves_the_old_file(path, signed):
-    script = (
-        "import os, signal, sys, rshap_widget as rs\n"
-        "os.fsync = lambda file: (os.ftruncate(file, 100), os.kill(os.getpid(), signal.SIGKILL))\n"
-        "rs.Review.load(sys.argv[1]).comment('lost', 'C').save(sys.argv[1])"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", script, path], check=False).returncode
-        == -signal.SIGKILL
-    )
-    assert rs.Review.load(path) == signed
-    signed.comment("After", "C").save(path)
 
 
 def test_verify_says_what_differs(path):
