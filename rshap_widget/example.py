@@ -10,6 +10,10 @@ _SOURCES = (
 )
 
 
+def example_notebook() -> bytes:
+    return next(source for source in _SOURCES if source.exists()).read_bytes()
+
+
 def _write_or_reuse(target: Path, content: bytes) -> bool:
     """Whether ``target`` now holds ``content``. Nothing is overwritten."""
     try:
@@ -22,7 +26,7 @@ def _write_or_reuse(target: Path, content: bytes) -> bool:
 
 def place_example(folder: Path) -> Path:
     """Write the notebook under the first free name, or reuse a copy that is untouched."""
-    content = next(source for source in _SOURCES if source.exists()).read_bytes()
+    content = example_notebook()
     target = folder / "rshap-example.ipynb"
     attempt = 1
     while not _write_or_reuse(target, content):

@@ -46,7 +46,9 @@ def chromium():
 
 
 class Server:
-    def __init__(self, folder, browser, *, collaborative=False):
+    def __init__(self, folder, browser, *, collaborative=False, base_url="", config=None):
+        """``config`` adds options by class. Classes that it names may come from this folder."""
+        self._base_url, self._config = base_url, config or {}
         self.root, self.browser, self.token = Path(folder, "root"), browser, secrets.token_hex(8)
         self._home, self._collaborative, self._contexts, self.errors = (
             Path(folder),
@@ -59,7 +61,7 @@ class Server:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        self.url, config = f"http://127.0.0.1:{port}", self._home / "config"
+        self.url, config = f"http://127.0.0.1:{port}{self._base_url}", self._home / "config"
         for folder in (self.root, config / "labconfig"):
             folder.mkdir(parents=True)
         for plugin, values in _SETTINGS.items():
@@ -74,6 +76,7 @@ class Server:
             "ServerApp": {
                 "ip": "127.0.0.1",
                 "port": port,
+                "base_url": f"{self._base_url}/",
                 "root_dir": str(self.root),
                 "allow_root": True,
                 "jpserver_extensions": {"jupyter_server_ydoc": self._collaborative},
@@ -88,6 +91,8 @@ class Server:
             },
             "JupyterNotebookApp": {"expose_app_in_browser": True},
         }
+        for name, values in self._config.items():
+            options[name] = options.get(name, {}) | values
         (config / "jupyter_server_config.json").write_text(json.dumps(options))
         folders = {
             "JUPYTER_CONFIG_DIR": "config",
@@ -102,6 +107,8 @@ class Server:
             | {name: str(self._home / folder) for name, folder in folders.items()}
             | {"JUPYTER_PREFER_ENV_PATH": "0"}
         )
+        folders_of_modules = [environment.get("PYTHONPATH"), str(Path(__file__).parent)]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders_of_modules))
         environment.pop("MPLBACKEND", None)
         with (self._home / "server.log").open("w") as log:
             self._process = subprocess.Popen(

@@ -8,7 +8,7 @@ from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.value_functions import SamplerName
 from rshap_widget.review.record import Record
 from rshap_widget.session import commands as do
-from rshap_widget.ui.server import DocumentView
+from rshap_widget.ui.document import DocumentView
 from rshap_widget.ui.tabs import Part
 from rshap_widget.ui.views.chart import ChartView
 from rshap_widget.ui.views.file import FileView

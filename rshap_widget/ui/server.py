@@ -1,10 +1,11 @@
 """The Jupyter server's side of the file viewer and the launcher card. It needs no kernel."""
 
 import asyncio
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
-from jupyter_core.utils import ensure_async
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler, path_regex
 from jupyter_server.utils import url_path_join
@@ -12,82 +13,104 @@ from pydantic import TypeAdapter, ValidationError
 from tornado import web
 
 from rshap_widget.errors import InputError
-from rshap_widget.example import place_example
+from rshap_widget.example import example_notebook
 from rshap_widget.question.frozen import Frozen, first_cause
-from rshap_widget.review import files
-from rshap_widget.review.review import Review
 from rshap_widget.session.commands import Remark
-from rshap_widget.session.discussion import remark_on
-from rshap_widget.ui.views.review import ReviewView, review_view
+from rshap_widget.ui.document import document_view, fingerprint, with_remark
+from rshap_widget.ui.served_file import ServedFile
 
 
-class DocumentView(Frozen):
-    report: str
-    review: ReviewView
+class _SentFile(Frozen):
+    name: str
+    text: str
+    version: int | None = None
+    remark: Remark | None = None
 
 
-def _document(path: Path, body: bytes | None) -> DocumentView:
-    """Open a file, and apply a remark to it as it now stands, so that nobody's is lost."""
-    if body is None:
-        review = Review.load(path)
-    else:
-        remark: Remark = TypeAdapter(Remark).validate_json(body)
-        with files.lock(path):
-            review = remark_on(Review.load(path), remark).save(path)
-    return DocumentView(report=review.to_html(), review=review_view(review))
-
-
-class _FileHandler(APIHandler):
+class _Handler(APIHandler):
     auth_resource = "contents"
 
-    async def _located(self, path: str, kind: str) -> tuple[Path, bool]:
-        """The contents manager refuses what is hidden or outside the server's folder."""
-        manager: Any = self.contents_manager
-        model = await ensure_async(manager.get(path, content=False, type=kind))
-        return Path(manager.root_dir, model["path"]), model["writable"]
-
-    def _refuse(self, reason: str) -> None:
-        self.set_status(400)
-        self.finish({"message": reason})
-
-
-class ReviewHandler(_FileHandler):
-    async def _respond(self, path: str, body: bytes | None) -> None:
-        file, writable = await self._located(path, "file")
-        if body is not None and not writable:
-            raise web.HTTPError(403, "The file is read-only.")
+    @contextmanager
+    def _refusing_bad_input(self) -> Iterator[None]:
         try:
-            document = await asyncio.to_thread(_document, file, body)
+            yield
         except (InputError, OSError) as error:
             self._refuse(str(error))
         except ValidationError as error:
             self._refuse(first_cause(error))
-        else:
-            self.finish(document.model_dump_json())
+
+    def _refuse(self, reason: str) -> None:
+        self.set_status(HTTPStatus.BAD_REQUEST)
+        self.finish({"message": reason})
+
+    def _finish_empty(self) -> None:
+        self.set_status(HTTPStatus.NO_CONTENT)
+        self.finish()
+
+    async def _show(self, content: bytes, name: str, version: int | None) -> None:
+        view = await asyncio.to_thread(document_view, content, name, version)
+        self.finish(view.model_dump_json())
+
+
+class ReviewHandler(_Handler):
+    """For the server's own files."""
 
     @web.authenticated
     @authorized
     async def get(self, path: str) -> None:
-        await self._respond(path, None)
+        """Show the file, unless it still has the fingerprint ``known``."""
+        file = ServedFile(self.contents_manager, path)
+        self.set_header("Cache-Control", "no-store")
+        with self._refusing_bad_input():
+            asked = self.get_query_argument("version", "") or None
+            version: int | None = TypeAdapter(int | None).validate_python(asked)
+            content = await file.read()
+            if fingerprint(content) == self.get_query_argument("known", ""):
+                self._finish_empty()
+            else:
+                await self._show(content, file.name, version)
 
     @web.authenticated
     @authorized
     async def post(self, path: str) -> None:
-        await self._respond(path, self.request.body)
+        file = ServedFile(self.contents_manager, path)
+        with self._refusing_bad_input():
+            remark: Remark = TypeAdapter(Remark).validate_json(self.request.body)
+            await file.change(lambda content: with_remark(content, file.name, remark))
+            self._finish_empty()
 
 
-class ExampleHandler(_FileHandler):
+class TextHandler(_Handler):
+    """For files on other drives, which the browser reads and writes. It touches no file."""
+
+    @web.authenticated
+    @authorized(action="read")
+    async def post(self) -> None:
+        """Show the text or, given a remark, answer with the text that holds it."""
+        with self._refusing_bad_input():
+            sent = _SentFile.model_validate_json(self.request.body)
+            content = sent.text.encode()
+            if sent.remark is None:
+                await self._show(content, sent.name, sent.version)
+            else:
+                text = await asyncio.to_thread(with_remark, content, sent.name, sent.remark)
+                self.finish({"text": text})
+
+
+class ExampleHandler(_Handler):
+    """The browser saves the notebook, on whichever drive the launcher is in."""
+
     @web.authenticated
     @authorized
-    async def post(self, path: str) -> None:
-        folder, _ = await self._located(path, "directory")
-        self.finish({"path": f"{path}/{place_example(folder).name}".lstrip("/")})
+    def get(self) -> None:
+        self.finish(example_notebook())
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    handlers = {"review": ReviewHandler, "example": ExampleHandler}
+    base = url_path_join(server.web_app.settings["base_url"], "rshap")
     routes = [
-        (url_path_join(server.web_app.settings["base_url"], "rshap", name) + path_regex, handler)
-        for name, handler in handlers.items()
+        (f"{base}/review{path_regex}", ReviewHandler),
+        (f"{base}/text", TextHandler),
+        (f"{base}/example", ExampleHandler),
     ]
     server.web_app.add_handlers(".*$", routes)

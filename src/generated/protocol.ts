@@ -833,7 +833,9 @@ export interface StillView {
   };
 }
 export interface DocumentView {
+  fingerprint: string;
   report: string;
+  earlier: number | null;
   review: ReviewView;
 }
 

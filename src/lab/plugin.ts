@@ -4,21 +4,14 @@ import {
   type JupyterFrontEndPlugin,
 } from "@jupyterlab/application";
 import { WidgetTracker } from "@jupyterlab/apputils";
-import {
-  ABCWidgetFactory,
-  Base64ModelFactory,
-  type DocumentRegistry,
-  DocumentWidget,
-} from "@jupyterlab/docregistry";
+import type { DocumentWidget } from "@jupyterlab/docregistry";
 import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
-import { Widget } from "@lumino/widgets";
-import { h, render } from "preact";
 import { offerAuthor } from "../review/author";
 import { addCells } from "./cells";
-import { ask } from "./server";
-import { Viewer } from "./Viewer";
+import { EmptyModelFactory, ViewerFactory } from "./document";
+import { placeExample } from "./example";
 
 declare const STYLE: string;
 
@@ -30,35 +23,8 @@ const icon = new LabIcon({
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#0072b2" d="M7 2h7v3H7zM2 6.5h5v3H2z"/><path fill="#d55e00" d="M2 11h8v3H2z"/></svg>',
 });
 
-/** The server reads and writes the file. The document must never save a stale copy over it. */
-class UntouchedModelFactory extends Base64ModelFactory {
-  get name(): string {
-    return "rshap";
-  }
-
-  get collaborative(): boolean {
-    return false;
-  }
-}
-
-class ViewerFactory extends ABCWidgetFactory<DocumentWidget> {
-  protected createNewWidget(context: DocumentRegistry.Context): DocumentWidget {
-    const content = new Widget();
-    const draw = (): void => render(h(Viewer, { path: context.localPath }), content.node);
-    context.save = async (): Promise<void> => {};
-    content.addClass("rs-panel");
-    content.addClass("rs-viewer");
-    content.disposed.connect(() => render(null, content.node));
-    context.pathChanged.connect(draw);
-    draw();
-    const document = new DocumentWidget({ content, context });
-    document.title.icon = icon;
-    return document;
-  }
-}
-
 function addViewer(app: JupyterFrontEnd, restorer: ILayoutRestorer | null): void {
-  const factory = new ViewerFactory({
+  const factory = new ViewerFactory(app.serviceManager.contents, {
     name: FACTORY,
     modelName: "rshap",
     fileTypes: ["rshap"],
@@ -66,7 +32,11 @@ function addViewer(app: JupyterFrontEnd, restorer: ILayoutRestorer | null): void
     readOnly: true,
   });
   const tracker = new WidgetTracker<DocumentWidget>({ namespace: "rshap-widget" });
-  factory.widgetCreated.connect((_, widget) => void tracker.add(widget));
+  factory.widgetCreated.connect((_, widget) => {
+    widget.title.icon = icon;
+    widget.context.pathChanged.connect(() => void tracker.save(widget));
+    void tracker.add(widget);
+  });
   app.docRegistry.addFileType({
     name: "rshap",
     displayName: FACTORY,
@@ -74,7 +44,7 @@ function addViewer(app: JupyterFrontEnd, restorer: ILayoutRestorer | null): void
     mimeTypes: ["application/json"],
     icon,
   });
-  app.docRegistry.addModelFactory(new UntouchedModelFactory());
+  app.docRegistry.addModelFactory(new EmptyModelFactory());
   app.docRegistry.addWidgetFactory(factory);
   void restorer?.restore(tracker, {
     command: "docmanager:open",
@@ -89,8 +59,7 @@ function addExample(app: JupyterFrontEnd, launcher: ILauncher | null): void {
     caption: "Open the example: a declined loan, explained",
     icon,
     async execute({ cwd }) {
-      const folder = app.serviceManager.contents.localPath(String(cwd ?? ""));
-      const { path } = await ask<{ path: string }>("example", folder, {});
+      const path = await placeExample(app.serviceManager.contents, String(cwd ?? ""));
       return app.commands.execute("docmanager:open", { path });
     },
   });
@@ -113,7 +82,9 @@ const plugin: JupyterFrontEndPlugin<void> = {
     addExample(app, launcher);
     if (notebooks) addCells(notebooks);
     const { user } = app.serviceManager;
-    void user.ready.then(() => offerAuthor(user.identity?.display_name ?? ""));
+    const offer = (): void => offerAuthor(user.identity?.display_name ?? "");
+    void user.ready.then(offer);
+    user.userChanged.connect(offer);
   },
 };
 

@@ -5,7 +5,7 @@ import { useAttempt } from "../controls/attempt";
 import { plain, Select } from "../controls/choices";
 import { when } from "../controls/format";
 import type { ReviewView } from "../generated/protocol";
-import { storeAuthor, storedAuthor } from "./author";
+import { useAuthor } from "./author";
 import { Signatures } from "./Signatures";
 
 // Half-written comments outlast a look at another case, or a file that fails to load.
@@ -21,7 +21,7 @@ export function Discussion({
   view: ReviewView;
   remark: (remark: Remark) => Promise<unknown>;
 }): JSX.Element {
-  const [author, setAuthor] = useState(storedAuthor);
+  const [author, setAuthor] = useAuthor();
   const [text, setText] = useState(drafts.get(subject) ?? "");
   drafts.set(subject, text);
   const [about, setAbout] = useState("");
@@ -43,10 +43,7 @@ export function Discussion({
           type="text"
           class="rs-grow"
           value={author}
-          onInput={({ currentTarget }) => {
-            setAuthor(currentTarget.value);
-            storeAuthor(currentTarget.value);
-          }}
+          onInput={(event) => setAuthor(event.currentTarget.value)}
         />
       </label>
       <h3>Comments</h3>
