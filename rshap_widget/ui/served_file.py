@@ -28,7 +28,7 @@ class ServedFile:
     async def _model(self, *, content: bool) -> Any:
         """The manager refuses what lies outside its folder. Not every one refuses hidden files."""
         manager = self._manager
-        missing = web.HTTPError(404, "There is no file %s.", self._path)
+        missing = web.HTTPError(404, f"There is no file {self._path}.")
         if not manager.allow_hidden and await ensure_async(manager.is_hidden(self._path)):
             raise missing
         if not await ensure_async(manager.file_exists(self._path)):
@@ -59,7 +59,7 @@ class ServedFile:
             listed = await self._model(content=False)
             on_disk = self._on_disk()
             if not listed["writable"] or (on_disk and files.is_read_only(on_disk)):
-                raise web.HTTPError(403, "Cannot save %s: it is read-only.", self.name)
+                raise web.HTTPError(403, f"Cannot save {self.name}: it is read-only.")
             with ExitStack() as held:
                 if on_disk:
                     await asyncio.to_thread(held.enter_context, turns.turn_in(on_disk.parent))

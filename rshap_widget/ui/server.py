@@ -84,7 +84,7 @@ class TextHandler(_Handler):
     """For files on other drives, which the browser reads and writes. It touches no file."""
 
     @web.authenticated
-    @authorized(action="read")
+    @authorized(action="read")  # type: ignore[untyped-decorator]
     async def post(self) -> None:
         """Show the text or, given a remark, answer with the text that holds it."""
         with self._refusing_bad_input():

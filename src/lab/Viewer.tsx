@@ -67,7 +67,7 @@ function Bar({ review }: { review: OpenReview }): JSX.Element {
       )}
       {shown?.earlier && (
         <p class="rs-notice" role="status">
-          This is the report of version {shown.earlier}. Comments and signatures go to version{" "}
+          This is the report of version {shown.earlier}. The discussion is about version{" "}
           {shown.review.version}.
         </p>
       )}

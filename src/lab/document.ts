@@ -17,6 +17,10 @@ export class EmptyModelFactory extends TextModelFactory {
     return "rshap";
   }
 
+  get collaborative(): boolean {
+    return false;
+  }
+
   get fileFormat(): Contents.FileFormat {
     return null;
   }

@@ -1,6 +1,7 @@
 """The file viewer: on the server's disk, on a hub with no disk, and on a drive in the browser."""
 
 import json
+import os
 import secrets
 import urllib.error
 import urllib.request
@@ -217,7 +218,7 @@ def test_a_changed_file_is_noticed_when_it_is_looked_at(server, path, signed, re
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
-    [(lambda path: path.write_text("{"), "Cannot open"), (Path.unlink, "There is no file")],
+    [(lambda path: path.write_text("{"), "Cannot open"), (Path.unlink, "/loan.rshap.")],
 )
 def test_a_failed_reload_looks_stale_and_keeps_the_draft(server, path, signed, spoil, message):
     page = opened(server, path)
@@ -300,6 +301,20 @@ def test_the_example_goes_to_the_launchers_drive_and_overwrites_nothing(server):
     assert page.evaluate("Object.keys(shared)") == ["rshap-example.ipynb", "rshap-example-2.ipynb"]
     assert page.evaluate("shared['rshap-example.ipynb']") == {"cells": []}
     assert not list(server.root.glob("rshap-example*"))
+
+
+def test_the_viewer_keeps_a_files_owner_and_honours_its_mode(server, path):
+    if os.name != "posix" or os.geteuid() != 0:
+        pytest.skip("needs root, to give a file away")
+    os.chown(path, 61001, 61003)
+    path.chmod(0o660)
+    route = f"rshap/review/{address(server, path)}"
+    assert ask(server, route, COMMENT)[0] == 204
+    status = path.stat()
+    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == (61001, 61003, 0o660)
+    path.chmod(0o440)
+    assert "Cannot save loan.rshap: it is read-only." in ask(server, route, COMMENT)[1]
+    assert texts(rs.Review.load(path)) == ["x"]
 
 
 def test_remarks_from_the_server_and_a_kernel_all_land(server, path):
