@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from rshap_widget.arrays import Ints
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
@@ -103,6 +104,9 @@ class Explainer(PublicNames):
         The words for meeting the goal and for missing it, such as ``("approved", "declined")``.
     features : dict of {str: Feature}, optional
         What columns, groups and context columns mean. A bare string is a label.
+    weights : array-like of shape (n_data,) or str, optional
+        A weight for each row of ``data``, or the name of the context column that holds them.
+        A row of weight 2 counts as two rows in every mean, quantile and fit.
     random_state : int or None, default 0
         The seed of everything that is sampled. ``None`` draws one.
     n_jobs : int, optional
@@ -122,7 +126,7 @@ class Explainer(PublicNames):
     ModelError
         If the model cannot be used, or gives an output that cannot be explained.
     InputError
-        If the data, the groups or the context cannot be used.
+        If the data, the groups, the context or the weights cannot be used.
 
     Examples
     --------
@@ -159,11 +163,12 @@ class Explainer(PublicNames):
         goal: Condition | None = None,
         outcomes: tuple[str, str] | None = None,
         features: Mapping[Any, Feature | str] | None = None,
+        weights: Any = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         meanings = Meanings.read(features, goal, outcomes)
-        dataset = Dataset.read(model, data, target, scale, groups, context, meanings)
+        dataset = Dataset.read(model, data, target, scale, groups, context, meanings, weights)
         self._start(dataset, _seed(random_state), n_jobs)
 
     def _start(self, dataset: Dataset, seed: int, n_jobs: int | None) -> None:
@@ -184,7 +189,7 @@ class Explainer(PublicNames):
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the data."""
-        return self._rows_in(Subspace())
+        return self._rows_at(np.arange(len(self.engine.dataset)))
 
     def __repr__(self) -> str:
         model = self.engine.dataset.model
@@ -566,7 +571,7 @@ class Explainer(PublicNames):
         Returns
         -------
         DataFrame of shape (n_selected, n_columns)
-            A copy of those rows, under their own labels.
+            A copy of those rows, under their own labels. Rows of weight 0 are left out.
 
         Examples
         --------
@@ -582,7 +587,7 @@ class Explainer(PublicNames):
         if not isinstance(subspace, Subspace):
             subspace = Subspace(checked_condition(subspace))
         self.engine.dataset.model.require_unchanged()
-        return self._rows_in(subspace)
+        return self._rows_at(self.engine.dataset.members(subspace))
 
     def seeded(self, random_state: int) -> Explainer:
         """Give the same explainer with another seed, without reading or scoring the data again.
@@ -662,7 +667,7 @@ class Explainer(PublicNames):
         old = self.engine.dataset
         if meanings == old.meanings:
             return self
-        dataset = Dataset(old.model, old.index, old.context_table, meanings, labelled=old.labelled)
+        dataset = old.told(meanings)
         twin = copy.copy(self)
         twin._start(dataset, self.engine.resolver.seed, self.engine.n_jobs)
         return twin
@@ -698,7 +703,6 @@ class Explainer(PublicNames):
     def _read_rows(self, rows: Any, budget: int | None = None) -> ExplainedRows:
         return ExplainedRows.read(self.engine.dataset, rows, frugal=budget is not None)
 
-    def _rows_in(self, subspace: Subspace) -> pd.DataFrame:
+    def _rows_at(self, positions: Ints) -> pd.DataFrame:
         dataset = self.engine.dataset
-        positions = dataset.members(subspace)
         return dataset.model.data.take(positions).frame().set_axis(dataset.index[positions])

@@ -11,6 +11,7 @@ from rshap_widget.data.context import is_series, read_context
 from rshap_widget.data.lookup import LabelCodes, Match, Twins, combined, content_keys
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector, quantile_of
+from rshap_widget.data.weights import read_weights
 from rshap_widget.errors import InputError
 from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
@@ -51,12 +52,22 @@ def _form_of(data: Any, labels: pd.Index, *, named: bool) -> Form:
 
 
 class Dataset(Rows):
-    """The explainer's data, with its row labels and its context."""
+    """The explainer's data, with its row labels, its context and its weights."""
 
     def __init__(
-        self, model: Model, index: pd.Index, context: Table, meanings: Meanings, *, labelled: bool
+        self,
+        model: Model,
+        index: pd.Index,
+        context: Table,
+        meanings: Meanings,
+        *,
+        labelled: bool,
+        weights: Floats | None = None,
+        weights_column: str | None = None,
     ) -> None:
-        super().__init__(model, model.data)
+        super().__init__(model, model.data, weights=weights)
+        self.weights_column = weights_column
+        """The context column that holds the weights, if they were given by its name."""
         self.meanings = held_against(meanings, model.data, model.players, context)
         self.formulas = formulas_of(self.meanings, model.data)
         self.protected = protected_columns(self.meanings, model.players)
@@ -88,6 +99,7 @@ class Dataset(Rows):
         groups: Any,
         context: Any,
         meanings: Meanings,
+        weights: Any = None,
     ) -> "Dataset":
         predictor = Predictor(model, target, scale)
         if is_series(data):
@@ -102,12 +114,29 @@ class Dataset(Rows):
         table = read_table(frame, [str(label) for label in frame.columns])
         predictor.accept(_form_of(data, frame.columns, named=named))
         labelled = has_labels(data)
+        players = Players.of(table, groups)
+        context_table = read_context(context, frame.index, table, labelled=labelled)
+        row_weights = read_weights(weights, frame.index, context_table, table, labelled=labelled)
         return cls(
-            Model(predictor, table, Players.of(table, groups)),
+            Model(predictor, table, players),
             frame.index,
-            read_context(context, frame.index, table, labelled=labelled),
+            context_table,
             meanings,
             labelled=labelled,
+            weights=row_weights,
+            weights_column=weights if isinstance(weights, str) else None,
+        )
+
+    def told(self, meanings: Meanings) -> "Dataset":
+        """The same rows, with another goal or other words."""
+        return Dataset(
+            self.model,
+            self.index,
+            self.context_table,
+            meanings,
+            labelled=self.labelled,
+            weights=self.weights,
+            weights_column=self.weights_column,
         )
 
     @locked_cached_property
@@ -135,7 +164,9 @@ class Dataset(Rows):
         return in_stated_order(column, self.feature(name), values)
 
     def quantile(self, bound: Quantile) -> Exact | None:
-        return self._quantiles.get(bound, lambda: quantile_of(*self.ordered(bound.column), bound.q))
+        return self._quantiles.get(
+            bound, lambda: quantile_of(*self.ordered(bound.column), bound.q, self.weights)
+        )
 
     def members(self, subspace: Subspace) -> Ints:
         """The positions of the rows in a subspace that depends on no explained row."""

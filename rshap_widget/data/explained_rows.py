@@ -11,6 +11,7 @@ from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.lookup import Match
 from rshap_widget.data.rows import Rows
+from rshap_widget.data.weights import checked_weights
 from rshap_widget.errors import InputError
 from rshap_widget.models.model import Scores
 from rshap_widget.table.column import Column
@@ -36,8 +37,9 @@ class ExplainedRows(Rows):
         *,
         labelled: bool = True,
         made_from: Rows | None = None,
+        weights: Floats | None = None,
     ) -> None:
-        super().__init__(dataset.model, table, made_from=made_from, scores=scores)
+        super().__init__(dataset.model, table, made_from=made_from, scores=scores, weights=weights)
         self.dataset = dataset
         self.labels = labels
         self.brought_context = brought_context
@@ -71,7 +73,8 @@ class ExplainedRows(Rows):
     def at(cls, dataset: Dataset, positions: Ints) -> "ExplainedRows":
         """Rows of the data."""
         rows, context = dataset.take(positions), dataset.context_table.take(positions)
-        return cls(dataset, rows.table, rows.scores, dataset.index[positions], context)
+        labels = dataset.index[positions]
+        return cls(dataset, rows.table, rows.scores, labels, context, weights=rows.weights)
 
     def only(self, positions: Ints) -> "ExplainedRows":
         """Some of the rows, to be explained on their own. Context is still looked up for all."""
@@ -85,6 +88,7 @@ class ExplainedRows(Rows):
             self.brought_context.take(positions),
             labelled=self.labelled,
             made_from=None if brought_all else rows,
+            weights=rows.weights,
         )
 
     def require_repeatable(self, reference: Table) -> None:
@@ -110,6 +114,21 @@ class ExplainedRows(Rows):
         if self._match_by_label is not None:
             return self._match_by_label
         return self.dataset.match_values(self.table, self.brought_context)
+
+    def _found_weights(self) -> Floats | None:
+        """For means over these rows: their own, or those that they have in the data, or 1."""
+        in_data, name = self.dataset.weights, self.dataset.weights_column
+        if in_data is None:
+            return None
+        if name is not None and name in self.brought_context.names:
+            column, values = self.brought_context.column(name)
+            # A new row often has no weight.
+            cells = pd.Series(column.decode(values), dtype=object)
+            return checked_weights(cells.where(cells.notna(), 1.0), self.labels)
+        match = self._match
+        if match.twins is not None:
+            in_data = match.twins.mean(in_data)
+        return np.where(match.positions < 0, 1.0, in_data[match.positions])
 
     def _look_up(self, name: str) -> tuple[Column, Floats]:
         """A context column as the data has it for these rows."""

@@ -49,6 +49,11 @@ class Twins:
             return False
         return wanted.tobytes() not in self.keys[1:].tobytes()
 
+    def mean(self, values: Floats) -> Floats:
+        """For each row of the data, the mean of ``values`` over its set."""
+        means = np.bincount(self.sets, values) / np.bincount(self.sets)
+        return np.asarray(means[self.sets])
+
     def disagree(self, values: Floats) -> Mask:
         """For each row of the data, whether a row of its set has another of ``values``."""
         mixed = np.zeros(len(self.distinct), dtype=bool)

@@ -129,26 +129,36 @@ class ReferenceResolver:
         """The reference rows for the one explained row ``own``."""
         model, asked = self.dataset.model, bound.asked
         if isinstance(asked, Uniform):
-            values = uniform_values(asked, model.data, self.dataset.meanings, self.seed)
+            values = uniform_values(
+                asked, self.dataset.counted().table, self.dataset.meanings, self.seed
+            )
             return Rows.scored(model, own.table.holding(values))
         if isinstance(asked, GivenRows):
             return self._given_rows(asked, bound)
         selector = self.selector(asked, own, bound.responding or value_function)
-        positions = selector.members(asked)
+        positions, weights = selector.weighted_members(asked)
         if not len(positions):
             raise EmptyReferenceError(selector.why_empty(asked))
         if not asked.held and not asked.shuffle:
-            return self.dataset.take(positions)
+            rows = self.dataset.take(positions)
+            if weights is not None and asked.nearest is not None:
+                return rows.reweighted(weights)
+            return rows
         table = selector.rows.table.take(positions)
         if asked.shuffle:
-            table = shuffled(table, model.players, self.seed)
-        return Rows.scored(model, table)
+            table = shuffled(table, weights, model.players, self.seed)
+        return Rows.scored(model, table, weights)
 
     def _given_rows(self, asked: GivenRows, bound: BoundReference) -> Rows:
         if not asked.n:
             raise EmptyReferenceError(f"The reference is empty: the {asked.form} selects no row.")
         if bound.positions is not None:
-            return self.dataset.take(bound.positions)
+            rows = self.dataset.take(bound.positions).counted()
+            if not len(rows):
+                raise EmptyReferenceError(
+                    "The reference is empty: every row that the mask selects has a weight of 0."
+                )
+            return rows
         if bound.rows is None:
             raise InputError(f"The reference was {asked}, and a review does not hold its rows.")
         return bound.rows

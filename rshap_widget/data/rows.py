@@ -9,6 +9,7 @@ from rshap_widget.cache import locked_cached_property
 from rshap_widget.errors import unknown
 from rshap_widget.models.core import Features
 from rshap_widget.models.model import Model, Scores
+from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.table import Table
 
@@ -18,7 +19,8 @@ PREDICTION = Column("prediction", "number")
 class Rows:
     """Encoded rows. Their predictions and context are fetched only when asked for.
 
-    Rows that were made from others, by holding or changing features, keep the context of those.
+    Rows that were made from others, by holding or changing features, keep the context and the
+    weights of those.
     """
 
     positions: Ints | None = None
@@ -31,16 +33,18 @@ class Rows:
         *,
         made_from: "Rows | None" = None,
         scores: Scores | None = None,
+        weights: Floats | None = None,
     ) -> None:
         self.model = model
         self.source = table
         self._made_from = made_from
         self._known_scores = scores
+        self._known_weights = weights
 
     @classmethod
-    def scored(cls, model: Model, table: Table) -> "Rows":
+    def scored(cls, model: Model, table: Table, weights: Floats | None = None) -> "Rows":
         """Rows that the model scores now."""
-        return Rows(model, table, scores=model.score(table))
+        return Rows(model, table, scores=model.score(table), weights=weights)
 
     def __len__(self) -> int:
         return len(self.source if self.positions is None else self.positions)
@@ -48,6 +52,21 @@ class Rows:
     @locked_cached_property
     def table(self) -> Table:
         return self.source if self.positions is None else self.source.take(self.positions)
+
+    @locked_cached_property
+    def weights(self) -> Floats | None:
+        """One for each row, or ``None`` if the rows are not weighted."""
+        if self._known_weights is not None:
+            return self._known_weights
+        return self._found_weights()
+
+    def _found_weights(self) -> Floats | None:
+        return None if self._made_from is None else self._made_from.weights
+
+    @property
+    def effective_size(self) -> float:
+        """How many rows of equal weight would give as steady a mean (Kish)."""
+        return weighted.effective_size(self.weights, len(self))
 
     @locked_cached_property
     def scores(self) -> Scores:
@@ -114,17 +133,28 @@ class Rows:
             return self
         return self._subset(positions)
 
-    def _subset(self, positions: Ints) -> "Rows":
-        return _Subset(self, positions)
+    def counted(self) -> "Rows":
+        """Without the rows of weight 0."""
+        return self if self.weights is None else self.take(np.flatnonzero(self.weights))
+
+    def reweighted(self, weights: Floats) -> "Rows":
+        """The same rows with other weights."""
+        return self._subset(np.arange(len(self)), weights)
+
+    def _subset(self, positions: Ints, weights: Floats | None = None) -> "Rows":
+        return _Subset(self, positions, weights)
 
 
 class _Subset(Rows):
     positions: Ints
 
-    def __init__(self, whole: Rows, positions: Ints) -> None:
-        super().__init__(whole.model, whole.source, made_from=whole)
+    def __init__(self, whole: Rows, positions: Ints, weights: Floats | None) -> None:
+        super().__init__(whole.model, whole.source, made_from=whole, weights=weights)
         self._whole = whole
         self.positions = positions
+
+    def _found_weights(self) -> Floats | None:
+        return weighted.take(self._whole.weights, self.positions)
 
     @locked_cached_property
     def scores(self) -> Scores:
@@ -150,5 +180,7 @@ class _Subset(Rows):
         column, values = self._whole.context(name)
         return column, values[self.positions]
 
-    def _subset(self, positions: Ints) -> Rows:
-        return _Subset(self._whole, self.positions[positions])
+    def _subset(self, positions: Ints, weights: Floats | None = None) -> Rows:
+        if weights is None:
+            weights = weighted.take(self._known_weights, positions)
+        return _Subset(self._whole, self.positions[positions], weights)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.errors import InputError, Worded
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.references import Subspace
+from rshap_widget.question.references import JustPassing, Subspace
+from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import typed_code
 from rshap_widget.table.ruler import ROUNDING, Exact
@@ -33,6 +34,8 @@ _OPERATORS = {
 # A condition holds an infinite bound as this, since JSON has no infinity.
 _LARGEST = float(np.finfo(float).max)
 _NANOSECONDS_A_MICROSECOND = 1000
+_NO_ROOM = 1e-9
+"""What rounding may leave of a count of rows."""
 
 
 def _needs_order(test: c.Test) -> bool:
@@ -80,19 +83,13 @@ def _within(column: Column, values: Floats, own: Floats, width: float) -> Any:
         return (np.abs(values - own) <= width) | (values == own)
 
 
-def quantile_of(column: Column, values: Floats, q: float) -> Exact | None:
+def quantile_of(column: Column, values: Floats, q: float, weights: Floats | None) -> Exact | None:
     """In the units of a ruler, so that one column's quantile can bound another."""
     if column.order_ruler is not None:
-        return column.order_ruler.quantile(values, q)
-    values = _in_order(column, values)
-    present = values[~np.isnan(values)]
-    if not len(present):
+        return column.order_ruler.quantile(values, q, weights)
+    quantile = float(weighted.quantile(_in_order(column, values), q, weights))
+    if np.isnan(quantile):
         return None
-    with np.errstate(invalid="ignore"):
-        quantile = float(np.quantile(present, q))
-    if not np.isfinite(quantile):  # NumPy cannot interpolate beside an infinity.
-        low = float(np.quantile(present, q, method="lower"))
-        quantile = low if np.isinf(low) else float(np.quantile(present, q, method="higher"))
     if column.kind in ("date", "duration"):
         return Fraction(quantile) * _NANOSECONDS_A_MICROSECOND
     return quantile
@@ -187,17 +184,37 @@ class Selector:
             masks.append(scores >= nearest.cutoff if nearest.above else scores <= nearest.cutoff)
         return masks
 
+    def _counted(self) -> Mask:
+        weights = self.rows.weights
+        return np.ones(len(self.rows), dtype=bool) if weights is None else weights > 0
+
     def members(self, subspace: Subspace) -> Any:
-        """The positions of the subspace's rows."""
-        kept = np.ones(len(self.rows), dtype=bool)
+        """The positions of the subspace's rows. None of them has a weight of 0."""
+        return self.weighted_members(subspace)[0]
+
+    def weighted_members(self, subspace: Subspace) -> tuple[Ints, Floats | None]:
+        """The positions of the subspace's rows, and the weights that they have in it."""
+        kept = self._counted()
         for mask in self.masks(subspace):
             kept &= mask
         positions = np.flatnonzero(kept)
-        nearest = subspace.nearest
-        if nearest is not None:
-            distance = np.abs(self.rows.auto_predictions[positions] - nearest.cutoff)
-            positions = np.sort(positions[np.argsort(distance, kind="stable")[: nearest.n]])
-        return positions
+        if subspace.nearest is not None:
+            return self._nearest(positions, subspace.nearest)
+        return positions, weighted.take(self.rows.weights, positions)
+
+    def _nearest(self, positions: Ints, nearest: JustPassing) -> tuple[Ints, Floats | None]:
+        """The last row in has only as much of its weight as there is room for."""
+        distance = np.abs(self.rows.auto_predictions[positions] - nearest.cutoff)
+        in_order = positions[np.argsort(distance, kind="stable")]
+        weights = self.rows.weights
+        if weights is None:
+            return np.sort(in_order[: nearest.n]), None
+        counts = weighted.counts(weights, len(weights))[in_order]
+        room = nearest.n - np.append(0.0, counts.cumsum())[:-1]
+        is_in = room > _NO_ROOM
+        parts = np.minimum(counts, room)[is_in] * weighted.unit(weights)
+        by_position = np.argsort(in_order[is_in])
+        return in_order[is_in][by_position], parts[by_position]
 
     def counts_without(self, subspace: Subspace) -> list[int]:
         """How many rows there would be without each of ``masks``."""
@@ -205,7 +222,8 @@ class Selector:
         failures = np.zeros(len(self.rows), dtype=np.int16)
         for mask in masks:
             failures += ~mask
-        return [int(np.count_nonzero(failures == ~mask)) for mask in masks]
+        counted = self._counted()
+        return [int(np.count_nonzero((failures == ~mask) & counted)) for mask in masks]
 
     def to_relax(self, subspace: Subspace) -> int:
         """The condition whose removal brings most rows back, or else the strictest."""
@@ -214,6 +232,8 @@ class Selector:
         return max(range(len(gains)), key=lambda i: (gains[i], alone[i], i))
 
     def why_empty(self, subspace: Subspace) -> str:
+        if np.logical_and.reduce(self.masks(subspace)).any():
+            return "The subspace is empty: every row that meets its conditions has a weight of 0."
         culprit = self.to_relax(subspace)
         text = self.data.meanings.in_words([*subspace.conditions, subspace.nearest][culprit])
         gain = self.counts_without(subspace)[culprit]

@@ -31,12 +31,29 @@ def draw_responses(values: Floats, held: Mask, sampler: Sampler, causes: Causes,
             rows[part] = sampler.draw(rows[part], kept[None], noise, causes, np.array([fit]))[0]
 
 
-def shuffled(table: Table, players: Players, seed: int) -> Table:
+def _dealt(values: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
+    """Deal the values out to the rows, so that each value keeps about its share of the weight.
+
+    A plain shuffle would part values from their weights. So the sorted values and the shuffled
+    rows are laid along one line, each as long as its weight, and a row takes a value beside it.
+    """
+    in_order = np.lexsort(values.T)
+    rows = rng.permutation(len(values))
+    points = np.empty(len(values))
+    points[rows] = weights[rows].cumsum() - weights[rows] * rng.random(len(values))
+    beside = weights[in_order].cumsum()[:-1].searchsorted(points)
+    return values[in_order[beside]]
+
+
+def shuffled(table: Table, weights: Floats | None, players: Players, seed: int) -> Table:
     """Each feature in a random order of its own."""
     rng, values = np.random.default_rng(seed), np.empty_like(table.values)
     for player in range(len(players)):
         columns = players.of_column == player
-        values[:, columns] = table.values[:, columns][rng.permutation(len(table))]
+        if weights is None:
+            values[:, columns] = table.values[:, columns][rng.permutation(len(table))]
+        else:
+            values[:, columns] = _dealt(table.values[:, columns], weights, rng)
     return table.holding(values)
 
 

@@ -19,6 +19,7 @@ from pandas.api import types
 from rshap_widget.arrays import Floats
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar
+from rshap_widget.table import weighted
 
 Exact: TypeAlias = int | float | Fraction
 Unit: TypeAlias = Literal["number", "date", "duration", "period"]
@@ -158,15 +159,16 @@ class Ruler:
         reach = width + rounding * (abs(centre) + width)
         return centre - reach, centre + reach
 
-    def quantile(self, codes: Floats, q: float) -> Exact | None:
+    def quantile(self, codes: Floats, q: float, weights: Floats | None) -> Exact | None:
         """Interpolated between two rows, as NumPy does it."""
-        ranks = self.ranks(codes)
-        ranks = np.sort(ranks[~np.isnan(ranks)])
+        places, ranks = weighted.quantile_line(self.ranks(codes), weights)
         if not len(ranks):
             return None
-        position = Fraction(str(q)) * (len(ranks) - 1)
-        low = self.ascending[int(ranks[math.floor(position)])]
-        high = self.ascending[int(ranks[math.ceil(position)])]
-        if low == high or math.isinf(low):
+        place = Fraction(str(q)) * Fraction(places[-1])
+        before = bisect_right(places, place, key=Fraction) - 1
+        start = Fraction(places[before])
+        low = self.ascending[int(ranks[before])]
+        if place == start or math.isinf(low):
             return low
-        return low + (high - low) * (position % 1)
+        high = self.ascending[int(ranks[before + 1])]
+        return low + (high - low) * ((place - start) / (Fraction(places[before + 1]) - start))
