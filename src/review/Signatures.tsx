@@ -54,7 +54,7 @@ function Since({ lapse }: { lapse: Lapse }): JSX.Element {
 export function Signatures({ view }: { view: ReviewView }): JSX.Element {
   return (
     <>
-      <h3>Signatures{view.history.length > 0 && `, on version ${view.version}`}</h3>
+      <h3>Signatures{view.history.length > 0 && ` (this is version ${view.version})`}</h3>
       {view.signatures.map(({ author, at, current }) => (
         <p key={author} class="rs-line rs-wrap rs-signature">
           <strong>{author}</strong>
