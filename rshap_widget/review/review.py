@@ -518,7 +518,7 @@ class Review(PublicNames):
         return storage.as_json(self.contents)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Review:
-        """Write the file, whole or not at all.
+        """Write the file. One that is there keeps its owner, its group and its permissions.
 
         Parameters
         ----------
@@ -536,6 +536,8 @@ class Review(PublicNames):
         ------
         FileExistsError
             If saving would lose what the file holds. ``merge`` it first, or choose another name.
+        PermissionError
+            If the file is read-only.
 
         Examples
         --------

@@ -1,15 +1,11 @@
+import secrets
+
 import pytest
 from playwright.sync_api import expect
 
 import lab
 import rshap_widget as rs
-from lab import Notebook, button, field
-
-CREDIT = (
-    "import rshap_widget as rs\nstudy = rs.studies.credit()\n"
-    "wb = rs.Workbench(rs.Explainer(study.model, study.data), study.rows, study.candidates, "
-    "study.decision)\nwb"
-)
+from lab import CREDIT, Notebook, button, enter, field
 
 
 def comment(scope, author, text):
@@ -44,3 +40,47 @@ def test_two_people_on_one_notebook(browser, tmp_path, collaborative):
         assert rs.Review.load(server.root / "row-64.rshap").signatures[0].current
         button(first, "Undo").click()
         expect(second.locator(".rs-signature")).to_contain_text("lapsed")
+
+
+def test_saving_keeps_each_case_and_shows_what_changed(server):
+    (folder := server.root / secrets.token_hex(3)).mkdir()
+    notebook = server.run(f"import os\nos.chdir({str(folder)!r})", CREDIT)
+    bench = notebook.bench()
+    button(bench, "Review").click()
+    enter(bench, "Title", "A declined loan")
+    comment(bench, "Ada", "Why these?")
+    expect(bench.locator("article")).to_have_count(1)
+    button(notebook.bench(), "Sign").click()
+    expect(bench.locator(".rs-signature")).to_contain_text("current")
+    field(bench, "File name").fill("loan")
+    button(bench, "Save").click()
+    expect(button(bench, "Saved")).to_be_visible()
+    path = folder / "loan.rshap"
+    rs.Review.load(path).comment("From the viewer", "Ben").save(path)
+    expect(bench.locator("article")).to_have_count(2)
+
+    button(bench, "Compare with").click()
+    enter(bench, "minimum of prediction", "0.8")
+    button(bench, "See what changed").click()
+    expect(bench.locator(".rs-lapse")).to_contain_text("prediction ≥ 0.8 (by Ada)")
+    button(notebook.bench(), "Sign").click()
+    expect(bench.locator(".rs-signature")).to_have_count(1)
+    expect(bench.locator(".rs-lapse")).to_have_count(0)
+    button(bench, "Save").click()
+    expect(button(bench, "Saved")).to_be_visible()
+    button(bench, "Verify").click()
+    expect(bench).to_contain_text("Version 2 in loan.rshap, signed by Ada.")
+    saved = rs.Review.load(path)
+
+    bench = notebook.run_all().bench()
+    notebook.python("wb.perform({'do': 'pick_row', 'position': 2})")
+    button(bench, "Review").click()
+    expect(field(bench, "File name")).to_have_value("row-2.rshap")
+    field(bench, "File name").fill("loan")
+    button(bench, "Save").click()
+    expect(bench.get_by_role("alert")).to_contain_text("holds another case (row 64)")
+    button(bench, "Open loan.rshap").click()
+    expect(field(bench, "Title")).to_have_value("A declined loan")
+    expect(bench.locator(".rs-signature")).to_contain_text("current")
+    expect(button(bench, "Saved")).to_be_visible()
+    assert rs.Review.load(path) == saved
