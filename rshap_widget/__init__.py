@@ -11,6 +11,7 @@ from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.points import Points
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Empirical, Marginal
@@ -55,6 +56,7 @@ __all__ = [
     "ModelError",
     "Plan",
     "Plans",
+    "Points",
     "Preference",
     "Ranking",
     "Recourse",

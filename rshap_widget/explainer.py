@@ -30,6 +30,7 @@ from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Question, Scale, Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import (
@@ -91,8 +92,9 @@ class Explainer(PublicNames):
         The rows that references are drawn from: pandas, Polars or NumPy. They are copied.
     target : optional
         The class to explain. The second is the default where there are two.
-    scale : {"auto", "probability", "logit", "raw"}, default "auto"
-        The output to explain. ``"auto"`` is the probability where the model gives one.
+    scale : {"auto", "probability", "logit", "raw"} or Points, default "auto"
+        The output to explain. ``"auto"`` is the probability where the model gives one. Under
+        ``Points``, conditions on ``prediction`` and plans are in points too.
     groups : dict of {str: list of columns}, optional
         Each group is one feature, with one value.
     context : DataFrame or dict of columns, with n_data rows, optional
@@ -118,7 +120,7 @@ class Explainer(PublicNames):
         A copy of the data.
     feature_names : list of str
         The features that get a value each: the columns, with each group as one.
-    scale : {"probability", "logit", "raw"}
+    scale : {"probability", "logit", "raw"} or Points
         The output that is explained.
 
     Raises
@@ -157,7 +159,7 @@ class Explainer(PublicNames):
         data: Any,
         *,
         target: Any = None,
-        scale: Literal["auto"] | Scale = "auto",
+        scale: Literal["auto"] | Scale | Points = "auto",
         groups: Mapping[Any, Iterable[Any]] | None = None,
         context: Any = None,
         goal: Condition | None = None,
@@ -182,9 +184,9 @@ class Explainer(PublicNames):
         return list(self.engine.dataset.model.players.names)
 
     @property
-    def scale(self) -> Scale:
-        """The output that is explained: ``"probability"``, ``"logit"`` or ``"raw"``."""
-        return self.engine.dataset.model.predictor.output.scale
+    def scale(self) -> Scale | Points:
+        """The output that is explained: ``"probability"``, ``"logit"``, ``"raw"`` or `Points`."""
+        return self.engine.dataset.model.predictor.output.public_scale
 
     @property
     def data(self) -> pd.DataFrame:

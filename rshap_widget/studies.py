@@ -18,6 +18,7 @@ from rshap_widget.question.credences import Audit, Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Scale
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.terms import col, prediction
@@ -108,7 +109,7 @@ class Study(PublicNames):
         self,
         *,
         target: Any = None,
-        scale: Literal["auto"] | Scale = "auto",
+        scale: Literal["auto"] | Scale | Points = "auto",
         groups: Mapping[Any, Iterable[Any]] | None = None,
         context: Any = None,
         goal: Condition | None = None,

@@ -55,6 +55,7 @@ HELD = {
     "Explainer": explainer,
     "Explanation": lambda: explainer()(DATA[:1]),
     "Feature": rs.Feature,
+    "Points": lambda: rs.Points(600, 50, 20),
     "GraphEditor": lambda: rs.GraphEditor(list(DATA)),
     "InputError": rs.InputError,
     "Marginal": rs.Marginal,

@@ -18,6 +18,7 @@ from rshap_widget.models.predictor import Predictor
 from rshap_widget.question.conditions import Quantile, checked
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.meanings import UNDESCRIBED, Meanings
+from rshap_widget.question.points import Points
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
 from rshap_widget.table.form import Form
@@ -95,7 +96,7 @@ class Dataset(Rows):
         model: Any,
         data: Any,
         target: Any,
-        scale: str,
+        scale: str | Points,
         groups: Any,
         context: Any,
         meanings: Meanings,

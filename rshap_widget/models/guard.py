@@ -69,7 +69,9 @@ class ModelGuard:
     @property
     def usual_size(self) -> float:
         """Of the predictions, for judging the rounding of one that is near zero."""
-        return max(self._witnesses.spread, abs(float(self._witnesses.predictions[0])))
+        points = self.predictor.output.points
+        zero = 0.0 if points is None else points.offset
+        return max(self._witnesses.spread, abs(float(self._witnesses.predictions[0]) - zero))
 
     def _repeats_witnesses(self, fresh: Predictor) -> bool:
         witnesses, known = self._witnesses, self.predictor

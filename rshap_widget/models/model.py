@@ -15,6 +15,7 @@ from rshap_widget.models.predictor import Predictor
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
 from rshap_widget.models.trees.schedule import Schedule, schedule
+from rshap_widget.question.points import Points
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -43,6 +44,11 @@ class Model:
     @property
     def predictor(self) -> Predictor:
         return self._guard.predictor
+
+    @property
+    def points(self) -> Points | None:
+        """The scorecard that predictions, and conditions on them, are in."""
+        return self.predictor.output.points
 
     @locked_cached_property
     def _reading(self) -> Structure | str:
@@ -150,9 +156,11 @@ class Model:
             return scores._replace(confirmed=scores.predictions)
         assert self.structure is not None
         own = self._guard.predict_with_witnesses(rows, frugal=frugal)
-        if self.structure.is_close(scores.predictions, own, self._guard.usual_size):
-            return scores._replace(confirmed=own)
-        return Scores(own, None, own)
+        if not self.structure.is_close(scores.predictions, own, self._guard.usual_size):
+            return Scores(own, None, own)
+        if self.points is not None:  # The score that is printed is the one that a cut-off judges.
+            return Scores(own, scores.features, own)
+        return scores._replace(confirmed=own)
 
     def score(self, rows: Table) -> Scores:
         """Score rows that a user brought."""

@@ -1,15 +1,16 @@
 """Choose one number from what a model returns, and refuse what cannot be explained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
 
 from rshap_widget.arrays import Floats
-from rshap_widget.errors import ModelError, quoted, unknown
+from rshap_widget.errors import InputError, ModelError, quoted, unknown
 from rshap_widget.models.adapters.adapter import Adapter, FunctionAdapter
-from rshap_widget.models.link import Link
+from rshap_widget.models.link import Link, contrast, logit
 from rshap_widget.question.frozen import scalar
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Scale
 
 
@@ -38,13 +39,26 @@ class Output:
     scale: Scale
     index: int | None
     """The class or the column to take."""
+    points: Points | None = None
+    """What the log-odds are turned into. ``scale`` is then ``"logit"``."""
 
     @classmethod
-    def of(cls, adapter: Adapter, target: Any, scale: str) -> "Output":
-        name = type(adapter.model).__name__
-        classes = adapter.classes
+    def of(cls, adapter: Adapter, target: Any, scale: str | Points) -> "Output":
+        if isinstance(scale, Points):
+            return replace(cls._on_named_scale(adapter, target, "logit"), points=scale)
+        if scale == "points" or not isinstance(scale, str | None):
+            raise InputError(
+                f"scale is a name such as 'logit', or Points(score, odds, doubling), "
+                f"not {scale!r:.60}."
+            )
         if scale not in ("auto", *get_args(Scale)):
             raise unknown("scale", scale, ["auto", *get_args(Scale)])
+        return cls._on_named_scale(adapter, target, scale)
+
+    @classmethod
+    def _on_named_scale(cls, adapter: Adapter, target: Any, scale: str) -> "Output":
+        name = type(adapter.model).__name__
+        classes = adapter.classes
         if not (adapter.has_probabilities or adapter.has_scores) and (
             classes is not None or hasattr(adapter.model, "labels_")
         ):
@@ -75,7 +89,15 @@ class Output:
             )
         return cls(adapter, chosen, _class_index(classes, target, multi_label=adapter.multi_label))
 
+    @property
+    def public_scale(self) -> Scale | Points:
+        """As a user passes it."""
+        return self.scale if self.points is None else self.points
+
     def on_auto_scale(self) -> "Output":
+        """The output that conditions use."""
+        if self.points is not None:
+            return self
         probable = self.adapter.has_probabilities or self.scale != "raw"
         return Output(self.adapter, "probability" if probable else "raw", self.index)
 
@@ -88,13 +110,31 @@ class Output:
     @property
     def is_before_softmax(self) -> bool:
         """Whether ``"logit"`` is one class's score among several, and so no log-odds."""
+        return self.points is None and self._logits_are_scores
+
+    @property
+    def _logits_are_scores(self) -> bool:
         adapter = self.adapter
         if self.scale != "logit" or len(adapter.classes or ()) <= 2:
             return False
         return adapter.ends_in_softmax
 
+    def link(self) -> tuple[Link, list[int]]:
+        """From the model's margins to this output, and the core's outputs that it needs."""
+        index = self.index or 0
+        link, outputs = self.adapter.link_to(self.scale, index)
+        if self.points is None:
+            return link, outputs
+        if self._logits_are_scores:
+            link = Link("contrast", index=index)
+            outputs = list(range(len(self.adapter.classes or ())))
+        return link.in_points(self.points), outputs
+
     def stated_boundary(self) -> float | None:
-        """Where the model says that its decision turns, as a probability or a raw score."""
+        """Where the model says that its decision turns: a probability, points or a raw score."""
+        if self.points is not None:
+            probability = Output(self.adapter, "probability", self.index).stated_boundary()
+            return float(self.points.from_log_odds(logit(np.array(probability))))
         adapter, threshold = self.adapter, self.adapter.threshold
         if self.scale == "raw" and adapter.classes is None:
             return None
@@ -132,7 +172,11 @@ class Output:
                 f"The model returned the wrong shape: {array.shape} for {count:,} rows. "
                 "It must return one number for each row."
             )
-        values = self._column(array.reshape(count, -1))
+        table = array.reshape(count, -1)
+        values = self._column(table)
+        if self.points is not None:
+            log_odds = contrast(table.T, self.index or 0) if self._logits_are_scores else values
+            return self.points.from_log_odds(log_odds)
         if self.scale == "probability" and ((values < -1e-6) | (values > 1 + 1e-6)).any():
             raise ModelError("The model's output is not between 0 and 1. Use scale='raw'.")
         return values

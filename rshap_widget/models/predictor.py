@@ -13,6 +13,7 @@ from rshap_widget.errors import ModelError, quoted
 from rshap_widget.models.adapters.adapter import Adapter
 from rshap_widget.models.adapters.recognition import recognise
 from rshap_widget.models.output import Output
+from rshap_widget.question.points import Points
 from rshap_widget.table.form import Form
 from rshap_widget.table.table import Table
 from rshap_widget.work import StoppedError, batches
@@ -30,7 +31,7 @@ def describe_row(table: Table, row: int) -> str:
 class Predictor:
     """The model behind its Pipeline, one chosen output, and the table form that it takes."""
 
-    def __init__(self, model: Any, target: Any, scale: str) -> None:
+    def __init__(self, model: Any, target: Any, scale: str | Points) -> None:
         self.model = model
         self._target = target
         self.steps, self.adapter = recognise(model)
@@ -114,14 +115,14 @@ class Predictor:
 
     def renewed(self, data: Table) -> "Predictor":
         """The same output of the user's object as it now is, with its wrappers opened afresh."""
-        fresh = Predictor(self.model, self._target, self.output.scale)
+        fresh = Predictor(self.model, self._target, self.output.public_scale)
         fresh.accept(self._data_form)
         fresh.check_link(data)
         return fresh
 
     def for_conditions(self, model: Any) -> "Predictor":
         """The same class of this or another model, on the scale that conditions use."""
-        other = Predictor(model, self._target, self.auto_output.scale)
+        other = Predictor(model, self._target, self.auto_output.public_scale)
         other.accept(self._data_form)
         return other
 

@@ -58,7 +58,7 @@ class Structure:
         return self.is_close(self.predict(features), expected, size)
 
     def is_close(self, found: Floats, expected: Floats, size: float) -> bool:
-        allowed = self.tolerance * max(size, np.abs(expected).max())
+        allowed = self.tolerance * max(size, np.abs(expected - self.link.shift).max())
         return bool((np.abs(found - expected) <= allowed).all())
 
 
@@ -106,7 +106,7 @@ def _read(predictor: Predictor, data: Table) -> Structure:
     further, reader = predictor.adapter.reader(predictor.prepare(data.take(slice(2))))
     if type(reader) in (Adapter, FunctionAdapter):
         raise UnreadableError("")
-    link, outputs = predictor.adapter.link_to(predictor.output.scale, predictor.output.index or 0)
+    link, outputs = predictor.output.link()
     reading = reader.read(outputs, predictor.prepare(data.take(slice(2)), further))
     sources = trace(predictor.steps + further, [Source(j) for j in predictor.form.order])
     inputs = Inputs(predictor, further, reading, sources, data)

@@ -8,6 +8,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import ModelError
 from rshap_widget.models.predictor import Predictor, describe_row
+from rshap_widget.question.points import Points
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table, same_value
 from rshap_widget.work import StoppedError
@@ -18,6 +19,8 @@ _RAREST_LEVELS = 8
 # The most that float32 arithmetic moves an output, as shares of the outputs' spread and size.
 _ROUNDING_OF_SPREAD, _ROUNDING_OF_SIZE = 1e-4, 1e-6
 _DOUBLE_ROUNDING = 1e-11
+# The most that log-odds move on their way to points and back.
+_LOST_THROUGH_POINTS = 1e-9
 
 
 def try_predicting(predictor: Predictor, rows: Table) -> Floats | None:
@@ -80,6 +83,7 @@ class Witnesses:
     predictions: Floats
     in_log_odds: bool
     spread: float
+    points: Points | None
     noise: float = 0.0
     """The most that a prediction was seen to move by rounding alone."""
     _turn: int = 0
@@ -98,21 +102,32 @@ class Witnesses:
         everything = np.concatenate(predictions)
         low, high = np.percentile(everything[np.isfinite(everything)], [5, 95])
         rows = data.holding(np.vstack(values))
-        return cls(rows, everything, predictor.output.scale == "logit", float(high - low))
+        output = predictor.output
+        return cls(rows, everything, output.scale == "logit", float(high - low), output.points)
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def _unit(self) -> float:
+        """The size, in the predictions, of one unit of what the model computes."""
+        return 1.0 if self.points is None else abs(self.points.factor)
+
+    def _sizes(self, predictions: Floats) -> Floats:
+        """A model rounds its own numbers, wherever a scorecard then puts them."""
+        own = predictions if self.points is None else self.points.to_log_odds(predictions)
+        return np.abs(np.nan_to_num(own, posinf=0, neginf=0))
+
     def beyond_rounding(self, expected: Floats, found: Floats) -> Mask:
         """Where two predictions of a row differ by more than another batch's rounding explains."""
-        sizes = np.abs(np.nan_to_num(expected, posinf=0, neginf=0))
-        allowed = _ROUNDING_OF_SPREAD * self.spread + _ROUNDING_OF_SIZE * sizes
+        sizes = self._sizes(expected)
+        allowed = _ROUNDING_OF_SPREAD * self.spread / self._unit + _ROUNDING_OF_SIZE * sizes
         # Far out, as behind an exponential link, rounding grows with the output.
-        centre = np.median(self.predictions[:2])
-        allowed += _ROUNDING_OF_SPREAD * np.abs(sizes - abs(centre))
+        centre = self._sizes(np.median(self.predictions[:2], keepdims=True))
+        allowed += _ROUNDING_OF_SPREAD * np.abs(sizes - centre)
         if self.in_log_odds:  # They magnify the rounding of a probability near 0 or 1.
             allowed += _ROUNDING_OF_SIZE * np.exp(np.minimum(sizes, 20))
-        return _differ(expected, found, allowed)
+        return _differ(expected, found, allowed * self._unit)
 
     def require_repeated(self, rows: Table, first: Floats, second: Floats) -> None:
         differs = self.beyond_rounding(first, second)
@@ -148,8 +163,10 @@ class Witnesses:
         """Whether predictions are as close as this model's own rounding leaves them."""
         if found is None:
             return False
-        sizes = np.abs(np.nan_to_num(expected, posinf=0, neginf=0))
+        sizes = self._sizes(expected)
+        lost = 0.0 if self.points is None else _LOST_THROUGH_POINTS
         with np.errstate(over="ignore"):
-            single = (sizes == sizes.astype(np.float32)).all()
+            single = (np.abs(sizes - sizes.astype(np.float32)) <= lost).all()
         share = _ROUNDING_OF_SIZE if single else _DOUBLE_ROUNDING
-        return not _differ(expected, found, 10 * self.noise + share * (sizes + self.spread)).any()
+        allowed = 10 * self.noise + share * (sizes * self._unit + self.spread)
+        return not _differ(expected, found, allowed).any()

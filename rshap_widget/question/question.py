@@ -11,6 +11,7 @@ from rshap_widget.question.conditions import Condition
 from rshap_widget.question.decision import Choice, Decision
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.points import Points
 from rshap_widget.question.references import Reference, Subspace
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.question.value_functions import MARGINAL, ValueFunction
@@ -135,7 +136,7 @@ class Setup(Frozen):
 
     model: str
     target: Scalar | None
-    scale: Scale
+    scale: Scale | Points
     before_softmax: bool | None
     """Whether "logit" is a score before the softmax; ``None`` where a file does not say."""
     groups: dict[str, tuple[str, ...]]

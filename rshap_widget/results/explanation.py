@@ -14,6 +14,7 @@ from rshap_widget.public import PublicNames
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.meanings import Meanings
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.standing import Standing
@@ -69,7 +70,7 @@ class Explanation(PublicNames):
         What a careful reader should know.
     method : str
         The route by which the values were computed, such as ``"exact (trees)"``.
-    scale : {"probability", "logit", "raw"}
+    scale : {"probability", "logit", "raw"} or Points
         What the predictions and the values are measured in.
     index : pandas.Index
         The labels of the explained rows.
@@ -119,7 +120,7 @@ class Explanation(PublicNames):
     converged: Mask
     n_reference: Ints
     method: str
-    scale: Scale
+    scale: Scale | Points
     before_softmax: bool | None
     """Whether "logit" is a score before the softmax; ``None`` where a file does not say."""
     index: pd.Index
@@ -162,6 +163,8 @@ class Explanation(PublicNames):
     @property
     def output_name(self) -> str:
         """What the predictions and the values are measured in."""
+        if isinstance(self.scale, Points):
+            return "points"
         if self.scale != "logit":
             return "probability" if self.scale == "probability" else "prediction"
         if self.before_softmax is None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import Planning
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
 from rshap_widget.review.anchors import graphs_in
@@ -125,8 +126,11 @@ def _decision(question: Question) -> dict[str, str]:
 
 
 def _model(setup: Setup) -> dict[str, str]:
-    output = setup.scale if setup.target is None else f"{setup.scale} of {setup.target}"
+    scale = "points for the odds" if isinstance(setup.scale, Points) else setup.scale
+    output = scale if setup.target is None else f"{scale} of {setup.target}"
     listed = {"Model": setup.model, "Output explained": output}
+    if isinstance(setup.scale, Points):
+        listed["Scale"] = setup.scale.in_words()
     for name, columns in setup.groups.items():
         listed[f"Group {name!r}"] = ", ".join(columns)
     return listed

@@ -109,8 +109,8 @@ def model_differences(then: Setup, now: Setup) -> Iterator[str]:
     left_out = _OF_THE_DATA | _OF_THE_PREDICTIONS | _NOT_COMPARED
     if then.before_softmax is None or now.before_softmax is None or then.scale != now.scale:
         left_out |= {"before_softmax"}
-    for field, old in then.model_dump(exclude=left_out).items():
-        if old != getattr(now, field):
+    for field, old in then:
+        if field not in left_out and old != getattr(now, field):
             yield f"its {field} is {getattr(now, field)!r}, and was {old!r}."
     before = (*then.predictions, then.prediction_size)
     after = (*now.predictions, now.prediction_size)

@@ -28,13 +28,17 @@ def _boundary(dataset: Dataset) -> float | None:
 
 
 def _ties_fall_below(dataset: Dataset, cut: float) -> bool:
-    """Whether the model's own threshold gives the rows that lie right on it to the other class."""
+    """Whether the model's own threshold puts the rows that lie right on it with those below."""
     model = dataset.model
     tied = np.flatnonzero(dataset.auto_predictions == cut)
     if model.predictor.adapter.threshold is None or not len(tied):
         return False
     chosen = model.predictor.chooses_target(model.data.take(tied))
-    return chosen is not None and not chosen.any()
+    if chosen is None:
+        return False
+    if model.points is not None and model.points.doubling < 0:
+        return bool(chosen.all())
+    return not chosen.any()
 
 
 def _meeting_the_goal(dataset: Dataset) -> Mask | None:

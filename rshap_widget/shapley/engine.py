@@ -49,7 +49,7 @@ class Engine:
         return Setup(
             model=model.predictor.name,
             target=model.predictor.output.target,
-            scale=model.predictor.output.scale,
+            scale=model.predictor.output.public_scale,
             before_softmax=model.predictor.output.is_before_softmax,
             groups=model.players.groups,
             seed=self.resolver.seed,
@@ -135,7 +135,7 @@ class Engine:
             converged=converged,
             n_reference=totals.n_reference,
             method="; ".join(totals.methods) or "exact (the reference equals the row)",
-            scale=model.predictor.output.scale,
+            scale=model.predictor.output.public_scale,
             before_softmax=model.predictor.output.is_before_softmax,
             index=explained.labels,
             rows=explained.table,

@@ -26,7 +26,9 @@ class Threshold(NamedTuple):
 
 
 def _weights(link: Link, outputs: int) -> Floats:
-    """Scores by outputs, such that the prediction rises with each score."""
+    """Scores by outputs, such that the prediction rises with each score, or falls with each
+    if the link's gain is negative.
+    """
     each = np.eye(outputs)
     if link.kind in ("softmax", "contrast"):
         return np.asarray(each[link.index] - np.delete(each, link.index, axis=0))
@@ -39,10 +41,11 @@ def threshold_of(bound: Bound, model: Model) -> Threshold:
     link = structure.link
     margins = structure.core.margins(structure.features(model.data.take(slice(_ROWS_FOR_SIZE))))
     weights = _weights(link, len(margins))
-    way = 1.0 if bound.is_lower else -1.0
+    way_of_prediction = 1.0 if bound.is_lower else -1.0
+    way = way_of_prediction * float(np.sign(link.gain))
     rounding = _LAST_DIGIT * structure.tolerance * abs(bound.value)
     least = way * link.score_at(bound.value)
-    eased = way * link.score_at(bound.value - way * rounding)
+    eased = way * link.score_at(bound.value - way_of_prediction * rounding)
     if np.isinf(least):  # A probability that rounds to 1 meets a bound that no margin does.
         least = eased
     doubt = 0.0
