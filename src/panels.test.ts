@@ -4,6 +4,7 @@ import { act } from "preact/test-utils";
 import { expect, test, vi } from "vitest";
 import { widget } from "./bridge";
 import { Field } from "./controls/Field";
+import { rekeyed } from "./controls/keys";
 import { throttled } from "./controls/throttle";
 import { implied, layOut } from "./graph/layout";
 import { dragged } from "./subspace/Brush";
@@ -14,6 +15,15 @@ test("a drag moves an end, moves the span, or draws a new one", () => {
   expect(dragged([0.25, 0.5], 0.26, 0.75)).toEqual([0.5, 0.75]);
   expect(dragged([0.25, 0.5], 0.375, 2)).toEqual([0.75, 1]);
   expect(dragged([0, 1], 0.75, 0.25)).toEqual([0.25, 0.75]);
+});
+
+test("a key follows its name through a rename, a removal and a swap", () => {
+  const keys = rekeyed(new Map(), ["a", "b", "c"]);
+  const [a, b, c] = keys.values();
+  expect([...rekeyed(keys, ["a", "x", "c"]).values()]).toEqual([a, b, c]);
+  expect([...rekeyed(keys, ["b", "c"]).values()]).toEqual([b, c]);
+  expect([...rekeyed(keys, ["c", "b", "a"]).values()]).toEqual([c, b, a]);
+  expect(new Set(rekeyed(keys, ["x", "a", "b", "c"]).values()).size).toBe(4);
 });
 
 test("a flood is thinned to its first and its last", () => {

@@ -21,9 +21,12 @@ export function guardFocus(panel: HTMLElement): () => void {
   panel.dataset.lmSuppressShortcuts = "true";
 
   // Where a control goes away, Tab goes on from the part of the panel that held it.
-  function recover(): void {
+  // A control that only moves within its list loses the focus too, and gets it back.
+  function recover(records: MutationRecord[]): void {
     const [focused] = trail;
-    if (!focused || isUsable(focused)) return;
+    if (!focused) return;
+    const removed = records.flatMap((record) => [...record.removedNodes]);
+    if (isUsable(focused) && !removed.some((node) => node.contains(focused))) return;
     const active = document.activeElement;
     const holder = trail.find(isUsable);
     if (!holder || (active !== document.body && active !== focused)) return;

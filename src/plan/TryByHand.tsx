@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
+import { useAdding } from "../controls/adding";
 import { Problem } from "../controls/attempt";
 import { Picker, Remove } from "../controls/choices";
 import { LevelChips } from "../controls/LevelChips";
@@ -21,6 +22,7 @@ interface Outcome {
 }
 
 interface ValueProps {
+  list: string;
   line: FeatureLine;
   value: Value;
   set: (value: Value) => void;
@@ -28,7 +30,7 @@ interface ValueProps {
   send: Send;
 }
 
-function TriedValue({ line, value, set, remove, send }: ValueProps): JSX.Element {
+function TriedValue({ list, line, value, set, remove, send }: ValueProps): JSX.Element {
   const { label, levels } = line;
   const level = typeof value === "string" ? null : value;
   const known = levels?.listed ?? [];
@@ -38,7 +40,7 @@ function TriedValue({ line, value, set, remove, send }: ValueProps): JSX.Element
     chosen: each.index === level?.index,
   }));
   return (
-    <div class="rs-change">
+    <div class="rs-change" data-list={list}>
       <div class="rs-line">
         <span class="rs-grow">
           {label} <small>{line.own}</small>
@@ -72,6 +74,7 @@ function TriedValue({ line, value, set, remove, send }: ValueProps): JSX.Element
 export function TryByHand({ view, send }: PlanProps): JSX.Element {
   const [entries, setEntries] = useState(new Map<string, Value>());
   const [outcome, setOutcome] = useState<Outcome | null>(null);
+  const { list, add } = useAdding();
   const given = [...entries].filter(([, value]) => value !== "");
   const values = Object.fromEntries(
     given.map(([name, value]) => [name, typeof value === "string" ? value : value.index]),
@@ -108,7 +111,10 @@ export function TryByHand({ view, send }: PlanProps): JSX.Element {
           label="Try a value by hand"
           names={offered}
           labelOf={(name) => byName.get(name)?.label ?? name}
-          pick={(index) => set(offered[index] ?? "", "")}
+          pick={(index) => {
+            add();
+            set(offered[index] ?? "", "");
+          }}
         />
       </div>
       {[...entries].map(([name, value]) => {
@@ -117,6 +123,7 @@ export function TryByHand({ view, send }: PlanProps): JSX.Element {
           line && (
             <TriedValue
               key={name}
+              list={list}
               line={line}
               value={value}
               set={(value) => set(name, value)}

@@ -24,9 +24,11 @@ interface Props {
   histogram: Histogram;
   /** Absent where the span is not the user's to set. An end that did not move is `null`. */
   brush?: (ends: [number | null, number | null], gesture: string) => void;
+  /** Called on Escape, as it was when the drag began. */
+  takeBack: (gesture: string) => void;
 }
 
-export function Brush({ label, histogram, brush }: Props): JSX.Element {
+export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element {
   const [held, setHeld] = useState<Span | null>(null);
   const [dragging, setDragging] = useState(false);
   const span: Span = held ?? [histogram.low, histogram.high];
@@ -44,7 +46,9 @@ export function Brush({ label, histogram, brush }: Props): JSX.Element {
     const gesture = uniqueId();
     const [lowBefore, highBefore] = span;
     const moved = { low: false, high: false };
+    let isCancelled = false;
     const send = throttled(([low, high]: Span) => {
+      if (isCancelled) return;
       moved.low ||= low !== lowBefore;
       moved.high ||= high !== highBefore;
       brush([moved.low ? low : null, moved.high ? high : null], gesture);
@@ -56,7 +60,17 @@ export function Brush({ label, histogram, brush }: Props): JSX.Element {
       setHeld(next);
       send(next);
     };
+    const cancel = (event: KeyboardEvent): void => {
+      if (event.key !== "Escape" || isCancelled || !area.isConnected) return;
+      event.stopPropagation();
+      isCancelled = true;
+      area.onpointermove = null;
+      setHeld(span);
+      if (moved.low || moved.high) takeBack(gesture);
+    };
+    window.addEventListener("keydown", cancel, true);
     area.onlostpointercapture = () => {
+      window.removeEventListener("keydown", cancel, true);
       area.onpointermove = null;
       setDragging(false);
     };

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Send, SubspaceEdit } from "../commands";
+import { useAdding } from "../controls/adding";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Check, Picker, Remove, Select } from "../controls/choices";
 import { Field } from "../controls/Field";
@@ -27,6 +28,9 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
   const { run, said } = useAttempt();
   const [writing, setWriting] = useState(false);
   const edit = editing(send, target, name);
+  const { list, add } = useAdding();
+  const addCondition = (column: string | null): void =>
+    add(run(edit({ do: "add_condition", column })));
   const columns = [null, ...view.columns];
   const { relax, cohort } = view;
   const labelOf = labeller(view.labels);
@@ -38,7 +42,14 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
   return (
     <div class="rs-stack">
       {view.cards.map((card) => (
-        <Card key={card.key} card={card} lit={card.column === lit} edit={edit} find={send} />
+        <Card
+          key={card.key}
+          card={card}
+          list={list}
+          lit={card.column === lit}
+          edit={edit}
+          find={send}
+        />
       ))}
       {view.cards.length === 0 && <p class="rs-hint">With no condition, every row belongs.</p>}
       {writing && (
@@ -61,17 +72,13 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
           label="Add a condition"
           names={columns.map((column) => column ?? "prediction")}
           labelOf={labelOf}
-          pick={(index) => run(edit({ do: "add_condition", column: columns[index] ?? null }))}
+          pick={(index) => addCondition(columns[index] ?? null)}
         />
         <button type="button" class="rs-add" onClick={() => setWriting(true)}>
           + Expression
         </button>
         {lit && view.columns.includes(lit) && !view.cards.some((card) => card.column === lit) && (
-          <button
-            type="button"
-            class="rs-chip rs-lit"
-            onClick={() => run(edit({ do: "add_condition", column: lit }))}
-          >
+          <button type="button" class="rs-chip rs-lit" onClick={() => addCondition(lit)}>
             <span>+ {labelOf(lit)}</span>
           </button>
         )}

@@ -23,12 +23,13 @@ const LONGEST_SHORT_BOUND = 10;
 
 interface Props {
   card: CardView;
+  list: string;
   lit: boolean;
   edit: Send<SubspaceEdit>;
   find: Send<FindLevels>;
 }
 
-export function Card({ card, lit, edit, find }: Props): JSX.Element {
+export function Card({ card, list, lit, edit, find }: Props): JSX.Element {
   const { run, said } = useAttempt();
   const { key, label, mode } = card;
   const change = (fields: Partial<ChangeCondition>, gesture?: string): Promise<unknown> =>
@@ -66,7 +67,11 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
   }
 
   return (
-    <fieldset class={lit ? "rs-card rs-lit" : "rs-card"} aria-label={`Condition on ${label}`}>
+    <fieldset
+      class={lit ? "rs-card rs-lit" : "rs-card"}
+      aria-label={`Condition on ${label}`}
+      data-list={list}
+    >
       <div class="rs-line">
         {mode === "expression" ? (
           <Field
@@ -108,6 +113,9 @@ export function Card({ card, lit, edit, find }: Props): JSX.Element {
           label={label}
           histogram={card.histogram}
           brush={mode === "range" ? (brush, gesture) => void change({ brush }, gesture) : undefined}
+          takeBack={(gesture) =>
+            void change({ low: card.low, high: card.high, gaps: card.missing }, gesture)
+          }
         />
       )}
       {card.levels.length > 0 && (

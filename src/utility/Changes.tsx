@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { DecisionEdit, Send } from "../commands";
+import { useAdding } from "../controls/adding";
 import { useAttempt } from "../controls/attempt";
 import { type ChangeFields, ChangeForm } from "../controls/ChangeForm";
 import { Picker, Remove } from "../controls/choices";
@@ -18,9 +19,11 @@ interface Props {
 /** What one action changes. */
 export function Changes({ action, changes, features, effort, edit, find }: Props): JSX.Element {
   const { run, said } = useAttempt();
+  const { list, add } = useAdding();
   const set = (feature: string, fields: ChangeFields): Promise<Reply> =>
     edit({ ...fields, do: "set_change", action, feature });
-  const names = features.map(([name]) => name);
+  const changed = new Set(changes.map((change) => change.feature));
+  const names = features.map(([name]) => name).filter((name) => !changed.has(name));
   return (
     <fieldset class="rs-card" aria-label={`What ${action} changes`}>
       <div class="rs-line rs-wrap">
@@ -35,11 +38,11 @@ export function Changes({ action, changes, features, effort, edit, find }: Props
           label={`Add a change to ${action}`}
           names={names}
           labelOf={labeller(features)}
-          pick={(index) => run(set(names[index] ?? "", {}))}
+          pick={(index) => add(run(set(names[index] ?? "", {})))}
         />
       </div>
       {changes.map((change) => (
-        <div class="rs-feature" key={change.feature}>
+        <div class="rs-feature" key={change.feature} data-list={list}>
           <div class="rs-line">
             <span class="rs-grow">{change.label}</span>
             <Remove

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { DecisionEdit, Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Segments } from "../controls/choices";
+import { useKeys } from "../controls/keys";
 import type { ChooseDecision, DecisionView, OutcomeView } from "../generated/protocol";
 import { Changes } from "./Changes";
 import { AuditForm, PreferenceList } from "./credences";
@@ -28,6 +29,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
   const { run, said } = useAttempt();
   const edit: Send<DecisionEdit> = (edit) => send({ do: "edit_decision", edit });
   const { kind, table } = view;
+  const actionKeys = useKeys(table?.actions ?? []);
   const choose = (chosen: string): unknown =>
     chosen !== kind && run(edit({ do: "choose_decision", kind: chosen as ChooseDecision["kind"] }));
   if (kind === "none") {
@@ -84,7 +86,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
           <h3>What each action changes</h3>
           {table.actions.map((action, i) => (
             <Changes
-              key={action}
+              key={actionKeys.get(action)}
               action={action}
               changes={view.changes[i] ?? []}
               features={view.changeable}

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import type { DecisionEdit, Send } from "../commands";
+import { useAdding } from "../controls/adding";
 import { plain, Remove, Segments } from "../controls/choices";
 import { Field } from "../controls/Field";
-import type { EditLabel, ProspectView, TableView } from "../generated/protocol";
+import { useKeys } from "../controls/keys";
+import type { EditLabel, ProspectView, Reply, TableView } from "../generated/protocol";
 import { usePasting } from "./pasting";
 
 /** Whether text that is pasted into a name is more than a name. The kernel does the reading. */
@@ -53,7 +55,10 @@ interface Props {
 export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): JSX.Element {
   const { run, said, onPaste } = usePasting(edit, table);
   const { actions, outcomes } = table;
-  const relabel = (fields: Omit<EditLabel, "do">): Promise<unknown> =>
+  const actionKeys = useKeys(actions);
+  const outcomeKeys = useKeys(outcomes);
+  const { list, add } = useAdding();
+  const relabel = (fields: Omit<EditLabel, "do">): Promise<Reply | undefined> =>
     run(edit({ ...fields, do: "edit_label" }));
   const cell = (action = actions[0] ?? "", outcome = outcomes[0] ?? "") =>
     ({ do: "paste_utilities", action, outcome }) as const;
@@ -63,7 +68,7 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
     place: number,
     removable: boolean,
   ): JSX.Element => (
-    <div class="rs-line" title={old}>
+    <div class="rs-line" title={old} data-list={list}>
       <Field
         class="rs-grow"
         label={`Name of ${axis} ${place + 1}`}
@@ -99,7 +104,7 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
             <tr>
               <th scope="col">utility of</th>
               {outcomes.map((outcome, j) => (
-                <th key={j} scope="col">
+                <th key={outcomeKeys.get(outcome)} scope="col">
                   {name("outcome", outcome, j, !firstMeans && outcomes.length > 1)}
                   {firstMeans && (
                     <small class={j === 0 ? "rs-marked" : ""}>
@@ -132,10 +137,10 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
             {actions.map((action, i) => {
               const prospect = prospects?.find((each) => each.action === action);
               return (
-                <tr key={i} class={prospect?.best ? "rs-best" : ""}>
+                <tr key={actionKeys.get(action)} class={prospect?.best ? "rs-best" : ""}>
                   <th scope="row">{name("action", action, i, actions.length > 1)}</th>
                   {outcomes.map((outcome, j) => (
-                    <td key={j}>
+                    <td key={outcomeKeys.get(outcome)}>
                       <Field
                         label={`Utility of ${action} if ${outcome}`}
                         value={table.cells[i]?.[j] ?? ""}
@@ -164,11 +169,11 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
       </div>
       {said}
       <div class="rs-line">
-        <button type="button" class="rs-add" onClick={() => relabel({ axis: "action" })}>
+        <button type="button" class="rs-add" onClick={() => add(relabel({ axis: "action" }))}>
           + Action
         </button>
         {!firstMeans && (
-          <button type="button" class="rs-add" onClick={() => relabel({ axis: "outcome" })}>
+          <button type="button" class="rs-add" onClick={() => add(relabel({ axis: "outcome" }))}>
             + Outcome
           </button>
         )}

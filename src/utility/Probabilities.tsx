@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { DecisionEdit, Send } from "../commands";
 import { Check, Remove } from "../controls/choices";
 import { Field } from "../controls/Field";
+import { useKeys } from "../controls/keys";
 import type { StatedView, TableView } from "../generated/protocol";
 import { moveFocus } from "./Grid";
 import { usePasting } from "./pasting";
@@ -19,11 +20,14 @@ export function Probabilities({ selected, table, stated, edit }: Props): JSX.Ele
   const { actions, outcomes } = table;
   const { run, said, onPaste } = usePasting(edit, [actions, outcomes, stated]);
   const [wanted, setWanted] = useState(false);
+  const candidateKeys = useKeys(stated.map((one) => one.candidate));
+  const actionKeys = useKeys(actions);
+  const outcomeKeys = useKeys(outcomes);
 
   function cells(candidate: string, action: string | null, row: string[] = []): JSX.Element[] {
     const whose = candidate === selected ? "" : `, for ${candidate}`;
     return outcomes.map((outcome, j) => (
-      <td key={j}>
+      <td key={outcomeKeys.get(outcome)}>
         <Field
           label={`Probability of ${outcome} after ${action ?? "any action"}${whose}`}
           placeholder="blank"
@@ -54,14 +58,14 @@ export function Probabilities({ selected, table, stated, edit }: Props): JSX.Ele
     const { candidate, rows } = one;
     const byAction = wanted || rows.length > 1;
     return (
-      <tbody key={candidate}>
+      <tbody key={candidateKeys.get(candidate)}>
         <tr>
           <th scope="row">{heading(one)}</th>
           {byAction ? <td colSpan={outcomes.length} /> : cells(candidate, null, rows[0])}
         </tr>
         {byAction &&
           actions.map((action, i) => (
-            <tr key={i}>
+            <tr key={actionKeys.get(action)}>
               <th scope="row" class="rs-indented">
                 {action}
               </th>

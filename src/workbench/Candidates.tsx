@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Command, Send } from "../commands";
+import { useAdding } from "../controls/adding";
 import { useAttempt } from "../controls/attempt";
 import { Field } from "../controls/Field";
 import { labeller } from "../controls/labels";
-import type { EditorsView } from "../generated/protocol";
+import type { EditorsView, Reply } from "../generated/protocol";
 import { RowTable } from "../rows/RowTable";
 import { Builder, editing, Sampling } from "../subspace/Builder";
 import { FunctionForm } from "./Settings";
@@ -14,7 +15,8 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
   const { run, said } = useAttempt();
   const [suggesting, setSuggesting] = useState(false);
   const [listing, setListing] = useState(false);
-  const act = (command: Command): Promise<unknown> => run(send(command));
+  const { list, add } = useAdding();
+  const act = (command: Command): Promise<Reply | undefined> => run(send(command));
   const { selected: name, selected_key: key, subspace } = view;
   const editable = view.candidates.some((each) => each.name === name && each.editable);
   const onPrediction = subspace?.cards.find((card) => card.column === null);
@@ -40,7 +42,7 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
           type="button"
           class="rs-add"
           aria-label="Add a candidate"
-          onClick={() => act({ do: "add_candidate" })}
+          onClick={() => add(act({ do: "add_candidate" }))}
         >
           + New
         </button>
@@ -63,15 +65,14 @@ export function Candidates({ view, send }: { view: EditorsView; send: Send }): J
         />
       )}
       {editable && (
-        <div class="rs-line">
+        <div class="rs-line" key={`name ${key}`} data-list={list}>
           <Field
-            key={`name ${key}`}
             class="rs-grow"
             label="Name of the candidate"
             value={name}
             commit={(text) => act({ do: "rename_candidate", name, new: text })}
           />
-          <button type="button" onClick={() => act({ do: "add_candidate", copy_of: name })}>
+          <button type="button" onClick={() => add(act({ do: "add_candidate", copy_of: name }))}>
             Copy
           </button>
           <button type="button" onClick={() => act({ do: "remove_candidate", name })}>

@@ -10,6 +10,7 @@ study = rs.studies.credit()
 workbench = rs.Workbench(study.explainer(), {rows})
 workbench
 """
+DEFAULT = CREDIT.format(rows="")
 SCORE = "study.model.predict_proba(study.rows.assign({}))[0, 1]"
 
 WIDE = """
@@ -98,4 +99,104 @@ def test_one_level_of_5000_in_one_feature_of_201(server):
     expect(plans).to_contain_text("found no change")
     button(panel, "to any").click()
     expect(plans).to_contain_text("to “<b>town</b> 4321”")
+    assert not server.errors
+
+
+def with_actions_from_plans(server):
+    notebook = server.run(DEFAULT)
+    bench, panel, plans = open_plan_tab(notebook)
+    button(panel, "Tick all").click()
+    button(plans, "Make these the actions of a decision").click()
+    return notebook, bench
+
+
+def retype(scope, label, text):
+    field(scope, label).select_text()
+    scope.page.keyboard.type(text)
+
+
+def test_what_is_typed_after_a_rename_lands(server):
+    notebook, bench = with_actions_from_plans(server)
+    keyboard = notebook.page.keyboard
+    decision = "workbench.ranking.inquiry.decision"
+    button(bench, "Decision").click()
+    retype(bench, "Name of action 2", "longer")
+    field(bench, "Cap for Loan length in raise Loan length").click()
+    keyboard.type("1")
+    expect(field(bench, "Cap for Loan length in longer")).to_be_focused()
+    keyboard.type("2\n")
+    expect(bench.locator(".rs-status")).to_contain_text("(up to 16)")
+    assert notebook.python(f"{decision}.credence.actions['longer'][0].at_most") == 12
+
+    retype(bench, "Name of outcome 2", "refused")
+    keyboard.press("Tab")
+    expect(field(bench, "Utility of longer if refused")).to_be_visible()
+    expect(field(bench, "Name of action 1")).to_be_focused()
+    keyboard.type("wait\t\t7")
+    expect(field(bench, "Utility of wait if goal reached")).to_be_focused()
+    keyboard.type("\n")
+
+    button(bench, "Stated").click()
+    retype(bench, "Name of outcome 1", "granted")
+    field(bench, "Probability of goal reached after any action").click()
+    keyboard.type("0.")
+    expect(field(bench, "Probability of granted after any action")).to_be_focused()
+    keyboard.type("3\n")
+    expect(field(bench, "Probability of refused after any action")).to_have_value("0.7")
+    assert notebook.python(f"{decision}.utility.loc['wait', 'granted']") == 7
+    assert not server.errors
+
+
+def test_typing_goes_to_what_was_just_added(server):
+    notebook = server.run(DEFAULT)
+    bench, panel, _ = open_plan_tab(notebook)
+    keyboard = notebook.page.keyboard
+    button(panel, "Try a value by hand").click()
+    keyboard.type("len\n28\n")
+    expect(field(panel, "Try a value of Loan length")).to_have_value("28")
+
+    button(bench, "Compare with").click()
+    button(bench, "Add a candidate").click()
+    keyboard.type("older people\n")
+    expect(bench.get_by_role("button", name="older people")).to_be_visible()
+    button(bench, "Add a condition").click()
+    keyboard.type("age\n40\n")
+    expect(field(bench, "minimum of Age")).to_have_value("40")
+    expect(field(bench, "minimum of Age")).to_be_focused()
+
+    button(bench, "Decision").click()
+    bench.get_by_role("button", name="Recourse").click()
+    button(bench, "+ Action").click()
+    keyboard.type("pay off\n")
+    button(bench, "Add a change to pay off").click()
+    keyboard.type("amount\n900\n")
+    expect(field(bench, "Cap for Loan amount in pay off")).to_have_value("900")
+    button(bench, "Stated").click()
+    button(bench, "+ Outcome").click()
+    expect(field(bench, "Name of outcome 3")).to_be_focused()
+    keyboard.type("put off\n")
+    expect(field(bench, "Utility of pay off if put off")).to_be_visible()
+    actions = notebook.python("list(workbench.ranking.inquiry.decision.utility.index)")
+    assert actions == ["act", "do nothing", "pay off"]
+    assert "age ≥ 40" in notebook.python("str(workbench.explanation.reference)")
+    assert not server.errors
+
+
+def test_escape_takes_back_a_drag_on_a_histogram(server):
+    notebook = server.run(DEFAULT)
+    bench = notebook.bench()
+    mouse = notebook.page.mouse
+    count = bench.locator(".rs-count").first
+    before = count.inner_text()
+    box = bench.locator(".rs-brushable").first.bounding_box()
+    level = box["y"] + box["height"] / 2
+    mouse.move(box["x"] + 0.2 * box["width"], level)
+    mouse.down()
+    mouse.move(box["x"] + 0.6 * box["width"], level, steps=5)
+    expect(count).not_to_have_text(before)
+    notebook.page.keyboard.press("Escape")
+    mouse.move(box["x"] + 0.7 * box["width"], level, steps=5)
+    mouse.up()
+    expect(count).to_have_text(before)
+    assert notebook.python("str(workbench.explanation.reference)") == "prediction ≥ 0.74"
     assert not server.errors
