@@ -16,9 +16,11 @@ from rshap_widget.question.credences import Audit
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
+from rshap_widget.question.words import value_in
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.levels import typed_code
+from rshap_widget.wording import joined
 
 _DRAWS = 4000
 _SURE = 0.95
@@ -75,7 +77,9 @@ class _AuditedColumn:
         column, values = explained[audit.feature]
         position = model.data.find(column.name)
         self._audit = audit
+        self._words = explained.dataset.meanings
         self.name = column.name
+        self.label = self._words.label(column.name)
         self.player = None if position is None else int(model.players.of_column[position])
         """``None`` for a column of context."""
         if self.player is not None and (model.players.of_column == self.player).sum() > 1:
@@ -98,15 +102,30 @@ class _AuditedColumn:
         self.sides_among(np.ones(len(explained), dtype=bool))
         self.is_additive = position is not None and _is_additive_in(model, position)
 
+    def _sides_on_screen(self) -> tuple[str, str]:
+        def named(side: tuple[Scalar, ...]) -> str:
+            return joined(
+                [value_in(self._words, self.name, each, str(each)) for each in side], "or"
+            )
+
+        group = named(self._audit.group)
+        return group, named(self._audit.versus) if self._audit.versus else f"other than {group}"
+
     def sides_among(self, kept: Mask) -> _Sides:
         """Raises unless each side keeps two rows."""
         sides = _Sides(self._sides.group & kept, self._sides.versus & kept)
-        for side, name in zip(sides, self._audit.sides(), strict=True):
+        names = zip(self._audit.sides(), self._sides_on_screen(), strict=True)
+        for side, (name, shown) in zip(sides, names, strict=True):
             if side.sum() < 2:
                 how_many = "only one" if side.any() else "no"
+                opening = f"An audit compares two groups of rows, and {how_many} row"
                 raise InputError(
-                    f"An audit compares two groups of rows, and {how_many} "
-                    f"row with {self.name} = {name} is explained. Explain a cohort that has both."
+                    Worded(
+                        f"{opening} with {self.name} = {name} is explained. "
+                        "Explain a cohort that has both.",
+                        f"{opening} whose {self.label} is {shown} is explained. "
+                        "Choose a cohort that has both, with the button at the top left.",
+                    )
                 )
         return sides
 
@@ -119,9 +138,8 @@ class AuditAppraiser(Appraiser[Audit]):
     def settings_for(self, contender: Contender) -> Settings:
         name = self._column.name
         if name in contender.bound.own_columns(self.problem.explained.dataset):
-            raise EmptyReferenceError(
-                f"It matches or holds the audited feature {name!r}, which would hide any gap."
-            )
+            cause = "It matches or holds the audited feature {!r}, which would hide any gap."
+            raise EmptyReferenceError(Worded(cause.format(name), cause.format(self._column.label)))
         if self._column.player is None:
             return contender.settings
         return contender.settings.replace(intervals=True)

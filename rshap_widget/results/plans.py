@@ -284,8 +284,8 @@ class Plans(PublicNames):
         groups = [
             (self._count(Status.MET), "needs", "need", "no change"),
             (len(costs), "has", "have", f"a plan (median cost {median})"),
-            (self._count(Status.IMPOSSIBLE), "has", "have", "provably no plan"),
-            (self._count(Status.NOT_FOUND), "has", "have", "none that the search could find"),
+            (self._count(Status.IMPOSSIBLE), "has", "have", "no allowed way to the goal"),
+            (self._count(Status.NOT_FOUND), "has", "have", "no plan that the search could find"),
         ]
         parts = [
             f"{count:,} {one if count == 1 else several} {what}"

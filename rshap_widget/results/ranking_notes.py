@@ -28,8 +28,11 @@ def failure(name: str, cause: str) -> str:
 def notes_on(ranking: Ranking) -> Iterator[str]:
     best = ranking.best
     if not best.eligible and ranking.inquiry.decision is not None:
-        opening, cause = no_winner(best.name), best.appraisal.barred
-        yield Worded(f"{opening}: {cause}.", f"{opening}: {screen_wording(cause)}.")
+        cause = best.appraisal.barred
+        yield Worded(
+            f"{no_winner(best.name)}: {cause}.",
+            f"No candidate can win. {best.name!r} cannot, since {screen_wording(cause)}.",
+        )
     basis = ranking.inquiry.basis
     if best.appraisal.smallest_change is not None:
         yield best.advice

@@ -59,7 +59,10 @@ def _short_of_the_goal(dataset: Dataset, met: Mask) -> int:
 
 
 def first_row(dataset: Dataset) -> int:
-    """A row a little short of the goal or of the boundary, or one with a high prediction."""
+    """Of the rows short of the goal or the boundary, one a fifth of the way from the nearest.
+
+    With neither, a row with a high prediction.
+    """
     met = _meeting_the_goal(dataset)
     if met is not None:
         return _short_of_the_goal(dataset, met)

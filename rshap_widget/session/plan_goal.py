@@ -19,15 +19,22 @@ class Aim(NamedTuple):
     """With only such words for the outcomes as are true of this goal."""
 
 
-def _goal_and_source(state: WorkbenchState, rows: ExplainedRows) -> tuple[Condition, GoalSource]:
+def stated_goal(state: WorkbenchState, meanings: Meanings) -> tuple[Condition, GoalSource] | None:
     stated: dict[GoalSource, Condition | None] = {
         "own": state.planning.goal,
-        "explainer": rows.dataset.meanings.goal,
+        "explainer": meanings.goal,
         "decision": state.question.basis.goal_condition(),
     }
     for source, goal in stated.items():
         if goal is not None:
             return goal, source
+    return None
+
+
+def _goal_and_source(state: WorkbenchState, rows: ExplainedRows) -> tuple[Condition, GoalSource]:
+    stated = stated_goal(state, rows.dataset.meanings)
+    if stated is not None:
+        return stated
     _, contrast = other_side(rows.dataset, float(rows.auto_predictions.mean()))
     return contrast, "other side"
 

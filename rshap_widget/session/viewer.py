@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
+from rshap_widget.question.credences import Recourse
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.history import History
 from rshap_widget.session.renames import renamed_between
 from rshap_widget.session.state import WorkbenchState
+
+
+def _makes_actions_of_plans(before: WorkbenchState, after: WorkbenchState) -> bool:
+    basis = after.question.basis
+    if not isinstance(basis, Recourse) or after.question.decision in before.shelved:
+        return False
+    return bool(basis.changes() and before.planning.changes) and before.planning == after.planning
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,8 @@ class ViewState:
             view = replace(view, candidate=touched[0])
         if isinstance(after.rows, Subspace) and not isinstance(before.rows, Subspace):
             view = replace(view, attribution="cohort")
+        if _makes_actions_of_plans(before, after):
+            return view  # The list of plans has the notice of what was made.
         if (before.question.decision is None) != (after.question.decision is None):
             view = replace(view, reward="plans" if after.question.decision is None else "rewards")
         return view

@@ -71,6 +71,12 @@ def _kind(series: pd.Series) -> Kind:
     return kind
 
 
+def _length_of_time(span: pd.Timedelta) -> str:
+    """Such as "30 days" or "1 day 06:00:00", which pandas reads back."""
+    text = str(span).removesuffix(" 00:00:00").removesuffix(" +00:00:00")
+    return text.replace("days", "day") if abs(span.days) == 1 else text
+
+
 def _index(*cells: Any) -> pd.Index:
     """Each cell keeps its type. ``Index.append`` would infer a common one."""
     return pd.Index(list(cells), dtype=object, tupleize_cols=False)
@@ -409,6 +415,8 @@ class Column:
         cell = self.cell(value)
         if cell is None:
             return "missing"
+        if "duration" in (self.kind, self.unit):
+            return _length_of_time(pd.Timedelta(cell))
         if isinstance(cell, bool | str) or self.kind == "category":
             return str(cell)
         return number(cell, 4)

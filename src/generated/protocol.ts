@@ -735,6 +735,7 @@ export interface ProspectView {
   interval: string;
   expected: string;
   effort: string;
+  arithmetic: string;
   best: boolean;
 }
 export interface ChartView {
@@ -760,7 +761,10 @@ export interface NumberRow {
 }
 export interface StatusView {
   busy: boolean;
+  waiting: string;
   sentences: string[];
+  difference: string;
+  update: string;
   notes: string[];
   error: string;
 }

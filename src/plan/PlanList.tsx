@@ -96,12 +96,12 @@ function Ticked({ view, results, send }: ResultsProps): JSX.Element {
         {chosen && support !== null && (
           <button
             type="button"
-            title="The rows of the data in the chosen plan's region that meet the goal"
+            title="Adds these rows of the data as a candidate"
             disabled={support === 0}
             onClick={() => run(edit({ do: "adopt_region", plan: chosen.key }))}
           >
             {support
-              ? `Compare with its region (${rows(support)})`
+              ? `Compare with its region, where the goal is met (${rows(support)})`
               : "No row in its region meets the goal"}
           </button>
         )}

@@ -3,7 +3,12 @@ import type { DecisionEdit, Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Segments } from "../controls/choices";
 import { useKeys } from "../controls/keys";
-import type { ChooseDecision, DecisionView, OutcomeView } from "../generated/protocol";
+import type {
+  ChooseDecision,
+  DecisionView,
+  OutcomeView,
+  ProspectView,
+} from "../generated/protocol";
 import { Changes } from "./Changes";
 import { AuditForm, PreferenceList } from "./credences";
 import { Grid } from "./Grid";
@@ -15,6 +20,20 @@ const KINDS = [
   ["stated", "Stated", "Type your own probabilities for each candidate."],
   ["preference", "Preference", "No numbers: put the candidates in order."],
 ] as const;
+
+/** Why "expected" is less than the utilities suggest, worked out for the best action. */
+function Effort(props: { prospects: ProspectView[]; selected: string }): JSX.Element | null {
+  const best = props.prospects.find((each) => each.best);
+  if (!best?.arithmetic) return null;
+  return (
+    <p class="rs-hint rs-result">
+      For “{best.action}”, <strong>{best.arithmetic}</strong>. Effort is the mean cost of moving to
+      the values of each row of “{props.selected}”, whereas a plan’s cost is that of one move. A
+      cost that you type counts in full. Default costs are scaled by half the gap between the
+      action’s utilities.
+    </p>
+  );
+}
 
 interface Props {
   view: DecisionView;
@@ -77,6 +96,7 @@ export function DecisionPanel({ view, outcome, selected, send, children }: Props
           {outcome.remark}
         </p>
       )}
+      {kind === "recourse" && <Effort prospects={outcome.prospects} selected={selected} />}
       <Problem text={outcome.problem} />
       {table && kind === "stated" && (
         <Probabilities selected={selected} table={table} stated={view.stated} edit={edit} />

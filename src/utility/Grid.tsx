@@ -128,7 +128,7 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
               )}
               {prospects && (
                 <th scope="col" class="rs-result" title="Expected utility">
-                  expected
+                  expected{prospects.some((each) => each.effort) && <small>less effort</small>}
                 </th>
               )}
             </tr>
@@ -156,7 +156,7 @@ export function Grid({ table, edit, prospects, firstMeans, recourse }: Props): J
                     </td>
                   )}
                   {prospects && (
-                    <td class="rs-result">
+                    <td class="rs-result" title={prospect?.arithmetic}>
                       {prospect?.expected ?? "–"}
                       <small>{prospect?.best && "best"}</small>
                     </td>

@@ -1,19 +1,50 @@
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { type Seat, useTrait } from "../bridge";
 import { Problem } from "../controls/attempt";
+import { useVersion } from "../controls/version";
 import type { StatusView } from "../generated/protocol";
 
-const NOT_YET: StatusView = { busy: true, sentences: [], notes: [], error: "" };
+const NOT_YET: StatusView = {
+  busy: true,
+  waiting: "",
+  sentences: [],
+  difference: "",
+  update: "",
+  notes: [],
+  error: "",
+};
+const PATIENCE_MS = 3000;
+
+/** Whether the answer to the last edit is taking long. */
+function useIsSlow(busy: boolean): boolean {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    setSlow(false);
+    if (!busy) return;
+    const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, [busy, useVersion()]);
+  return busy && isSlow;
+}
 
 /** The style sheet dims every result of the workbench while this is busy. */
 export function Status({ seat }: { seat: Seat }): JSX.Element {
   const view = useTrait(seat, "status") ?? NOT_YET;
+  const isSlow = useIsSlow(view.busy);
+  const paragraphs = view.difference ? view.sentences : [view.sentences.join(" ")];
   return (
     <div class="rs-status" role="status" aria-busy={view.busy}>
       <span class="rs-working">{view.busy && "Working: what you see is earlier or rough."}</span>
       <Problem text={view.error} />
+      {isSlow && view.waiting && <p class="rs-notice rs-waiting">{view.waiting}</p>}
       <div class="rs-result">
-        <p class="rs-answer">{view.sentences.join(" ") || "Working out the first answer…"}</p>
+        {paragraphs.map((text, i) => (
+          <p key={i} class="rs-answer">
+            {text || "Working out the first answer…"}
+          </p>
+        ))}
+        {view.difference && <p class="rs-notice rs-difference">{view.difference}</p>}
         {view.notes.length > 0 && (
           <ul class="rs-hint">
             {view.notes.map((note) => (

@@ -107,6 +107,8 @@ def with_actions_from_plans(server):
     bench, panel, plans = open_plan_tab(notebook)
     button(panel, "Tick all").click()
     button(plans, "Make these the actions of a decision").click()
+    expect(bench.locator(".rs-status")).to_contain_text("the best action is")
+    expect(plans.get_by_role("status")).to_contain_text("Made 3 actions")
     return notebook, bench
 
 
@@ -132,7 +134,10 @@ def test_what_is_typed_after_a_rename_lands(server):
     keyboard.press("Tab")
     expect(field(bench, "Utility of longer if refused")).to_be_visible()
     expect(field(bench, "Name of action 1")).to_be_focused()
-    keyboard.type("wait\t\t7")
+    keyboard.type("wait")
+    keyboard.press("Tab")
+    keyboard.press("Tab")
+    keyboard.type("7")
     expect(field(bench, "Utility of wait if goal reached")).to_be_focused()
     keyboard.type("\n")
 
@@ -199,4 +204,30 @@ def test_escape_takes_back_a_drag_on_a_histogram(server):
     mouse.up()
     expect(count).to_have_text(before)
     assert notebook.python("str(workbench.explanation.reference)") == "prediction ≥ 0.74"
+    assert not server.errors
+
+
+HELD_UP = """
+import threading, pandas as pd, rshap_widget as rs
+go = threading.Event()
+go.set()
+def model(x):
+    if threading.current_thread().name == "rshap-widget" and len(x) > 20:
+        go.wait()
+    return x["a"] * x["b"]
+data = pd.DataFrame({"a": range(60), "b": [1, 2, 3] * 20})
+workbench = rs.Workbench(rs.Explainer(model, data))
+workbench
+"""
+
+
+def test_a_slow_answer_says_what_would_be_quicker(server):
+    notebook = server.run(HELD_UP)
+    bench = notebook.bench()
+    notebook.python("go.clear()")
+    button(bench, "Method").click()
+    enter(bench, "Tolerance", "0")
+    expect(bench.locator(".rs-waiting")).to_contain_text("raise the tolerance (0.01 is usual)")
+    notebook.python("go.set()")
+    expect(bench.locator(".rs-waiting")).to_have_count(0)
     assert not server.errors

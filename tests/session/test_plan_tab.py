@@ -342,7 +342,7 @@ def test_dates_gaps_groups_formulas_and_many_levels(open_tab):
     assert tried["meets_goal"]
     assert tried["notes"] == [
         "This also moves double (42).",
-        "That loan is outside the data's range.",
+        "That loan is outside the data's range, 1 to 20.",
     ]
     with pytest.raises(rs.InputError, match="worked out as 2"):
         tab.tried(double="50")

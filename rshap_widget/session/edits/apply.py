@@ -57,7 +57,8 @@ def _with_graph(
     state: WorkbenchState, command: do.EditGraph, context: EditContext
 ) -> WorkbenchState:
     players = context.dataset.model.players
-    state = state.with_graph(edit_graph(state.graph, command.edit, players.names))
+    graph = edit_graph(state.graph, command.edit, players.names, context.dataset.meanings)
+    state = state.with_graph(graph)
     Causes.of(state.graph, players)  # Refuses a graph that does not fit the model's features.
     return state
 

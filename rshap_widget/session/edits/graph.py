@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.words import OWN_WORDS, Words
 from rshap_widget.session import commands as do
 
 EMPTY = CausalGraph([])
@@ -94,7 +95,18 @@ def _placed(graph: CausalGraph, edit: do.PlaceFeatures) -> CausalGraph:
     return _without_empty_components(components, edges, confounded)
 
 
-def edit_graph(graph: CausalGraph, edit: do.GraphEdit, features: Sequence[str]) -> CausalGraph:
+def _with_arrows(graph: CausalGraph, edges: list[Edge], words: Words) -> CausalGraph:
+    try:
+        return graph.replace(edges=edges)
+    except InputError:
+        # The same arrows between the features' labels are refused in the screen's words.
+        CausalGraph([list(map(words.label, members)) for members in graph.components], edges)
+        raise
+
+
+def edit_graph(
+    graph: CausalGraph, edit: do.GraphEdit, features: Sequence[str], words: Words = OWN_WORDS
+) -> CausalGraph:
     if isinstance(edit, do.PlaceFeatures):
         for name in edit.features:
             if name not in features and name not in graph.features:
@@ -105,7 +117,7 @@ def edit_graph(graph: CausalGraph, edit: do.GraphEdit, features: Sequence[str]) 
         edges = [other for other in graph.edges if other != edge]
         if edit.present:
             edges.append(edge)
-        return graph.replace(edges=edges)
+        return _with_arrows(graph, edges, words)
     confounded = list(graph.confounded)
     confounded[_component(graph, edit.member)] = edit.confounded
     return graph.replace(confounded=confounded)

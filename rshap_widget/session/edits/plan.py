@@ -20,7 +20,6 @@ from rshap_widget.session.state import WorkbenchState
 from rshap_widget.wording import counted, shortened
 
 _LONGEST_NAME = 60
-_SIGNS = str.maketrans({"≥": ">=", "≤": "<="})
 
 
 def _ticked(planning: Planning, edit: do.Allow, movables: Movables) -> Planning:
@@ -54,7 +53,7 @@ def _read_goal(text: str, context: EditContext) -> Condition | None:
     if not text.strip():
         return None
     try:
-        goal = parse(text.translate(_SIGNS))
+        goal = parse(text)
     except InputError:
         raise InputError("That is not a goal. Write one like: prediction >= 0.8") from None
     # One row is enough to refuse a test that its column cannot take.
@@ -100,7 +99,8 @@ def _with_region(
     for candidate in state.question.candidates:
         if candidate.reference == reference:
             return state, f"That region is already the candidate “{candidate.name}”."
-    name = shortened(plans.meanings.in_words(chosen.plan.region), _LONGEST_NAME)
+    region = shortened(plans.meanings.in_words(chosen.plan.region), _LONGEST_NAME)
+    name = f"{region}, goal met"
     state = with_new_candidate(state, Candidate(name=name, reference=reference))
     added = state.question.candidates[-1].name
     return state, f"Added the candidate “{added}”, of {counted(chosen.plan.support, 'row')}."

@@ -6,28 +6,15 @@ from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.results.plans import Plans
 from rshap_widget.session import commands as do
-from rshap_widget.session.alternatives import Alternative, Step, steps_in_words
+from rshap_widget.session.alternatives import Alternative, steps_in_words
 from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.edits.decision import DecisionContext, edit_decision, kind_of
 from rshap_widget.session.edits.utilities import unused_name
-from rshap_widget.session.movables import columns_named
+from rshap_widget.session.plan_mismatch import changes_for
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.wording import counted, shortened
 
 _LONGEST_NAME = 60
-
-
-def _changes_for(step: Step, allowed: tuple[Change, ...], dataset: Dataset) -> list[Change]:
-    """The limits and cost that a move was planned under, in the direction that it took."""
-    moved = set(columns_named(dataset, step.feature))
-    changes = []
-    for change in allowed:
-        columns = set(columns_named(dataset, change.feature))
-        if columns > moved:  # A group, of which the plan moves one column.
-            changes.append(change.replace(feature=step.feature))
-        elif columns <= moved:
-            changes.append(change)
-    return [change.replace(direction=change.direction or step.direction) for change in changes]
 
 
 def _recourse_of(decision: Decision) -> Recourse:
@@ -68,7 +55,7 @@ def _new_actions(
         changes = tuple(
             change
             for step in alternative.steps
-            for change in _changes_for(step, plans.asked.changes, dataset)
+            for change in changes_for(step, plans.asked.changes, dataset.model.players)
         )
         if set(changes) not in map(set, actions.values()):
             name = shortened(steps_in_words(alternative.steps, plans.meanings), _LONGEST_NAME)

@@ -11,6 +11,7 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError, LimitError, unknown
 from rshap_widget.question import conditions as c
 from rshap_widget.question.terms import Term, col, prediction
+from rshap_widget.session.parsing.typed import typed_column
 
 _OPERATORS: dict[type, Any] = {
     ast.Lt: operator.lt,
@@ -22,7 +23,7 @@ _OPERATORS: dict[type, Any] = {
 }
 _METHODS = {"between", "isin", "isna", "quantile", "same", "within", "at_least_own", "at_most_own"}
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!="})
-_QUOTED = re.compile(r"""('[^']*'|"[^"]*")""")
+_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 _EXAMPLE = "age < 30 or job.isin([2, 3])"
 _SLIPS = {
     r"=[<>]|<>": "Write <=, >= or != to compare.",
@@ -105,7 +106,7 @@ def _outside_quotes(text: str) -> str:
 def _misnamed_column(text: str, dataset: Dataset) -> str | None:
     """How to write a column that ``text`` calls by its label, or by a name that needs quotes."""
     for name in (*dataset.table.names, *dataset.context_names):
-        code = name if name.isidentifier() else c.subject_code(name)
+        code = typed_column(name)
         label = dataset.meanings.label(name)
         if not label.isidentifier() and re.search(
             rf"(?<!\w){re.escape(label)}\s*[<>=!.]", text, re.IGNORECASE

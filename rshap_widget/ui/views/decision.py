@@ -61,6 +61,8 @@ class ProspectView(Frozen):
     interval: str
     expected: str
     effort: str
+    arithmetic: str
+    """How the utilities, the chance and the effort give ``expected``. Blank with no effort."""
     best: bool
 
 
@@ -145,6 +147,23 @@ def _interval(entry: Entry, action: int) -> str:
     return f"{100 * low:.{decimals}f}–{high:.{decimals}%}" if low < high else ""
 
 
+def _arithmetic(entry: Entry, utilities: Utilities, action: int) -> str:
+    appraisal = entry.appraisal
+    if not appraisal.efforts:
+        return ""
+    terms = [
+        f"{number(100 * credence)}% × {number(utility)}"
+        for credence, utility in zip(
+            appraisal.credences[action], utilities.values[action], strict=True
+        )
+    ]
+    effort, expected = appraisal.efforts[action], appraisal.expected[action]
+    return (
+        f"{' + '.join(terms)} = {number(expected + effort)}, "
+        f"less an effort of {number(effort)}, is {number(expected)}"
+    )
+
+
 def prospects(entry: Entry) -> list[ProspectView]:
     if entry.utilities is None or not entry.appraisal.expected:
         return []
@@ -157,6 +176,7 @@ def prospects(entry: Entry) -> list[ProspectView]:
             interval=_interval(entry, index),
             expected=number(entry.appraisal.expected[index]),
             effort=number(efforts[index]) if efforts else "",
+            arithmetic=_arithmetic(entry, entry.utilities, index),
             best=action == entry.action,
         )
         for index, action in enumerate(entry.utilities.actions)

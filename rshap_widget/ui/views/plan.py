@@ -14,6 +14,7 @@ from rshap_widget.session.alternatives import Alternative
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.movables import Movable, Movables, columns_named, movables_of
 from rshap_widget.session.parsing.numbers import written
+from rshap_widget.session.parsing.typed import as_typed
 from rshap_widget.session.plan_answers import Alone, PlanAnswer
 from rshap_widget.session.plan_goal import Aim, GoalSource, function_for_plans
 from rshap_widget.session.profiles import Profiles
@@ -81,7 +82,9 @@ def _goal_view(answer: PlanAnswer, aim: Aim, explained: ExplainedRows) -> GoalVi
         own = beside(explained.auto_predictions[0], cut_offs_of(aim.goal, explained.dataset))
         standing = f"This row is at {own}: {aim.words.outcome(met=not answer.n_missing)}."
     in_words = aim.words.in_words(aim.goal)
-    return GoalView(source=aim.source, text=repr(aim.goal), in_words=in_words, standing=standing)
+    return GoalView(
+        source=aim.source, text=as_typed(aim.goal), in_words=in_words, standing=standing
+    )
 
 
 def _own_text(feature: Movable, row: ExplainedRows) -> str:

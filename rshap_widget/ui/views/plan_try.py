@@ -1,8 +1,11 @@
 """What the model predicts for values that are tried by hand."""
 
+from textwrap import shorten
+
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import InputError
 from rshap_widget.plan.axes import Numbers
@@ -11,7 +14,9 @@ from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.results.plan import beside
 from rshap_widget.session import commands as do
+from rshap_widget.session.answers import attempt
 from rshap_widget.session.edits.changes import called_by_label, chosen_cell, read_cell
+from rshap_widget.session.messages import on_screen
 from rshap_widget.session.movables import Movable, movables_of
 from rshap_widget.session.plan_goal import aim_of, function_for_plans
 from rshap_widget.session.profiles import Profiles
@@ -19,6 +24,8 @@ from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table.levels import shown
 from rshap_widget.table.table import Table, same_value
 from rshap_widget.wording import joined
+
+_LONGEST_ERROR = 120
 
 
 class Tried(Frozen):
@@ -59,6 +66,22 @@ def _what_follows(explained: ExplainedRows, after: Table, typed: Mask) -> list[s
     return [f"This also moves {joined(parts)}."] if parts else []
 
 
+def _outside_in_words(feature: Movable) -> str:
+    in_data = feature.axis.places_in_data
+    low, high = (feature.profile.show(end) for end in (np.nanmin(in_data), np.nanmax(in_data)))
+    return f"That {feature.label} is outside the data's range, {low} to {high}."
+
+
+def _predictions(after: Table, dataset: Dataset, likely_causes: list[str]) -> Floats:
+    predictions = attempt(dataset.model.predict_auto, after)
+    if not isinstance(predictions, Exception):
+        return predictions
+    dataset.model.require_unchanged()
+    first_line, *_ = on_screen(predictions).strip().splitlines() or [""]
+    said = f"Its error: {shorten(first_line, _LONGEST_ERROR, placeholder='…')}"
+    raise InputError(" ".join(["The model cannot score this.", *likely_causes, said]))
+
+
 def try_values(
     command: do.TryValues, state: WorkbenchState, explained: ExplainedRows, profiles: Profiles
 ) -> Tried:
@@ -76,7 +99,7 @@ def try_values(
         table.values[:, feature.axis.positions] = value
         typed[feature.axis.positions] = True
         if _is_outside_the_data(value, feature):
-            notes.append(f"That {feature.label} is outside the data's range.")
+            notes.append(_outside_in_words(feature))
 
     aim = aim_of(state, explained)
     effects = Effects.under(function_for_plans(state), dataset, movables.mechanisms, typed)
@@ -85,7 +108,7 @@ def try_values(
     after, is_sound = problem.follow(explained, owners, table)
     if not is_sound.all():
         raise InputError("With these values, a feature's formula has no result.")
-    predictions = dataset.model.predict_auto(after)
+    predictions = _predictions(after, dataset, notes)
     met = problem.meets_goal(explained, owners, after, predictions[None])
 
     text = f"{met.sum():,} of {len(met):,} rows would meet the goal."

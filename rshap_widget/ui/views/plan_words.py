@@ -79,7 +79,9 @@ def proof_in_words(plans: Plans) -> str:
         return "A cheaper plan may exist."
     if not proved:
         return ""
-    return "No allowed plan is cheaper." if len(plans) == 1 else "No row has a cheaper one."
+    if len(plans) == 1:
+        return "No allowed plan is cheaper."
+    return "Each plan is the cheapest that is allowed for its row."
 
 
 def already_met(answer: PlanAnswer) -> str:

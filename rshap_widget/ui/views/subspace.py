@@ -17,6 +17,7 @@ from rshap_widget.session.edits.subspace import NEAREST_KEY, as_subspace
 from rshap_widget.session.edits.widths import width_text, width_unit
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.numbers import written
+from rshap_widget.session.parsing.typed import as_typed
 from rshap_widget.session.profiles import Profile, Profiles
 from rshap_widget.table.levels import shown
 from rshap_widget.ui.views.cohort_counts import CohortCount
@@ -263,7 +264,7 @@ def _card(
     as_expression = view.replace(
         mode="expression",
         modes=["expression"],
-        source="" if card.original is None else repr(card.original),
+        source="" if card.original is None else as_typed(card.original),
     )
     try:
         profile = profiles[card.column]
