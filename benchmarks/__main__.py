@@ -13,6 +13,7 @@ SUITES = (
     "decisions",
     "plans",
     "plan_search",
+    "points",
     "scale",
     "screen",
 )

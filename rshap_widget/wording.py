@@ -51,6 +51,20 @@ def digits_to_tell_apart(value: float, others: Sequence[float]) -> int:
     return 3
 
 
+def rounded(value: float, digits: int) -> float:
+    """The number that is read where ``number`` writes this one."""
+    return float(number(value, digits).replace(",", ""))
+
+
+def digits_of_points(score: float, cut_offs: Sequence[float]) -> int:
+    """Those of whole points, or as many more as keep a score on its side of each cut-off."""
+    sides = [np.sign(score - cut_off) for cut_off in cut_offs]
+    for digits in range(2, 17):
+        if [np.sign(rounded(score, digits) - cut_off) for cut_off in cut_offs] == sides:
+            return digits
+    return 17
+
+
 def percent(share: float) -> str:
     """Write a share so that only certainty reads as 0% or 100%."""
     if 0 < share < 0.005:

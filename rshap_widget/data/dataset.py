@@ -11,13 +11,14 @@ from rshap_widget.data.context import is_series, read_context
 from rshap_widget.data.lookup import LabelCodes, Match, Twins, combined, content_keys
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector, quantile_of
+from rshap_widget.data.stray_probability import refuse_a_probability
 from rshap_widget.data.weights import read_weights
 from rshap_widget.errors import InputError
 from rshap_widget.models.model import Model, Scores
 from rshap_widget.models.predictor import Predictor
-from rshap_widget.question.conditions import Quantile, checked
+from rshap_widget.question.conditions import Quantile, checked, named_bounds
 from rshap_widget.question.feature import Feature
-from rshap_widget.question.meanings import UNDESCRIBED, Meanings
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.points import Points
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Column
@@ -69,6 +70,7 @@ class Dataset(Rows):
         super().__init__(model, model.data, weights=weights)
         self.weights_column = weights_column
         """The context column that holds the weights, if they were given by its name."""
+        meanings = meanings.replace(in_points=model.points is not None)
         self.meanings = held_against(meanings, model.data, model.players, context)
         self.formulas = formulas_of(self.meanings, model.data)
         self.protected = protected_columns(self.meanings, model.players)
@@ -89,6 +91,9 @@ class Dataset(Rows):
         for test in self.meanings.goal.tests():
             if test.column is not None:
                 Selector(row, self, row).meets(checked(test))
+                continue
+            for bound in named_bounds(test):
+                refuse_a_probability(bound, self)
 
     @classmethod
     def read(
@@ -156,8 +161,8 @@ class Dataset(Rows):
         return self.context_table.column(name)
 
     def feature(self, name: str | None) -> Feature:
-        """What was said of a column. Nothing is said of the prediction."""
-        return UNDESCRIBED if name is None else self.meanings.of(name)
+        """What was said of a column. ``None`` names the prediction."""
+        return self.meanings.of_prediction if name is None else self.meanings.of(name)
 
     def ordered(self, name: str | None, rows: Rows | None = None) -> tuple[Column, Floats]:
         """A column of ``rows``, or of the data, in any order that was stated for it."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.rows import PREDICTION, Rows
+from rshap_widget.data.stray_probability import refuse_a_probability
 from rshap_widget.errors import InputError, Worded
 from rshap_widget.question import conditions as c
 from rshap_widget.question.frozen import Scalar
@@ -144,6 +145,8 @@ class Selector:
 
     def bound(self, column: Column, bound: c.Bound) -> float:
         """Where a bound lies among the numbers of ``column.in_order``."""
+        if column is PREDICTION:
+            refuse_a_probability(bound, self.data)
         if not isinstance(bound, c.Quantile):
             return column.literal_in_order(self._code(column, bound))
         quantile = self.data.quantile(bound)
@@ -180,6 +183,7 @@ class Selector:
         masks = [self.meets(condition) for condition in subspace.conditions]
         nearest = subspace.nearest
         if nearest is not None:
+            refuse_a_probability(nearest.cutoff, self.data)
             scores = self.rows.auto_predictions
             masks.append(scores >= nearest.cutoff if nearest.above else scores <= nearest.cutoff)
         return masks

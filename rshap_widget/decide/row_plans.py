@@ -8,7 +8,7 @@ import pandas as pd
 from rshap_widget.arrays import Ints, Mask
 from rshap_widget.decide.problem import DecisionProblem
 from rshap_widget.decide.trial import Trial
-from rshap_widget.results.plan import beside, instruction
+from rshap_widget.results.plan import instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.results.recourse_sentences import nothing_reaches
 from rshap_widget.table.distinct import distinct_rows
@@ -106,7 +106,7 @@ class PlanColumns:
         for part in batches(len(advised), _SENTENCES_AT_ONCE):
             predictions = self._predictions[advised[part]].tolist()
             self._texts[advised[part]] = [
-                f"{instructions[label]}: {outcome} ({beside(prediction, plans.source.cut_offs)})."
+                f"{instructions[label]}: {outcome} ({plans.written(prediction)})."
                 for label, prediction in zip(labels[part].tolist(), predictions, strict=True)
             ]
 

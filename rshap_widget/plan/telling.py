@@ -182,6 +182,7 @@ class Teller:
                 is_cheapest=bool(found.is_cheapest[position, rank]),
                 outcome=self._meanings.outcome(met=True),
                 cut_offs=self.cut_offs,
+                in_points=self._meanings.in_points,
             )
             plans.append(plan)
         return plans

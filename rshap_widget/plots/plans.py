@@ -5,7 +5,7 @@ import numpy as np
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
 from rshap_widget.plots.colours import CHOSEN, LOWERS, NEUTRAL, RAISES
 from rshap_widget.plots.options import Options
-from rshap_widget.results.plan import beside, instruction
+from rshap_widget.results.plan import instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.wording import number, shortened
 
@@ -18,22 +18,22 @@ def one_row(plans: Plans, row: int, options: Options) -> Chart:
     now = plans.meanings.outcome(met=plans.statuses[row] == Status.MET)
     lanes = [Lane("as things are", caption=now)]
     chart = Chart(
-        Axis("prediction"),
+        Axis("points" if plans.meanings.in_points else "prediction"),
         Lanes(lanes, spacing=1.4),
         thresholds=list(cut_offs),
         headings=["plan", "cost", "prediction"],
     )
     chart.add_tick(own, 0, 0.23)
-    chart.texts.append(Text(own, 0, beside(own, cut_offs)))
-    chart.table.append(TableRow([lanes[0].name, "", beside(own, cut_offs)]))
+    chart.texts.append(Text(own, 0, plans.written(own)))
+    chart.table.append(TableRow([lanes[0].name, "", plans.written(own)]))
     for rank, moves in enumerate(plans.source.bare_moves(row)):
         cost, reached = number(plans.all_costs[row, rank]), plans.all_predictions[row, rank]
         text = instruction(moves)
         new_values = ", ".join(f"{move.label}: {move.written(move.after)}" for move in moves)
         lanes.append(Lane(shortened(new_values, options.name_width), caption=f"cost {cost}"))
         chart.bars.append(Bar(rank + 1, own, reached, NEUTRAL if rank else CHOSEN, thickness=0.46))
-        chart.texts.append(Text(max(own, reached), rank + 1, beside(reached, cut_offs)))
-        chart.table.append(TableRow([text, cost, beside(reached, cut_offs)]))
+        chart.texts.append(Text(max(own, reached), rank + 1, plans.written(reached)))
+        chart.table.append(TableRow([text, cost, plans.written(reached)]))
     for cut_off in cut_offs:
         chart.texts.append(Text(cut_off, len(lanes), number(cut_off, 7)))
         chart.table.append(TableRow(["cut-off", "", number(cut_off, 7)]))

@@ -12,10 +12,12 @@ from rshap_widget.plots.colours import LOWERS, RAISES
 from rshap_widget.plots.names import fitted, text_width
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, digits_to_tell_apart, number
+from rshap_widget.wording import counted, digits_of_points, digits_to_tell_apart, number
 
 # Enough for a date, or for millions and their unit.
 _LEAST_ROOM_FOR_A_VALUE = 14
+# In points, a cut-off at 619.5 must not read as a whole number.
+_DIGITS_OF_A_CUT_OFF = 7
 
 
 class _Step(NamedTuple):
@@ -154,8 +156,13 @@ def waterfall(explanation: Explanation, options: Options) -> Chart:
     last = len(steps) + 1
     chart.segments.append(Segment((level, level), (last - 1, last)))
     # The sum of the steps carries rounding, which must not part a row from a cut-off that it is on.
-    digits = digits_to_tell_apart(explanation.predictions[rows].mean(), cut_offs)
+    own = float(explanation.predictions[rows].mean())
+    digits = digits_to_tell_apart(own, cut_offs)
+    if explanation.meanings.in_points:
+        level = own
+        digits = digits_of_points(own, cut_offs)
     _add_level(chart, last, last_name, level, digits)
     for y, (name, cut_off) in enumerate(zip(cut_off_names, cut_offs, strict=True), start=last + 1):
-        _add_level(chart, y, name, cut_off, digits)
+        shown = max(digits, _DIGITS_OF_A_CUT_OFF) if explanation.meanings.in_points else digits
+        _add_level(chart, y, name, cut_off, shown)
     return chart

@@ -194,7 +194,7 @@ class Relative(Test):
 
     def written(self, words: Words) -> str:
         width = _plain(self.width)
-        if self.column is not None and not isinstance(self.width, str):
+        if not isinstance(self.width, str):
             width = words.with_unit(self.column, width)
         phrase = {
             "same": "same as",
@@ -270,6 +270,15 @@ class Not(_Compound):
 Condition: TypeAlias = Annotated[
     Compare | Between | IsIn | IsNa | Relative | AllOf | AnyOf | Not, Field(discriminator="kind")
 ]
+
+
+def named_bounds(test: Test) -> tuple[Bound, ...]:
+    """The values at which a test can turn."""
+    if isinstance(test, Compare):
+        return (test.value,)
+    if isinstance(test, Between):
+        return test.low, test.high
+    return test.values if isinstance(test, IsIn) else ()
 
 
 def checked(condition: object) -> Condition:

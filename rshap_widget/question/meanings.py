@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from rshap_widget.errors import InputError
 from rshap_widget.question.change import Change
@@ -18,6 +19,7 @@ from rshap_widget.wording import CALENDAR_YEAR, singular
 
 UNDESCRIBED = Feature()
 _ONLY_YEARS = Feature(unit=CALENDAR_YEAR)
+_IN_POINTS = Feature(unit="points")
 
 _PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
 
@@ -92,6 +94,8 @@ class Meanings(UserInput):
     features: dict[str, Feature] = {}
     goal: Condition | None = None
     outcomes: tuple[str, str] | None = None
+    in_points: bool = Field(default=False, repr=False)
+    """Whether the prediction is in a scorecard's points. It follows from the explainer's scale."""
 
     @classmethod
     def read(cls, features: Any, goal: Any, outcomes: Any) -> "Meanings":
@@ -105,6 +109,15 @@ class Meanings(UserInput):
     def described(self) -> dict[str, Feature]:
         """``features``, without those of which it is only known that they hold years."""
         return {name: each for name, each in self.features.items() if each != _ONLY_YEARS}
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing was said."""
+        return not self.features and self.goal is None and self.outcomes is None
+
+    @property
+    def of_prediction(self) -> Feature:
+        return _IN_POINTS if self.in_points else UNDESCRIBED
 
     def of(self, name: str) -> Feature:
         """``0`` also names an array's ``x0``."""
@@ -135,8 +148,9 @@ class Meanings(UserInput):
         feature = self.of(name)
         return feature.name_of(feature.code_of(value))
 
-    def with_unit(self, name: str, figure: str) -> str:
-        return with_unit(figure, self.of(name).unit)
+    def with_unit(self, name: str | None, figure: str) -> str:
+        feature = self.of_prediction if name is None else self.of(name)
+        return with_unit(figure, feature.unit)
 
     def in_words(self, asked: object) -> str:
         """A condition, a change or a reference, with labels, names of codes and units."""

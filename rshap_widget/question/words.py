@@ -12,8 +12,8 @@ class Words(Protocol):
     def value_name(self, name: str, value: Scalar) -> str | None:
         """What one of a column's codes is called, if anything."""
 
-    def with_unit(self, name: str, figure: str) -> str:
-        """A written number, in a column's unit."""
+    def with_unit(self, name: str | None, figure: str) -> str:
+        """A written number, in a column's unit. ``None`` names the prediction."""
 
 
 class _OwnWords:
@@ -23,7 +23,7 @@ class _OwnWords:
     def value_name(self, name: str, value: Scalar) -> None:
         return None
 
-    def with_unit(self, name: str, figure: str) -> str:
+    def with_unit(self, name: str | None, figure: str) -> str:
         return figure
 
 
@@ -33,9 +33,7 @@ OWN_WORDS: Words = _OwnWords()
 
 def value_in(words: Words, name: str | None, value: Scalar, plain: str) -> str:
     """A value by its name, or else ``plain``, with the unit if it is a number."""
-    if name is None:
-        return plain
-    named = words.value_name(name, value)
+    named = None if name is None else words.value_name(name, value)
     if named is not None:
         return named
     return plain if isinstance(value, bool | str) else words.with_unit(name, plain)

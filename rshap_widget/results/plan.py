@@ -7,10 +7,10 @@ import pandas as pd
 
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
-from rshap_widget.question.meanings import is_written_in_front, written_value
+from rshap_widget.question.meanings import is_written_in_front, with_unit, written_value
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Kind
-from rshap_widget.wording import digits_to_tell_apart, joined, number
+from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
 
 _OTHERS_SHOWN = 6
 _MOST_DIGITS = 10
@@ -23,13 +23,11 @@ _BEYOND = {
 _BEYOND_AMOUNTS = {"up": ("more", "up to"), "down": ("less", "down to")}
 
 
-def beside(prediction: float, cut_offs: Sequence[float]) -> str:
+def beside(prediction: float, cut_offs: Sequence[float], *, in_points: bool = False) -> str:
     """A prediction, with digits enough to show on which side of each cut-off it lies."""
+    if in_points:
+        return with_unit(number(prediction, digits_of_points(prediction, cut_offs)), "points")
     return number(prediction, digits_to_tell_apart(prediction, cut_offs))
-
-
-def _rounded(value: float, digits: int) -> float:
-    return float(number(value, digits).replace(",", ""))
 
 
 def _readable(before: Scalar, after: Scalar | None) -> Scalar:
@@ -38,7 +36,7 @@ def _readable(before: Scalar, after: Scalar | None) -> Scalar:
         return before
     if float(f"{before:.{_MOST_DIGITS}g}") == before:
         return before
-    return _rounded(before, max(4, digits_to_tell_apart(before, [after])))
+    return rounded(before, max(4, digits_to_tell_apart(before, [after])))
 
 
 class Move(Frozen):
@@ -107,7 +105,7 @@ class Move(Frozen):
         before, after = self.before, self.after
         if isinstance(before, float) and isinstance(after, float):
             digits = max(4, digits_to_tell_apart(before, [after]))
-            before, after = _rounded(before, digits), _rounded(after, digits)
+            before, after = rounded(before, digits), rounded(after, digits)
         return f"{self.label} from {self.written(before)} to {self.written(after)}"
 
 
@@ -165,6 +163,7 @@ class Plan(PublicFrozen):
     is_cheapest: bool
     outcome: str
     cut_offs: tuple[float, ...]
+    in_points: bool = False
 
     _public_names = (
         "changes",
@@ -187,6 +186,10 @@ class Plan(PublicFrozen):
         """The new values of the columns that follow, by a formula or a causal graph."""
         return {name: new for move in self.consequences for name, new in move.new_values().items()}
 
+    def written(self, prediction: float) -> str:
+        """A prediction, as this plan's sentence writes it."""
+        return beside(prediction, self.cut_offs, in_points=self.in_points)
+
     def _what_follows(self) -> str:
         if not self.consequences:
             return ""
@@ -196,11 +199,11 @@ class Plan(PublicFrozen):
             is_certain and self.prediction_alone == self.prediction
         ):
             return f" That takes {listed}."
-        alone = beside(self.prediction_alone, self.cut_offs)
+        alone = self.written(self.prediction_alone)
         return f" That is expected to take {listed}; the change alone gives {alone}."
 
     def __str__(self) -> str:
-        result = f"{self.outcome} ({beside(self.prediction, self.cut_offs)})"
+        result = f"{self.outcome} ({self.written(self.prediction)})"
         return f"{instruction(self.moves) or 'Change nothing'}: {result}.{self._what_follows()}"
 
     def __repr__(self) -> str:

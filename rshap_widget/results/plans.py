@@ -244,6 +244,10 @@ class Plans(PublicNames):
             len(self), regions=len(self) <= _ROWS_SHOWN if regions is None else regions
         )
 
+    def written(self, prediction: float) -> str:
+        """A prediction, as these plans' sentences write it."""
+        return beside(prediction, self.source.cut_offs, in_points=self.meanings.in_points)
+
     def _count(self, *statuses: Status) -> int:
         return int(np.isin(self.statuses, statuses).sum())
 
@@ -252,7 +256,7 @@ class Plans(PublicNames):
             return str(self[0][0])
         status = self.statuses[0]
         outcome = self.meanings.outcome(met=status == Status.MET)
-        standing = f"{outcome} ({beside(self.source.own_prediction(0), self.source.cut_offs)})"
+        standing = f"{outcome} ({self.written(self.source.own_prediction(0))})"
         if status == Status.MET:
             return f"Nothing needs to change: {standing}."
         if status == Status.IMPOSSIBLE:

@@ -1,12 +1,13 @@
 """An explanation in one sentence."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rshap_widget.arrays import Ints
 from rshap_widget.results import leaders
-from rshap_widget.wording import digits_to_tell_apart, joined, number
+from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
 
 if TYPE_CHECKING:
     from rshap_widget.results.explanation import Explanation
@@ -25,7 +26,7 @@ def finding(explanation: "Explanation") -> str:
         sizes = np.abs(values).mean(axis=0)
         named = leaders.leaders(sizes, errors, rounding)
         named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
-        digits = digits_to_tell_apart(own, explanation.standing.cut_offs)
+        digits = _digits(explanation, own, explanation.standing.cut_offs)
         level = _level(explanation, number(0 if abs(own) <= rounding else own, digits))
         what = (
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
@@ -33,8 +34,18 @@ def finding(explanation: "Explanation") -> str:
         return f"{level}, the same as theirs{_clause(explanation, named, 'move', what)}"
     named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
-    digits = digits_to_tell_apart(own, [base, *explanation.standing.cut_offs])
-    return f"{_level(explanation, number(own, digits))}, and theirs {number(base, digits)}{cause}"
+    cut_offs = explanation.standing.cut_offs
+    digits = _digits(explanation, own, [base, *cut_offs])
+    theirs = number(base, digits)
+    if explanation.meanings.in_points:
+        theirs = number(base, digits_of_points(base, [rounded(own, digits), *cut_offs]))
+    return f"{_level(explanation, number(own, digits))}, and theirs {theirs}{cause}"
+
+
+def _digits(explanation: "Explanation", own: float, others: Sequence[float]) -> int:
+    if explanation.meanings.in_points:
+        return digits_of_points(own, others)
+    return digits_to_tell_apart(own, others)
 
 
 def _outcome(explanation: "Explanation") -> str:
@@ -59,7 +70,7 @@ def _level(explanation: "Explanation", figure: str) -> str:
         figure += " in log-odds"
     elif explanation.scale == "logit":
         figure += f" as a {explanation.output_name}"
-    figure += _outcome(explanation)
+    figure = explanation.meanings.with_unit(None, figure) + _outcome(explanation)
     count = len(explanation) - len(explanation.failed)
     if len(explanation) == 1:
         return f"this row's prediction is {figure}"

@@ -91,10 +91,10 @@ def apply(
     signers = _signers(contents)
     case = contents.current.case
     explainer = explainer.seeded(case.setup.seed)
+    _require_same_output(case.setup, explainer.engine.setup)
     if case.wording is not None:
         explainer = explainer.told(case.meanings)
     setup = explainer.engine.setup
-    _require_same_output(case.setup, setup)
     explained = ExplainedRows.read(explainer.engine.dataset, rows)
     given = given_again(explained, references, known)
     lacking = [

@@ -12,6 +12,7 @@ from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar, UserInput
 from rshap_widget.question.graph import CausalGraph
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import Planning, PlanQuestion
+from rshap_widget.question.points import Points
 from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.appraisal import Appraisal
@@ -107,7 +108,9 @@ class Case(Frozen):
 
     @property
     def meanings(self) -> Meanings:
-        return Meanings() if self.wording is None else self.wording.meanings
+        if self.wording is None:
+            return Meanings(in_points=isinstance(self.setup.scale, Points))
+        return self.wording.meanings
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -12,7 +12,6 @@ from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar, scalar
-from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.standing import Standing
@@ -144,7 +143,7 @@ def _result(entry: Entry) -> Result:
 
 
 def _wording(explanation: Explanation) -> Wording | None:
-    if explanation.meanings == Meanings():
+    if explanation.meanings.is_blank:
         return None
     meets_goal = explanation.standing.meets_goal
     return Wording(

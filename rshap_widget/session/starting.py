@@ -10,7 +10,6 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.candidates import read_candidates
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Question, Settings
 from rshap_widget.question.value_functions import MARGINAL, checked
@@ -67,7 +66,7 @@ def resume(path: Path, explainer: Explainer, references: Any = None) -> Session:
     review = Review.load(path)
     case = review.case
     explainer = explainer.seeded(case.setup.seed)
-    is_told = explainer.engine.dataset.meanings == Meanings() and case.wording is not None
+    is_told = explainer.engine.dataset.meanings.is_blank and case.wording is not None
     if is_told:
         explainer = explainer.told(case.meanings)
     rows = ChosenRows(ExplainedRows.read(explainer.engine.dataset, frame_of(case.rows)))

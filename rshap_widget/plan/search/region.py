@@ -14,9 +14,9 @@ from rshap_widget.plan.lever import Lever
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.plan.search.box_points import BoxPoints
 from rshap_widget.plan.search.roughness import is_rough
-from rshap_widget.plan.search.shortfall import named_bounds
 from rshap_widget.plan.search.trials import CELLS_AT_ONCE
 from rshap_widget.plan.widening import Box, Widening
+from rshap_widget.question.conditions import named_bounds
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 

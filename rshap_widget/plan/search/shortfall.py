@@ -12,6 +12,7 @@ from rshap_widget.data.selection import Selector
 from rshap_widget.plan.exact.cases import Bound, TooIntricateError, ways_to_meet
 from rshap_widget.plan.problem import PlanProblem, Predicted
 from rshap_widget.question import conditions as c
+from rshap_widget.question.conditions import named_bounds
 from rshap_widget.table.table import Table
 
 _ROWS_FOR_SCALE = 1024
@@ -43,15 +44,6 @@ def _combined(
     parts = [_combined(part, of_test, wanted) for part in condition.parts]
     needs_all = isinstance(condition, c.AllOf) == wanted
     return _all_of(parts) if needs_all else np.min(parts, axis=0)
-
-
-def named_bounds(test: c.Test) -> tuple[c.Bound, ...]:
-    """The values at which a test can turn."""
-    if isinstance(test, c.Compare):
-        return (test.value,)
-    if isinstance(test, c.Between):
-        return test.low, test.high
-    return test.values if isinstance(test, c.IsIn) else ()
 
 
 class Shortfall:

@@ -79,7 +79,8 @@ def _goal_view(answer: PlanAnswer, aim: Aim, explained: ExplainedRows) -> GoalVi
     if answer.n_missing is not None and len(explained) > 1:
         standing = f"Of {len(explained):,} rows, it is missed by {answer.n_missing:,}."
     elif answer.n_missing is not None:
-        own = beside(explained.auto_predictions[0], cut_offs_of(aim.goal, explained.dataset))
+        cut_offs = cut_offs_of(aim.goal, explained.dataset)
+        own = beside(explained.auto_predictions[0], cut_offs, in_points=aim.words.in_points)
         standing = f"This row is at {own}: {aim.words.outcome(met=not answer.n_missing)}."
     in_words = aim.words.in_words(aim.goal)
     return GoalView(

@@ -5,7 +5,7 @@ import numpy as np
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.references import Subspace
-from rshap_widget.results.plan import Plan, beside, instruction
+from rshap_widget.results.plan import Plan, instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, steps_in_words
 from rshap_widget.session.messages import on_screen
@@ -52,7 +52,7 @@ def _line_of_plan(key: str, plan: Plan) -> PlanLine:
         key=key,
         text=instruction(plan.moves),
         follows=words.what_follows(plan),
-        prediction=beside(plan.prediction, plan.cut_offs),
+        prediction=plan.written(plan.prediction),
         cost=number(plan.cost),
         support=plan.support,
     )

@@ -114,7 +114,8 @@ def try_values(
     text = f"{met.sum():,} of {len(met):,} rows would meet the goal."
     if len(met) == 1:
         outcome = aim.words.outcome(met=bool(met[0]))
-        text = f"Prediction {beside(predictions[0], problem.cut_offs)}: {outcome}."
+        figure = beside(predictions[0], problem.cut_offs, in_points=aim.words.in_points)
+        text = f"Prediction {figure}: {outcome}."
     return Tried(
         prediction=predictions.mean(),
         n_meeting=met.sum(),

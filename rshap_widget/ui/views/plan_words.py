@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rshap_widget.results.plan import Move, Plan, beside
+from rshap_widget.results.plan import Move, Plan
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.plan_answers import Alone, PlanAnswer
@@ -36,7 +36,7 @@ def what_follows(plan: Plan) -> str:
     listed = joined([move.as_consequence() for move in plan.consequences])
     if plan.prediction_alone is None or plan.prediction_alone == plan.prediction:
         return f"Also moves {listed}."
-    alone = beside(plan.prediction_alone, plan.cut_offs)
+    alone = plan.written(plan.prediction_alone)
     return f"Expected to move {listed}. Without that, the prediction is {alone}."
 
 
