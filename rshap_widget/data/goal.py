@@ -1,5 +1,7 @@
 """Hold the explainer's goal against rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rshap_widget.arrays import Floats
@@ -10,6 +12,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.models.link import Link
 from rshap_widget.question.conditions import Between, Bound, Compare, Condition
 from rshap_widget.question.standing import Standing
+from rshap_widget.results.plan import beside
 
 _LARGEST = float(np.finfo(float).max)
 _PROBABILITY_ROUNDING = 1e-5
@@ -26,6 +29,13 @@ def cut_offs_of(goal: Condition, dataset: Dataset) -> tuple[float, ...]:
     selector = Selector(dataset, dataset)
     cut_offs = {selector.bound(PREDICTION, bound) for bound in bounds}
     return tuple(sorted(each for each in cut_offs if abs(each) < _LARGEST))
+
+
+def written_points(score: float, dataset: Dataset, cut_offs: Sequence[float] = ()) -> str:
+    """A score that reads as on its own side of the goal, and of any further ``cut_offs``."""
+    goal = dataset.meanings.goal
+    of_the_goal = () if goal is None else cut_offs_of(goal, dataset)
+    return beside(score, [*of_the_goal, *cut_offs], in_points=True)
 
 
 def _link_to_probability(rows: Rows) -> Link | None:

@@ -1,6 +1,6 @@
 """Under points, refuse a bound on the prediction that was meant as a probability."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,14 +21,19 @@ def _come_near_zero_to_one(scores: Floats, points: Points) -> bool:
     return bool(np.abs(scores - 0.5).min() <= 0.5 + abs(points.doubling))
 
 
-def refuse_a_probability(bound: object, dataset: "Dataset") -> None:
-    """Taken as points, it would select everybody or nobody."""
+def is_a_probability(bound: object, dataset: "Dataset") -> bool:
     points = dataset.model.points
     if points is None or not isinstance(bound, float) or not 0 < bound < 1:
+        return False
+    return not _come_near_zero_to_one(dataset.auto_predictions, points)
+
+
+def refuse_a_probability(bound: Any, dataset: "Dataset") -> None:
+    """Taken as points, it would select everybody or nobody."""
+    points = dataset.model.points
+    if points is None or not is_a_probability(bound, dataset):
         return
     scores = dataset.auto_predictions
-    if _come_near_zero_to_one(scores, points):
-        return
     equivalent = float(points.from_log_odds(logit(np.array(bound))))
     turned = ", and a higher one is fewer" if points.doubling < 0 else ""
     raise InputError(

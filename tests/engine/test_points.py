@@ -12,7 +12,7 @@ import statsmodels.api as sm
 from lightgbm import LGBMClassifier
 from oracles import assert_adds_up, assert_close, marginal
 from scipy.special import expit, logit
-from seats import shown
+from seats import Person, shown
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -75,7 +75,7 @@ def scorecard(family="xgboost", cut_off=520, **options):
 def test_values_match_brute_force_on_the_route_of_log_odds(family, scale):
     model, rows, reference = fitted(family), X[:3], X[100:130]
     found = rs.Explainer(model, X, scale=scale)(rows, reference)
-    expected = marginal(lambda x: points_of(model, scale, x), rows.to_numpy(), reference.to_numpy())
+    expected = marginal(lambda x: points_of(model, scale, x), rows, reference)
     assert_close(found.values, expected)
     assert found.predictions == pytest.approx(points_of(model, scale, rows), abs=1e-3)
     assert_adds_up(found)
@@ -87,9 +87,7 @@ def test_values_match_brute_force_on_the_route_of_log_odds(family, scale):
 def test_the_first_class_counts_the_odds_of_good(family):
     model = fitted(family)
     found = rs.Explainer(model, X, target=0, scale=RISING)(X[:2], X[:20])
-    expected = marginal(
-        lambda x: points_of(model, RISING, x, target=0), X[:2].to_numpy(), X[:20].to_numpy()
-    )
+    expected = marginal(lambda x: points_of(model, RISING, x, target=0), X[:2], X[:20])
     assert_close(found.values, expected)
 
 
@@ -118,9 +116,7 @@ def test_one_class_of_three_has_its_true_odds(model):
     model.fit(X, Y + (X["age"] > 3))
     explainer = rs.Explainer(model, X, target=2, scale=FALLING)
     found = explainer(X[:2], X[:20])
-    expected = marginal(
-        lambda x: points_of(model, FALLING, x, target=2), X[:2].to_numpy(), X[:20].to_numpy()
-    )
+    expected = marginal(lambda x: points_of(model, FALLING, x, target=2), X[:2], X[:20])
     assert_close(found.values, expected)
     assert "did not reproduce" not in found.method
     if not isinstance(model, MLPClassifier):
@@ -316,7 +312,7 @@ def test_results_say_points():
     explanation = explainer(declined()[:1], prediction >= 520)
     assert explainer.scale == explanation.scale == RISING
     assert "scale=Points(score=600, odds=50, doubling=20)" in repr(explainer)
-    assert "prediction ≥ 520 points" in explanation.summary()
+    assert "prediction ≥ 520 points" in repr(explanation)
     assert explanation.plot().get_xlabel() == "points"
     assert explainer.plan(declined()[:1], ["income", "debt"]).plot().get_xlabel() == "points"
     again = pickle.loads(pickle.dumps(explainer))(declined()[:1], prediction >= 520)
@@ -335,14 +331,12 @@ def test_results_say_points():
 def test_a_review_stores_the_scale_and_verifies_it(tmp_path):
     explainer = scorecard()
     ranking = explainer.rank(declined()[:1], {"approved": prediction >= 520}, decision())
-    review = rs.Review(ranking)
-    review.sign("Ada")
-    review.save(tmp_path / "case.rshap")
+    rs.Review(ranking).sign("Ada").save(tmp_path / "case.rshap")
     loaded = rs.Review.load(tmp_path / "case.rshap")
     assert loaded.verify(scorecard())
     assert loaded.ranking.best.explanation.scale == RISING
     assert loaded.ranking.summary() == ranking.summary()
-    assert "600 points at odds of 50 to 1, and 20 more for twice the odds" in loaded.report()
+    assert "600 points at odds of 50 to 1, and 20 more for twice the odds" in loaded.to_html()
     applied = loaded.apply(explainer, declined())
     expected = points_of(fitted("xgboost"), RISING, declined())
     assert applied["prediction"].to_numpy() == pytest.approx(expected, abs=1e-3)
@@ -369,4 +363,13 @@ def test_a_workbench_opens_where_the_model_turns_and_its_script_runs(scale, thre
     turn = scale.score + scale.doubling * (logit(threshold) - np.log(50)) / np.log(2)
     assert reference.conditions[0].value == pytest.approx(turn, abs=0.5)
     assert len(str(reference.conditions[0].value)) <= len("487.123")
+    workbench.close()
+
+
+def test_just_passing_starts_at_a_cut_off_in_points_when_it_is_switched_on():
+    workbench = rs.Workbench(scorecard(), declined()[:1], {"young": rs.col("age") < 4})
+    edit = {"do": "change_sampling", "cutoff": "0.5"}  # What the check box sends.
+    Person(workbench, "Ada").do("edit_subspace", target="candidate", name="young", edit=edit)
+    workbench.wait()
+    assert "just_passing(520.0," in workbench.to_code()
     workbench.close()

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.goal import cut_offs_of
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.data.stray_probability import is_a_probability
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Between, Bound, Quantile, subject_name
 from rshap_widget.question.references import JustPassing, Subspace, Uniform
@@ -156,13 +158,26 @@ def _changed(card: Card, edit: do.ChangeCondition, profiles: Profiles, own: Rows
     return _with_fields(card, edit, profiles[card.column])
 
 
-def _nearest(nearest: JustPassing | None, edit: do.ChangeSampling) -> JustPassing | None:
+def _first_cut_off(offered: float, data: Dataset) -> float:
+    """The browser offers 0.5 where it knows no better. Points start at the goal, or the mean."""
+    if not is_a_probability(offered, data):
+        return offered
+    goal = data.meanings.goal
+    cut_offs = () if goal is None else cut_offs_of(goal, data)
+    return cut_offs[0] if cut_offs else round(data.auto_predictions.mean())
+
+
+def _nearest(
+    nearest: JustPassing | None, edit: do.ChangeSampling, data: Dataset
+) -> JustPassing | None:
     if edit.cutoff is not None:
         if not edit.cutoff.strip():
             return None
+        cut_off = read_number(edit.cutoff)
         if nearest is None:
-            nearest = JustPassing(cutoff=0, above=True, n=100)
-        nearest = nearest.replace(cutoff=read_number(edit.cutoff))
+            nearest = JustPassing(cutoff=_first_cut_off(cut_off, data), above=True, n=100)
+        else:
+            nearest = nearest.replace(cutoff=cut_off)
     if nearest is None:
         return None
     if edit.above is not None:
@@ -192,7 +207,8 @@ def edit_subspace(
 ) -> Subspace:
     if isinstance(edit, do.ChangeSampling):
         shuffle = subspace.shuffle if edit.shuffle is None else edit.shuffle
-        return subspace.replace(nearest=_nearest(subspace.nearest, edit), shuffle=shuffle)
+        nearest = _nearest(subspace.nearest, edit, profiles.data)
+        return subspace.replace(nearest=nearest, shuffle=shuffle)
     key = None if isinstance(edit, do.AddCondition) else edit.key
     if key == NEAREST_KEY:
         return subspace.replace(nearest=None)

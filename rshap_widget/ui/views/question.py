@@ -3,7 +3,7 @@
 from typing import Literal
 
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.data.goal import cut_offs_of, standing_of
+from rshap_widget.data.goal import standing_of, written_points
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Compare
@@ -11,7 +11,6 @@ from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunction
-from rshap_widget.results.plan import beside
 from rshap_widget.session import commands as do
 from rshap_widget.session.edit_log import LoggedEdit
 from rshap_widget.session.edits.context import EditContext
@@ -144,11 +143,8 @@ def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -
             other = _SIDES[condition.operator].format(number(cut, 4))
     average = "" if len(explained) == 1 else " on average"
     figure = number(own, digits)
-    dataset = explained.dataset
-    if dataset.meanings.in_points:
-        if dataset.meanings.goal is not None:
-            cuts += cut_offs_of(dataset.meanings.goal, dataset)
-        figure = beside(own, cuts, in_points=True)
+    if explained.dataset.meanings.in_points:
+        figure = written_points(own, explained.dataset, cuts)
     return f"Why {figure}{average}{_outcome(explained)}, and not {other}?"
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
-from rshap_widget.data.rows import Rows
+from rshap_widget.data.goal import written_points
+from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import subject_code, subject_name
@@ -134,6 +135,11 @@ class RowFinder:
             lambda: np.argsort(-values if query.descending else values, kind="stable"),
         )
 
+    def _cell(self, column: Column, feature: Feature, value: float) -> str:
+        if column is PREDICTION and self._dataset.meanings.in_points:
+            return written_points(value, self._dataset)
+        return shown(column, feature, value)
+
     def page(self, query: do.FindRows, rows: Rows, members: Ints | None = None) -> RowPage:
         """``rows`` is the data, or the data with some features held."""
         order = self._sorted(query, rows)
@@ -151,7 +157,8 @@ class RowFinder:
                 position=position,
                 label=str(self._dataset.index[position]),
                 cells=[
-                    shown(column, feature, values[position]) for column, values, feature in columns
+                    self._cell(column, feature, values[position])
+                    for column, values, feature in columns
                 ],
             )
             for position in order[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE]

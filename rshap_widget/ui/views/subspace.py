@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rshap_widget.arrays import Ints
+from rshap_widget.data.goal import written_points
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
@@ -220,6 +221,9 @@ def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -
         column, values = selector.own[card.column]
         own = profile.value_in(selector.own, card.column)
         own_text = shown(column, profile.feature, values[0])
+        if card.column is None and selector.data.meanings.in_points:
+            ends = [end for end in (card.low, card.high) if isinstance(end, int | float)]
+            own_text = written_points(own, selector.data, ends)
     controls: dict[str, Any] = {
         "low": _bound_text(card.low, card.column, profile),
         "high": _bound_text(card.high, card.column, profile),
