@@ -22,7 +22,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-_REPORT_MARK = b"<title>Explanation of"
+_REPORT_MARK = b'<meta name="generator" content="rshap-widget report">'
+_EARLIER_REPORT_MARK = b"<title>Explanation of"
 _ASCII_SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->", "⟶": "->", "±": "+/-"})
 
 
@@ -68,6 +69,10 @@ def demo(
         raise typer.Exit(subprocess.call(command))
 
 
+def _is_report(page: bytes) -> bool:
+    return _REPORT_MARK in page or _EARLIER_REPORT_MARK in page
+
+
 @app.command()
 def report(
     file: Path,
@@ -81,7 +86,7 @@ def report(
         target = output
         if target is None:
             target = file.with_suffix(".html")
-            if target.exists() and _REPORT_MARK not in target.read_bytes():
+            if target.exists() and not _is_report(target.read_bytes()):
                 raise InputError(f"{target} exists and is not a report. Name a file with --output.")
         review.to_html(target)
     typer.echo(target)
