@@ -163,6 +163,7 @@ class Hand:
             {"do": "allow", "features": [self.feature], "allowed": self.one(1, 1, 0)},
             {"do": "limit_change", **self._change(), "cost": self.one(None, "2")},
             {"do": "set_plan_options", **option},
+            {"do": "update_decision"},
         ]
         if keys:
             edits += [

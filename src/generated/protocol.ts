@@ -199,7 +199,7 @@ export interface Prefer {
 }
 export interface EditPlan {
   do: "edit_plan";
-  edit: Allow | LimitChange | SetPlanOptions | AdoptRegion | MakeActions;
+  edit: Allow | LimitChange | SetPlanOptions | AdoptRegion | MakeActions | UpdateDecision;
 }
 /**
  * Tick features, or untick them.
@@ -243,6 +243,12 @@ export interface AdoptRegion {
 export interface MakeActions {
   do: "make_actions";
   plans: string[];
+}
+/**
+ * Give a recourse decision the Plan tab's goal, limits and costs.
+ */
+export interface UpdateDecision {
+  do: "update_decision";
 }
 export interface PickRow {
   do: "pick_row";

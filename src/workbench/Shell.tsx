@@ -45,7 +45,7 @@ function Seated({ link, seat, isOwn }: { link: Link; seat: Seat; isOwn: boolean 
             <ChartSection part="reward" link={link} seat={seat} isOwn={isOwn} />
           </div>
         </div>
-        <Status seat={seat} />
+        <Status seat={seat} send={send} />
       </Versioned>
     </div>
   );

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type Seat, useTrait } from "../bridge";
-import { Problem } from "../controls/attempt";
+import type { Send } from "../commands";
+import { Problem, useAttempt } from "../controls/attempt";
 import { useVersion } from "../controls/version";
 import type { StatusView } from "../generated/protocol";
 
@@ -29,9 +30,11 @@ function useIsSlow(busy: boolean): boolean {
 }
 
 /** The style sheet dims every result of the workbench while this is busy. */
-export function Status({ seat }: { seat: Seat }): JSX.Element {
+export function Status({ seat, send }: { seat: Seat; send: Send }): JSX.Element {
   const view = useTrait(seat, "status") ?? NOT_YET;
   const isSlow = useIsSlow(view.busy);
+  const { run, said } = useAttempt();
+  const update = (): unknown => run(send({ do: "edit_plan", edit: { do: "update_decision" } }));
   const paragraphs = view.difference ? view.sentences : [view.sentences.join(" ")];
   return (
     <div class="rs-status" role="status" aria-busy={view.busy}>
@@ -44,7 +47,17 @@ export function Status({ seat }: { seat: Seat }): JSX.Element {
             {text || "Working out the first answer…"}
           </p>
         ))}
-        {view.difference && <p class="rs-notice rs-difference">{view.difference}</p>}
+        {view.difference && (
+          <p class="rs-notice rs-difference">
+            {view.difference}{" "}
+            {view.update && (
+              <button type="button" onClick={update}>
+                {view.update}
+              </button>
+            )}
+          </p>
+        )}
+        {said}
         {view.notes.length > 0 && (
           <ul class="rs-hint">
             {view.notes.map((note) => (

@@ -231,3 +231,18 @@ def test_a_slow_answer_says_what_would_be_quicker(server):
     notebook.python("go.set()")
     expect(bench.locator(".rs-waiting")).to_have_count(0)
     assert not server.errors
+
+
+def test_one_click_gives_the_decision_the_plan_tabs_limits(server):
+    notebook, bench = with_actions_from_plans(server)
+    status = bench.locator(".rs-status")
+    button(bench, "Limits and cost of Loan length").click()
+    enter(bench, "Cap for Loan length in a plan", "1")
+    expect(status).to_contain_text("Decision tab: Against them, the best action is 'raise Loan")
+    expect(status).to_contain_text("Plan tab: The goal is")
+    button(status, "Update the decision to match").click()
+    expect(status).not_to_contain_text("Raise Loan length")
+    expect(status.locator(".rs-difference")).to_have_count(0)
+    actions = "workbench.ranking.inquiry.decision.credence.actions"
+    assert notebook.python(f"{actions}['raise Loan length'][0].at_most") == 1
+    assert not server.errors

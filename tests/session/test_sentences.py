@@ -97,6 +97,15 @@ def test_where_the_plan_tab_and_the_decision_differ_each_is_named(bench, change,
     assert planned.startswith("Plan tab: The goal is ")
     assert status["difference"] == f"The Plan tab {difference}."
 
+    before = bench.ranking.inquiry.decision
+    edit(bench, "plan", "update_decision")
+    assert not shown(bench).status["difference"]
+    assert "from 30 k to 40" not in said(bench)
+    utility = bench.ranking.inquiry.decision.utility
+    assert utility.equals(before.utility.loc[utility.index])
+    bench.undo()
+    assert bench.ranking.inquiry.decision == before
+
 
 def test_a_decision_from_python_opens_in_agreement_with_the_plan_tab():
     study = rs.studies.credit()

@@ -40,6 +40,7 @@ from rshap_widget.session.commands.plan import (
     MakeActions,
     SetPlanOptions,
     TryValues,
+    UpdateDecision,
 )
 from rshap_widget.session.commands.question import (
     AddCandidate,
@@ -144,6 +145,7 @@ __all__ = [
     "Suggest",
     "TryValues",
     "UndoRedo",
+    "UpdateDecision",
     "UseCohort",
     "WriteCondition",
 ]

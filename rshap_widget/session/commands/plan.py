@@ -46,8 +46,15 @@ class MakeActions(Command):
     """Their keys."""
 
 
+class UpdateDecision(Command):
+    """Give a recourse decision the Plan tab's goal, limits and costs."""
+
+    do: Literal["update_decision"]
+
+
 PlanEdit: TypeAlias = Annotated[
-    Allow | LimitChange | SetPlanOptions | AdoptRegion | MakeActions, Field(discriminator="do")
+    Allow | LimitChange | SetPlanOptions | AdoptRegion | MakeActions | UpdateDecision,
+    Field(discriminator="do"),
 ]
 
 

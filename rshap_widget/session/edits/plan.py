@@ -12,7 +12,7 @@ from rshap_widget.session.alternatives import Alternative, alternatives_of
 from rshap_widget.session.edits.candidates import with_new_candidate
 from rshap_widget.session.edits.changes import called_by_label, read_change
 from rshap_widget.session.edits.context import EditContext
-from rshap_widget.session.edits.plan_actions import with_actions
+from rshap_widget.session.edits.plan_actions import with_actions, with_updated_decision
 from rshap_widget.session.movables import Movables, movables_of
 from rshap_widget.session.parsing.expressions import parse
 from rshap_widget.session.parsing.numbers import read_whole
@@ -117,6 +117,8 @@ def edit_plan(
         case do.MakeActions():
             plans, chosen = _named(edit.plans, planning, context)
             return with_actions(state, plans, chosen, context)
+        case do.UpdateDecision():
+            return with_updated_decision(state, context)
         case do.Allow():
             planning = _ticked(planning, edit, movables_of(context.profiles))
         case do.LimitChange():

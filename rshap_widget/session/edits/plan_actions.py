@@ -1,6 +1,7 @@
 """Make plans the actions of a recourse decision. Whatever the user has filled in stays."""
 
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.errors import quoted
 from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
@@ -10,7 +11,7 @@ from rshap_widget.session.alternatives import Alternative, steps_in_words
 from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.edits.decision import DecisionContext, edit_decision, kind_of
 from rshap_widget.session.edits.utilities import unused_name
-from rshap_widget.session.plan_mismatch import changes_for
+from rshap_widget.session.plan_mismatch import Mismatch, changes_for
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.wording import counted, shortened
 
@@ -99,3 +100,27 @@ def with_actions(
     if earlier is not state.question.decision or earlier is None:
         state = state.deciding(earlier)
     return state.asking(decision=decision), " ".join(filter(None, notices))
+
+
+def with_updated_decision(
+    state: WorkbenchState, context: EditContext
+) -> tuple[WorkbenchState, str]:
+    """The actions that stay keep their names and their utilities."""
+    dataset, decision = context.dataset, state.question.decision
+    mismatch = Mismatch.of(state, dataset.meanings, dataset.model.players)
+    if mismatch is None:
+        return state, ""
+    assert isinstance(decision, Decision)
+    recourse = _recourse_of(decision)
+    goal = recourse.required_goal() if mismatch.goal is None else mismatch.goal
+    actions = {**recourse.actions, **mismatch.limited}
+    decision = decision.replace(credence=recourse.replace(goal=goal, actions=actions))
+
+    around = DecisionContext(context.profiles, dataset, state.names, goal)
+    notice = "The decision now has the Plan tab's goal and limits."
+    for name in mismatch.ruled_out:
+        removal = do.EditLabel(do="edit_label", axis="action", old=name)
+        decision, _ = _edited(decision, removal, around)
+    if mismatch.ruled_out:
+        notice += f" Dropped {quoted(mismatch.ruled_out)}, which Undo brings back."
+    return state.asking(decision=decision), notice
