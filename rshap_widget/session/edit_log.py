@@ -125,6 +125,8 @@ class EditLog:
         """The steps of one gesture are one edit."""
         if self._edits and gesture is not None and self._edits[-1].gesture == gesture:
             before = self._edits.pop().before
+        if before == after:
+            return
         at = datetime.now(UTC).isoformat(timespec="seconds")
         case, dataset = self._rows.case(after), self._rows.first.dataset
         self._edits.append(

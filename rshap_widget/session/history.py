@@ -34,7 +34,8 @@ class History:
         last = self._past[-1] if self._past else None
         if last and gesture is not None and last.gesture == gesture and last.after is before:
             before = self._past.pop().before
-        self._past.append(_Step(before, after, gesture))
+        if before != after:  # A drag that was cancelled leaves nothing to undo.
+            self._past.append(_Step(before, after, gesture))
         self._future.clear()
 
     def travel(self, way: Literal["undo", "redo"], now: WorkbenchState) -> WorkbenchState:

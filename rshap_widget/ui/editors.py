@@ -166,7 +166,7 @@ class GraphEditor(_Editor):
     def _respond(self, request: do.Request) -> dict[str, Any]:
         if not isinstance(request.command, do.EditGraph):
             raise _needs_a_workbench()
-        self.value = edit_graph(self.value, request.command.edit, self._features)
+        self.value = edit_graph(self.value, request.command.edit, self._features, self._meanings)
         return {}
 
 

@@ -203,6 +203,7 @@ def test_escape_takes_back_a_drag_on_a_histogram(server):
     mouse.move(box["x"] + 0.7 * box["width"], level, steps=5)
     mouse.up()
     expect(count).to_have_text(before)
+    expect(button(bench, "Undo")).to_be_disabled()
     assert notebook.python("str(workbench.explanation.reference)") == "prediction ≥ 0.74"
     assert not server.errors
 
