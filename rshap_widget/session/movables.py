@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.samplers.mechanisms import Mechanisms
-from rshap_widget.session.profiles import Profile, Profiles
+from rshap_widget.session.profile import Profile
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import shown_feature
 
@@ -153,13 +152,3 @@ class Movables:
             profile=replace(profile, bins=profile.bins[:0].copy()),
             levels=levels,
         )
-
-
-_OF_PROFILES: WeakKeyDictionary[Profiles, Movables] = WeakKeyDictionary()
-
-
-def movables_of(profiles: Profiles) -> Movables:
-    """They last as long as the profiles of the same data."""
-    if profiles not in _OF_PROFILES:
-        _OF_PROFILES[profiles] = Movables(profiles.data)
-    return _OF_PROFILES[profiles]

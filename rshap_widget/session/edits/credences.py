@@ -11,9 +11,9 @@ from rshap_widget.question.frozen import Scalar
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.changes import called_by_label, read_change
 from rshap_widget.session.edits.utilities import position_of
-from rshap_widget.session.movables import movables_of
 from rshap_widget.session.parsing.numbers import read_number, read_value
-from rshap_widget.session.profiles import Profile, Profiles
+from rshap_widget.session.profile import Profile
+from rshap_widget.session.profiles import Profiles
 
 
 def with_change(
@@ -24,7 +24,7 @@ def with_change(
     if edit.how == "remove":
         changes.pop(edit.feature, None)
     else:
-        movables = movables_of(profiles)
+        movables = profiles.movables
         feature = movables[edit.feature]
         old = changes.get(edit.feature, Change(edit.feature))
         with called_by_label(feature):

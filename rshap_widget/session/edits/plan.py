@@ -13,7 +13,7 @@ from rshap_widget.session.edits.candidates import with_new_candidate
 from rshap_widget.session.edits.changes import called_by_label, read_change
 from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.edits.plan_actions import with_actions, with_updated_decision
-from rshap_widget.session.movables import Movables, movables_of
+from rshap_widget.session.movables import Movables
 from rshap_widget.session.parsing.expressions import parse
 from rshap_widget.session.parsing.numbers import read_whole
 from rshap_widget.session.state import WorkbenchState
@@ -120,9 +120,9 @@ def edit_plan(
         case do.UpdateDecision():
             return with_updated_decision(state, context)
         case do.Allow():
-            planning = _ticked(planning, edit, movables_of(context.profiles))
+            planning = _ticked(planning, edit, context.profiles.movables)
         case do.LimitChange():
-            planning = _limited(planning, edit, movables_of(context.profiles))
+            planning = _limited(planning, edit, context.profiles.movables)
         case do.SetPlanOptions():
             planning = _with_options(planning, edit, context)
     return state.model_copy(update={"planning": planning}), ""

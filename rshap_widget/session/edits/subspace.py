@@ -19,7 +19,8 @@ from rshap_widget.session.edits.cards import Card, cards_of, with_cards
 from rshap_widget.session.edits.widths import first_width, read_width
 from rshap_widget.session.parsing.expressions import parse
 from rshap_widget.session.parsing.numbers import read_number, read_value, read_whole
-from rshap_widget.session.profiles import Profile, Profiles
+from rshap_widget.session.profile import Profile
+from rshap_widget.session.profiles import Profiles
 from rshap_widget.wording import without_unit
 
 NEAREST_KEY = "nearest"

@@ -5,7 +5,7 @@ import re
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.session.parsing.numbers import is_number, read_distance, read_number, written
-from rshap_widget.session.profiles import Profile
+from rshap_widget.session.profile import Profile
 from rshap_widget.table.column import DAY
 from rshap_widget.wording import CALENDAR_YEAR, without_unit
 

@@ -8,7 +8,6 @@ from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
-from rshap_widget.session.movables import movables_of
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.ui.views.change import ChangeView, action_view
@@ -126,7 +125,7 @@ def decision_view(
     )
     match decision.credence:
         case Recourse(actions=actions):
-            movables = movables_of(profiles)
+            movables = profiles.movables
             changes = [action_view(actions[name], movables) for name in table.actions]
             view = view.replace(changeable=movables.free_labels)
             features = [*profiles.data.table.names, *profiles.groups]

@@ -12,7 +12,7 @@ from rshap_widget.results.plan import Move, beside
 from rshap_widget.results.plans import Plans
 from rshap_widget.session.alternatives import Alternative
 from rshap_widget.session.messages import on_screen
-from rshap_widget.session.movables import Movable, Movables, columns_named, movables_of
+from rshap_widget.session.movables import Movable, Movables, columns_named
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.parsing.typed import as_typed
 from rshap_widget.session.plan_answers import Alone, PlanAnswer
@@ -181,7 +181,7 @@ def plan_view(
     by_key = {each.key: each for each in answer.alternatives}
     alternative = by_key.get(chosen) or next(iter(answer.alternatives), None)
     moves = _marked_moves(answer, alternative)
-    features, locked = _lines_and_locks(answer, explained, movables_of(profiles), moves)
+    features, locked = _lines_and_locks(answer, explained, profiles.movables, moves)
     return PlanView(
         goal=None if aim is None else _goal_view(answer, aim, explained),
         features=features,

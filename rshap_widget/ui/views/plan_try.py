@@ -17,7 +17,7 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.answers import attempt
 from rshap_widget.session.edits.changes import called_by_label, chosen_cell, read_cell
 from rshap_widget.session.messages import on_screen
-from rshap_widget.session.movables import Movable, movables_of
+from rshap_widget.session.movables import Movable
 from rshap_widget.session.plan_goal import aim_of, function_for_plans
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.state import WorkbenchState
@@ -86,7 +86,7 @@ def try_values(
     command: do.TryValues, state: WorkbenchState, explained: ExplainedRows, profiles: Profiles
 ) -> Tried:
     """As a plan is carried out: formulas are worked out again, and effects respond."""
-    dataset, movables = explained.dataset, movables_of(profiles)
+    dataset, movables = explained.dataset, profiles.movables
     dataset.model.require_unchanged()
     table = explained.table.holding(explained.table.values.copy())
     typed = np.zeros(len(table.columns), dtype=bool)

@@ -19,7 +19,8 @@ from rshap_widget.session.edits.widths import width_text, width_unit
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.parsing.typed import as_typed
-from rshap_widget.session.profiles import Profile, Profiles
+from rshap_widget.session.profile import Profile
+from rshap_widget.session.profiles import Profiles
 from rshap_widget.table.levels import shown
 from rshap_widget.ui.views.cohort_counts import CohortCount
 
