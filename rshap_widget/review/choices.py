@@ -27,7 +27,9 @@ def planning_of(case: Case) -> Planning:
     if case.plans is None:
         return Planning.of(case.inquiry)
     asked = case.plans.asked.as_planning()
-    usual_goal = case.meanings.goal or case.inquiry.basis.goal_condition()
+    usual_goal = case.meanings.goal
+    if usual_goal is None:
+        usual_goal = case.inquiry.basis.goal_condition()
     return asked.replace(goal=None) if asked.goal == usual_goal else asked
 
 

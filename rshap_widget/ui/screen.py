@@ -37,6 +37,7 @@ class Screen:
         self._session = session
         self._finder = RowFinder(session.dataset)
         self._lock = threading.RLock()
+        self._showing_file = threading.Lock()
         self._file_problem = ""
         self.seats = [Seat(session, session.active)]
         self._seat_of: dict[str, Seat] = {}
@@ -103,7 +104,7 @@ class Screen:
         self._picturing.request()
 
     def show_file(self, problem: str = "") -> None:
-        with self._lock:
+        with self._showing_file:
             self._file_problem = problem
             view = file_view(self._session, problem)
             for seat in self.seats:

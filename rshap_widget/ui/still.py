@@ -37,12 +37,13 @@ def still(title: str, shown: Shown, status: StatusView) -> Bundle:
         middle = f'<img alt="Chart: {escape(title)}" src="data:image/png;base64,{png}">'
     else:
         middle = f"<p>{escape(on_screen(shown))}</p>"
-    notes = "".join(f"<li>{escape(note)}</li>" for note in status.notes)
+    told = [note for note in (status.difference, *status.notes) if note]
+    notes = "".join(f"<li>{escape(note)}</li>" for note in told)
     body = (
         f"<p><strong>{escape(title)}</strong></p>{middle}<p>{escape(sentence)}</p>"
         f"{f'<ul>{notes}</ul>' if notes else ''}<p><small>{_FOOTNOTE}</small></p>"
     )
-    return _bundle(body, [title, sentence, *status.notes]) | pictures
+    return _bundle(body, [title, sentence, *told]) | pictures
 
 
 class StillOutput:

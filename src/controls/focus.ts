@@ -53,8 +53,13 @@ export function guardFocus(panel: HTMLElement): () => void {
     }
     pointerPressed();
     const pressed = (target as Element).closest<HTMLElement>(FOCUSABLE);
-    if (pressed?.matches("button, [tabindex]")) pressed.focus({ preventScroll: true });
+    if (pressed?.matches("[tabindex]:not(button)")) pressed.focus({ preventScroll: true });
   };
+  const onRelease = ({ target }: Event): void => {
+    if (panel.contains(document.activeElement)) return;
+    (target as Element).closest<HTMLElement>(FOCUSABLE)?.focus({ preventScroll: true });
+  };
+  panel.addEventListener("pointerup", onRelease, options);
   document.addEventListener("pointerdown", onPress, options);
 
   // The second half of a double click would land on whatever has taken the first one's place.

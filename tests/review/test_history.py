@@ -145,6 +145,11 @@ def test_plans_are_held_and_verified(tmp_path):
     review = reloaded(rs.Review(ranked(), plans=plans), tmp_path)
     assert review.plans.loc[33].tolist()[:2] == ["found", "Lower debt from 5 to 1"]
     assert review.verify(EXPLAINER).ok
+    review.sign("Ada").save(tmp_path / "a.rshap")
+    workbench = rs.Workbench.open(tmp_path / "a.rshap", EXPLAINER)
+    assert workbench.review.signatures[0].current
+    assert workbench.plans.summary() == plans.summary()
+    workbench.close()
     file = json.loads(review.to_json())
     file["case"]["plans"]["alternatives"][0]["moves"][0]["after"] = 3
     (tmp_path / "b.rshap").write_text(json.dumps(file))

@@ -224,7 +224,6 @@ def test_the_appendix_has_the_utilities_and_every_probability_as_tables():
     assert "Utility of" not in rest
 
 
-@pytest.mark.xfail(raises=TypeError, reason="planning_of asks whether a goal is true")
 def test_plans_may_be_given_to_a_review_directly():
     explainer = told()
     review = rs.Review(explainer(DECLINED, GOAL), plans=explainer.plan(DECLINED, kinds.CHANGES))
