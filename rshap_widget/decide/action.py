@@ -79,7 +79,7 @@ class Action:
             refuse_repeats("changed feature", (data.names[j] for j in [*to, *values]))
             to |= values
             for j in values:
-                whole = bool(players.whole_columns[j])
+                whole = bool(catalogue.data.whole_columns[j])
                 reaches[j] = Reach.of(change, data.columns[j], lever.axis, whole=whole)
         switches = _switches(players, to)
         positions = np.array(list(to), dtype=np.int64)

@@ -25,6 +25,10 @@ from rshap_widget.results.reasons import check_count
 from rshap_widget.wording import names_where
 
 _NEXT_BEST = "The action with the highest expected utility has no plan, so the next best is given."
+_TOO_UNEQUAL = (
+    "A candidate is too small for its unequal weights, which make its rows count as fewer than "
+    "min_rows."
+)
 
 
 def advise(
@@ -130,6 +134,8 @@ class _Advice:
         self._problem = problem
         self._names = [contender.name for contender in contenders]
         self._sizes = np.column_stack([each.sizes for each in appraisals])
+        effective_sizes = np.column_stack([each.effective_sizes for each in appraisals])
+        self._has_rows_enough = problem.has_rows_enough(effective_sizes)
         self._is_no_contrast = np.column_stack([each.is_no_contrast for each in appraisals])
         self.notes = RowNotes(len(explained))
         self._winners = self._choose_winners(appraisals)
@@ -152,7 +158,7 @@ class _Advice:
     def _choose_winners(self, appraisals: list[RowAppraisals]) -> Ints:
         """Each row's best candidate, or classical where none can win."""
         rewards = np.column_stack([each.rewards for each in appraisals])
-        eligible = self._problem.has_rows_enough(self._sizes) & ~np.isnan(rewards)
+        eligible = self._has_rows_enough & ~np.isnan(rewards)
         eligible &= ~self._is_no_contrast
         best = self._problem.winner(rewards, eligible)
         has_winner = eligible.any(axis=1)
@@ -189,7 +195,9 @@ class _Advice:
     def remarks(self) -> dict[str, Any]:
         """The columns that name the candidates which could not win, and the notes."""
         empty = self._sizes == 0
-        too_small = ~empty & ~self._problem.has_rows_enough(self._sizes)
+        too_small = ~empty & ~self._has_rows_enough
+        for_its_weights = too_small & self._problem.has_rows_enough(self._sizes)
+        self.notes.add(_TOO_UNEQUAL, for_its_weights.any(axis=1))
         return {
             "empty": names_where(empty, self._names),
             "too_small": names_where(too_small, self._names),

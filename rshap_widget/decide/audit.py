@@ -10,6 +10,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.interface import Appraiser, LazyExplanation, RowAppraisals, SearchPlan
 from rshap_widget.decide.problem import Contender
 from rshap_widget.decide.rewards import appraisal_of, turning_points
+from rshap_widget.decide.sizes import counting_as, effective_size
 from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.models.model import Model
 from rshap_widget.question.credences import Audit
@@ -19,6 +20,7 @@ from rshap_widget.question.value_functions import Marginal
 from rshap_widget.question.words import value_in
 from rshap_widget.results.appraisal import Appraisal, AuditResult, Finding
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.table import weighted
 from rshap_widget.table.levels import typed_code
 from rshap_widget.wording import joined
 
@@ -32,20 +34,26 @@ class _Sides(NamedTuple):
     group: Mask
     versus: Mask
 
-    def gap(self, by_row: Floats) -> Floats:
-        return np.asarray(by_row[self.group].mean(axis=0) - by_row[self.versus].mean(axis=0))
+    def gap(self, by_row: Floats, weights: Floats | None) -> Floats:
+        group, versus = (weighted.mean(by_row[side], weighted.take(weights, side)) for side in self)
+        return np.asarray(group - versus)
 
 
-def _bootstrapped_means(values: Floats, rng: np.random.Generator) -> Floats:
+def _bootstrapped_means(values: Floats, weights: Floats | None, rng: np.random.Generator) -> Floats:
     """The Bayesian bootstrap of a mean, which for many rows is normal.
 
     With few rows it would be too sure, so it is widened as a normal is to Student's t.
     """
-    count = len(values)
-    mean = values.mean()
+    count = effective_size(weights, len(values))
+    mean = weighted.mean(values, weights)
+    error = weighted.std(values, weights) / np.sqrt(count + 1)
     if count > _MANY_ROWS:
-        return rng.normal(mean, values.std() / np.sqrt(count + 1), _DRAWS)
-    spread = rng.dirichlet(np.ones(count), _DRAWS) @ (values - mean)
+        return rng.normal(mean, error, _DRAWS)
+    if len(values) > _MANY_ROWS:
+        spread = rng.normal(0, error, _DRAWS)
+    else:
+        parts = weighted.relative(weights, len(values)) * (count / len(values))
+        spread = rng.dirichlet(parts, _DRAWS) @ (values - mean)
     return np.asarray(mean + spread * np.sqrt((count + 1) / rng.chisquare(count - 1, _DRAWS)))
 
 
@@ -78,6 +86,7 @@ class _AuditedColumn:
         position = model.data.find(column.name)
         self._audit = audit
         self._words = explained.dataset.meanings
+        self.weights = explained.weights
         self.name = column.name
         self.label = self._words.label(column.name)
         self.player = None if position is None else int(model.players.of_column[position])
@@ -113,18 +122,31 @@ class _AuditedColumn:
 
     def sides_among(self, kept: Mask) -> _Sides:
         """Raises unless each side keeps two rows."""
+        if self.weights is not None:
+            kept = kept & (self.weights > 0)
         sides = _Sides(self._sides.group & kept, self._sides.versus & kept)
         names = zip(self._audit.sides(), self._sides_on_screen(), strict=True)
         for side, (name, shown) in zip(sides, names, strict=True):
             if side.sum() < 2:
                 how_many = "only one" if side.any() else "no"
                 opening = f"An audit compares two groups of rows, and {how_many} row"
+                if self.weights is not None:
+                    opening += " of a weight above 0"
                 raise InputError(
                     Worded(
                         f"{opening} with {self.name} = {name} is explained. "
                         "Explain a cohort that has both.",
                         f"{opening} whose {self.label} is {shown} is explained. "
                         "Choose a cohort that has both, with the button at the top left.",
+                    )
+                )
+            size = effective_size(weighted.take(self.weights, side), int(side.sum()))
+            if size < 2:
+                opening = f"An audit needs two rows in each group. There are {side.sum():,}"
+                raise InputError(
+                    Worded(
+                        f"{opening} with {self.name} = {name}, {counting_as(size)}.",
+                        f"{opening} where {self.label} is {shown}, {counting_as(size)}.",
                     )
                 )
         return sides
@@ -167,11 +189,11 @@ class AuditAppraiser(Appraiser[Audit]):
         player = self._column.player
         sides = self._column.sides_among(explanation.n_reference > 0)
         audited = explanation.predictions if player is None else explanation.values[:, player]
-        gap = float(sides.gap(audited))
+        gap = float(sides.gap(audited, self._column.weights))
         draws = self._draws_of_gap(audited, sides, explanation)
         credence = self._share_material(draws, explanation)
 
-        by_feature = sides.gap(explanation.values).tolist()
+        by_feature = sides.gap(explanation.values, self._column.weights).tolist()
         split = dict(zip(explanation.feature_names, by_feature, strict=True))
         one_reference = not contender.bound.own_columns(self.problem.explained.dataset)
         if player is None and not one_reference:
@@ -193,15 +215,19 @@ class AuditAppraiser(Appraiser[Audit]):
         """The gap, varied by the explained rows, the reference rows and the noise of sampling."""
         # The same seed for every candidate, so that equal gaps tie.
         rng = np.random.default_rng(self.problem.engine.resolver.seed)
-        draws = _bootstrapped_means(audited[sides.group], rng)
-        draws -= _bootstrapped_means(audited[sides.versus], rng)
+        weights = self._column.weights
+        draws = _bootstrapped_means(audited[sides.group], weighted.take(weights, sides.group), rng)
+        draws -= _bootstrapped_means(
+            audited[sides.versus], weighted.take(weights, sides.versus), rng
+        )
         player = self._column.player
         if player is None or explanation.deviations is None:
             return draws
-        deviations = sides.gap(explanation.deviations[:, :, player])
+        deviations = sides.gap(explanation.deviations[:, :, player], weights)
         draws += (rng.exponential(size=(_DRAWS, len(deviations))) - 1) @ deviations
         for side in sides:
             errors = explanation.standard_errors[side, player]
+            errors = errors * weighted.relative(weighted.take(weights, side), len(errors))
             if isinstance(explanation.settings.value_function, Marginal):
                 error_of_mean = np.linalg.norm(errors) / len(errors)
             else:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Ints
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.references import ReferenceResolver
 from rshap_widget.data.rows import Rows
 from rshap_widget.decide.problem import Contender, DecisionProblem
+from rshap_widget.decide.sizes import effective_size
 from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.work import batches, parallel_map
 
@@ -19,6 +20,16 @@ Work = Callable[[Rows, Rows], Any]
 """Takes some explained rows, and their reference rows. It may be sent to another process."""
 
 
+class ByReference(NamedTuple):
+    """A row whose reference is empty has the size 0 and no result."""
+
+    sizes: Ints
+    """Of each row's reference."""
+    effective_sizes: Floats
+    results: list[tuple[Ints, Any]]
+    """The rows and the result of each piece of work."""
+
+
 @dataclass(frozen=True, eq=False)
 class _Job:
     resolver: ReferenceResolver
@@ -26,7 +37,7 @@ class _Job:
     contender: Contender
     work: Work | None
 
-    def perform(self, rows: Ints) -> tuple[int, Any] | EmptyReferenceError:
+    def perform(self, rows: Ints) -> tuple[int, float, Any] | EmptyReferenceError:
         own = self.explained.take(rows)
         try:
             reference = self.resolver.rows(
@@ -34,16 +45,14 @@ class _Job:
             )
         except EmptyReferenceError as error:
             return EmptyReferenceError(str(error))  # Its traceback would keep the rows alive.
-        return len(reference), None if self.work is None else self.work(own, reference)
+        result = None if self.work is None else self.work(own, reference)
+        return len(reference), effective_size(reference.weights, len(reference)), result
 
 
 def by_reference(
     problem: DecisionProblem, contender: Contender, work: Work | None = None
-) -> tuple[Ints, list[tuple[Ints, Any]]]:
-    """The size of each row's reference, and the rows and the result of each piece of work.
-
-    A row whose reference is empty has the size 0 and no result. If every row's is, this raises.
-    """
+) -> ByReference:
+    """If every row's reference is empty, this raises."""
     tasks = [
         rows[part]
         for rows in contender.bound.sharing(problem.explained)
@@ -52,14 +61,15 @@ def by_reference(
     job = _Job(problem.engine.resolver, problem.explained, contender, work)
     outcomes = parallel_map(_Job.perform, job, tasks, problem.engine.n_jobs, "Trying actions")
     sizes = np.zeros(len(problem.explained), np.int64)
+    effective_sizes = np.zeros(len(problem.explained))
     results = []
     error_by_first_row = {}
     for rows, outcome in zip(tasks, outcomes, strict=True):
         if isinstance(outcome, EmptyReferenceError):
             error_by_first_row[rows.min()] = outcome
         else:
-            sizes[rows], result = outcome
+            sizes[rows], effective_sizes[rows], result = outcome
             results.append((rows, result))
     if not results:
         raise error_by_first_row[0]
-    return sizes, results
+    return ByReference(sizes, effective_sizes, results)

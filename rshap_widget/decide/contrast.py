@@ -8,12 +8,20 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.decide.sizes import without_rounding
 from rshap_widget.plan.problem import Predicted
 from rshap_widget.question.conditions import Condition, Relative
+from rshap_widget.table import weighted
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import split_by
 
 LEAST_SHARE = 0.5
+
+
+def mean_share(shares: Floats | Mask, weights: Floats | None) -> float:
+    """Exactly half of the weight is a half, however the weights are scaled."""
+    share = weighted.mean(shares, weights)
+    return float(share if weights is None else without_rounding(share))
 
 
 def rows_meeting(
@@ -40,5 +48,5 @@ def shares_meeting(goal: Condition, dataset: Dataset, own: Rows, reference: Rows
     """For each explained row, the share of the reference that meets its goal."""
     shares = np.empty(len(own))
     for rows, met in rows_meeting(goal, dataset, own, reference):
-        shares[rows] = met.mean()
+        shares[rows] = mean_share(met, reference.weights)
     return shares

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import Cache
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
@@ -22,11 +22,13 @@ from rshap_widget.question.credences import Recourse
 from rshap_widget.question.value_functions import MARGINAL, Causal, ValueFunction
 from rshap_widget.results.plans import Plans
 from rshap_widget.shapley.engine import Engine
+from rshap_widget.table import weighted
 from rshap_widget.table.formulas import Formulas
 from rshap_widget.work import batches
 
 Measure = Trial | Effort
 """Gives a figure for each move of a row toward a target: whether it works, or what it costs."""
+_BITS_OF_WEIGHT = 50
 
 
 class RecourseEvaluator:
@@ -83,10 +85,12 @@ class RecourseEvaluator:
         )
 
     def totals_by_target(self, measure: Measure, own: Rows) -> Floats:
-        """For each distinct target of the data, the sum over the rows."""
+        """For each distinct target of the data, the sum over the rows, of mean weight 1."""
         total = np.zeros(len(self.data_targets(measure).values))
+        relative = weighted.relative(own.weights, len(own))
         for part in batches(len(own), measure.most_remembered // len(total)):
-            total += self._toward_data(measure, own.take(part)).sum(axis=0)
+            measured = self._toward_data(measure, own.take(part))
+            total += measured.sum(axis=0) if own.weights is None else relative[part] @ measured
         return total
 
     def means(self, measure: Measure, own: Rows, reference: Rows, *, remember: bool) -> Floats:
@@ -97,13 +101,14 @@ class RecourseEvaluator:
         follows_reference = _trial_of(measure).action.follows_reference
         if in_data and reference.positions is not None and follows_reference:
             labels = labels[reference.positions]
-        counts = np.bincount(labels, minlength=len(targets.values))
+        weights = reference.weights if follows_reference else None
+        counts = _counts(labels, weights, len(targets.values))
         if in_data and remember and len(own) * len(counts) <= measure.most_remembered:
-            return np.asarray(self._toward_data(measure, own) @ counts / len(labels))
+            return np.asarray(self._toward_data(measure, own) @ counts / counts.sum())
         used = np.flatnonzero(counts)
         like = own.table if in_data else reference.source
         totals = measure.totals(own, like, targets.values[used], targets.noise[used], counts[used])
-        return totals / len(labels)
+        return np.asarray(totals / counts.sum())
 
     def plans(self, engine: Engine, trial: Trial, rows: ExplainedRows) -> Plans:
         """Each row's cheapest plan within an action. It is the same for every candidate."""
@@ -113,6 +118,18 @@ class RecourseEvaluator:
             return self._planner.plan(engine, rows, request)
         key = (request, engine.resolver.seed, self._key(trial, rows))
         return self._plans.get(key, lambda: self._planner.plan(engine, rows, request))
+
+
+def _counts(labels: Ints, weights: Floats | None, n_targets: int) -> Ints:
+    """How many rows have each target. Weights count in a very fine unit, as whole numbers.
+
+    Those add up exactly in any order, so a move that always works has a share of exactly 1.
+    """
+    if weights is None:
+        return np.bincount(labels, minlength=n_targets)
+    _, exponent = np.frexp(weights.sum())
+    in_units = np.ceil(np.ldexp(weights, _BITS_OF_WEIGHT - exponent))
+    return np.bincount(labels, in_units, n_targets).astype(np.int64)
 
 
 def _trial_of(measure: Measure) -> Trial:

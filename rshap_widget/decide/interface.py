@@ -32,6 +32,7 @@ class RowAppraisals:
     """What one candidate is worth to each explained row. NaN, or the action -1, is nothing."""
 
     sizes: Ints
+    effective_sizes: Floats
     actions: Ints
     rewards: Floats
     chances: Floats
@@ -44,6 +45,7 @@ class RowAppraisals:
     def blank(cls, count: int, n_actions: int) -> "RowAppraisals":
         return cls(
             sizes=np.zeros(count, np.int64),
+            effective_sizes=np.zeros(count),
             actions=np.full(count, -1),
             rewards=np.full(count, np.nan),
             chances=np.full((count, n_actions), np.nan),
@@ -107,7 +109,7 @@ class Appraiser(ABC, Generic[Kind]):
         """What it is worth to each row on its own, for ``advise``."""
         explained = self.problem.explained
         found = RowAppraisals.blank(len(explained), len(self.problem.question.actions))
-        found.sizes[:], _ = by_reference(self.problem, contender)
+        found.sizes[:], found.effective_sizes[:], _ = by_reference(self.problem, contender)
         for rows in self.rows_appraised_together(found.sizes):
             explanation = partial(self._explain, contender, rows)
             found.fill(rows, self.appraise(contender, explanation), self.problem.question.actions)

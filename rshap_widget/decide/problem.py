@@ -76,7 +76,7 @@ class DecisionProblem:
             failed[name] = str(error)
 
     def has_rows_enough(self, sizes: Any) -> Any:
-        """Whether a reference of this size, or of each of these, can win."""
+        """Whether a reference of this effective size, or of each of these, can win."""
         return sizes >= max(1, self.question.min_rows)
 
     def winner(self, rewards: Floats, eligible: Mask) -> Any:

@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.decide.appraisers import appraiser_for
+from rshap_widget.decide.by_reference import by_reference
 from rshap_widget.decide.interface import Appraiser
 from rshap_widget.decide.problem import Contender, DecisionProblem, Explain
+from rshap_widget.decide.sizes import counting_as
 from rshap_widget.errors import Worded
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.appraisal import Appraisal
@@ -42,24 +45,41 @@ def entry_of(
     """A candidate's entry, which is barred from winning if it has too few rows, or wrong ones."""
     problem = appraiser.problem
     question = problem.question
-    if question.decision is not None and not problem.has_rows_enough(explanation.n_reference.min()):
-        barred = _too_few_rows(explanation, question.min_rows)
-    else:
+    barred = "" if question.decision is None else _why_too_small(problem, contender, explanation)
+    if not barred:
         barred = appraiser.why_barred(contender)
     if barred:
         appraisal = appraisal.model_copy(update={"barred": barred})
     return Entry(contender.name, explanation, appraisal, question.decision)
 
 
-def _too_few_rows(explanation: Explanation, min_rows: int) -> str:
-    size = int(explanation.n_reference.min())
-    whose = " for one of the explained rows" if np.ptp(explanation.n_reference) else ""
-    if size < min_rows:
-        return Worded(
-            f"it has {counted(size, 'row')}{whose}, fewer than min_rows={min_rows}",
-            f"it has {counted(size, 'row')}{whose}, fewer than the {min_rows:,} needed to win",
-        )
-    return f"it has no rows{whose}"
+def _why_too_small(problem: DecisionProblem, contender: Contender, explanation: Explanation) -> str:
+    sizes = explanation.n_reference
+    min_rows = problem.question.min_rows
+    if not problem.has_rows_enough(sizes.min()):
+        size = int(sizes.min())
+        if size >= min_rows:
+            return f"it has no rows{_whose(sizes)}"
+        return _fewer_than(f"{counted(size, 'row')}{_whose(sizes)}", min_rows)
+    if problem.engine.dataset.weights is None:
+        return ""
+    effective = by_reference(problem, contender).effective_sizes
+    row = effective.argmin()
+    if problem.has_rows_enough(effective[row]):
+        return ""
+    rows = f"{counted(int(sizes[row]), 'row')}{_whose(effective)}"
+    return _fewer_than(f"{rows}, {counting_as(effective[row])}", min_rows)
+
+
+def _whose(sizes: Floats | Ints) -> str:
+    return " for one of the explained rows" if np.ptp(sizes) else ""
+
+
+def _fewer_than(rows: str, min_rows: int) -> str:
+    return Worded(
+        f"it has {rows}, fewer than min_rows={min_rows}",
+        f"it has {rows}, fewer than the {min_rows:,} needed to win",
+    )
 
 
 def _in_order(problem: DecisionProblem, entries: list[Entry]) -> tuple[Entry, ...]:

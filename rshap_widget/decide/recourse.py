@@ -9,7 +9,7 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.decide.by_reference import by_reference
-from rshap_widget.decide.contrast import LEAST_SHARE, shares_meeting
+from rshap_widget.decide.contrast import LEAST_SHARE, mean_share, shares_meeting
 from rshap_widget.decide.effort import Effort
 from rshap_widget.decide.evaluator import RecourseEvaluator
 from rshap_widget.decide.interface import Appraiser, LazyExplanation, RowAppraisals, SearchPlan
@@ -22,6 +22,7 @@ from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import CLASSICAL, Settings
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.table import weighted
 from rshap_widget.wording import percent
 
 _MOST_ROWS_WITH_REGIONS = 10
@@ -33,6 +34,7 @@ class RecourseRates:
 
     sizes: Ints
     """Of each row's reference."""
+    effective_sizes: Floats
     chances: Floats
     """Rows by actions."""
     efforts: Floats
@@ -69,8 +71,9 @@ class RecourseAppraiser(Appraiser[Recourse]):
         trials = self._trials(contender.settings)
         rates = self._rates(trials, contender)
         has_reference = rates.sizes > 0
-        chances = rates.chances[has_reference].mean(axis=0)
-        size = rates.sizes[has_reference].mean()
+        weights = weighted.take(self.problem.explained.weights, has_reference)
+        chances = weighted.mean(rates.chances[has_reference], weights)
+        size = weighted.mean(rates.effective_sizes[has_reference], weights)
         intervals = [
             jeffreys(chance, size) if trial.action.follows_reference else (chance, chance)
             for trial, chance in zip(trials, chances.tolist(), strict=True)
@@ -79,7 +82,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
             self.utilities,
             credences=np.column_stack([chances, 1 - chances]),
             intervals=np.array(intervals),
-            efforts=rates.efforts[has_reference].mean(axis=0),
+            efforts=weighted.mean(rates.efforts[has_reference], weights),
         )
         if len(self.problem.explained) == 1:
             return self._with_plan(appraisal, trials)
@@ -106,11 +109,14 @@ class RecourseAppraiser(Appraiser[Recourse]):
         if not self._must_contrast(contender):
             return ""
         work = partial(shares_meeting, self.basis.required_goal(), self.problem.engine.dataset)
-        _, results = by_reference(self.problem, contender, work)
-        share = np.concatenate([shares for _, shares in results]).mean()
+        results = by_reference(self.problem, contender, work).results
+        rows, shares = map(np.concatenate, zip(*results, strict=True))
+        weights = weighted.take(self.problem.explained.weights, rows)
+        share = mean_share(shares, weights)
         if share >= LEAST_SHARE:
             return ""
-        return f"most of its rows ({percent(1 - share)}) miss the goal, so it is no contrast"
+        missing = percent(1 - share) if weights is None else f"{percent(1 - share)} by weight"
+        return f"most of its rows ({missing}) miss the goal, so it is no contrast"
 
     def appraise_each_row(self, contender: Contender) -> RowAppraisals:
         rates = self._rates(self._trials(contender.settings), contender)
@@ -119,6 +125,7 @@ class RecourseAppraiser(Appraiser[Recourse]):
         rows = np.arange(len(best))
         return RowAppraisals(
             sizes=rates.sizes,
+            effective_sizes=rates.effective_sizes,
             actions=best,
             rewards=expected[rows, best],
             chances=rates.chances,
@@ -184,9 +191,10 @@ class RecourseAppraiser(Appraiser[Recourse]):
         count = len(problem.explained)
         efforts = self._efforts(trials)
         work = _Measurement(problem.evaluator, problem.engine.dataset, trials, efforts, count)
-        sizes, results = by_reference(problem, contender, work)
+        sizes, effective_sizes, results = by_reference(problem, contender, work)
         rates = RecourseRates(
             sizes,
+            effective_sizes,
             chances=np.full((count, len(trials)), np.nan),
             efforts=np.full((count, len(trials)), np.nan),
             shares_meeting=np.full(count, np.nan),

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from rshap_widget.arrays import Bits, Floats, Ints
+from rshap_widget.data.rows import Rows
 from rshap_widget.decide.bit_sets import overlaps, packed
 from rshap_widget.decide.contrast import LEAST_SHARE, rows_meeting
 from rshap_widget.decide.effort import Effort
 from rshap_widget.decide.evaluator import Measure
 from rshap_widget.decide.problem import DecisionProblem
 from rshap_widget.decide.rewards import expected_of
+from rshap_widget.decide.sizes import without_rounding
 from rshap_widget.decide.trial import Trial
+from rshap_widget.decide.weighted_sets import SetWeights
 from rshap_widget.question.conditions import Condition
+from rshap_widget.table import weighted
 
 # Standard errors to take off, by a rule's length: longer rules are chosen from far more.
 _CAUTION = (1.0, 2.0, 3.5, 5.5)
@@ -20,7 +24,7 @@ _EFFORT_STEPS = 255
 """While it searches, a row's effort is rounded to one of so many steps."""
 
 
-def _wilson_bound(shares: Floats, sizes: Ints, caution: float) -> Floats:
+def _wilson_bound(shares: Floats, sizes: Floats, caution: float) -> Floats:
     """Wilson's lower bound, or the upper one for a negative ``caution``."""
     spread = np.sqrt(shares * (1 - shares) / sizes + (caution / (2 * sizes)) ** 2)
     return np.asarray(
@@ -35,18 +39,48 @@ class _Figure:
     digits: Bits
     lowest: float
     step: float
-    spread: float
 
     @classmethod
     def of(cls, figures: Floats, step: float) -> "_Figure":
         lowest = float(figures.min())
         steps = np.rint((figures - lowest) / step).astype(np.int64)
         powers = 1 << np.arange(int(steps.max()).bit_length())
-        return cls(packed(steps & powers[:, None] > 0), lowest, step, float(figures.std()))
+        return cls(packed(steps & powers[:, None] > 0), lowest, step)
 
     def means(self, rows: Bits, sets: Bits, sizes: Ints) -> Floats:
         steps = overlaps(sets, self.digits & rows) @ (1 << np.arange(len(self.digits)))
         return np.asarray(self.lowest + self.step * steps / sizes)
+
+
+class _Means:
+    """Of some figures, over any set of rows. Weighted rows are added up, and others counted."""
+
+    def __init__(self, figures: list[Floats], steps: list[float], weights: Floats | None) -> None:
+        self._in_digits = []
+        self._weights = None
+        if weights is None:
+            self._in_digits = list(map(_Figure.of, figures, steps))
+        else:
+            self._weights = SetWeights(weights, np.column_stack(figures))
+
+    def __call__(self, rows: Bits, sets: Bits) -> tuple[Floats, Floats]:
+        """Each set's effective size, and the means as sets by figures."""
+        if self._weights is not None:
+            return self._weights.sizes_and_means(sets, rows)
+        sizes = overlaps(sets, rows[None]).ravel()
+        means = [each.means(rows, sets, sizes) for each in self._in_digits]
+        return sizes.astype(float), np.column_stack(means)
+
+
+def _shares_meeting(problem: DecisionProblem, goal: Condition | None, seen: Rows) -> Floats:
+    """For each row that the search sees, the share of explained rows whose goal it meets."""
+    meeting = np.ones(len(seen))
+    if goal is not None:
+        explained = problem.explained
+        relative = weighted.relative(explained.weights, len(explained))
+        for rows, met in rows_meeting(goal, problem.engine.dataset, explained, seen):
+            meeting[~met] -= relative[rows].sum() / len(explained)
+    return meeting
 
 
 class RecourseMerit:
@@ -73,36 +107,34 @@ class RecourseMerit:
                 return np.full(len(positions), by_target.mean())
             return by_target[problem.evaluator.data_targets(measure).labels[positions]]
 
-        self._chances = [_Figure.of(by_row(trial, trial), 1 / count) for trial in trials]
-        self._efforts = {}
-        for index, effort in efforts.items():
-            costs = by_row(effort, effort.trial)
-            self._efforts[index] = _Figure.of(costs, float(np.ptp(costs)) / _EFFORT_STEPS or 1)
-        meeting = np.ones(len(positions))
-        if goal is not None:
-            dataset = problem.engine.dataset
-            seen = dataset.take(positions)
-            for rows, met in rows_meeting(goal, dataset, problem.explained, seen):
-                meeting[~met] -= len(rows) / count
-        self._meeting = _Figure.of(meeting, 1 / count)
+        seen = problem.engine.dataset.take(positions)
+        shares = [_shares_meeting(problem, goal, seen), *(by_row(each, each) for each in trials)]
+        costs = [by_row(effort, effort.trial) for effort in efforts.values()]
+        steps = [1 / count for _ in shares]
+        steps += [float(np.ptp(each)) / _EFFORT_STEPS or 1 for each in costs]
+        self._means = _Means([*shares, *costs], steps, seen.weights)
+        self._is_weighted = seen.weights is not None
+        self._with_effort = list(efforts)
+        self._spreads = np.array([weighted.std(each, seen.weights) for each in costs])
 
     def __call__(self, rows: Bits, sets: Bits, length: int) -> Floats:
-        sizes = overlaps(sets, rows[None]).ravel()
         caution = _CAUTION[length]
-        chances = np.column_stack([each.means(rows, sets, sizes) for each in self._chances])
+        sizes, means = self._means(rows, sets)
+        meeting, chances, efforts = np.hsplit(means, [1, 1 + len(self._follows_reference)])
+        if self._is_weighted:
+            meeting = without_rounding(meeting)
         # Missing the goal may be worth more than reaching it, so either end may be the worse.
         at_low_end = self._expected(chances, sizes, caution)
         at_high_end = self._expected(chances, sizes, -caution)
         expected = np.minimum(at_low_end, at_high_end)
-        for index, effort in self._efforts.items():
-            error = effort.spread / np.sqrt(sizes)
-            expected[:, index] -= effort.means(rows, sets, sizes) + caution * error
+        errors = self._spreads / np.sqrt(sizes)[:, None]
+        expected[:, self._with_effort] -= efforts + caution * errors
         merits = self._in_steps(expected.max(axis=1))
         if length:  # Classical has no condition, and need not be a contrast.
-            merits[self._meeting.means(rows, sets, sizes) < LEAST_SHARE] = -np.inf
+            merits[meeting.ravel() < LEAST_SHARE] = -np.inf
         return merits
 
-    def _expected(self, chances: Floats, sizes: Ints, caution: float) -> Floats:
+    def _expected(self, chances: Floats, sizes: Floats, caution: float) -> Floats:
         bounds = _wilson_bound(chances.clip(0, 1), sizes[:, None], caution)
         return expected_of(np.where(self._follows_reference, bounds, chances), self._utilities)
 

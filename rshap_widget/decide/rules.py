@@ -5,10 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from rshap_widget.arrays import Bits, Floats, Ints
+from rshap_widget.arrays import Bits, Floats, Mask
 from rshap_widget.data.selection import Selector
 from rshap_widget.decide.bit_sets import overlaps, packed
+from rshap_widget.decide.weighted_sets import SetWeights
 from rshap_widget.question.conditions import Compare, Condition, IsNa, conjuncts
+from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.work import checkpoint
 
@@ -22,12 +24,15 @@ Merit = Callable[[Bits, Bits, int], Floats]
 """Takes a rule's rows, the sets that may narrow them, and the length of the new rule."""
 
 
-def _conditions_on(name: str, column: Column, values: Floats, cuts: int) -> Iterator[Condition]:
+def _conditions_on(
+    name: str, column: Column, values: Floats, weights: Floats | None, cuts: int
+) -> Iterator[Condition]:
     missing = column.is_missing(values)
     if missing.any():
         yield IsNa(column=name)
         yield ~IsNa(column=name)
-    distinct, counts = np.unique(values[~missing & ~np.isinf(values)], return_counts=True)
+    known = ~missing & ~np.isinf(values)
+    distinct, counts = weighted.tally(values[known], weighted.take(weights, known))
     if len(distinct) <= 2 or not column.is_ordered:
         commonest = distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
         for level in commonest:
@@ -42,7 +47,7 @@ def _conditions_on(name: str, column: Column, values: Floats, cuts: int) -> Iter
             yield Compare(column=name, operator=">=", value=column.plain(bound))
 
 
-def _bounds(column: Column, distinct: Floats, counts: Ints, cuts: int) -> Floats:
+def _bounds(column: Column, distinct: Floats, counts: Floats, cuts: int) -> Floats:
     """Every value if there are few, or else evenly spread quantiles, rounded to be read."""
     if len(distinct) <= cuts:
         return distinct
@@ -67,10 +72,12 @@ class Beam:
         self, selector: Selector, names: tuple[str, ...], cuts: int, min_rows: int
     ) -> None:
         self._selector = selector
+        weights = selector.rows.weights
+        self._weights = None if weights is None else SetWeights(weights)
         self._conditions: list[Condition] = []
         for name in names:
             column, values = selector.data.ordered(name, selector.rows)
-            self._conditions += _conditions_on(name, column, values, cuts)
+            self._conditions += _conditions_on(name, column, values, weights, cuts)
         self._everything = packed(np.ones(len(selector.rows), dtype=bool))
         sets = [packed(selector.meets(condition)) for condition in self._conditions]
         self._sets = np.array(sets, dtype=np.uint64).reshape(len(sets), len(self._everything))
@@ -107,13 +114,27 @@ class Beam:
         return found
 
     def _enter(self, entrant: Condition, merit: Merit) -> None:
-        members = self._selector.meets(entrant)
-        if members.sum() >= self._min_rows:
-            rows = packed(members)[None]
+        rows = packed(self._selector.meets(entrant))[None]
+        if self._narrow(rows, self._everything, np.inf).item():
             self._merits[len(self._conditions),] = merit(self._everything, rows, 1).item()
             self._conditions.append(entrant)
             self._sets = np.vstack([self._sets, rows])
             self.tried += 1
+
+    def _narrow(self, sets: Bits, rows: Bits, fewer_than: float) -> Mask:
+        """Which sets leave enough of ``rows`` to win, and fewer than so many."""
+        sizes = overlaps(sets, rows[None]).ravel()
+        fits: Mask = (sizes >= self._min_rows) & (sizes < fewer_than)
+        if self._weights is not None:
+            effective_sizes, _ = self._weights.sizes_and_means(sets[fits], rows)
+            fits[fits] = effective_sizes >= self._min_rows
+        return fits
+
+    def _amounts(self, sets: Bits, rows: Bits) -> Floats:
+        """How much of ``rows`` each set has: their number, or their weight."""
+        if self._weights is None:
+            return overlaps(sets, rows[None]).ravel().astype(float)
+        return self._weights.totals(sets, rows)
 
     def _rows_of(self, rule: Rule) -> Bits:
         return np.asarray(np.bitwise_and.reduce([self._everything, *self._sets[list(rule)]]))
@@ -126,8 +147,7 @@ class Beam:
         self._grown.add(rule)
         rows = self._rows_of(rule)
         size = overlaps(rows[None], rows[None]).item()
-        new_sizes = overlaps(self._sets, rows[None]).ravel()
-        narrows = (new_sizes >= self._min_rows) & (new_sizes < size)
+        narrows = self._narrow(self._sets, rows, size)
         has_new_shape = ~np.isin(self._shapes, self._shapes[list(rule)])
         allowed = np.flatnonzero(narrows & has_new_shape)
         merits = merit(rows, self._sets[allowed], len(rule) + 1)
@@ -152,9 +172,9 @@ class Beam:
         taken = np.empty((0, len(self._everything)), np.uint64)
         eligible = [rule for rule, merit in self._merits.items() if merit > -np.inf]
         for rule in sorted(eligible, key=lambda rule: (-self._merits[rule], len(rule))):
-            rows = self._rows_of(rule)[None]
-            in_both = overlaps(taken, rows)
-            in_either = overlaps(taken | rows, self._everything[None])
+            rows = self._rows_of(rule)
+            in_both = self._amounts(taken, rows)
+            in_either = self._amounts(taken | rows, self._everything)
             if (in_both <= _MOST_OVERLAP * in_either).all():
                 chosen.append(rule)
                 taken = np.vstack([taken, rows])

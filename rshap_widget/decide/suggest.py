@@ -15,12 +15,14 @@ from rshap_widget.decide.interface import Appraiser, SearchPlan
 from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.rank import entry_of
 from rshap_widget.decide.rules import Beam
+from rshap_widget.decide.sizes import counting_as, effective_size
 from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.question.conditions import Condition, conjuncts
 from rshap_widget.question.question import CLASSICAL, Candidate, Search
 from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.ranking import Ranking
+from rshap_widget.table import weighted
 
 
 def suggest(
@@ -74,21 +76,33 @@ class _Halves:
     def __init__(self, problem: DecisionProblem) -> None:
         data = problem.engine.dataset
         rng = np.random.default_rng(problem.engine.resolver.seed)
-        self.is_seen: Mask = rng.permutation(len(data)) % 2 == 0
+        present = weighted.present(data.weights, len(data))
+        self.is_seen: Mask = np.zeros(len(data), dtype=bool)
+        self.is_seen[present] = rng.permutation(len(present)) % 2 == 0
+        self._weights = data.weights
         self._selector = Selector(data, data, problem.explained.take(slice(1)))
         self._min_rows = problem.question.min_rows
 
+    def _effective_size(self, positions: Ints) -> float:
+        return effective_size(weighted.take(self._weights, positions), len(positions))
+
     def has_rows_to_search(self, within: Subspace) -> bool:
-        return bool(self.is_seen[self._selector.members(within)].sum() > self._min_rows)
+        members = self._selector.members(within)
+        return self._effective_size(members[self.is_seen[members]]) > self._min_rows
 
     def seen(self, within: Subspace) -> Ints:
         members = self._selector.members(within)
         if not len(members):
             raise EmptyReferenceError(self._selector.why_empty(within))
         seen: Ints = members[self.is_seen[members]]
-        if not self.has_rows_to_search(within):
+        if len(seen) <= self._min_rows:
             raise InputError(
                 f"A search takes more than {2 * self._min_rows} rows, and there are {len(members)}."
+            )
+        if not self.has_rows_to_search(within):
+            raise InputError(
+                f"A search takes more than {self._min_rows} rows in the half that it sees. "
+                f"That has {len(seen):,}, {counting_as(self._effective_size(seen))}."
             )
         return seen
 

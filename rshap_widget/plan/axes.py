@@ -15,6 +15,7 @@ from rshap_widget.errors import EmptyReferenceError, InputError, quoted, unknown
 from rshap_widget.plan.grid import grid_of, spacing_of
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
+from rshap_widget.table import weighted
 from rshap_widget.table.column import DAY, Column, Kind
 from rshap_widget.table.levels import has_only_named_codes
 from rshap_widget.table.one_hot import NO_FLAG
@@ -45,9 +46,11 @@ class Axis(ABC):
     has_zero = False
     """Whether a value has a size, of which a cap can be a percentage."""
 
-    def __init__(self, name: str, data: Table, positions: Ints) -> None:
+    def __init__(self, name: str, data: Table, weights: Floats | None, positions: Ints) -> None:
+        """``data`` has no row of weight 0."""
         self.name = name
         self.positions = positions
+        self.weights = weights
         self._data = data
 
     @abstractmethod
@@ -87,23 +90,39 @@ class Axis(ABC):
     def places_in_data(self) -> Floats:
         return self.places(self._data.values[:, self.positions])
 
+    def known_places(self) -> tuple[Floats, Floats | None]:
+        """The data's finite places, and the weights of their rows."""
+        is_known = np.isfinite(self.places_in_data)
+        return self.places_in_data[is_known], weighted.take(self.weights, is_known)
+
     @locked_cached_property
     def _mid_ranks(self) -> tuple[Floats, Floats]:
-        places = self.places_in_data
-        distinct, counts = np.unique(places[np.isfinite(places)], return_counts=True)
-        if not len(distinct):
+        places, weights = self.known_places()
+        if not len(places):
             raise InputError(f"The data has no value of {self.name!r}, so no plan can change it.")
-        return distinct, (counts.cumsum() - counts / 2) / counts.sum()
+        return weighted.mid_ranks(places, weights)
 
     def shares(self, places: Floats) -> Floats:
         """The share of the data below each place: by mid-ranks, and straight between them."""
         return np.asarray(np.interp(places, *self._mid_ranks, left=0, right=1))
 
+    def rarities(self, places: Floats) -> Floats:
+        """For each place, about the share of the data that lies elsewhere."""
+        distinct, counts = weighted.tally(self.places_in_data, self.weights)
+        below = np.append(0, counts.cumsum())
+        at_place = (
+            below[distinct.searchsorted(places, "right")] - below[distinct.searchsorted(places)]
+        )
+        total = weighted.counts(self.weights, len(self._data)).sum()
+        return np.asarray(1 - at_place / (total + 1))
+
 
 class _OneColumn(Axis):
-    def __init__(self, data: Table, position: int, feature: Feature) -> None:
+    def __init__(
+        self, data: Table, weights: Floats | None, position: int, feature: Feature
+    ) -> None:
         self.column = data.columns[position]
-        super().__init__(self.column.name, data, np.array([position]))
+        super().__init__(self.column.name, data, weights, np.array([position]))
         self._feature = feature
         self.may_hold_flags = self.column.may_hold_flags
         self.holds_codes = self.column.kind in ("number", "integer")
@@ -113,19 +132,23 @@ class _OneColumn(Axis):
         values = self.column.missing_as_nan(self._data.values[:, self.positions[0]])
         return np.unique(values[np.isfinite(values)])
 
+    @property
+    def holds_whole_numbers(self) -> bool:
+        return bool(self._data.whole_columns[self.positions[0]])
+
     def value_of(self, typed: Scalar) -> Floats:
         try:
             value = self.column.literal(self._feature.code_of(typed))
         except EmptyReferenceError as error:
             raise InputError(str(error)) from None
-        is_whole = self._data.whole_columns[self.positions[0]] and self._feature.step is None
+        is_whole = self.holds_whole_numbers and self._feature.step is None
         if (is_whole or self.column.is_whole) and not value.is_integer():
             raise InputError(f"{self.name!r} holds whole numbers, so it cannot be set to {typed}.")
         return np.array([value])
 
     def cell(self, value: Floats, rows: Table) -> Scalar | None:
         cell = written_cell(rows.columns[self.positions[0]], value[0])
-        is_count = self.column.is_numeric and self._data.whole_columns[self.positions[0]]
+        is_count = self.column.is_numeric and self.holds_whole_numbers
         return int(cell) if is_count and isinstance(cell, float) and cell.is_integer() else cell
 
 
@@ -134,9 +157,17 @@ class Numbers(_OneColumn):
 
     is_ordered = True
 
-    def __init__(self, data: Table, position: int, feature: Feature, *, is_coded: bool) -> None:
+    def __init__(
+        self,
+        data: Table,
+        weights: Floats | None,
+        position: int,
+        feature: Feature,
+        *,
+        is_coded: bool,
+    ) -> None:
         """``is_coded`` says that the model knows only the numbers that it was fitted on."""
-        super().__init__(data, position, feature)
+        super().__init__(data, weights, position, feature)
         self.kind = self.column.kind
         self.is_continuous = self.is_graded = not is_coded
         self.has_zero = self.column.kind != "date"
@@ -145,19 +176,19 @@ class Numbers(_OneColumn):
 
     @locked_cached_property
     def _grid(self) -> Floats:
-        position = self.positions[0]
-        known = self._data.values[np.isfinite(self._data.values[:, position]), position]
+        known, weights = self.known_places()
         if not self.is_continuous or not len(known):
             return self._seen
-        whole = self._data.whole_columns[position]
-        spacing = spacing_of(self.column, known, self._feature.step, whole=whole)
-        return grid_of(self.column, known, spacing)
+        whole = self.holds_whole_numbers
+        spacing = spacing_of(self.column, known, weights, self._feature.step, whole=whole)
+        return grid_of(self.column, known, weights, spacing)
 
     @locked_cached_property
     def usual_move(self) -> float:
         """The data's mean distance from its median: what filling in a missing value counts as."""
-        known = self.places_in_data[np.isfinite(self.places_in_data)]
-        return float(np.abs(known - np.median(known)).mean()) or self.unit
+        known, weights = self.known_places()
+        distances = np.abs(known - weighted.median(known, weights))
+        return float(weighted.mean(distances, weights)) or self.unit
 
     def grid(self) -> Floats:
         return self._grid[:, None]
@@ -182,8 +213,10 @@ def _origin_of(column: Column) -> int:
 class Levels(_OneColumn):
     """A category, a flag, or numbers that are all codes with names."""
 
-    def __init__(self, data: Table, position: int, feature: Feature) -> None:
-        super().__init__(data, position, feature)
+    def __init__(
+        self, data: Table, weights: Floats | None, position: int, feature: Feature
+    ) -> None:
+        super().__init__(data, weights, position, feature)
         self._stated_order = self._read_order()
         self._origin = _origin_of(self.column)
         is_number = self.column.unit == "number" and not self._origin
@@ -255,9 +288,9 @@ class Flags(Axis):
     is_ordered = False
     is_graded = False
 
-    def __init__(self, name: str, data: Table, players: Players) -> None:
+    def __init__(self, name: str, data: Table, weights: Floats | None, players: Players) -> None:
         group = players.one_hot[name]
-        super().__init__(name, data, group.positions)
+        super().__init__(name, data, weights, group.positions)
         self._group = group
         self.columns = [data.names[j] for j in group.positions]
         self._levels = players.levels_of(name)
@@ -299,9 +332,11 @@ class OneFlag(Flags):
 
     is_ordered = True
 
-    def __init__(self, name: str, data: Table, players: Players, position: int) -> None:
-        super().__init__(name, data, players)
-        self._whole = Flags(name, data, players)
+    def __init__(
+        self, name: str, data: Table, weights: Floats | None, players: Players, position: int
+    ) -> None:
+        super().__init__(name, data, weights, players)
+        self._whole = Flags(name, data, weights, players)
         self._index = self.positions.tolist().index(position)
 
     def grid(self) -> Floats:
@@ -321,7 +356,13 @@ def is_level_column(data: Table, position: int, feature: Feature) -> bool:
     return has_only_named_codes(column, feature, np.unique(data.values[:, position]))
 
 
-def axis_of(data: Table, position: int, feature: Feature, is_coded: Callable[[int], bool]) -> Axis:
+def axis_of(
+    data: Table,
+    weights: Floats | None,
+    position: int,
+    feature: Feature,
+    is_coded: Callable[[int], bool],
+) -> Axis:
     if is_level_column(data, position, feature):
-        return Levels(data, position, feature)
-    return Numbers(data, position, feature, is_coded=is_coded(position))
+        return Levels(data, weights, position, feature)
+    return Numbers(data, weights, position, feature, is_coded=is_coded(position))

@@ -6,13 +6,15 @@ from functools import partial
 import numpy as np
 
 from rshap_widget.arrays import Mask
-from rshap_widget.cache import Cache
+from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError, quoted, refuse_repeats
 from rshap_widget.models.coded import reads_as_codes
 from rshap_widget.plan.axes import Axis, Flags, OneFlag, axis_of
 from rshap_widget.plan.lever import Lever
 from rshap_widget.question.change import Change
+from rshap_widget.table.table import Table
 
 
 def require_movable(dataset: Dataset, name: str) -> None:
@@ -62,20 +64,32 @@ class Catalogue:
             for j in group.positions
         }
 
+    @locked_cached_property
+    def _counted(self) -> Rows:
+        return self._dataset.counted()
+
+    @property
+    def data(self) -> Table:
+        """The rows that ranges and levels come from: all but those of weight 0."""
+        return self._counted.table
+
     def axis(self, name: str) -> Axis:
         """Of a column or of a one-hot group."""
         return self._axes.get(name, partial(self._new_axis, name))
 
     def _new_axis(self, name: str) -> Axis:
-        model = self._dataset.model
+        data = self.data
+        weights = self._counted.weights
         if name in self._players.one_hot:
-            return Flags(name, model.data, self._players)
-        position = model.data.position(name)
+            return Flags(name, data, weights, self._players)
+        position = data.position(name)
         if name in self._group_of:
             group = self._group_of[name]
-            return OneFlag(group, model.data, self._players, position)
+            return OneFlag(group, data, weights, self._players, position)
         feature = self._dataset.meanings.of(name)
-        return axis_of(model.data, position, feature, partial(reads_as_codes, model))
+        return axis_of(
+            data, weights, position, feature, partial(reads_as_codes, self._dataset.model)
+        )
 
     def _spelt_out(self, change: Change) -> list[Change]:
         """A change of any other group is that change of each of its columns."""

@@ -9,6 +9,7 @@ import numpy as np
 from rshap_widget.arrays import Floats
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar
+from rshap_widget.table import weighted
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.digits import decimals_of
 
@@ -46,7 +47,15 @@ def _stated_spacing(column: Column, known: Floats, stated: Scalar, *, whole: boo
     return Spacing(step, offset or Fraction(0))
 
 
-def spacing_of(column: Column, known: Floats, stated: Scalar | None, *, whole: bool) -> Spacing:
+def _percentiles(known: Floats, percents: list[int], weights: Floats | None) -> list[float]:
+    if weights is None:  # This needs no sorting.
+        return list(map(float, np.percentile(known, percents)))
+    return list(map(float, weighted.quantile(known, np.divide(percents, 100), weights)))
+
+
+def spacing_of(
+    column: Column, known: Floats, weights: Floats | None, stated: Scalar | None, *, whole: bool
+) -> Spacing:
     """``known`` holds the column's finite values."""
     if stated is not None:
         return _stated_spacing(column, known, stated, whole=whole)
@@ -57,8 +66,8 @@ def spacing_of(column: Column, known: Floats, stated: Scalar | None, *, whole: b
                 return Spacing(step, offset)
     if whole:
         return Spacing(Fraction(1))
-    low, high = np.percentile(known, [16, 84])
-    spread = (high - low) / 2 or known.std() or 1.0
+    low, high = _percentiles(known, [16, 84], weights)
+    spread = (high - low) / 2 or weighted.std(known, weights) or 1.0
     decimals = max(0, -math.floor(math.log10(spread * _FINEST_SHARE_OF_SPREAD)))
     written = decimals_of(column, known)
     if written is not None:
@@ -77,9 +86,9 @@ def _multiples(spacing: Spacing, low: float, high: float) -> Floats:
     return (start + np.arange(max(0, count)) * float(step * scale)) / float(scale)
 
 
-def grid_of(column: Column, known: Floats, spacing: Spacing) -> Floats:
+def grid_of(column: Column, known: Floats, weights: Floats | None, spacing: Spacing) -> Floats:
     """In order, over the range of ``known``."""
-    low, middle, high = np.percentile(known, [0, 50, 100]).tolist()
+    low, middle, high = _percentiles(known, [0, 50, 100], weights)
     parts: list[Floats] = []
     reach = 0.0
     while not parts or reach < max(middle - low, high - middle):

@@ -130,9 +130,7 @@ class Lever:
     @locked_cached_property
     def rarities(self) -> Floats:
         """For each choice, the share of the data that has another value."""
-        known = np.sort(self.axis.places_in_data)
-        counts = known.searchsorted(self.places, side="right") - known.searchsorted(self.places)
-        return np.asarray(1 - counts / (len(known) + 1))
+        return self.axis.rarities(self.places)
 
     @locked_cached_property
     def _cap(self) -> float:

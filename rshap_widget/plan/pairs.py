@@ -15,6 +15,7 @@ from rshap_widget.plan.axes import Axis, Levels, is_level_column
 from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.question.feature import Feature
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
 
 # A pair is ruled out if chance would give it so many rows, and it has no more than this share.
@@ -22,6 +23,16 @@ _FEWEST_EXPECTED = 10
 _LARGEST_SHARE = 0.02
 _MOST_LEVELS = 1024
 _MOST_CODES = 64
+_DECIMALS_OF_A_SIZE = 9
+
+
+def _effective_sizes(labels: Ints, weights: Floats, count: int = 0) -> Floats:
+    """Of the rows that have each label: 0 where there are none."""
+    relative = weighted.relative(weights, len(weights))
+    totals = np.bincount(labels, relative, count)
+    squares = np.bincount(labels, relative**2, count)
+    sizes = np.divide(totals**2, squares, out=np.zeros(len(totals)), where=squares > 0)
+    return np.asarray(sizes.round(_DECIMALS_OF_A_SIZE))
 
 
 class Variable:
@@ -33,7 +44,9 @@ class Variable:
         self.is_amount = is_amount
         self.is_context = is_context
         places = axis.places_in_data
-        distinct, counts = np.unique(places[~np.isnan(places)], return_counts=True)
+        distinct, counts = weighted.tally(places, axis.weights)
+        if axis.weights is not None:
+            counts = _effective_sizes(distinct.searchsorted(places), axis.weights)[: len(distinct)]
         self.is_flag = distinct.tolist() == [0, 1] and axis.may_hold_flags
         commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
         self._levels = np.sort(distinct[commonest[counts[commonest] >= _FEWEST_EXPECTED]])
@@ -60,7 +73,7 @@ class Variable:
         return self.of_values(values[:, None])
 
 
-def _repeats(counts: Ints) -> bool:
+def _repeats(counts: Floats | Ints) -> bool:
     """Whether each level (a row) all but fixes an amount, as a degree does years of school."""
     common = counts[:-1]
     is_fixed = common[:, :-1].max(axis=1, initial=0) >= (1 - _LARGEST_SHARE) * common.sum(axis=1)
@@ -75,6 +88,22 @@ def _are_dummies(first: Variable, second: Variable) -> bool:
     return not (first.axis.places_in_data + second.axis.places_in_data > 1).any()
 
 
+def _expected_rows(first: Variable, second: Variable, by_chance: Floats) -> Floats:
+    """How many real rows chance would give each pair: a few heavy ones are no evidence.
+
+    Each of the two levels would give the pair a share of its effective size. This is the less.
+    """
+    weights = first.axis.weights
+    if weights is None:
+        return by_chance
+    shares = by_chance / by_chance.sum()
+    of_first = np.outer(_effective_sizes(first.in_data, weights, first.count), shares.sum(axis=0))
+    of_second = np.outer(
+        shares.sum(axis=1), _effective_sizes(second.in_data, weights, second.count)
+    )
+    return np.asarray(np.minimum(of_first, of_second).round(_DECIMALS_OF_A_SIZE))
+
+
 def _ruled_out(first: Variable, second: Variable) -> Mask:
     """By the levels of the first, and of the second."""
     if first.is_amount and second.is_amount:
@@ -82,13 +111,15 @@ def _ruled_out(first: Variable, second: Variable) -> Mask:
     if first.is_amount:
         return _ruled_out(second, first).T
     pairs = first.in_data * second.count + second.in_data
-    counts = np.bincount(pairs, minlength=first.count * second.count).reshape(first.count, -1)
+    counts = np.bincount(pairs, first.axis.weights, first.count * second.count)
+    counts = counts.reshape(first.count, -1)
     if second.is_amount:
         is_odd: Mask = counts <= _LARGEST_SHARE * counts.sum(axis=1, keepdims=True)
         is_odd[-1] = False
         return is_odd & _repeats(counts)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(pairs)
-    ruled_out: Mask = (expected >= _FEWEST_EXPECTED) & (counts <= _LARGEST_SHARE * expected)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    is_evidence = _expected_rows(first, second, expected) >= _FEWEST_EXPECTED
+    ruled_out: Mask = is_evidence & (counts <= _LARGEST_SHARE * expected)
     ruled_out[-1] = ruled_out[:, -1] = False
     if _are_dummies(first, second):  # However rare each is.
         on = np.ones((1, 1))
@@ -134,7 +165,7 @@ class PairRules:
         self._tables: Cache[dict[str, Mask]] = Cache(4096)
 
     def _variable(self, name: str) -> Variable | None:
-        data, feature = self._dataset.model.data, self._dataset.meanings.of(name)
+        data, feature = self._catalogue.data, self._dataset.meanings.of(name)
         if feature.formula is not None:  # It follows whatever it is worked out from.
             return None
         is_group = name in self._dataset.model.players.one_hot
@@ -150,12 +181,18 @@ class PairRules:
         features = {name: self._variable(name) for name in self._catalogue.names()}
         variables = {name: each for name, each in features.items() if each is not None}
         context = self._dataset.context_table
+        weights = self._dataset.weights
+        if weights is not None:
+            context = context.take(weights > 0)
+            weights = weights[weights > 0]
         for position, name in enumerate(context.names):
             # Context of 0 and 1 is often the outcome itself, which a plan sets out to change.
             feature = self._dataset.meanings.of(name)
             is_category = context.columns[position].kind == "category"
             if feature.protected or (is_category and _has_levels(context, position, feature)):
-                variables[name] = Variable(Levels(context, position, feature), is_context=True)
+                variables[name] = Variable(
+                    Levels(context, weights, position, feature), is_context=True
+                )
         return variables
 
     def _tables_of(self, name: str) -> dict[str, Mask]:

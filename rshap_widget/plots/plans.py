@@ -1,12 +1,16 @@
 """One row's plans against the goal's cut-off, and what a whole portfolio's plans cost."""
 
+from itertools import pairwise
+
 import numpy as np
 
+from rshap_widget.arrays import Mask
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, TableRow, Text
 from rshap_widget.plots.colours import CHOSEN, LOWERS, NEUTRAL, RAISES
 from rshap_widget.plots.options import Options
 from rshap_widget.results.plan import instruction
 from rshap_widget.results.plans import Plans, Status
+from rshap_widget.table import weighted
 from rshap_widget.wording import number, shortened
 
 _COST_BANDS = 8
@@ -41,31 +45,39 @@ def one_row(plans: Plans, row: int, options: Options) -> Chart:
     return chart
 
 
-def _cost_bands(plans: Plans) -> list[tuple[str, int, str]]:
-    costs = plans.all_costs[np.isfinite(plans.all_costs[:, 0]), 0]
-    if not len(costs):
+def _cost_bands(plans: Plans) -> list[tuple[str, Mask, str]]:
+    costs = plans.all_costs[:, 0]
+    has_plan = np.isfinite(costs)
+    if not has_plan.any():
         return []
-    if not np.ptp(costs):
-        return [(f"cost {number(costs[0])}", len(costs), LOWERS)]
-    counts, edges = np.histogram(costs, _COST_BANDS, range=(0, costs.max()))
-    names = [f"cost {number(edges[i], 2)} to {number(edges[i + 1], 2)}" for i in range(len(counts))]
-    return [(name, int(count), LOWERS) for name, count in zip(names, counts, strict=True)]
+    highest = costs[has_plan].max()
+    if not np.ptp(costs[has_plan]):
+        return [(f"cost {number(highest)}", has_plan, LOWERS)]
+    edges = np.linspace(0, highest, _COST_BANDS + 1)
+    bands = edges[1:-1].searchsorted(costs, side="right")
+    return [
+        (f"cost {number(low, 2)} to {number(high, 2)}", has_plan & (bands == band), LOWERS)
+        for band, (low, high) in enumerate(pairwise(edges))
+    ]
 
 
 def portfolio(plans: Plans) -> Chart:
     """How many rows need nothing, how many have a plan at each cost, and how many have none."""
-    counts = np.bincount(plans.statuses, minlength=len(Status)).tolist()
     groups = _cost_bands(plans)
-    if counts[Status.MET]:
-        groups.insert(0, ("no change needed", counts[Status.MET], CHOSEN))
-    if counts[Status.IMPOSSIBLE]:
-        groups.append(("no plan exists", counts[Status.IMPOSSIBLE], RAISES))
-    if counts[Status.NOT_FOUND]:
-        groups.append(("no plan found", counts[Status.NOT_FOUND], RAISES))
+    if Status.MET in plans.statuses:
+        groups.insert(0, ("no change needed", plans.statuses == Status.MET, CHOSEN))
+    if Status.IMPOSSIBLE in plans.statuses:
+        groups.append(("no plan exists", plans.statuses == Status.IMPOSSIBLE, RAISES))
+    if Status.NOT_FOUND in plans.statuses:
+        groups.append(("no plan found", plans.statuses == Status.NOT_FOUND, RAISES))
     lanes = Lanes([Lane(name) for name, _, _ in groups])
-    chart = Chart(Axis("rows"), lanes, headings=["cheapest plan", "rows"])
-    for y, (name, count, colour) in enumerate(groups):
-        chart.bars.append(Bar(y, 0, count, colour))
-        chart.texts.append(Text(count, y, f"{count:,}"))
-        chart.table.append(TableRow([name, f"{count:,}"]))
+    axis = Axis("rows" if plans.weights is None else "% of rows, by weight")
+    chart = Chart(axis, lanes, headings=["cheapest plan", "rows"])
+    for y, (name, rows, colour) in enumerate(groups):
+        length: float = int(rows.sum())
+        if plans.weights is not None:
+            length = 100 * float(weighted.mean(rows, plans.weights))
+        chart.bars.append(Bar(y, 0, length, colour))
+        chart.texts.append(Text(length, y, plans.how_many(rows)))
+        chart.table.append(TableRow([name, plans.how_many(rows)]))
     return chart

@@ -21,8 +21,9 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.results.display import as_html, as_text
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import Move, Plan, beside, instruction
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted, joined, number
+from rshap_widget.wording import counted, joined, number, percent
 from rshap_widget.work import batches
 
 if TYPE_CHECKING:
@@ -251,6 +252,25 @@ class Plans(PublicNames):
     def _count(self, *statuses: Status) -> int:
         return int(np.isin(self.statuses, statuses).sum())
 
+    @property
+    def weights(self) -> Floats | None:
+        """Those of the rows, unless they are all alike."""
+        weights: Floats | None = self.source.rows.weights
+        return None if weights is None or not np.ptp(weights) else weights
+
+    def how_many(self, rows: Mask) -> str:
+        """Write the number of some rows, and their share of the weight if that differs."""
+        if self.weights is None or rows.all():
+            return f"{rows.sum():,}"
+        return f"{rows.sum():,} ({percent(weighted.mean(rows, self.weights))} by weight)"
+
+    def _median_cost(self, has_plan: Mask) -> str:
+        if not has_plan.any():
+            return ""
+        median = weighted.median(self.all_costs[has_plan, 0], weighted.take(self.weights, has_plan))
+        kind = "median" if self.weights is None else "weighted median"
+        return f"{kind} cost {number(median)}"
+
     def _summary_of_one(self) -> str:
         if self[0]:
             return str(self[0][0])
@@ -283,18 +303,17 @@ class Plans(PublicNames):
         """
         if len(self) == 1:
             return self._summary_of_one()
-        costs = self.all_costs[np.isfinite(self.all_costs[:, 0]), 0]
-        median = number(float(np.median(costs))) if len(costs) else ""
+        has_plan = np.isfinite(self.all_costs[:, 0])
         groups = [
-            (self._count(Status.MET), "needs", "need", "no change"),
-            (len(costs), "has", "have", f"a plan (median cost {median})"),
-            (self._count(Status.IMPOSSIBLE), "has", "have", "no allowed way to the goal"),
-            (self._count(Status.NOT_FOUND), "has", "have", "no plan that the search could find"),
+            (self.statuses == Status.MET, "needs", "need", "no change"),
+            (has_plan, "has", "have", f"a plan ({self._median_cost(has_plan)})"),
+            (self.statuses == Status.IMPOSSIBLE, "has", "have", "no allowed way to the goal"),
+            (self.statuses == Status.NOT_FOUND, "has", "have", "no plan that the search could find"),
         ]
         parts = [
-            f"{count:,} {one if count == 1 else several} {what}"
-            for count, one, several, what in groups
-            if count
+            f"{self.how_many(rows)} {one if rows.sum() == 1 else several} {what}"
+            for rows, one, several, what in groups
+            if rows.any()
         ]
         return f"Of {len(self):,} rows, {joined(parts)}."
 

@@ -156,3 +156,17 @@ def quantile(values: Floats, q: Any, weights: Floats | None) -> Any:
         between = np.where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part))
     between = np.where(np.isinf(high), high, between)
     return np.where((place == places[before]) | np.isinf(low), low, between)[()]
+
+
+def median(values: Floats, weights: Floats | None) -> float:
+    """Of values without NaN. Rows that all weigh nothing count alike."""
+    if weights is None or not weights.any():
+        return float(np.median(values))
+    return float(quantile(values, 0.5, weights))
+
+
+def std(values: Floats, weights: Floats | None) -> float:
+    """The standard deviation, over the number of rows and not one less."""
+    if weights is None:
+        return float(values.std())
+    return float(np.sqrt(mean(np.square(values - mean(values, weights)), weights)))

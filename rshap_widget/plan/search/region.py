@@ -151,8 +151,8 @@ def _rows_at(problem: PlanProblem, row: Rows, box: Box, points: Floats) -> Float
         moved = _values_at(lever, coordinates)
         if lever.is_continuous:
             moved = row.table.columns[lever.positions[0]].rounded(moved)
-            holds_whole_numbers = problem.dataset.model.data.whole_columns[lever.positions[0]]
-            if holds_whole_numbers and not np.mod(lever.values, 1).any():
+            assert isinstance(lever.axis, Numbers)
+            if lever.axis.holds_whole_numbers and not np.mod(lever.values, 1).any():
                 moved = np.rint(moved)
         values[:, lever.positions] = moved
     return values

@@ -7,12 +7,14 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import locked_cached_property
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.plan.exact.cases import Bound, TooIntricateError, ways_to_meet
 from rshap_widget.plan.problem import PlanProblem, Predicted
 from rshap_widget.question import conditions as c
 from rshap_widget.question.conditions import named_bounds
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
 
 _ROWS_FOR_SCALE = 1024
@@ -21,10 +23,16 @@ _FAR = 1e6
 _LEAST_ODDS, _LEAST_ODDS_OF_VOTES = 1e-30, 0.1
 
 
-def _spread(values: Floats) -> float:
-    known = values[:: len(values) // _ROWS_FOR_SCALE + 1]
-    known = known[np.isfinite(known)]
-    return (float(known.std()) if len(known) else 0.0) or 1.0
+def _spread(values: Floats, weights: Floats | None) -> float:
+    known = np.isfinite(values)
+    if not known.any():
+        return 1.0
+    return weighted.std(values[known], weighted.take(weights, known)) or 1.0
+
+
+def _rows_for_scale(dataset: Dataset) -> Rows:
+    rows = dataset.counted()
+    return rows.take(slice(None, None, len(rows) // _ROWS_FOR_SCALE + 1))
 
 
 def _all_of(parts: list[Floats]) -> Floats:
@@ -57,11 +65,11 @@ class Shortfall:
         self._problem = problem
         self._rows = rows
         self._data = Selector(problem.dataset, problem.dataset)
-        scores = problem.dataset.auto_predictions
-        scores = scores[:: len(scores) // _ROWS_FOR_SCALE + 1]
+        self._sample = _rows_for_scale(problem.dataset)
+        scores = self._sample.auto_predictions
         self._is_probability = bool(scores.min() >= 0 and scores.max() <= 1)
         self._least_odds = _LEAST_ODDS_OF_VOTES if scores.min() == 0 else _LEAST_ODDS
-        self._unit = _spread(self._unsquashed(scores))
+        self._unit = _spread(self._unsquashed(scores), self._sample.weights)
 
     def _unsquashed(self, predictions: Floats) -> Floats:
         """Changes add up better in log-odds, and still show where a probability is near 0."""
@@ -89,7 +97,7 @@ class Shortfall:
         if is_met.all() or column.kind == "category" or not named:
             return np.where(is_met, -_FAR, 1.0)
         bounds = np.array([self._data.bound(column, bound) for bound in named])
-        unit = _spread(self._problem.dataset[test.column][1])
+        unit = _spread(self._sample[test.column][1], self._sample.weights)
         with np.errstate(invalid="ignore", over="ignore"):
             distances = np.abs(column.in_order(values) - bounds[:, None]).min(axis=0) / unit
         return np.where(is_met, -_FAR, 1 + np.fmin(distances, _FAR))
