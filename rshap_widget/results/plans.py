@@ -18,12 +18,13 @@ from rshap_widget.public import PublicNames
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.question.references import Subspace
+from rshap_widget.results.counts import by_weight, if_unequal
 from rshap_widget.results.display import as_html, as_text
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import Move, Plan, beside, instruction
 from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted, joined, number, percent
+from rshap_widget.wording import counted, joined, number
 from rshap_widget.work import batches
 
 if TYPE_CHECKING:
@@ -255,14 +256,11 @@ class Plans(PublicNames):
     @property
     def weights(self) -> Floats | None:
         """Those of the rows, unless they are all alike."""
-        weights: Floats | None = self.source.rows.weights
-        return None if weights is None or not np.ptp(weights) else weights
+        return if_unequal(self.source.rows.weights)
 
     def how_many(self, rows: Mask) -> str:
         """Write the number of some rows, and their share of the weight if that differs."""
-        if self.weights is None or rows.all():
-            return f"{rows.sum():,}"
-        return f"{rows.sum():,} ({percent(weighted.mean(rows, self.weights))} by weight)"
+        return f"{rows.sum():,}{by_weight(rows, self.weights)}"
 
     def _median_cost(self, has_plan: Mask) -> str:
         if not has_plan.any():
@@ -308,7 +306,12 @@ class Plans(PublicNames):
             (self.statuses == Status.MET, "needs", "need", "no change"),
             (has_plan, "has", "have", f"a plan ({self._median_cost(has_plan)})"),
             (self.statuses == Status.IMPOSSIBLE, "has", "have", "no allowed way to the goal"),
-            (self.statuses == Status.NOT_FOUND, "has", "have", "no plan that the search could find"),
+            (
+                self.statuses == Status.NOT_FOUND,
+                "has",
+                "have",
+                "no plan that the search could find",
+            ),
         ]
         parts = [
             f"{self.how_many(rows)} {one if rows.sum() == 1 else several} {what}"
