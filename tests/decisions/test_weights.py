@@ -186,7 +186,7 @@ def test_a_search_follows_the_weight_and_not_the_rows():
     assert best(None).best.name == "north = 1"
     found = best(weights)
     assert found.best.name == "north = 0"
-    assert found["north = 1"].chance == pytest.approx(0.9 / (0.9 + 0.6), abs=0.05)
+    assert found["classical"].chance == pytest.approx((0.9 + 0.75) / (1.5 + 1), abs=0.04)
 
 
 def test_a_search_cuts_at_weighted_quantiles_and_keeps_rules_that_can_win():
