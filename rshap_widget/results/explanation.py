@@ -21,6 +21,7 @@ from rshap_widget.question.standing import Standing
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import display, leaders, reasons, summary
 from rshap_widget.results.origin import Origin
+from rshap_widget.results.plan import beside
 from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -170,6 +171,10 @@ class Explanation(PublicNames):
         if self.before_softmax is None:
             return "score"
         return "score before the softmax" if self.before_softmax else "log-odds"
+
+    def written(self, prediction: float) -> str:
+        """A prediction, with digits enough to show on which side of each cut-off it lies."""
+        return beside(prediction, self.standing.cut_offs, in_points=self.meanings.in_points)
 
     @property
     def always_matched(self) -> Mask:

@@ -128,7 +128,7 @@ def _decision(question: Question) -> dict[str, str]:
 
 
 def _model(setup: Setup) -> dict[str, str]:
-    scale = "points for the odds" if isinstance(setup.scale, Points) else setup.scale
+    scale = "points" if isinstance(setup.scale, Points) else setup.scale
     output = scale if setup.target is None else f"{scale} of {setup.target}"
     listed = {"Model": setup.model, "Output explained": output}
     if isinstance(setup.scale, Points):

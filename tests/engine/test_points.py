@@ -331,12 +331,16 @@ def test_results_say_points():
 def test_a_review_stores_the_scale_and_verifies_it(tmp_path):
     explainer = scorecard()
     ranking = explainer.rank(declined()[:1], {"approved": prediction >= 520}, decision())
-    rs.Review(ranking).sign("Ada").save(tmp_path / "case.rshap")
+    plans = explainer.plan(declined()[:1], ["income", "debt"])
+    rs.Review(ranking, plans=plans).sign("Ada").save(tmp_path / "case.rshap")
     loaded = rs.Review.load(tmp_path / "case.rshap")
     assert loaded.verify(scorecard())
     assert loaded.ranking.best.explanation.scale == RISING
     assert loaded.ranking.summary() == ranking.summary()
     assert "600 points at odds of 50 to 1, and 20 more for twice the odds" in loaded.to_html()
+    own = round(points_of(fitted("xgboost"), RISING, declined()[:1]).item())
+    assert f"a score of {own} points" in loaded.to_html()
+    assert f"This case is {520 - own} points below that cut-off" in loaded.to_html()
     applied = loaded.apply(explainer, declined())
     expected = points_of(fitted("xgboost"), RISING, declined())
     assert applied["prediction"].to_numpy() == pytest.approx(expected, abs=1e-3)

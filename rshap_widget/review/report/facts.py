@@ -1,5 +1,6 @@
 """What a case records of the goal, and of where its rows stand. Page one says no more than this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from rshap_widget.question.conditions import Compare, Condition, Quantile
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plan import beside
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of
@@ -53,7 +55,7 @@ class Facts:
         """Whether the values are on the score's own scale, as far as the record can tell."""
         setup, wording = self.case.setup, self.case.wording
         if setup.scale != "raw":
-            return setup.scale == "probability"
+            return setup.scale != "logit"
         stated = () if self.goal is None else stated_cut_offs(self.goal)
         if stated and wording is not None and wording.meanings.goal is not None:
             return set(stated) <= set(wording.cut_offs)
@@ -61,6 +63,9 @@ class Facts:
         is_classifier = setup.target is not None
         could_be_probabilities = all(0 <= cut_off <= 1 for cut_off in stated)
         return self.goal is None or not (is_classifier and could_be_probabilities)
+
+    def written(self, score: float, cut_offs: Sequence[float]) -> str:
+        return beside(score, cut_offs, in_points=self.case.meanings.in_points)
 
     def as_scores(self, explained: Floats) -> Floats | None:
         if self.values_are_in_score:

@@ -128,7 +128,8 @@ def _landing(plan: Plan, goal: Condition | None) -> str:
     it = "It" if plan.prediction_alone in (None, plan.prediction) else "If all goes as expected, it"
     if plan.prediction == cut_off:
         return f"{it} lands right on the cut-off. {_RETRAINED}"
-    return f"{it} clears the cut-off by {distance(plan.prediction, cut_off)}. {_RETRAINED}"
+    margin = distance(plan.prediction, cut_off, in_points=plan.in_points)
+    return f"{it} clears the cut-off by {margin}. {_RETRAINED}"
 
 
 def _of_plan(plan: Plan, goal: Condition | None, which: str, among: str) -> str:

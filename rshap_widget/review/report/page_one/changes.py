@@ -37,13 +37,13 @@ def _reached(goal: Condition | None, facts: Facts) -> str:
 def _plan(plan: Plan, goal: Condition | None, facts: Facts) -> str:
     """Without the region, since the score is that of the plan's own values."""
     steps = instruction([move.replace(ends=None, others=()) for move in plan.moves])
-    result = f"the score becomes {beside(plan.prediction, plan.cut_offs)}, {_reached(goal, facts)}"
+    result = f"the score becomes {plan.written(plan.prediction)}, {_reached(goal, facts)}"
     follows = joined([move.as_consequence() for move in plan.consequences])
     if plan.prediction_alone is None or plan.prediction_alone == plan.prediction:
         verb = "takes" if plan.prediction_alone is None else "is expected to take"
         also = f" That {verb} {follows}." if follows else ""
         return f"{steps or 'Change nothing'}.{also} Then {result}."
-    alone = beside(plan.prediction_alone, plan.cut_offs)
+    alone = plan.written(plan.prediction_alone)
     if goal is not None and holds_at(goal, plan.prediction_alone) is False:
         alone += ", which is not enough"
     return (

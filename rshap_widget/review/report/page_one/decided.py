@@ -1,19 +1,20 @@
 """What was decided, and against which cut-off."""
 
 from rshap_widget.question.conditions import Compare, conjuncts
-from rshap_widget.results.plan import beside
+from rshap_widget.question.meanings import with_unit
+from rshap_widget.question.points import Points
 from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.scores import holds_at, is_on_score_alone
-from rshap_widget.wording import digits_to_tell_apart, joined, number
+from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
 
 
-def distance(score: float, cut_off: float) -> str:
+def distance(score: float, cut_off: float, *, in_points: bool) -> str:
     """The difference of the two as they are printed, so that a reader's own sum agrees."""
-    digits = digits_to_tell_apart(score, [cut_off])
-    printed = float(number(score, digits).replace(",", ""))
-    return number(abs(printed - cut_off), 4)
+    digits_needed = digits_of_points if in_points else digits_to_tell_apart
+    printed = rounded(score, digits_needed(score, [cut_off]))
+    return with_unit(number(abs(printed - cut_off), 4), "points" if in_points else None)
 
 
 def _scores(facts: Facts) -> str:
@@ -21,7 +22,7 @@ def _scores(facts: Facts) -> str:
     scores = facts.explanation.predictions if facts.scores is None else facts.scores
     cut_offs = facts.explanation.standing.cut_offs if facts.scores is None else facts.cut_offs
     low, mean, high = (
-        beside(float(each), cut_offs) for each in (scores.min(), scores.mean(), scores.max())
+        facts.written(float(each), cut_offs) for each in (scores.min(), scores.mean(), scores.max())
     )
     if facts.count == 1:
         return f"The model gave {who} a {noun} of {mean}."
@@ -80,7 +81,8 @@ def _margin(facts: Facts) -> str:
     if abs(score - cut_off) <= 1e-12 * abs(cut_off):
         return "This case is right on that cut-off."
     side = "above" if score > cut_off else "below"
-    return f"This case is {distance(score, cut_off)} {side} that cut-off."
+    margin = distance(score, cut_off, in_points=facts.case.meanings.in_points)
+    return f"This case is {margin} {side} that cut-off."
 
 
 def _scale(facts: Facts) -> str:
@@ -93,6 +95,9 @@ def _scale(facts: Facts) -> str:
         if cut_offs:
             text += f" On that scale, the rule turns at {joined(cut_offs)}."
         return text
+    if isinstance(setup.scale, Points):
+        result = "" if setup.target is None else f" of the result labelled “{setup.target}”"
+        return f"The score counts the odds{result}: {setup.scale.in_words()}."
     if setup.scale == "raw" or setup.target is None or facts.outcomes is not None:
         return ""
     return (

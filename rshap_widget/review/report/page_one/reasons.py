@@ -4,7 +4,6 @@ import numpy as np
 
 from rshap_widget.plots.colours import LOWERS, NEUTRAL, RAISES
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.plan import beside
 from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
@@ -41,7 +40,7 @@ def _comparison(facts: Facts, found: Leading) -> str:
     text = f"{who} is compared with {words.group(explanation, facts)}."
     if not facts.values_are_in_score:
         return text
-    average = beside(float(explanation.base_values[found.rows].mean()), facts.cut_offs)
+    average = facts.written(float(explanation.base_values[found.rows].mean()), facts.cut_offs)
     return f"{text} Their average score is {average}."
 
 

@@ -70,13 +70,13 @@ def value(column: str | None, bound: Bound, meanings: Meanings) -> str:
         return f"“{named or bound}”"
     if isinstance(bound, float):
         bound = float(f"{bound:.7g}")
-    return written_value(meanings.of(column or ""), bound)
+    return written_value(meanings.of_prediction if column is None else meanings.of(column), bound)
 
 
 def _relation(test: Relative, meanings: Meanings) -> str:
     if test.relation == "within":
         width = test.width if isinstance(test.width, str) else number(test.width, 7)
-        if test.column is not None and not isinstance(test.width, str):
+        if not isinstance(test.width, str):
             width = meanings.with_unit(test.column, width)
         return f"is within {width} of the case’s own"
     return {
