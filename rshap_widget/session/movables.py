@@ -16,6 +16,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.samplers.mechanisms import Mechanisms
 from rshap_widget.session.profile import Profile
+from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import shown_feature
 
@@ -49,6 +50,9 @@ class LevelList:
     cells: list[Scalar]
     labels: list[str]
     counts: Ints
+    """Of real rows."""
+    shares: Floats
+    """Of all the rows, by weight."""
     places: Floats
     """Where each lies on the feature's axis."""
 
@@ -61,7 +65,7 @@ class LevelList:
         return self.cells[index]
 
     def commonest_first(self) -> Ints:
-        return np.argsort(-self.counts, kind="stable")
+        return np.argsort(-self.shares, kind="stable")
 
 
 def _levels_of_column(profile: Profile, axis: Axis) -> LevelList | None:
@@ -71,7 +75,7 @@ def _levels_of_column(profile: Profile, axis: Axis) -> LevelList | None:
     known = [cell for cell in cells if cell is not None]
     values = np.array([axis.value_of(cell) for cell in known])
     labels = [profile.show(level) for level in profile.levels]
-    return LevelList(known, labels, profile.level_counts, axis.places(values))
+    return LevelList(known, labels, profile.level_counts, profile.level_shares, axis.places(values))
 
 
 def _levels_of_group(dataset: Dataset, axis: Flags) -> LevelList:
@@ -79,11 +83,13 @@ def _levels_of_group(dataset: Dataset, axis: Flags) -> LevelList:
     known = np.flatnonzero(~np.isnan(in_data))
     places, firsts, counts = np.unique(in_data[known], return_index=True, return_counts=True)
     examples = known[firsts]
-    table, players = dataset.model.data, dataset.model.players
+    table, players = dataset.counted().table, dataset.model.players
     cells = [axis.known_cell(table.values[row, axis.positions]) for row in examples]
     player = players.names.index(axis.name)
     labels = shown_feature(table, examples, players, player, dataset.meanings)
-    return LevelList(cells, labels, counts, places)
+    _, amounts = weighted.tally(in_data, axis.weights)
+    shares = amounts / weighted.counts(axis.weights, len(in_data)).sum()
+    return LevelList(cells, labels, counts, shares, places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +140,7 @@ class Movables:
     def _new(self, name: str) -> Movable:
         dataset = self.dataset
         first, *others = columns_named(dataset, name)
-        profile = Profile.of(*dataset.ordered(first), dataset.feature(first))
+        profile = Profile.of(dataset, first)
         axis = self.catalogue.axis(name if name in dataset.model.players.one_hot else first)
         levels = None
         if not others:

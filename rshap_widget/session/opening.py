@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Ints, Mask
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.goal import standing_of
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.decide.sizes import effective_size
 from rshap_widget.question.conditions import Compare, Condition
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.question.terms import prediction
+from rshap_widget.table import weighted
 
 _FEWEST_ON_A_SIDE = 30
 _SIDES_OF_THE_GOAL = ("at the goal", "short of the goal")
@@ -21,9 +23,12 @@ def _boundary(dataset: Dataset) -> float | None:
     cut = dataset.model.boundary
     if cut is None:
         return None
-    predictions = dataset.auto_predictions
-    smaller_side = min((predictions < cut).sum(), (predictions >= cut).sum())
-    enough = min(_FEWEST_ON_A_SIDE, len(predictions) // 5 + 1)
+    rows = dataset.counted()
+    sides = rows.auto_predictions < cut, rows.auto_predictions >= cut
+    smaller_side = min(
+        effective_size(weighted.take(rows.weights, side), int(side.sum())) for side in sides
+    )
+    enough = min(_FEWEST_ON_A_SIDE, effective_size(rows.weights, len(rows)) // 5 + 1)
     return cut if smaller_side >= enough else None
 
 
@@ -47,15 +52,24 @@ def _meeting_the_goal(dataset: Dataset) -> Mask | None:
     if goal is None:
         return None
     met = Selector(dataset, dataset, dataset).meets(goal)
-    return met if met.any() and not met.all() else None
+    counted = met[weighted.present(dataset.weights, len(dataset))]
+    return met if counted.any() and not counted.all() else None
+
+
+def _along(dataset: Dataset, in_order: Ints, share: float) -> int:
+    """The row that lies a share of the way through some rows. None of weight 0 is chosen."""
+    counts = weighted.counts(dataset.weights, len(dataset))[in_order].cumsum()
+    rows_before = int(share * max(0, counts[-1] - 1))
+    return int(in_order[counts.searchsorted(rows_before, side="right")])
 
 
 def _short_of_the_goal(dataset: Dataset, met: Mask) -> int:
     predictions = dataset.auto_predictions
     missing = np.flatnonzero(~met)
-    distances = np.abs(predictions[missing] - np.median(predictions[met]))
+    median = weighted.median(predictions[met], weighted.take(dataset.weights, met))
+    distances = np.abs(predictions[missing] - median)
     nearest_first = missing[np.argsort(distances, kind="stable")]
-    return int(nearest_first[int(0.2 * (len(missing) - 1))])
+    return _along(dataset, nearest_first, 0.2)
 
 
 def first_row(dataset: Dataset) -> int:
@@ -75,7 +89,7 @@ def first_row(dataset: Dataset) -> int:
         among = np.flatnonzero(predictions < cut)
         quantile = 0.8
     lowest_first = among[np.argsort(predictions[among], kind="stable")]
-    return int(lowest_first[int(quantile * (len(among) - 1))])
+    return _along(dataset, lowest_first, quantile)
 
 
 def _across_boundary(dataset: Dataset, cut: float, own: float) -> Compare:
@@ -84,11 +98,12 @@ def _across_boundary(dataset: Dataset, cut: float, own: float) -> Compare:
     return prediction >= cut if own < cut else prediction < cut
 
 
-def _other_half(predictions: Floats, own: float) -> tuple[str, Compare]:
+def _other_half(rows: Rows, own: float) -> tuple[str, Compare]:
     """Split at a round number near the median, or at ``own`` where that would take it in."""
+    predictions = rows.auto_predictions
     lowest, highest = predictions.min(), predictions.max()
-    median = float(np.median(predictions))
-    spread = predictions.std()
+    median = weighted.median(predictions, rows.weights)
+    spread = weighted.std(predictions, rows.weights)
     magnitude = int(np.floor(np.log10(spread))) if spread else 0
     rounded = round(median, 2 - magnitude)
     cut = rounded if lowest <= rounded <= highest else median
@@ -101,7 +116,7 @@ def other_side(dataset: Dataset, own: float) -> tuple[str, Compare]:
     """A name and a condition for the rows whose prediction contrasts with ``own``."""
     cut = _boundary(dataset)
     if cut is None:
-        return _other_half(dataset.auto_predictions, own)
+        return _other_half(dataset.counted(), own)
     return "other side", _across_boundary(dataset, cut, own)
 
 
@@ -115,7 +130,7 @@ def first_candidate(dataset: Dataset, explained: Rows) -> tuple[str, Condition]:
     """A name and a condition for the rows on the other side of the goal, or else of a boundary."""
     meanings = dataset.meanings
     if meanings.goal is None or _meeting_the_goal(dataset) is None:
-        return other_side(dataset, explained.auto_predictions.mean())
+        return other_side(dataset, weighted.mean(explained.auto_predictions, explained.weights))
     reached, missed = _SIDES_OF_THE_GOAL
     if meanings.outcomes is not None and CLASSICAL not in meanings.outcomes:
         reached, missed = meanings.outcomes

@@ -18,6 +18,7 @@ from rshap_widget.question.change import Change
 from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.value_functions import MARGINAL
+from rshap_widget.results.counts import by_weight
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, alternatives_of
@@ -56,6 +57,8 @@ class PlanAnswer:
     n_rows: int = 0
     n_missing: int | None = None
     """How many of the rows miss the goal."""
+    weight_missing: str = ""
+    """Their share of the weight, in brackets, where that says more."""
     alone: dict[str, Alone | Exception] = field(default_factory=dict)
     final: bool = False
 
@@ -71,17 +74,19 @@ class PlanAnswer:
 @dataclass(frozen=True)
 class _Shortfall:
     count: int
+    weight: str
     sample: ExplainedRows | None
     """Some of the rows that miss the goal, spread evenly over them."""
 
 
 def _shortfall(explained: ExplainedRows, goal: Condition) -> _Shortfall:
-    missing = np.flatnonzero(~Selector(explained, explained.dataset, explained).meets(goal))
+    misses = ~Selector(explained, explained.dataset, explained).meets(goal)
+    missing = np.flatnonzero(misses)
     if not len(missing):
-        return _Shortfall(0, None)
+        return _Shortfall(0, "", None)
     size = min(len(missing), _MOST_ROWS_ALONE)
     chosen = missing[np.arange(size) * len(missing) // size]
-    return _Shortfall(len(missing), explained.only(chosen))
+    return _Shortfall(len(missing), by_weight(misses, explained.weights), explained.only(chosen))
 
 
 def _request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
@@ -183,8 +188,11 @@ class PlanAnswers:
             if known is not None:
                 alone[name] = known
         shortfall = self._shortfalls.peek((explained, request.goal))
-        n_missing = None if shortfall is None else shortfall.count
-        return replace(answer, alone=alone, n_missing=n_missing)
+        if shortfall is None:
+            return replace(answer, alone=alone, n_missing=None)
+        return replace(
+            answer, alone=alone, n_missing=shortfall.count, weight_missing=shortfall.weight
+        )
 
     def _with_plans(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
         request = _request(answer.state, explained)
@@ -199,7 +207,8 @@ class PlanAnswers:
         """Raises if the model has changed, or the goal cannot be held against these rows."""
         assert answer.goal is not None
         require_same_model(explained)
-        return replace(answer, n_missing=self._shortfall(explained, answer.goal).count)
+        shortfall = self._shortfall(explained, answer.goal)
+        return replace(answer, n_missing=shortfall.count, weight_missing=shortfall.weight)
 
     def _with_each_alone(
         self, answer: PlanAnswer, explained: ExplainedRows

@@ -8,6 +8,7 @@ from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.value_functions import MARGINAL, Causal, ValueFunction
 from rshap_widget.session.opening import other_side
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.table import weighted
 
 GoalSource: TypeAlias = Literal["own", "explainer", "decision", "other side"]
 
@@ -35,7 +36,9 @@ def _goal_and_source(state: WorkbenchState, rows: ExplainedRows) -> tuple[Condit
     stated = stated_goal(state, rows.dataset.meanings)
     if stated is not None:
         return stated
-    _, contrast = other_side(rows.dataset, float(rows.auto_predictions.mean()))
+    _, contrast = other_side(
+        rows.dataset, float(weighted.mean(rows.auto_predictions, rows.weights))
+    )
     return contrast, "other side"
 
 

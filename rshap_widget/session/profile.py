@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
+from rshap_widget.results.counts import if_unequal
+from rshap_widget.table import weighted
 from rshap_widget.table.column import DAY, Column
 from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
 from rshap_widget.wording import CALENDAR_YEAR
@@ -20,7 +23,7 @@ _SECOND = DAY / 86_400
 _OUTLIER_QUANTILES = np.array([0.002, 0.998])
 
 
-def _histogram_bins(column: Column, levels: Floats, counts: Ints) -> tuple[float, float, int]:
+def _histogram_bins(column: Column, levels: Floats, counts: Floats) -> tuple[float, float, int]:
     """The low end, the high end and the number of bins, for sorted distinct values."""
     finite = np.isfinite(levels)
     if not finite.any():
@@ -42,6 +45,14 @@ def _histogram_bins(column: Column, levels: Floats, counts: Ints) -> tuple[float
     return low, high, _BINS
 
 
+def _heights(
+    bins: NDArray[np.uint8], weights: Floats | None, row_weight: float | None, n_bins: int
+) -> Floats:
+    """In rows of the mean weight. Missing values are in one more bin, which is not drawn."""
+    parts = None if weights is None or row_weight is None else weights / row_weight
+    return np.bincount(bins, parts, n_bins + 1)[:n_bins].astype(float)
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     column: Column
@@ -50,18 +61,32 @@ class Profile:
     levels: Floats
     """The distinct values, where there are few or they have no order."""
     level_counts: Ints
+    """Of real rows."""
+    level_shares: Floats
+    """Of all the rows, by weight."""
     span: tuple[float, float]
     """The histogram's range. Outliers beyond it fall in the end bins."""
     bins: NDArray[np.uint8]
     """Each row's bin. A missing value's is one past the last."""
-    counts: Ints
+    counts: Floats
+    """The height of each bar."""
     n_missing: int
+    row_weight: float | None
+    """The mean of the weights above 0, unless those are all alike."""
 
     @classmethod
-    def of(cls, column: Column, values: Floats, feature: Feature) -> "Profile":
+    def of(cls, dataset: Dataset, name: str | None) -> "Profile":
+        column, values = dataset.ordered(name)
+        feature = dataset.feature(name)
         missing = column.is_missing(values)
-        levels, level_counts = np.unique(values[~missing], return_counts=True)
-        low, high, n_bins = _histogram_bins(column, levels, level_counts)
+        counted = dataset.counted()
+        weights = if_unequal(counted.weights)
+        is_counted = slice(None) if counted.positions is None else counted.positions
+        known = np.where(missing, np.nan, values)[is_counted]
+        levels, level_counts = weighted.tally(known, None)
+        amounts = level_counts if weights is None else weighted.tally(known, weights)[1]
+        low, high, n_bins = _histogram_bins(column, levels, amounts)
+        row_weight = None if weights is None else float(weights.mean())
         positions = np.clip(np.nan_to_num((values - low) / (high - low) * n_bins), 0, n_bins - 1)
         bins = np.where(missing, n_bins, positions).astype(np.uint8)
         is_listed = (
@@ -74,12 +99,22 @@ class Profile:
             column=column,
             feature=feature,
             levels=levels[:n_listed].copy(),
-            level_counts=level_counts[:n_listed].copy(),
+            level_counts=level_counts[:n_listed].astype(np.int64),
+            level_shares=amounts[:n_listed] / weighted.counts(weights, len(known)).sum(),
             span=(float(low), float(high)),
             bins=bins,
-            counts=np.bincount(bins, minlength=n_bins + 1)[:n_bins],
-            n_missing=int(missing.sum()),
+            counts=_heights(bins[is_counted], weights, row_weight, n_bins),
+            n_missing=int(missing[is_counted].sum()),
+            row_weight=row_weight,
         )
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.row_weight is not None
+
+    def heights_of(self, members: Ints, weights: Floats | None) -> Floats:
+        """The part of each bar that some rows make up, with these weights."""
+        return _heights(self.bins[members], weights, self.row_weight, len(self.counts))
 
     @property
     def has_only_named_codes(self) -> bool:

@@ -114,6 +114,8 @@ def _tested_in_runs(
 def _sizes_in_the_data(subspace: Subspace, data: Dataset, own: Rows) -> dict[int, int]:
     fixed = [each for each in subspace.conditions if not _is_relative(each)]
     masks = Selector(data, data).masks(subspace.replace(conditions=fixed))
+    if data.weights is not None:
+        masks.append(data.weights > 0)
     pool = np.flatnonzero(np.logical_and.reduce([np.ones(len(data), dtype=bool), *masks]))
     if not len(pool):
         return dict.fromkeys(range(len(own)), 0)
@@ -127,13 +129,13 @@ def _sizes_in_the_data(subspace: Subspace, data: Dataset, own: Rows) -> dict[int
     return dict(enumerate((runs.stops - runs.starts).tolist()))
 
 
-def _sizes_when_held(
+def _sizes_one_by_one(
     subspace: Subspace, resolver: ReferenceResolver, own: Rows, function: ValueFunction
 ) -> dict[int, int]:
-    """Each row has a table of its own, which the model may have to score."""
+    """Where features are held, each row has a table of its own for the model to score."""
     n_rows = len(resolver.dataset)
     if not subspace.conditions and subspace.nearest is None:
-        return dict.fromkeys(range(len(own)), n_rows)
+        return dict.fromkeys(range(len(own)), len(resolver.dataset.counted()))
     affordable = int(np.clip(_MOST_ROWS_HELD // n_rows, 2, _MOST_TABLES_HELD))
     sizes = {}
     for row in range(0, len(own), math.ceil(len(own) / affordable)):
@@ -152,9 +154,13 @@ def reference_sizes(
     (labels,) = _labels(BoundReference(subspace).own_columns(data), [explained])
     _, firsts, n_alike = np.unique(labels, return_index=True, return_counts=True)
     own = explained.take(firsts)
-    if subspace.held:
-        by_row = _sizes_when_held(subspace, resolver, own, function)
+    # With weights, the nearest so many are not a fixed number of real rows.
+    is_cut_by_weight = subspace.nearest is not None and data.weights is not None
+    if subspace.held or is_cut_by_weight:
+        by_row = _sizes_one_by_one(subspace, resolver, own, function)
     else:
         by_row = _sizes_in_the_data(subspace, data, own)
-    sizes = np.repeat(list(by_row.values()), n_alike[list(by_row)])
-    return sizes if subspace.nearest is None else np.minimum(sizes, subspace.nearest.n)
+    sizes: Ints = np.repeat(list(by_row.values()), n_alike[list(by_row)])
+    if subspace.nearest is None or is_cut_by_weight:
+        return sizes
+    return np.minimum(sizes, subspace.nearest.n)

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
 import type { FindLevels, Level, LevelChoices } from "../generated/protocol";
 import { whole } from "./format";
+import { LevelCount } from "./LevelCount";
 
 const MOST_SHOWN = 30;
 
@@ -59,7 +60,7 @@ export function LevelChips({ label, choices, find, toggle, children }: Props): J
           aria-pressed={level.chosen}
           onClick={() => toggle(level)}
         >
-          <span>{level.label}</span> <small>{whole(level.count)}</small>
+          <span>{level.label}</span> <LevelCount level={level} />
         </button>
       ))}
       {shown.length === 0 && <span class="rs-hint">No value matches.</span>}

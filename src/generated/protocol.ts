@@ -413,11 +413,13 @@ export interface RowPage {
   count: number;
   page: number;
   pages: number;
+  is_weighted: boolean;
 }
 export interface RowView {
   position: number;
   label: string;
   cells: string[];
+  weight: string;
 }
 export interface Levels {
   levels: Level[];
@@ -427,6 +429,7 @@ export interface Level {
   index: number;
   label: string;
   count: number;
+  share: string;
   chosen: boolean;
   own: boolean;
 }
@@ -507,6 +510,8 @@ export interface SubspaceView {
   labels: [string, string][];
   count: number;
   total: number;
+  share: string;
+  weighting: string;
   shuffle: boolean;
   nearest: NearestView | null;
   relax: Relaxation | null;
@@ -541,6 +546,7 @@ export interface CardView {
 export interface Histogram {
   counts: number[];
   inside: number[];
+  is_weighted: boolean;
   /**
    * @minItems 2
    * @maxItems 2
@@ -669,6 +675,7 @@ export interface PlanView {
   k: string;
   max_changes: string;
   is_cohort: boolean;
+  is_weighted: boolean;
   is_causal: boolean;
   results: PlanResults | null;
   chosen: string;

@@ -64,6 +64,7 @@ export function Features({ view, send }: PlanProps): JSX.Element {
             <FeatureRow key={line.name} line={line} isPending={!view.is_final} send={send} />
           ))}
         </ul>
+        {view.is_weighted && <p class="rs-hint">Bars and percentages are by weight.</p>}
       </div>
       {wanted !== "" && matches.length === 0 && <p class="rs-hint">No feature matches.</p>}
       <div class="rs-line rs-wrap">

@@ -96,6 +96,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
           <thead>
             <tr>
               <th scope="col">row</th>
+              {page?.is_weighted && <th scope="col">sample weight</th>}
               {page?.columns.map((name, j) => {
                 const sort = j ? name : "";
                 const sorted = query.sort === sort;
@@ -124,7 +125,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
           </thead>
           <tbody>
             {/* Keyed by place, so that the focus stays where it is when other rows come. */}
-            {listed.map(({ position, label, cells }, place) => (
+            {listed.map(({ position, label, cells, weight }, place) => (
               <tr
                 key={place}
                 class={picked.includes(position) ? "rs-lit" : ""}
@@ -142,6 +143,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
                     label
                   )}
                 </th>
+                {page?.is_weighted && <td>{weight}</td>}
                 {cells.map((cell, j) => (
                   <td key={j} title={cell}>
                     {cell}

@@ -93,7 +93,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
           viewBox={`0 0 ${counts.length} 1`}
           preserveAspectRatio="none"
           role="img"
-          aria-label={`Histogram of ${label}`}
+          aria-label={`${histogram.is_weighted ? "Weighted histogram" : "Histogram"} of ${label}`}
         >
           <path class="rs-all" d={outline(counts)} />
           <path class="rs-inside" d={outline(inside)} />
@@ -102,6 +102,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
       </div>
       <div class="rs-ends">
         <span>{histogram.ends[0]}</span>
+        {histogram.is_weighted && <span>weighted</span>}
         <span>{histogram.ends[1]}</span>
       </div>
     </div>

@@ -90,11 +90,13 @@ export function Builder({ view, send, target, name, lit, children }: Props): JSX
           <span class="rs-count" aria-live="polite">
             <strong>{cohort?.sizes ?? whole(view.count)}</strong>{" "}
             {view.form === "uniform" ? "made-up rows" : `of ${rows(view.total)}`}
+            {view.share && `, ${view.share} by weight`}
             {cohort && " for each explained row"}
           </span>
           {children}
         </div>
       )}
+      {view.weighting && <p class="rs-hint">{view.weighting}</p>}
       {cohort?.nobody && <p class="rs-notice">{cohort.nobody}</p>}
       {cohort && <p class="rs-hint">{cohort.remarks.join(" ")}</p>}
       {relax && target !== "goal" && (

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { whole } from "../controls/format";
+import { LevelCount } from "../controls/LevelCount";
 import type { CardView, FindLevels, Levels as Found } from "../generated/protocol";
 
 interface Props {
@@ -50,7 +51,7 @@ export function Levels({ card, find, toggle }: Props): JSX.Element {
           aria-pressed={level.chosen}
           onClick={() => toggle(level.index, !level.chosen)}
         >
-          <span>{level.label}</span> <small>{whole(level.count)}</small>
+          <span>{level.label}</span> <LevelCount level={level} />
         </button>
       ))}
       {found === null && card.level_count > shown.length && (

@@ -12,6 +12,7 @@ from rshap_widget.session.commands.change import ChangeFields
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.movables import Movable
 from rshap_widget.session.parsing.numbers import read_distance, read_number, read_value
+from rshap_widget.table import weighted
 from rshap_widget.wording import without_unit
 
 
@@ -69,11 +70,10 @@ def _first_value(old: Change, feature: Movable) -> Scalar | None:
     """What a change sets until it is told: a level that it allowed, or else the median."""
     if old.among is not None:
         return old.among[0]
-    places = feature.axis.places_in_data
-    known = np.sort(places[~np.isnan(places)])
+    known, counts = weighted.tally(feature.axis.places_in_data, feature.axis.weights)
     if not len(known):
         raise InputError(f"The data has no value of {feature.label}.")
-    median = known[len(known) // 2]
+    median = known[counts.cumsum().searchsorted(counts.sum() / 2, side="right")]
     if feature.levels is None:
         return feature.column.plain(median)
     return feature.levels.cells[int(np.argmax(feature.levels.places == median))]

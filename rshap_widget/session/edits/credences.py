@@ -40,7 +40,7 @@ def audit_of(feature: str, profiles: Profiles, materiality: float) -> Audit:
     if len(profile.levels) < 2:
         label = profiles.data.meanings.label(feature)
         raise InputError(f"An audit compares groups, and {label} does not fall into a few.")
-    commonest = profile.levels[profile.level_counts.argmax()]
+    commonest = profile.levels[profile.level_shares.argmax()]
     return Audit(feature, profile.column.plain(commonest), materiality=materiality)
 
 

@@ -79,7 +79,7 @@ def _first_level(name: str | None, profile: Profile, own: Rows | None) -> float:
         own_value = profile.value_in(own, name)
         if own_value in profile.levels:
             return own_value
-    return float(profile.levels[profile.level_counts.argmax()])
+    return float(profile.levels[profile.level_shares.argmax()])
 
 
 def _fresh(name: str | None, mode: do.Mode, profile: Profile, own: Rows | None) -> Card:

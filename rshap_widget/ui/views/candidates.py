@@ -5,6 +5,7 @@ import numpy as np
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.decide.candidates import bound_reference
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL, Candidate
@@ -13,7 +14,7 @@ from rshap_widget.session.reference_sizes import reference_sizes
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.ui.views.cohort_counts import Sizes
-from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
+from rshap_widget.ui.views.subspace import WEIGHTED, SubspaceView, subspace_view
 
 
 class CandidateView(Frozen):
@@ -57,7 +58,10 @@ def _count(
 ) -> str:
     reference = candidate.reference
     if not isinstance(reference, Subspace):
-        return f"{reference.n:,}"
+        positions = bound_reference(candidate, session.answers.given).positions
+        if positions is None:
+            return f"{reference.n:,}"
+        return f"{len(session.dataset.take(positions).counted()):,}"
     sizes = _cohort_sizes(session, state, candidate, explained)
     if sizes is not None:
         return sizes.span("–")
@@ -80,7 +84,9 @@ def _for_cohort(view: SubspaceView, sizes: Sizes | None, example: str) -> Subspa
     if sizes is None:
         return view.replace(cards=cards)
     relax = None if sizes.counted.any() else view.relax
-    return view.replace(cards=cards, relax=relax, cohort=sizes.view(example))
+    weighting = WEIGHTED if view.weighting else ""
+    cohort = sizes.view(example)
+    return view.replace(cards=cards, relax=relax, cohort=cohort, share="", weighting=weighting)
 
 
 def _conditions(

@@ -9,6 +9,7 @@ from rshap_widget.session.commands.change import How
 from rshap_widget.session.movables import Movable, Movables
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.ui.views.subspace import Level
+from rshap_widget.wording import percent
 
 _LEVELS_SHOWN = 20
 
@@ -60,6 +61,7 @@ def level_choices(
             index=index,
             label=levels.labels[index],
             count=levels.counts[index],
+            share=percent(levels.shares[index]) if feature.profile.is_weighted else "",
             chosen=index in marked,
             own=index == own,
         )

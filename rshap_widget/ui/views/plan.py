@@ -67,6 +67,7 @@ class PlanView(Frozen):
     k: str = ""
     max_changes: str = ""
     is_cohort: bool = False
+    is_weighted: bool = False
     is_causal: bool = False
     results: PlanResults | None = None
     chosen: str = ""
@@ -77,7 +78,8 @@ class PlanView(Frozen):
 def _goal_view(answer: PlanAnswer, aim: Aim, explained: ExplainedRows) -> GoalView:
     standing = ""
     if answer.n_missing is not None and len(explained) > 1:
-        standing = f"Of {len(explained):,} rows, it is missed by {answer.n_missing:,}."
+        missed_by = f"{answer.n_missing:,}{answer.weight_missing}"
+        standing = f"Of {len(explained):,} rows, it is missed by {missed_by}."
     elif answer.n_missing is not None:
         cut_offs = cut_offs_of(aim.goal, explained.dataset)
         own = beside(explained.auto_predictions[0], cut_offs, in_points=aim.words.in_points)
@@ -190,6 +192,7 @@ def plan_view(
         k=str(planning.k),
         max_changes=written(planning.max_changes),
         is_cohort=len(explained) > 1,
+        is_weighted=profiles.is_weighted,
         is_causal=function_for_plans(answer.state) != MARGINAL,
         results=plan_results(answer, explained),
         chosen="" if alternative is None else alternative.key,

@@ -15,7 +15,7 @@ _NARROWEST_MARK = 0.02
 class Strip(Frozen):
     """Positions are shares of its width."""
 
-    counts: list[int]
+    counts: list[float]
     own: float | None
     marks: list[tuple[float, float]]
 
@@ -49,7 +49,9 @@ def _levels_in(move: Move, feature: Movable, levels: LevelList) -> Ints:
 
 def _of_levels(feature: Movable, levels: LevelList, row: Rows | None, move: Move | None) -> Strip:
     bars = _bar_of_each(levels, is_ordered=feature.axis.is_ordered)
-    counts = np.bincount(bars, weights=levels.counts).astype(int)
+    counts = np.bincount(bars, weights=levels.counts)
+    if feature.profile.is_weighted:
+        counts = np.bincount(bars, weights=levels.shares) * levels.counts.sum()
     width = 1 / len(counts)
     own = None if row is None else own_level(feature, row)
     marked = [] if move is None else np.unique(bars[_levels_in(move, feature, levels)]).tolist()

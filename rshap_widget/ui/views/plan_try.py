@@ -12,6 +12,7 @@ from rshap_widget.plan.axes import Numbers
 from rshap_widget.plan.consequences import Effects
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.question.frozen import Frozen
+from rshap_widget.results.counts import by_weight
 from rshap_widget.results.plan import beside
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import attempt
@@ -21,6 +22,7 @@ from rshap_widget.session.movables import Movable
 from rshap_widget.session.plan_goal import aim_of, function_for_plans
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.state import WorkbenchState
+from rshap_widget.table import weighted
 from rshap_widget.table.levels import shown
 from rshap_widget.table.table import Table, same_value
 from rshap_widget.wording import joined
@@ -111,13 +113,14 @@ def try_values(
     predictions = _predictions(after, dataset, notes)
     met = problem.meets_goal(explained, owners, after, predictions[None])
 
-    text = f"{met.sum():,} of {len(met):,} rows would meet the goal."
+    share = by_weight(met, explained.weights)
+    text = f"{met.sum():,} of {len(met):,} rows{share} would meet the goal."
     if len(met) == 1:
         outcome = aim.words.outcome(met=bool(met[0]))
         figure = beside(predictions[0], problem.cut_offs, in_points=aim.words.in_points)
         text = f"Prediction {figure}: {outcome}."
     return Tried(
-        prediction=predictions.mean(),
+        prediction=weighted.mean(predictions, explained.weights),
         n_meeting=met.sum(),
         meets_goal=met.all(),
         text=text,

@@ -18,6 +18,7 @@ from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.session.viewer import Viewer, ViewState
+from rshap_widget.table import weighted
 from rshap_widget.ui.views.candidates import CandidateView, candidates_view
 from rshap_widget.ui.views.decision import DecisionView, decision_view
 from rshap_widget.ui.views.graph import GraphView, graph_view
@@ -129,7 +130,7 @@ def _outcome(explained: ExplainedRows) -> str:
 
 
 def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -> str:
-    own = explained.auto_predictions.mean()
+    own = weighted.mean(explained.auto_predictions, explained.weights)
     other = "the average" if candidate.name == CLASSICAL else "what these other rows get"
     digits = _DIGITS
     cuts = []

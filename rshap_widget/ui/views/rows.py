@@ -21,9 +21,10 @@ from rshap_widget.session.parsing.expressions import looks_like_a_condition, par
 from rshap_widget.session.parsing.numbers import read_value
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import encoded, shown
-from rshap_widget.wording import without_unit
+from rshap_widget.wording import number, without_unit
 
 _PAGE_SIZE = 8
+_DIGITS_OF_A_WEIGHT = 4
 _MOST_LEVELS_TO_GUESS_FROM = 1000
 
 
@@ -31,6 +32,7 @@ class RowView(Frozen):
     position: int
     label: str
     cells: list[str]
+    weight: str = ""
 
 
 class RowPage(Frozen):
@@ -40,6 +42,7 @@ class RowPage(Frozen):
     count: int
     page: int
     pages: int
+    is_weighted: bool = False
 
 
 def _has_value(column: Column, values: Floats, feature: Feature, search: str) -> Mask:
@@ -140,6 +143,10 @@ class RowFinder:
             return written_points(value, self._dataset)
         return shown(column, feature, value)
 
+    def _weight(self, position: int) -> str:
+        weights = self._dataset.weights
+        return "" if weights is None else number(weights[position], _DIGITS_OF_A_WEIGHT)
+
     def page(self, query: do.FindRows, rows: Rows, members: Ints | None = None) -> RowPage:
         """``rows`` is the data, or the data with some features held."""
         order = self._sorted(query, rows)
@@ -155,6 +162,7 @@ class RowFinder:
         views = [
             RowView(
                 position=position,
+                weight=self._weight(position),
                 label=str(self._dataset.index[position]),
                 cells=[
                     self._cell(column, feature, values[position])
@@ -170,4 +178,5 @@ class RowFinder:
             count=len(order),
             page=page,
             pages=pages,
+            is_weighted=self._dataset.weights is not None,
         )

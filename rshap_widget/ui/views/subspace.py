@@ -1,13 +1,14 @@
 """The subspace builder's snapshot."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Ints
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.goal import written_points
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
+from rshap_widget.decide.sizes import counting_as, effective_size, without_rounding
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import Bound, Quantile, subject_name
 from rshap_widget.question.frozen import Frozen
@@ -23,7 +24,9 @@ from rshap_widget.session.profile import Profile
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.table.levels import shown
 from rshap_widget.ui.views.cohort_counts import CohortCount
+from rshap_widget.wording import percent
 
+WEIGHTED = "Bars and percentages are by weight, and counts are of real rows."
 _LEVELS_SHOWN = 12
 _LEVELS_MARKED = 200
 _LEVELS_FOUND = 30
@@ -34,6 +37,8 @@ class Level(Frozen):
     index: int
     label: str
     count: int
+    share: str = ""
+    """Of the weight, where the rows differ in it."""
     chosen: bool = False
     own: bool = False
 
@@ -41,8 +46,9 @@ class Level(Frozen):
 class Histogram(Frozen):
     """Positions are shares of its width."""
 
-    counts: list[int]
-    inside: list[int]
+    counts: list[float]
+    inside: list[float]
+    is_weighted: bool = False
     ends: tuple[str, str]
     own: float | None
     low: float
@@ -90,6 +96,10 @@ class SubspaceView(Frozen):
     labels: list[tuple[str, str]]
     count: int
     total: int
+    share: str = ""
+    """The rows' share of the weight, where the data's rows differ in it."""
+    weighting: str = ""
+    """Says what the weights do."""
     shuffle: bool
     nearest: NearestView | None
     relax: Relaxation | None
@@ -103,25 +113,31 @@ class Levels(Frozen):
     has_more: bool
 
 
+class _Members(NamedTuple):
+    positions: Ints
+    weights: Floats | None
+
+
 def _level(profile: Profile, index: int, chosen: list[float], own: float) -> Level:
     value = profile.levels[index]
     return Level(
         index=index,
         label=profile.show(value),
         count=profile.level_counts[index],
+        share=percent(profile.level_shares[index]) if profile.is_weighted else "",
         chosen=value in chosen,
         own=value == own,
     )
 
 
-def _commonest_first(counts: Ints) -> Ints:
-    return np.argsort(-counts, kind="stable")
+def _commonest_first(shares: Floats) -> Ints:
+    return np.argsort(-shares, kind="stable")
 
 
 def find_levels(profile: Profile, search: str) -> Levels:
     wanted = search.casefold().strip()
     found = []
-    for index in _commonest_first(profile.level_counts):
+    for index in _commonest_first(profile.level_shares):
         level = profile.levels[index]
         if any(
             wanted in text.casefold() for text in (profile.show(level), profile.column.show(level))
@@ -138,11 +154,11 @@ def _levels(card: Card, profile: Profile, own: float) -> list[Level]:
         chosen = profile.encoded(card.values) if card.values else []
     except InputError:
         chosen = []
-    common = _commonest_first(profile.level_counts)[:_LEVELS_SHOWN]
+    common = _commonest_first(profile.level_shares)[:_LEVELS_SHOWN]
     marked = np.flatnonzero(np.isin(profile.levels, [*chosen, own]))[:_LEVELS_MARKED]
     listed = np.union1d(common, marked)
     if len(listed) < len(profile.levels):
-        listed = listed[_commonest_first(profile.level_counts[listed])]
+        listed = listed[_commonest_first(profile.level_shares[listed])]
     return [_level(profile, index, chosen, own) for index in listed.tolist()]
 
 
@@ -178,7 +194,7 @@ def _end_labels(profile: Profile) -> list[str]:
 
 
 def _histogram(
-    card: Card, profile: Profile, own: float, members: Ints, selector: Selector
+    card: Card, profile: Profile, own: float, members: _Members, selector: Selector
 ) -> Histogram:
     low = 0.0
     if card.low is not None:
@@ -186,12 +202,10 @@ def _histogram(
     high = 1.0
     if card.high is not None:
         high = _edge(profile, card.high, selector, cuts_above=not card.high_strict)
-    n_bins = len(profile.counts)
-    # Missing values are counted in one more bin, which is not drawn.
-    inside = np.bincount(profile.bins[members], minlength=n_bins)[:n_bins]
     return Histogram(
         counts=profile.counts.tolist(),
-        inside=inside.tolist(),
+        inside=profile.heights_of(*members).tolist(),
+        is_weighted=profile.is_weighted,
         ends=_end_labels(profile),
         own=profile.share(own),
         low=low,
@@ -214,7 +228,9 @@ def _modes(card: Card, profile: Profile, selector: Selector, *, may_hold: bool) 
     return [mode for mode, fits in offered.items() if fits or mode == card.mode]
 
 
-def _controls(card: Card, profile: Profile, selector: Selector, members: Ints) -> dict[str, Any]:
+def _controls(
+    card: Card, profile: Profile, selector: Selector, members: _Members
+) -> dict[str, Any]:
     """The fields of a card that is edited with controls, and not as an expression."""
     own = np.nan
     own_text = ""
@@ -252,7 +268,7 @@ def _card(
     cost: int | None,
     profiles: Profiles,
     selector: Selector,
-    members: Ints,
+    members: _Members,
     *,
     may_hold: bool,
 ) -> CardView:
@@ -305,6 +321,17 @@ def _nearest_view(subspace: Subspace) -> NearestView | None:
     return NearestView(cutoff=written(nearest.cutoff), above=nearest.above, n=str(nearest.n))
 
 
+def _with_weights(view: SubspaceView, members: _Members, data: Rows) -> SubspaceView:
+    if members.weights is None or data.weights is None or not view.count:
+        return view.replace(weighting=WEIGHTED)
+    weighting = WEIGHTED
+    size = effective_size(members.weights, view.count)
+    if size < view.count:
+        weighting += f" These are {view.count:,} rows, {counting_as(size)}."
+    share = float(without_rounding(members.weights.sum() / data.weights.sum()))
+    return view.replace(share=percent(share), weighting=weighting)
+
+
 def subspace_view(
     reference: Subspace | Uniform,
     profiles: Profiles,
@@ -319,22 +346,22 @@ def subspace_view(
     selector = Selector(data if rows is None else rows, data, own)
     cards = cards_of(subspace)
     condition_keys = [key for key, card in cards.items() if card.mode != "hold"]
-    members = np.empty(0, np.int64)
+    members = _Members(np.empty(0, np.int64), None)
     costs = {}
     relax = None
     problem = ""
     try:
-        members = selector.members(subspace)
+        members = _Members(*selector.weighted_members(subspace))
         if isinstance(reference, Subspace):
-            costs = _costs(subspace, condition_keys, selector, len(members))
-            if not len(members):
+            costs = _costs(subspace, condition_keys, selector, len(members.positions))
+            if not len(members.positions):
                 relax = _relaxation(subspace, condition_keys, selector)
     except InputError as error:
         problem = on_screen(error)
     columns = [*data.table.names, *data.context_names]
     if may_hold and own is not None:
         columns += profiles.groups
-    return SubspaceView(
+    view = SubspaceView(
         form="uniform" if isinstance(reference, Uniform) else "rows",
         cards=[
             _card(key, card, costs.get(key), profiles, selector, members, may_hold=may_hold)
@@ -342,10 +369,13 @@ def subspace_view(
         ],
         columns=columns,
         labels=data.meanings.labels(),
-        count=reference.n if isinstance(reference, Uniform) else len(members),
-        total=len(data),
+        count=reference.n if isinstance(reference, Uniform) else len(members.positions),
+        total=len(data.counted()),
         shuffle=subspace.shuffle,
         nearest=_nearest_view(subspace),
         relax=relax,
         problem=problem,
     )
+    if profiles.is_weighted and isinstance(reference, Subspace):
+        return _with_weights(view, members, data)
+    return view
