@@ -19,7 +19,7 @@ from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
 from rshap_widget.session import kept
-from rshap_widget.session.answers import Answer, Answers, attempt
+from rshap_widget.session.answers import Answer, Answers, attempt, require_same_model
 from rshap_widget.session.case_file import CaseFile
 from rshap_widget.session.cases import first_shown, opening_state, with_dropped
 from rshap_widget.session.chosen_rows import ChosenRows
@@ -152,7 +152,11 @@ class Session:
         if command.width is None:
             self.active = viewer
             viewer.looks += 1
-        if view.attribution == "functions" and view.candidate not in self.answer.by_function:
+        lacks_values = (
+            view.attribution == "functions" and view.candidate not in self.answer.by_function
+        )
+        # A finished answer is about the model as it was, so that is checked again.
+        if lacks_values or not self.busy:
             self._answering.request()
         self.on_change()
 
@@ -272,6 +276,16 @@ class Session:
             return
         first = list(dict.fromkeys(view.candidate for view in views))
         by_function = [view.candidate for view in views if view.attribution == "functions"]
+        known = self.answer
+        is_complete = (
+            known.final and known.state is state and set(by_function) <= known.by_function.keys()
+        )
+        if (
+            is_complete
+            and isinstance(known.ranking, Ranking)
+            and attempt(require_same_model, explained) is None
+        ):
+            return
         for answer in self.answers.work_out(state, explained, first, by_function):
             self._publish(answer)
         if isinstance(self.answer.ranking, Exception):

@@ -22,7 +22,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import rshap_widget as rs
 from rshap_widget.session import commands
-from rshap_widget.session.session import Session
+from rshap_widget.session.starting import start
 
 SETTINGS = {"weight": 1.0}
 
@@ -231,7 +231,7 @@ def test_every_entry_refuses_a_changed_model(rng):
         partial(explainer.compare_samplers, samplers=["gaussian"]),
         partial(twin, row),
         lambda: pickle.loads(pickle.dumps(explainer))(row),
-        lambda: Session.start(explainer).close(),
+        lambda: start(explainer).close(),
     ]
     explainer(row)
     change()
@@ -243,14 +243,14 @@ def test_every_entry_refuses_a_changed_model(rng):
 def test_an_open_workbench_shows_the_refusal_and_no_remembered_answer(rng):
     X = normal(rng, 200, "abc")
     model, change = tiny_coefficient(X)
-    session = Session.start(rs.Explainer(model, X))
+    session = start(rs.Explainer(model, X))
     session.refresh()
-    assert isinstance(session.settled().explanation, rs.Explanation)
+    assert isinstance(session.settled().explanations["classical"], rs.Explanation)
     change()
-    session.handle(commands.Look(do="look", attribution="functions"))
+    session.handle(commands.Look(do="look", candidate="classical"), session.active)
     answer = session.settled()
     session.close()
-    assert isinstance(answer.explanation, rs.ModelError)
+    assert isinstance(answer.explanations["classical"], rs.ModelError)
     assert isinstance(answer.ranking, rs.ModelError)
 
 
