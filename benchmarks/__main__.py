@@ -14,6 +14,7 @@ SUITES = (
     "plans",
     "plan_search",
     "points",
+    "notices",
     "scale",
     "screen",
 )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rshap_widget import datasets, studies
 from rshap_widget.errors import EmptyReferenceError, InputError, ModelError
 from rshap_widget.explainer import Explainer
+from rshap_widget.notice.notices import Notice, Notices
 from rshap_widget.question.change import Change
 from rshap_widget.question.credences import Audit, Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
@@ -54,6 +55,8 @@ __all__ = [
     "InputError",
     "Marginal",
     "ModelError",
+    "Notice",
+    "Notices",
     "Plan",
     "Plans",
     "Points",

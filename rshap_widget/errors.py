@@ -76,6 +76,10 @@ class EmptyReferenceError(InputError):
     """
 
 
+class ConflictError(InputError, FileExistsError):
+    """Saving would overwrite somebody's work."""
+
+
 class LimitError(InputError):
     """Something is larger than one of the sizes in ``limits``."""
 

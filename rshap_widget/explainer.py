@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -20,6 +21,8 @@ from rshap_widget.decide.problem import DecisionProblem, OnError
 from rshap_widget.decide.rank import rank
 from rshap_widget.decide.suggest import suggest
 from rshap_widget.errors import InputError
+from rshap_widget.notice.notices import Notices
+from rshap_widget.notice.writing import write_notices
 from rshap_widget.plan.planner import Planner
 from rshap_widget.plan.request import PlanRequest
 from rshap_widget.public import PublicNames
@@ -145,6 +148,7 @@ class Explainer(PublicNames):
         "compare_samplers",
         "data",
         "feature_names",
+        "notices",
         "plan",
         "rank",
         "scale",
@@ -326,6 +330,56 @@ class Explainer(PublicNames):
             effort=effort,
         )
         return self._planner.plan(self.engine, self._read_rows(rows), request, also)
+
+    def notices(
+        self,
+        rows: Any,
+        changes: Iterable[Change | str] | Change | str | None = None,
+        *,
+        k: int = 4,
+        against: Any = None,
+        template: str | os.PathLike[str] | None = None,
+    ) -> Notices:
+        """Write to each person who missed the goal: the outcome, why, and what would change it.
+
+        This is not legal advice.
+
+        Parameters
+        ----------
+        rows : DataFrame or array of shape (n_rows, n_columns), or one row
+            The people. They may bring context columns along, such as a name for the template.
+        changes : list of Change or str, optional
+            What may change, as for ``plan``. Without it, the letters say nothing of changes.
+        k : int, default 4
+            The most reasons in a letter.
+        against : Subspace, condition, mask of shape (n_data,) or table, optional
+            The one comparison of everybody's reasons. By default those who just pass: the quarter
+            of the rows that meet the goal which is nearest its cut-off, and at least 100.
+        template : str or path, optional
+            The wording, in Jinja. It may extend the built-in one, which is called ``"letter"``.
+
+        Returns
+        -------
+        Notices
+            A letter for each row, which is blank for a row that met the goal, and the record.
+
+        Raises
+        ------
+        InputError
+            If the explainer has no goal, ``against`` depends on the row, or the template fails.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> study = rs.studies.credit()
+        >>> template = "Your loan was {{ outcome }}. {{ plan.moves[0] }} would do."
+        >>> print(study.explainer().notices(study.rows, "duration", template=template)[0], end="")
+        Your loan was declined. Loan length: 19 months instead of 24 months would do.
+        """
+        explained = self._read_rows(rows)
+        return write_notices(
+            self.engine, self._planner, explained, changes, k=k, against=against, template=template
+        )
 
     def rank(
         self,

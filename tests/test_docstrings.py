@@ -38,6 +38,10 @@ def plans():
     return explainer().plan(DATA[:1], "age", rs.prediction > 50)
 
 
+def notices():
+    return rs.Explainer(lambda X: X["age"], DATA, goal=rs.prediction > 50).notices(DATA[:1])
+
+
 def review():
     return rs.Review(explainer()(DATA[:1])).comment("Why?", "A").sign("B")
 
@@ -60,6 +64,8 @@ HELD = {
     "InputError": rs.InputError,
     "Marginal": rs.Marginal,
     "ModelError": rs.ModelError,
+    "Notice": lambda: notices()[0],
+    "Notices": notices,
     "Plan": lambda: plans()[0][0],
     "Plans": plans,
     "Preference": lambda: rs.Preference(["classical"]),
@@ -86,7 +92,7 @@ HELD = {
     "a difference": lambda: review().diff(review()),
     "a study": rs.studies.diabetes,
 }
-BUILT_BY_USERS = set(rs.__all__) - {"Explanation", "Plan", "Plans", "Ranking"}
+BUILT_BY_USERS = set(rs.__all__) - {"Explanation", "Notice", "Notices", "Plan", "Plans", "Ranking"}
 MODULES = [rs, rs.datasets, rs.studies]
 FUNCTIONS = [
     getattr(module, name)

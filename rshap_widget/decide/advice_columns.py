@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.problem import DecisionProblem
+from rshap_widget.errors import InputError
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import notes, reasons
 from rshap_widget.results.explanation import NO_DIRECTION, Explanation
@@ -38,6 +40,15 @@ class RowNotes:
             return np.full(self._count, "", dtype=object)
         marks = np.column_stack(list(self._rows_by_text.values()))
         return names_where(marks, self.distinct(), " ")
+
+
+def reference_of_reasons(against: Any, explained: ExplainedRows) -> BoundReference:
+    reference = BoundReference.read(against, explained)
+    if reference.own_columns(explained.dataset):
+        raise InputError(
+            "Everybody's reasons come from one reference, so against= cannot depend on the row."
+        )
+    return reference
 
 
 def _own_values(explanation: Explanation, features: Ints) -> Any:

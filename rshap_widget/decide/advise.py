@@ -10,7 +10,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
-from rshap_widget.decide.advice_columns import RowNotes, reason_columns
+from rshap_widget.decide.advice_columns import RowNotes, reason_columns, reference_of_reasons
 from rshap_widget.decide.appraisers import appraiser_for
 from rshap_widget.decide.interface import Appraiser, RowAppraisals
 from rshap_widget.decide.problem import Contender, DecisionProblem
@@ -36,7 +36,7 @@ def advise(
 ) -> pd.DataFrame:
     check_count(k)
     contenders = problem.contenders()
-    reference = _reference_of_reasons(problem, against)
+    reference = reference_of_reasons(against, problem.explained)
     appraiser = appraiser_for(problem)
     appraised = {}
     failed: dict[str, str] = {}
@@ -57,15 +57,6 @@ def advise(
     table = pd.DataFrame(columns, index=problem.explained.labels)
     table.attrs["notes"] = advice.notes.distinct()
     return table
-
-
-def _reference_of_reasons(problem: DecisionProblem, against: Any) -> BoundReference:
-    reference = BoundReference.read(against, problem.explained)
-    if reference.own_columns(problem.engine.dataset):
-        raise InputError(
-            "Everybody's reasons come from one reference, so against= cannot depend on the row."
-        )
-    return reference
 
 
 def _direction(

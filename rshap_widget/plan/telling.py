@@ -37,10 +37,11 @@ _ROWS_WIDENED_AT_ONCE = 10
 _ROWS_REMEMBERED = 4096
 
 
-def _direction(lever: Lever, own: float, choice: int) -> Literal["up", "down"] | None:
+def direction_of(lever: Lever, own: float, new: float) -> Literal["up", "down"] | None:
+    """Of a move between two places."""
     if not lever.is_ranked or np.isnan(own):
         return None
-    return "up" if lever.places[choice] > own else "down"
+    return "up" if new > own else "down"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,7 @@ class Teller:
     def _move(self, lever: Lever, row: int, choice: int, side: Sequence[int]) -> Move:
         table, axis = self.rows.table, lever.axis
         own = table.values[row : row + 1]
+        own_place = lever.own_places(table.holding(own))[0]
         is_range = isinstance(side, range) and (
             lever.is_continuous or not isinstance(axis, Numbers)
         )
@@ -113,7 +115,7 @@ class Teller:
             kind=axis.kind,
             before=axis.cell(own[0, lever.positions], table),
             after=lever.cell(choice),
-            direction=_direction(lever, lever.own_places(table.holding(own))[0], choice),
+            direction=direction_of(lever, own_place, lever.places[choice]),
             ends=(lever.cell(side[0]), lever.cell(side[-1])) if is_range else None,
             others=() if is_range else [lever.cell(each) for each in side if each != choice],
             flags=axis.flipped(own[0], lever.values[choice]) if isinstance(axis, Flags) else {},

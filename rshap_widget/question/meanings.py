@@ -26,6 +26,8 @@ _PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
 
 def every_digit(value: float) -> str:
     """A number that reads back as itself: no exponent, and no rounding."""
+    if 1e-4 <= abs(value) < 1e16 and not isinstance(value, bool):
+        return f"{value:,}".removesuffix(".0")  # In this range Python writes no exponent.
     text = np.format_float_positional(value, trim="-") if isinstance(value, float) else str(value)
     whole, point, fraction = text.lstrip("-").partition(".")
     sign = "-" if value < 0 else ""

@@ -12,12 +12,21 @@ _CLEAR_OF_THE_NEXT = 2
 _COUNTS_BY_PREFERENCE = (2, 1, 3, 4)
 
 
+def _rounding_of(prediction: Floats, spread: Floats) -> Floats:
+    size = prediction + spread
+    # Small effects on a large prediction are real, and only a float64 model could show them.
+    return np.minimum(_FLOAT32_ROUNDING * size, 1e-3 * spread) + FLOAT64_ROUNDING * size
+
+
 def rounding(predictions: Floats, values: Floats) -> float:
     """The largest difference of means that could be rounding alone."""
-    spread = np.abs(values).mean(axis=0).sum()
-    size = np.abs(predictions).mean() + spread
-    # Small effects on a large prediction are real, and only a float64 model could show them.
-    return float(min(_FLOAT32_ROUNDING * size, 1e-3 * spread) + FLOAT64_ROUNDING * size)
+    return float(_rounding_of(np.abs(predictions).mean(), np.abs(values).mean(axis=0).sum()))
+
+
+def noise(predictions: Floats, values: Floats, errors: Floats) -> Floats:
+    """For each row's values, how large rounding and sampling alone could make them."""
+    rounded = _rounding_of(np.abs(predictions), np.abs(values).sum(axis=1))
+    return rounded[:, None] + _CLEAR_OF_ZERO * errors
 
 
 def leaders(sizes: Floats, errors: Floats, negligible: float) -> Ints:

@@ -30,13 +30,12 @@ def beside(prediction: float, cut_offs: Sequence[float], *, in_points: bool = Fa
     return number(prediction, digits_to_tell_apart(prediction, cut_offs))
 
 
-def _readable(before: Scalar, after: Scalar | None) -> Scalar:
-    """A value that nobody rounded is cut short, so long as it still differs from the new one."""
-    if not isinstance(before, float) or not isinstance(after, int | float):
-        return before
-    if float(f"{before:.{_MOST_DIGITS}g}") == before:
-        return before
-    return rounded(before, max(4, digits_to_tell_apart(before, [after])))
+def readable(value: float, others: Sequence[object]) -> float:
+    """A value that nobody rounded is cut short, so long as it still differs from the others."""
+    if not isinstance(value, float) or float(f"{value:.{_MOST_DIGITS}g}") == value:
+        return value
+    numbers = [each for each in others if isinstance(each, int | float)]
+    return rounded(value, max(4, digits_to_tell_apart(value, numbers)))
 
 
 class Move(Frozen):
@@ -96,7 +95,8 @@ class Move(Frozen):
         if self.before is None:
             return f"set {self.label} to {self.written(self.after)}{self._leeway()}"
         verb = "move" if self.kind == "date" else _VERBS[self.direction]
-        before = self.written(_readable(self.before, self.after))
+        own = readable(self.before, [self.after]) if isinstance(self.before, float) else self.before
+        before = self.written(own)
         after = self.written(self.after, again=self.meaning.name_of(self.before) is None)
         return f"{verb} {self.label} from {before} to {after}{self._leeway()}"
 

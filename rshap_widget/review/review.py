@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError, Worded, unknown
+from rshap_widget.errors import ConflictError, InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.results.explanation import Explanation
@@ -489,7 +489,7 @@ class Review(PublicNames):
         ['Why?', 'Fine.']
         """
         if not self.follows(other):
-            raise storage.ConflictError(
+            raise ConflictError(
                 Worded(
                     "The other copy has other choices or results. See them with diff(), or save "
                     "under a new name.",
@@ -563,7 +563,7 @@ class Review(PublicNames):
         except storage.ReviewFileError:
             stored = None
         if stored not in self._lineage:
-            raise storage.ConflictError(
+            raise ConflictError(
                 Worded(
                     f"{path.name} has changed since this review was opened, or never was its file, "
                     "so it was not overwritten. Use merge(Review.load(path)), another name, or "

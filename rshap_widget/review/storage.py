@@ -21,10 +21,6 @@ class ReviewFileError(InputError):
     """A file cannot be read as a review."""
 
 
-class ConflictError(InputError, FileExistsError):
-    """Saving would overwrite somebody's work."""
-
-
 def _refuse_constant(name: str) -> NoReturn:
     raise InputError(f"It is damaged: it holds {name}, where a review has a number or null.")
 

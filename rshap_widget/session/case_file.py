@@ -5,14 +5,14 @@ from itertools import count
 from pathlib import Path
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError
+from rshap_widget.errors import ConflictError, InputError
 from rshap_widget.review import files, storage
 from rshap_widget.review.choices import row_labels
 from rshap_widget.review.record import FORMAT_VERSION, Case
 from rshap_widget.review.review import Review
 
 
-class TakenError(storage.ConflictError):
+class TakenError(ConflictError):
     """A name is in use. The user can open that file, or save under the free name."""
 
     def __init__(self, path: Path, why: str, *, can_open: bool = True) -> None:

@@ -3,6 +3,7 @@
 Numbers are themselves, flags 0 and 1, dates and durations microseconds, categories codes.
 """
 
+import math
 import sys
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -396,10 +397,10 @@ class Column:
 
     def cell(self, value: float) -> Scalar | None:
         """One value as JSON holds it, with None for every marker of a missing value."""
-        if np.isnan(value):
+        if math.isnan(value):
             return None
         if self.kind == "number":
-            return float(value) if np.isfinite(value) else str(value)
+            return float(value) if math.isfinite(value) else str(value)
         if self.kind == "category":
             cell = self.levels[int(value)]
         elif self.is_numeric and not float(value).is_integer():

@@ -53,13 +53,18 @@ def shown(column: Column, feature: Feature, value: float) -> str:
     return with_unit(column.show(value), None if isinstance(cell, bool | str) else feature.unit)
 
 
-def _one_hot_levels(flags: Floats, players: Players, name: str, meanings: Meanings) -> list[str]:
+def level_names(players: Players, name: str, meanings: Meanings) -> list[str]:
     """A level is called by its name in the group, or else by its column's label."""
     group, levels = players.one_hot[name], players.levels_of(name)
     texts = []
     for position, level in zip(group.positions, levels, strict=True):
         column_label = meanings.of(players.header.names[position]).label
         texts.append(meanings.of(name).name_of(level) or column_label or level)
+    return texts
+
+
+def _one_hot_levels(flags: Floats, players: Players, name: str, meanings: Meanings) -> list[str]:
+    group, texts = players.one_hot[name], level_names(players, name, meanings)
     chosen = np.where(flags.any(axis=1), flags.argmax(axis=1), len(texts))
     named = np.array([*texts, NO_FLAG], dtype=object)[chosen]
     return [str(text) for text in np.where(group.is_level(flags), named, "")]
