@@ -49,6 +49,9 @@ COHORT_ROWS = Limit(
     20_000,
     Worded("Narrow it, or use Explainer.advise.", "Narrow it with a condition."),
 )
+ZIPPED_LETTERS = Limit(
+    "rows for a workbench's zip of letters", 2_000, "Narrow the cohort, or save them from Python."
+)
 WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)
 VIEWERS = Limit("browsers on one workbench", 50, "Run its cell again.")
 REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

@@ -194,4 +194,6 @@ class Hand:
             {"do": "try_values", "values": {self.feature: self.text}},
             {"do": "join", "keeps_work": True},
             {"do": "compare_samplers"},
+            {"do": "letter", "row": self.one(0, 1, 99)},
+            {"do": "zip_letters"},
         ]

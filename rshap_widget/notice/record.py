@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from rshap_widget.arrays import Floats, Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.advice_columns import RowNotes
-from rshap_widget.errors import ModelError
+from rshap_widget.errors import ModelError, Worded
 from rshap_widget.notice.comparison import Comparison
 from rshap_widget.notice.grounds import Reason
 from rshap_widget.notice.remedies import Remedy
@@ -23,7 +24,8 @@ from rshap_widget.results.plans import Plans
 from rshap_widget.wording import names_where
 
 _NO_REASON = "No feature is clearly adverse against this comparison, so the letter names none."
-_NO_ROOM = "The rules that were broken leave no room in the letter for every ground. Raise k."
+_CROWDED = "The rules that were broken leave no room in the letter for every reason."
+_NO_ROOM = Worded(f"{_CROWDED} Raise k.", _CROWDED)
 _MODEL_CHANGED = "Stability is unknown, since the model has changed since the letters were written."
 
 
@@ -51,17 +53,25 @@ class Record:
     remedies: Sequence[Remedy | None]
 
     @locked_cached_property
-    def flags(self) -> dict[str, Any]:
-        """Each names the features that it is about, and is blank where there are none."""
-        protected = [
-            ", ".join(dict.fromkeys(reason.feature for reason in reasons if reason.protected))
-            for reasons in self.reasons
-        ]
+    def _unseen(self) -> Mask:
+        return _unseen_levels(self.rows)
+
+    def _protected(self, row: int) -> list[str]:
+        return list(dict.fromkeys(each.feature for each in self.reasons[row] if each.protected))
+
+    def flagged(self, row: int) -> dict[str, list[str]]:
+        """The features that each of one row's flags is about."""
         return {
-            "protected": np.array(protected, dtype=object),
-            "hidden": names_where(self.scored.matched, self.rows.model.players.names),
-            "unseen": names_where(_unseen_levels(self.rows), self.rows.table.names),
+            "protected": self._protected(row),
+            "hidden": list(compress(self.rows.model.players.names, self.scored.matched[row])),
+            "unseen": list(compress(self.rows.table.names, self._unseen[row])),
         }
+
+    @locked_cached_property
+    def flags(self) -> dict[str, list[str]]:
+        """The same as columns of text, which is blank where there are none."""
+        by_row = [self.flagged(row) for row in range(len(self.rows))]
+        return {flag: [", ".join(each[flag]) for each in by_row] for flag in by_row[0]}
 
     @property
     def gives_no_reason(self) -> Mask:

@@ -13,6 +13,7 @@ from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer
 from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.candidates import candidate_rows
+from rshap_widget.ui.views.letter import letter_reply
 from rshap_widget.ui.views.plan import try_values
 from rshap_widget.ui.views.results import suggestions_view
 from rshap_widget.ui.views.rows import RowFinder, RowPage
@@ -103,6 +104,8 @@ def answer(
         case do.TryValues():
             state = session.state
             return {"tried": try_values(command, state, session.explained(state), session.profiles)}
+        case do.ShowLetter() | do.ZipLetters():
+            return letter_reply(session, command)
         case do.Fetch():
             return {"text": _fetch(session, viewer, command.do)}
         case (

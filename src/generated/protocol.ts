@@ -39,6 +39,8 @@ export interface Request {
     | FindRows
     | FindLevels
     | Suggest
+    | ShowLetter
+    | ZipLetters
     | Fetch;
   gesture: string | null;
   browser: string;
@@ -389,6 +391,13 @@ export interface Suggest {
   within?: string | null;
   vary?: string[];
 }
+export interface ShowLetter {
+  do: "letter";
+  row?: number;
+}
+export interface ZipLetters {
+  do: "zip_letters";
+}
 export interface Fetch {
   do: "code" | "report" | "file" | "compare_samplers" | "verify";
 }
@@ -401,6 +410,7 @@ export interface Reply {
   levels: Levels | null;
   suggestions: Suggestions | null;
   tried: Tried | null;
+  letter: LetterView | null;
   taken: Taken | null;
   readings: Reading[];
   place: "" | "candidates" | "plan" | "graph" | "decision" | "settings" | "review";
@@ -450,6 +460,18 @@ export interface Tried {
   meets_goal: boolean;
   text: string;
   notes: string[];
+}
+export interface LetterView {
+  row: number;
+  n_rows: number;
+  label: string;
+  why_none: string;
+  is_refused: boolean;
+  text: string;
+  html: string;
+  file: string;
+  flags: string[];
+  remarks: string[];
 }
 /**
  * With a refusal to save: the file that is in the way, and a name that is free.

@@ -4,11 +4,14 @@ import { type Seat, useTrait } from "../bridge";
 import type { Command, Send } from "../commands";
 import { useAttempt, withdraw } from "../controls/attempt";
 import { Segments } from "../controls/choices";
+import { LetterDrawer } from "../letter/LetterDrawer";
 import { type Names, useSaving } from "../review/saving";
 import { RowTable } from "../rows/RowTable";
 import { Builder } from "../subspace/Builder";
 import { CodeDrawer } from "./CodeDrawer";
 import { FUNCTIONS } from "./Settings";
+
+type Drawer = "rows" | "code" | "letter";
 
 interface Props {
   seat: Seat;
@@ -33,10 +36,10 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
   const file = useTrait(seat, "file");
   const { run, said } = useAttempt();
   const saving = useSaving(file, send, names);
-  const [drawer, setDrawer] = useState<"rows" | "code" | null>(null);
+  const [drawer, setDrawer] = useState<Drawer | null>(null);
   const [browsing, setBrowsing] = useState(false);
   const act = (command: Command): Promise<unknown> => run(send(command));
-  const toggle = (name: "rows" | "code"): void => setDrawer(drawer === name ? null : name);
+  const toggle = (name: Drawer): void => setDrawer(drawer === name ? null : name);
 
   async function travel(way: "undo" | "redo"): Promise<void> {
     const reply = await run(send({ do: way }));
@@ -110,6 +113,13 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
           >
             ↷
           </button>
+          <button
+            type="button"
+            aria-expanded={drawer === "letter"}
+            onClick={() => toggle("letter")}
+          >
+            Letter
+          </button>
           <button type="button" aria-expanded={drawer === "code"} onClick={() => toggle("code")}>
             Code
           </button>
@@ -160,6 +170,7 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
           )}
         </div>
       )}
+      {drawer === "letter" && <LetterDrawer send={send} />}
       {drawer === "code" && <CodeDrawer send={send} />}
     </div>
   );

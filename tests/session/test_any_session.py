@@ -38,7 +38,8 @@ def model(x):
 def explainer_for(session, seed):
     data = NUMBERS if session % 2 else MIXED
     context = {"when": pd.date_range("2020", periods=90)}
-    return rs.Explainer(model, data, context=context, random_state=seed)
+    goal = rs.prediction >= 1 if session % 4 == 2 else None
+    return rs.Explainer(model, data, context=context, goal=goal, random_state=seed)
 
 
 def check_screen(sees, explanation):

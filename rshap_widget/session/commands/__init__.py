@@ -32,6 +32,7 @@ from rshap_widget.session.commands.graph import (
     SetArrow,
     SetConfounded,
 )
+from rshap_widget.session.commands.letter import ShowLetter, ZipLetters
 from rshap_widget.session.commands.plan import (
     AdoptRegion,
     Allow,
@@ -140,6 +141,7 @@ __all__ = [
     "SetSettings",
     "SetUtility",
     "SetValueFunction",
+    "ShowLetter",
     "Sign",
     "SubspaceEdit",
     "Suggest",
@@ -148,6 +150,7 @@ __all__ = [
     "UpdateDecision",
     "UseCohort",
     "WriteCondition",
+    "ZipLetters",
 ]
 
 Edit: TypeAlias = (
@@ -182,6 +185,8 @@ AnyCommand: TypeAlias = Annotated[
     | FindRows
     | FindLevels
     | Suggest
+    | ShowLetter
+    | ZipLetters
     | Fetch,
     Field(discriminator="do"),
 ]

@@ -15,6 +15,7 @@ from rshap_widget.session.parsing.ambiguity import Reading
 from rshap_widget.session.plan_mismatch import Mismatch
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.views.decision import ProspectView, prospects
+from rshap_widget.ui.views.letter import LetterView
 from rshap_widget.ui.views.plan import Tried, plan_sentences
 from rshap_widget.ui.views.plan_and_decision import (
     difference_in_words,
@@ -84,6 +85,7 @@ class Reply(Frozen):
     levels: Levels | None = None
     suggestions: Suggestions | None = None
     tried: Tried | None = None
+    letter: LetterView | None = None
     taken: Taken | None = None
     readings: tuple[Reading, ...] = ()
     """With an error: the ways in which the command could be read."""
