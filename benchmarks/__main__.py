@@ -15,6 +15,7 @@ SUITES = (
     "plan_search",
     "points",
     "notices",
+    "weights",
     "scale",
     "screen",
 )

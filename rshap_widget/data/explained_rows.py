@@ -48,7 +48,9 @@ class ExplainedRows(Rows):
         self._looked_up: Cache[tuple[Column, Floats]] = Cache(64)
 
     @classmethod
-    def read(cls, dataset: Dataset, rows: Any, *, frugal: bool = False) -> "ExplainedRows":
+    def read(
+        cls, dataset: Dataset, rows: Any, *, frugal: bool = False, weights: Floats | None = None
+    ) -> "ExplainedRows":
         """Read a table or one row, once the model has shown that it is still the same.
 
         Under ``frugal``, showing that takes one evaluation beyond those of the rows.
@@ -67,7 +69,9 @@ class ExplainedRows(Rows):
         if brought:
             context = read_like(frame, named, brought, "rows")
         scores = model.confirm(table, model.score(table), frugal=frugal)
-        return cls(dataset, table, scores, frame.index, context, labelled=has_labels(rows))
+        return cls(
+            dataset, table, scores, frame.index, context, labelled=has_labels(rows), weights=weights
+        )
 
     @classmethod
     def at(cls, dataset: Dataset, positions: Ints) -> "ExplainedRows":

@@ -178,7 +178,9 @@ class ReferenceResolver:
         if not isinstance(value_function, Marginal):
             choices = value_function.samplers
             size = len(np.unique(model.players.of_column[held]))
-            sampler = self.samplers.on(choices[min(size, len(choices)) - 1], model.data)
+            data = self.dataset.counted()
+            choice = choices[min(size, len(choices)) - 1]
+            sampler = self.samplers.on(choice, data.table, data.weights)
             causes = Causes.behind(value_function, model.players)
             draw_responses(values, held, sampler, causes, self.seed)
         return Rows(model, own.table.holding(values), made_from=self.dataset)

@@ -63,7 +63,16 @@ class Rows:
     def _found_weights(self) -> Floats | None:
         return None if self._made_from is None else self._made_from.weights
 
-    @property
+    @locked_cached_property
+    def relative_weights(self) -> Floats | None:
+        """With a mean of 1, so that a mean is a weighted sum over the number of rows."""
+        return None if self.weights is None else weighted.relative(self.weights, len(self))
+
+    @locked_cached_property
+    def mean_prediction(self) -> float:
+        return float(weighted.mean(self.predictions, self.weights))
+
+    @locked_cached_property
     def effective_size(self) -> float:
         """How many rows of equal weight would give as steady a mean (Kish)."""
         return weighted.effective_size(self.weights, len(self))

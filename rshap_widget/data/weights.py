@@ -83,10 +83,11 @@ def read_weights(
     weights = checked_weights(cells, index)
     if not weights.any():
         raise InputError("weights are all zero, so no row would count.")
+    weights[weights < weights.max() / _LARGEST] = 0  # Their shares would round to nothing.
     return None if (weights == 1).all() else weights
 
 
-def fingerprint(weights: Floats | None) -> str | None:
+def fingerprint_of(weights: Floats | None) -> str | None:
     if weights is None:
         return None
     return hashlib.sha256(weights.astype("<f8").data).hexdigest()[:32]

@@ -51,7 +51,7 @@ class Core(ABC):
 
         ``players`` gives each feature's player, or ``NO_PLAYER``.
         Bit j of a coalition's number is set where player j takes the row's value. A row may be
-        yielded several times, with a part of the reference each time.
+        yielded several times, with the next part of the reference each time.
         """
 
     def is_stepwise(self, _feature: int) -> bool:

@@ -76,11 +76,19 @@ class Rbf(Core):
         owned = [players == player for player in [*range(count), NO_PLAYER]]
         return np.array([self._nearness(self._vectors[own, vectors], points[own]) for own in owned])
 
-    def worth(self, rows: Features, reference: Features, players: Ints, count: int) -> Floats:
+    def worth(
+        self,
+        rows: Features,
+        reference: Features,
+        players: Ints,
+        count: int,
+        row_weights: Floats | None = None,
+    ) -> Floats:
         """Each coalition's margin averaged over the reference, as rows by coalitions.
 
         A coalition's number is cut into its low and its high bits, so that the mean over the
         reference is a matrix product, and no array has an axis for all coalitions and all rows.
+        ``row_weights`` are the reference's, with a mean of 1.
         """
         low, high = slice(0, count // 2), slice(count // 2, count)
         total = np.zeros((rows.shape[1], 1 << count))
@@ -89,6 +97,8 @@ class Rbf(Core):
             means: Floats = np.zeros(1)  # Grows to vectors by high bits by low bits.
             for part in batches(reference.shape[1], step):
                 factors = self._factors(vectors, reference[:, part], players, count)
+                if row_weights is not None:
+                    factors[NO_PLAYER] *= row_weights[part]
                 absent_low = _over_absent(factors[low], factors[NO_PLAYER])
                 absent_high = _over_absent(factors[high])
                 means = means + absent_high.transpose(1, 0, 2) @ absent_low.transpose(1, 2, 0)

@@ -40,7 +40,7 @@ class Planner:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.catalogue = Catalogue(dataset)
-        self.mechanisms = Mechanisms(dataset.model.data, dataset.model.players)
+        self.mechanisms = Mechanisms(dataset.model.data, dataset.model.players, dataset.weights)
         self.pair_rules = PairRules(dataset, self.catalogue)
         self._further_models: Cache[Model] = Cache(32)
         self._cells: Cache[Cells] = Cache(256)

@@ -15,7 +15,8 @@ def bar(explanation: Explanation, options: Options) -> Chart:
         label = effects.effect_label(explanation)
     else:
         values = effects.mean_sizes(explanation)
-        label = f"mean size of the {effects.effect_label(explanation)}"
+        mean = effects.mean_name(explanation, effects.rows_with_values(explanation))
+        label = f"{mean} size of the {effects.effect_label(explanation)}"
 
     order = effects.largest_first(values)
     shown, folded = effects.shown_and_folded(order, options.max_features)

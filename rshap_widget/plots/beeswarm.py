@@ -62,6 +62,7 @@ def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> 
     label = effects.effect_label(explanation)
     if len(drawn) < len(explanation):
         label += f" ({len(drawn):,} of {len(explanation):,} rows)"
+    mean = effects.mean_name(explanation, rows)
     lanes = effects.lanes_of(explanation, features, options)
     chart = Chart(
         Axis(label),
@@ -69,16 +70,16 @@ def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> 
         points=_points(explanation, drawn, features),
         x_rules=[0],
         folded=len(explanation.players) - len(features),
-        headings=["feature", "mean", "mean size"],
+        headings=["feature", mean, f"{mean} size"],
     )
     if chart.shading is not None and np.isnan(chart.shading.shares).any():
         chart.legend["no order"] = NEUTRAL
     if chart.folded:
         chart.caption = f"The {len(features)} largest of {len(explanation.players)} features."
-    for feature in effects.largest_first(effects.mean_sizes(explanation)):
+    means, sizes = explanation.mean_over(rows, explanation.values), effects.mean_sizes(explanation)
+    for feature in effects.largest_first(sizes):
         name = explanation.label(feature)
-        values = explanation.values[rows, feature]
-        cells = [name, number(values.mean(), 5, signed=True), number(np.abs(values).mean(), 5)]
+        cells = [name, number(means[feature], 5, signed=True), number(sizes[feature], 5)]
         chart.table.append(TableRow(cells, explanation.players.names[feature]))
     return chart
 

@@ -29,18 +29,25 @@ def rows_with_values(explanation: Explanation) -> Ints:
 
 
 def mean_effects(explanation: Explanation, rows: Ints) -> Effects:
-    errors = explanation.standard_errors[rows]
+    errors = explanation.standard_errors
     if explanation.reference_errors is not None:
-        errors = np.hypot(errors, explanation.reference_errors[rows])
+        errors = np.hypot(errors, explanation.reference_errors)
     return Effects(
-        values=explanation.values[rows].mean(axis=0),
-        margins=_STANDARD_ERRORS_IN_MARGIN * errors.mean(axis=0),
+        values=explanation.mean_over(rows, explanation.values),
+        margins=_STANDARD_ERRORS_IN_MARGIN * explanation.mean_over(rows, errors),
     )
 
 
 def mean_sizes(explanation: Explanation) -> Floats:
     """Each feature's mean absolute value."""
-    return np.asarray(np.abs(explanation.values[rows_with_values(explanation)]).mean(axis=0))
+    return np.asarray(
+        explanation.mean_over(rows_with_values(explanation), np.abs(explanation.values))
+    )
+
+
+def mean_name(explanation: Explanation, rows: Ints) -> str:
+    """What to call a mean over these rows."""
+    return "weighted mean" if explanation.is_weighted(rows) else "mean"
 
 
 def largest_first(values: Floats) -> Ints:

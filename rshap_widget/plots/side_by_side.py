@@ -39,9 +39,10 @@ def _axis(first: Explanation, rows: Ints) -> Axis:
     label = effects.effect_label(first)
     if len(first) == 1:
         return Axis(label)
+    mean = effects.mean_name(first, rows)
     if len(rows) == len(first):
-        return Axis(f"mean {label}")
-    return Axis(f"mean {label} ({len(rows):,} of {len(first):,} rows)")
+        return Axis(f"{mean} {label}")
+    return Axis(f"{mean} {label} ({len(rows):,} of {len(first):,} rows)")
 
 
 def side_by_side(series: Mapping[str, Explanation], options: Options) -> Chart:

@@ -86,10 +86,12 @@ def _without_rounding(value: float, level: float) -> float:
     return 0.0 if level + value == level else value
 
 
-def _reference_name(sizes: Ints) -> str:
+def _reference_name(explanation: Explanation, rows: Ints) -> str:
+    sizes = explanation.n_reference[rows]
+    mean = "mean" if explanation.effective_sizes is None else "weighted mean"
     if sizes.min() == sizes.max():
-        return f"mean of {counted(sizes[0], 'row')}"
-    return "reference mean"
+        return f"{mean} of {counted(sizes[0], 'row')}"
+    return f"reference {mean}"
 
 
 def _add_level(chart: Chart, y: int, name: str, level: float, digits: int = 3) -> None:
@@ -105,9 +107,10 @@ def _cut_off_names(count: int) -> list[str]:
 
 def _last_name(explanation: Explanation, rows: Ints, options: Options) -> str:
     if options.row is None and len(explanation) > 1:
+        mean = effects.mean_name(explanation, rows)
         if len(rows) < len(explanation):
-            return f"mean of {len(rows):,} of these {len(explanation):,}"
-        return f"mean of these {len(rows):,}"
+            return f"{mean} of {len(rows):,} of these {len(explanation):,}"
+        return f"{mean} of these {len(rows):,}"
     meets_goal = explanation.standing.meets_goal
     if meets_goal is None or explanation.meanings.outcomes is None:
         return "this row"
@@ -128,7 +131,7 @@ def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
 def waterfall(explanation: Explanation, options: Options) -> Chart:
     rows = _rows(explanation, options.row)
     steps, n_folded = _steps(explanation, rows, options)
-    first_name = _reference_name(explanation.n_reference[rows])
+    first_name = _reference_name(explanation, rows)
     last_name = _last_name(explanation, rows, options)
     cut_offs = explanation.standing.cut_offs
     cut_off_names = _cut_off_names(len(cut_offs))
@@ -147,7 +150,7 @@ def waterfall(explanation: Explanation, options: Options) -> Chart:
     )
     if len(rows) == 1:
         chart.headings.append("this row")
-    level = float(explanation.base_values[rows].mean())
+    level = float(explanation.mean_over(rows, explanation.base_values))
     _add_level(chart, 0, first_name, level)
     _add_numbers(chart, explanation, rows, level)
     for y, step in enumerate(steps, start=1):
@@ -156,7 +159,7 @@ def waterfall(explanation: Explanation, options: Options) -> Chart:
     last = len(steps) + 1
     chart.segments.append(Segment((level, level), (last - 1, last)))
     # The sum of the steps carries rounding, which must not part a row from a cut-off that it is on.
-    own = float(explanation.predictions[rows].mean())
+    own = float(explanation.mean_over(rows, explanation.predictions))
     digits = digits_to_tell_apart(own, cut_offs)
     if explanation.meanings.in_points:
         level = own

@@ -146,3 +146,5 @@ class Setup(Frozen):
     context: dict[str, str]
     predictions: tuple[float, ...]
     prediction_size: float
+    weights: str | None = None
+    """The fingerprint of the data's weights, if it has any."""

@@ -22,6 +22,7 @@ from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import display, leaders, reasons, summary
 from rshap_widget.results.origin import Origin
 from rshap_widget.results.plan import beside
+from rshap_widget.table import weighted
 from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -50,7 +51,7 @@ class Explanation(PublicNames):
     values : ndarray of shape (rows, features)
         What each feature adds to each prediction. NaN in a row that `failed`.
     base_values : ndarray of shape (rows,)
-        The mean prediction over each row's reference.
+        The mean prediction over each row's reference, by its weights if it has any.
     predictions : ndarray of shape (rows,)
         The model's output for each row, on the explainer's scale.
     standard_errors : ndarray of shape (rows, features)
@@ -60,7 +61,7 @@ class Explanation(PublicNames):
     converged : ndarray of shape (rows,)
         Whether the standard errors met the tolerance before the budget ran out.
     n_reference : ndarray of shape (rows,)
-        The number of rows in each row's reference.
+        The number of rows in each row's reference, whatever they weigh.
     matched : ndarray of shape (rows, features)
         Where the whole reference has the row's own value, and so hides the feature.
     extrapolated : ndarray of shape (rows, features)
@@ -143,6 +144,10 @@ class Explanation(PublicNames):
     """The goal of the decision that this explanation was computed for."""
     is_final: bool = True
     """False for the early estimates that a workbench shows."""
+    effective_sizes: Floats | None = None
+    """Of each row's reference (Kish), if references have weights."""
+    weights: Floats | None = None
+    """Of the explained rows, for means over them."""
     _by_goal: dict[Condition, Explanation] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -180,6 +185,14 @@ class Explanation(PublicNames):
     def always_matched(self) -> Mask:
         """By feature: whether the reference matches every row that has values."""
         return np.asarray(self.matched[self.n_reference > 0].all(axis=0))
+
+    def mean_over(self, rows: Any, values: Floats) -> Any:
+        """The mean over some of the rows, by their weights. ``values`` has an entry for all."""
+        return weighted.mean(values[rows], weighted.take(self.weights, rows))
+
+    def is_weighted(self, rows: Any) -> bool:
+        """Whether a mean over these rows is other than their plain mean."""
+        return self.weights is not None and bool(np.ptp(self.weights[rows]))
 
     def toward(self, goal: Condition) -> Explanation:
         """The same values, for a person with this goal."""
@@ -433,7 +446,8 @@ class Explanation(PublicNames):
         """How many rows the reference has, in words. Rows with no reference are left out."""
         sizes = self.n_reference[self.n_reference > 0]
         fewest, most = int(sizes.min()), int(sizes.max())
-        return counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
+        row = "row" if self.effective_sizes is None else "weighted row"
+        return counted(most, row) if fewest == most else f"{fewest:,} to {most:,} {row}s"
 
     def summary(self, against: str = "") -> str:
         """Say what was found, in one sentence.

@@ -4,9 +4,10 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from rshap_widget.arrays import Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import Worded, quoted, screen_wording
 from rshap_widget.question.question import Settings
+from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.question.words import OWN_WORDS, Words
 from rshap_widget.table.causes import Causes
@@ -14,7 +15,11 @@ from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 from rshap_widget.wording import counted
 
-NoteKind: TypeAlias = Literal["empty", "budget", "unseen level", "left out", "extrapolation"]
+NoteKind: TypeAlias = Literal[
+    "empty", "budget", "unseen level", "left out", "extrapolation", "weights"
+]
+_MUCH_SMALLER = 0.5
+_FEW_ROWS = 30
 
 
 class Note(Worded):
@@ -70,6 +75,34 @@ def features_left_out(settings: Settings, players: Players, words: Words = OWN_W
         for opening, columns in left_out.items()
         if columns.any()
     ]
+
+
+def uneven_weights(sizes: Ints, effective_sizes: Floats) -> list[Note]:
+    """A note on the smallest of the references whose effective size is far below their size."""
+    uneven = np.flatnonzero(effective_sizes < _MUCH_SMALLER * sizes)
+    if not len(uneven):
+        return []
+    row = uneven[effective_sizes[uneven].argmin()]
+    whose = "the reference's" if np.ptp(effective_sizes[sizes > 0]) == 0 else "one reference's"
+    text = (
+        f"The weights are uneven: {whose} {sizes[row]:,} rows give means only as steady as "
+        f"{counted(round(effective_sizes[row]), 'row')} of equal weight would."
+    )
+    return [Note(text, "weights")]
+
+
+def few_nearest(reference: object, sizes: Ints) -> list[Note]:
+    """Heavy weights fill ``just_passing`` with far fewer rows than were asked for."""
+    if not isinstance(reference, Subspace) or reference.nearest is None:
+        return []
+    most = int(sizes.max())
+    if most >= min(_FEW_ROWS, _MUCH_SMALLER * reference.nearest.n):
+        return []
+    text = (
+        f"The {reference.nearest.n:,} nearest rows are counted by their weights, and the "
+        f"reference has no more than {counted(most, 'real row')}."
+    )
+    return [Note(text, "weights")]
 
 
 def extrapolation(features: list[str]) -> Note:

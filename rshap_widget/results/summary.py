@@ -1,6 +1,7 @@
 """An explanation in one sentence."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,12 +19,13 @@ _LEAST_SHARE_OF_THE_SPREAD = 0.1
 def finding(explanation: "Explanation") -> str:
     """The explained rows' prediction, the reference's, and the features that part them most."""
     done = explanation.n_reference > 0
-    values, errors = explanation.values[done], explanation.standard_errors[done].mean(axis=0)
-    own, base = explanation.predictions[done].mean(), explanation.base_values[done].mean()
-    rounding = leaders.rounding(explanation.predictions[done], values)
+    mean = partial(explanation.mean_over, done)
+    errors = mean(explanation.standard_errors)
+    own, base = mean(explanation.predictions), mean(explanation.base_values)
+    rounding = leaders.rounding(explanation.predictions[done], explanation.values[done])
     if abs(own - base) <= rounding:
         # The mean values cancel, so their signs say nothing.
-        sizes = np.abs(values).mean(axis=0)
+        sizes = mean(np.abs(explanation.values))
         named = leaders.leaders(sizes, errors, rounding)
         named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
         digits = _digits(explanation, own, explanation.standing.cut_offs)
@@ -32,7 +34,7 @@ def finding(explanation: "Explanation") -> str:
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
         )
         return f"{level}, the same as theirs{_clause(explanation, named, 'move', what)}"
-    named = leaders.leaders(np.sign(own - base) * values.mean(axis=0), errors, rounding)
+    named = leaders.leaders(np.sign(own - base) * mean(explanation.values), errors, rounding)
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
     cut_offs = explanation.standing.cut_offs
     digits = _digits(explanation, own, [base, *cut_offs])
@@ -76,9 +78,10 @@ def _level(explanation: "Explanation", figure: str) -> str:
         return f"this row's prediction is {figure}"
     if count == 1:
         return f"the prediction of the one row with values is {figure}"
+    rows = "weighted rows" if explanation.is_weighted(explanation.n_reference > 0) else "rows"
     if explanation.failed:
-        return f"the {count:,} rows with values average {figure}"
-    return f"these {count:,} rows average {figure}"
+        return f"the {count:,} {rows} with values average {figure}"
+    return f"these {count:,} {rows} average {figure}"
 
 
 def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) -> str:

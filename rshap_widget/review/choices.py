@@ -135,6 +135,8 @@ def _model(setup: Setup) -> dict[str, str]:
         listed["Scale"] = setup.scale.in_words()
     for name, columns in setup.groups.items():
         listed[f"Group {name!r}"] = ", ".join(columns)
+    if setup.weights is not None:
+        listed["Weights"] = f"each row counts by its weight (fingerprint {setup.weights[:8]})"
     return listed
 
 

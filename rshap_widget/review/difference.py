@@ -8,6 +8,7 @@ import pandas as pd
 
 from rshap_widget.public import PublicNames
 from rshap_widget.results.entry import Entry
+from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.choices import choices_to_compare
 from rshap_widget.review.mismatches import ROUNDING
 from rshap_widget.review.record import Case
@@ -90,10 +91,23 @@ def _choice_changes(first: Case, second: Case, changed_by: Mapping[str, str]) ->
         yield _choice_change(name, before.get(name), after.get(name)) + by
     if not changed and first.inquiry.model_dump() != second.inquiry.model_dump():
         yield "The questions differ in the order of the candidates, a long list or a far decimal."
-    if first.rows != second.rows and "Rows explained" not in changed:
+    same_rows = first.rows.replace(weights=None) == second.rows.replace(weights=None)
+    if not same_rows and "Rows explained" not in changed:
         yield "The explained rows hold other values."
+    same_data = first.setup.weights == second.setup.weights
+    if same_rows and same_data and first.rows.weights != second.rows.weights:
+        yield "The explained rows have other weights."
     yield from (f"Data: {line}" for line in data_differences(first.setup, second.setup))
     yield from (f"Model: {line}" for line in model_differences(first.setup, second.setup))
+
+
+def _mean_values(explanation: Explanation) -> pd.Series:
+    means = explanation.mean_over(explanation.n_reference > 0, explanation.values)
+    return pd.Series(means, explanation.feature_names)
+
+
+def _mean_prediction(explanation: Explanation) -> float:
+    return float(explanation.mean_over(slice(None), explanation.predictions))
 
 
 def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
@@ -105,8 +119,8 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
     if not np.isclose(before.reward, after.reward, rtol=1e-9, atol=0, equal_nan=True):
         yield f"{name}: reward {number(before.reward, 4)} ⟶ {number(after.reward, 4)}"
     means = {
-        "old": before.explanation.to_frame().mean(),
-        "new": after.explanation.to_frame().mean(),
+        "old": _mean_values(before.explanation),
+        "new": _mean_values(after.explanation),
     }
     values = pd.concat(means, axis=1).fillna(0)
     moves = (values["new"] - values["old"]).abs().sort_values(ascending=False, kind="stable")
@@ -118,7 +132,7 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
 def _effects(first: Case, second: Case) -> Iterator[str]:
     before, after = ranking_of(first), ranking_of(second)
     size = first.setup.prediction_size
-    old, new = (float(np.mean(case.results[0].predictions)) for case in (first, second))
+    old, new = (_mean_prediction(ranking.best.explanation) for ranking in (before, after))
     if abs(new - old) > ROUNDING * size:
         yield f"Prediction: {number(old, 4)} ⟶ {number(new, 4)}"
     if before.finding != after.finding:

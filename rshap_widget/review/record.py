@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Final, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -20,6 +20,7 @@ from rshap_widget.results.plan import Plan
 
 FORMAT_VERSION: Final = 2
 Numbers = tuple[float | None, ...]
+Weight = Annotated[float, Field(ge=0, le=1e100)]
 Marks = dict[str, tuple[int, ...]]
 """For each feature that is marked in any row, the positions of those rows."""
 
@@ -30,6 +31,8 @@ class StoredRows(Frozen):
     labels: tuple[Scalar, ...] = Field(min_length=1)
     features: dict[str, tuple[Scalar | None, ...]]
     context: dict[str, tuple[Scalar | None, ...]] = {}
+    weights: tuple[Weight, ...] | None = None
+    """For means over several rows, where the data has weights."""
 
 
 class Result(Frozen):
@@ -49,6 +52,8 @@ class Result(Frozen):
     failed: dict[int, str]
     notes: tuple[str, ...]
     appraisal: Appraisal
+    effective_sizes: tuple[float, ...] | None = None
+    """Of each row's reference, where it has weights."""
 
 
 class Dropped(Frozen):
@@ -115,7 +120,8 @@ class Case(Frozen):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         count = len(self.rows.labels)
-        if any(len(cells) != count for cells in (self.rows.features | self.rows.context).values()):
+        columns = [*(self.rows.features | self.rows.context).values(), self.rows.weights]
+        if any(cells is not None and len(cells) != count for cells in columns):
             raise InputError("The columns of its rows differ in length.")
         wording = self.wording
         if wording and wording.meets_goal is not None and len(wording.meets_goal) != count:
@@ -138,6 +144,8 @@ def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:
     optional = (result.values, result.standard_errors, result.reference_errors)
     tables = [table for table in optional if table is not None]
     by_row = [*tables, result.predictions, result.base_values, result.n_reference, result.converged]
+    if result.effective_sizes is not None:
+        by_row.append(result.effective_sizes)
     marks = [*result.matched.items(), *result.extrapolated.items()]
     return (
         all(len(each) == count for each in by_row)

@@ -10,6 +10,9 @@ import pandas as pd
 
 from rshap_widget import limits
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.data.explained_rows import ExplainedRows
+from rshap_widget.data.weights import fingerprint_of
 from rshap_widget.errors import InputError
 from rshap_widget.question.frozen import Scalar, scalar
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
@@ -118,6 +121,7 @@ def rows_of(explanation: Explanation, question: Question) -> StoredRows:
         labels=[stored_label(label) for label in explanation.index],
         features=cells(explanation.rows),
         context=_needed_context(explanation, question),
+        weights=_nulled(explanation.weights),
     )
 
 
@@ -139,6 +143,7 @@ def _result(entry: Entry) -> Result:
         failed=found.failed,
         notes=found.notes,
         appraisal=entry.appraisal,
+        effective_sizes=_nulled(found.effective_sizes),
     )
 
 
@@ -201,6 +206,18 @@ def frame_of(rows: StoredRows) -> pd.DataFrame:
     return pd.DataFrame(columns, index=list(rows.labels), dtype=object)
 
 
+def _as_floats(numbers: tuple[float, ...] | None) -> Floats | None:
+    return None if numbers is None else np.array(numbers, dtype=float)
+
+
+def explained_rows_of(case: Case, dataset: Dataset) -> ExplainedRows:
+    """The stored rows, read again. Beside other weights than the case's, theirs are looked up."""
+    weights = None
+    if case.setup.weights == fingerprint_of(dataset.weights):
+        weights = _as_floats(case.rows.weights)
+    return ExplainedRows.read(dataset, frame_of(case.rows), weights=weights)
+
+
 def as_array(table: tuple[Numbers, ...] | None, order: list[int]) -> Floats | None:
     """A stored table of rows by features, with the features in ``order``."""
     return None if table is None else np.array(table, dtype=float)[:, order]
@@ -244,6 +261,8 @@ def ranking_of(case: Case) -> Ranking:
             meanings=case.meanings,
             standing=_standing(case.wording),
             goal=case.goal,
+            effective_sizes=_as_floats(result.effective_sizes),
+            weights=_as_floats(case.rows.weights),
         )
         entries.append(Entry(result.name, explanation, result.appraisal, case.inquiry.decision))
     return Ranking(tuple(entries), case.failed, case.inquiry)

@@ -21,10 +21,10 @@ from rshap_widget.review.improvements import Improvements, as_format_1_holds, re
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
 from rshap_widget.review.plans import ask_again, plan_mismatches, stored_plans
 from rshap_widget.review.record import Case
-from rshap_widget.review.recording import case_of, frame_of, stored_label
+from rshap_widget.review.recording import case_of, explained_rows_of, stored_label
 from rshap_widget.table.column import Column
 
-_OF_THE_DATA = {"n_rows", "data", "context"}
+_OF_THE_DATA = {"n_rows", "data", "context", "weights"}
 _OF_THE_PREDICTIONS = {"predictions", "prediction_size"}
 # A model is known by its predictions, whatever it is called. The seed is taken from the file.
 _NOT_COMPARED = {"model", "seed"}
@@ -103,6 +103,16 @@ def data_differences(then: Setup, now: Setup) -> Iterator[str]:
         yield f"it has the new columns {quoted(new)}."
     if changed:
         yield f"it differs in {quoted(changed)}."
+    if then.weights != now.weights:
+        yield _other_weights(then, now)
+
+
+def _other_weights(then: Setup, now: Setup) -> str:
+    if then.weights is None:
+        return "it has weights, and had none."
+    if now.weights is None:
+        return "it has no weights, and had some."
+    return "it has other weights."
 
 
 def model_differences(then: Setup, now: Setup) -> Iterator[str]:
@@ -244,7 +254,7 @@ def _check_results(
     data = tuple(data_differences(case.setup, setup))
     model = tuple(model_differences(case.setup, setup))
     try:
-        explained = ExplainedRows.read(dataset, frame_of(case.rows))
+        explained = explained_rows_of(case, dataset)
         predictions = explained.predictions
         if not model and not _same_predictions(case.results[0].predictions, predictions, setup):
             model = ("its predictions for the explained rows have changed.",)

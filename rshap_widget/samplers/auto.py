@@ -10,7 +10,8 @@ from rshap_widget.samplers.blocks import independent_blocks
 from rshap_widget.samplers.latent import MOST_FITS, Block, LatentSampler
 from rshap_widget.samplers.marginals import Observed
 from rshap_widget.samplers.mixture import Mixture
-from rshap_widget.samplers.restarts import Restarts, evenly_spaced
+from rshap_widget.samplers.restarts import Restarts, spread_sample
+from rshap_widget.table import weighted
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.table.table import Table
 
@@ -27,19 +28,22 @@ def _restarted(restarts: Restarts, seed: tuple[int, ...], number: int) -> Mixtur
 
 
 class AutoSampler(LatentSampler):
-    def __init__(self, table: Table, seed: int) -> None:
-        super().__init__(table, seed, Observed)
+    def __init__(self, table: Table, seed: int, weights: Floats | None) -> None:
+        super().__init__(table, seed, weights, Observed)
 
-    def _learn_blocks(self, latent: Floats, seed: int) -> list[Block]:
+    def _learn_blocks(self, latent: Floats, weights: Floats | None, seed: int) -> list[Block]:
         levels = self._levels
         limits.SAMPLER_LEVELS.check(int(levels.sum()))
         # In an order of their own, so that the order of the table's rows plays no part.
-        latent = latent[np.argsort(row_hashes(latent), kind="stable")]
-        tested = latent[evenly_spaced(len(latent), _BLOCK_TEST_ROWS)]
+        hashes = row_hashes(latent)
+        order = np.lexsort([hashes] if weights is None else [weights, hashes])
+        latent, weights = latent[order], weighted.take(weights, order)
+        tested, tested_weights = spread_sample(weights, len(latent), _BLOCK_TEST_ROWS)
+        independent = independent_blocks(latent[tested], levels, tested_weights)
         blocks = []
         random_blocks = []
-        for number, variables in enumerate(independent_blocks(tested, levels)):
-            restarts = Restarts(latent[:, variables], levels[variables])
+        for number, variables in enumerate(independent):
+            restarts = Restarts(latent[:, variables], levels[variables], weights)
             width = int((levels[variables] == 0).sum())
             make = partial(_restarted, restarts, (seed, number))
             blocks.append(Block(variables, width, make, is_random=restarts.is_random))

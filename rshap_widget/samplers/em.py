@@ -4,7 +4,8 @@ Rows start in the part of the nearest of some far-apart seeds. Then two steps al
 row among the parts by how well they explain it (E, here), and estimate each part from its shares
 (M, in ``moments.py``). Two parts find the two clusters of one score:
 
->>> rows = LatentRows.of(np.array([[-1.0], [0], [1], [9], [10], [11]]), levels=np.array([0]))
+>>> scores = np.array([[-1.0], [0], [1], [9], [10], [11]])
+>>> rows = LatentRows.of(scores, levels=np.array([0]), counts=np.ones(6))
 >>> mixture, _ = fit_mixture(rows, 2, np.random.default_rng(0))
 >>> sorted(mixture.means.ravel().tolist())
 [0.0, 10.0]
@@ -58,9 +59,10 @@ def _add_to_nearest_seed(rows: LatentRows, uniforms: Floats, moments: Moments) -
     parts = np.zeros(count, np.int64)
     for part in range(len(uniforms)):
         seed = 0
-        remaining = uniforms[part] * nearest.sum()
-        while seed < count - 1 and remaining >= nearest[seed]:
-            remaining -= nearest[seed]
+        odds = nearest * rows.counts
+        remaining = uniforms[part] * odds.sum()
+        while seed < count - 1 and remaining >= odds[seed]:
+            remaining -= odds[seed]
             seed += 1
         _distances_to(seed, scores, slots, distances)
         for row in range(count):
@@ -71,7 +73,7 @@ def _add_to_nearest_seed(rows: LatentRows, uniforms: Floats, moments: Moments) -
     products = np.empty(moments.products.shape[1])
     for row in range(count):
         multiply_out(by_row[row], products)
-        add_row(moments, parts[row], 1.0, products, rows.slots[row])
+        add_row(moments, parts[row], rows.counts[row], products, rows.slots[row])
 
 
 @inner
@@ -169,7 +171,7 @@ def _add_by_posterior(
         for row in range(start, end):
             _log_weights(mixture, densities, row - start, rows.slots[row], weights)
             count, log_density = likely_parts(weights, _NEGLIGIBLE_LOG_ODDS, likely)
-            likelihood += log_density
+            likelihood += rows.counts[row] * log_density
             for variable in range(width):
                 scores[variable] = rows.scores[variable, row]
                 missing[variable] = not known[variable]
@@ -180,7 +182,7 @@ def _add_by_posterior(
                     draw_freely(mixture, roots, part, normals[row], free)
                     condition_draw(mixture, factors, part, free, missing, scores, residuals, moved)
                     multiply_out(scores, products)
-                add_row(moments, part, weights[index], products, rows.slots[row])
+                add_row(moments, part, rows.counts[row] * weights[index], products, rows.slots[row])
         start = end
     return likelihood
 
@@ -210,6 +212,6 @@ def fit_mixture(rows: LatentRows, parts: int, rng: np.random.Generator) -> tuple
             for some in batches(count, _OPERATIONS_AT_ONCE // (parts * (width + 3) ** 2))
         )
         mixture = mixture_from(moments, rows, shares)
-        if likelihood - before < max(0.1, 2e-4 * count):
+        if likelihood - before < max(0.1, 2e-4 * rows.counts.sum()):
             break
     return mixture, likelihood

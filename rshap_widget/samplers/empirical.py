@@ -13,6 +13,7 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.question.value_functions import Empirical
 from rshap_widget.samplers.nearness import Points, drop_the_lightest, squared_distances
 from rshap_widget.samplers.sampler import WeighingSampler
+from rshap_widget.table import weighted
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import Table, same_value, split_by
@@ -29,11 +30,11 @@ class _Rarity:
     independent of the other columns.
     """
 
-    def __init__(self, values: Floats, flagged: Floats) -> None:
+    def __init__(self, values: Floats, counts: Floats, flagged: Floats) -> None:
         self._values = values
-        self._levels, indices, counts = np.unique(values, return_inverse=True, return_counts=True)
+        self._levels, indices = np.unique(values, return_inverse=True)
         has_flag = same_value(self._levels[:, None], flagged).any(axis=1)
-        self._lengths = np.where(has_flag, 0.0, len(values) / counts)
+        self._lengths = np.where(has_flag, 0.0, counts.sum() / np.bincount(indices, counts))
         self._reference_lengths = self._lengths[indices]
 
     def squared_distances(self, own: Floats) -> Floats:
@@ -44,49 +45,49 @@ class _Rarity:
         return np.where(known[:, None] & ~same_value(own[:, None], self._values), apart, 0.0)
 
 
-def _flagged_values(values: Floats, *, is_number: bool) -> Floats:
+def _flagged_values(values: Floats, counts: Floats, *, is_number: bool) -> Floats:
     """The values that get an axis of their own: NaN and infinities, or the commonest levels."""
-    distinct, counts = np.unique(values, return_counts=True)
     if is_number:
-        return np.asarray(distinct[~np.isfinite(distinct)])
-    return np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_FLAGS]])
+        return np.unique(values[~np.isfinite(values)])
+    distinct, indices = np.unique(values, return_inverse=True)
+    totals = np.bincount(indices, counts)
+    return np.sort(distinct[np.argsort(-totals, kind="stable")[:_MOST_FLAGS]])
 
 
-def _covariance(points: Points, axis_count: int) -> Floats:
-    count = points.axes.shape[1]
-    rows = np.broadcast_to(np.arange(count), points.axes.shape)
+def _covariance(points: Points, counts: Floats, axis_count: int) -> Floats:
+    size, roots = counts.sum(), np.sqrt(counts)
+    rows = np.broadcast_to(np.arange(len(counts)), points.axes.shape)
     cells = (rows.ravel(), points.axes.ravel())
-    sparse = csr_array((points.positions.ravel(), cells), (count, axis_count))
-    means = sparse.mean(axis=0)
-    scatter = (sparse.T @ sparse).toarray() - count * np.outer(means, means)
-    return np.asarray(scatter / max(1, count - 1))
+    sparse = csr_array(((points.positions * roots).ravel(), cells), (len(counts), axis_count))
+    means = sparse.T @ roots / size
+    scatter = (sparse.T @ sparse).toarray() - size * np.outer(means, means)
+    return np.asarray(scatter / max(1, size - 1))
 
 
 class EmpiricalSampler(WeighingSampler):
-    def __init__(self, choice: Empirical, table: Table) -> None:
+    def __init__(self, choice: Empirical, table: Table, row_weights: Floats | None) -> None:
+        self._counts = weighted.counts(row_weights, len(table))
         self._choice = choice
         self.values = np.ascontiguousarray(table.values)
         self._varying = table.varying()
         self._flags = [
-            _flagged_values(values, is_number=column.is_ordered)
+            _flagged_values(values, self._counts, is_number=column.is_ordered)
             for column, values in zip(table.columns, table.values.T, strict=True)
         ]
         self._rarities = {
-            j: _Rarity(table.values[:, j], flags)
+            j: _Rarity(table.values[:, j], self._counts, flags)
             for j, flags in enumerate(self._flags)
             if not table.columns[j].is_ordered and len(flags) == _MOST_FLAGS
         }
-        numbers = np.ma.masked_invalid(table.values)
         self._is_number = np.array([column.is_ordered for column in table.columns])
-        self._centres = numbers.mean(axis=0).filled(0)
-        spreads = numbers.std(axis=0).filled(0)
+        self._centres, spreads = weighted.centres_and_spreads(table.values, row_weights)
         self._scales = np.where(spreads > 0, spreads, np.inf)
         widths = np.array([1 + len(flags) for flags in self._flags])
         self._first_axes = widths.cumsum() - widths
         self._owners = np.repeat(np.arange(len(widths)), widths)
         self._plain = widths == 1
         self._points = self._embed(self.values)
-        self._covariance = _covariance(self._points, widths.sum())
+        self._covariance = _covariance(self._points, self._counts, widths.sum())
 
     def _embed(self, rows: Floats) -> Points:
         axes = np.repeat(self._first_axes[:, None], len(rows), axis=1)
@@ -106,7 +107,7 @@ class EmpiricalSampler(WeighingSampler):
         """Rows by reference rows; each row of weights adds up to one."""
         columns = np.flatnonzero(given & self._varying)
         if not len(columns):
-            return np.full((len(rows), len(self.values)), 1 / len(self.values))
+            return np.tile(self._counts / self._counts.sum(), (len(rows), 1))
         axes = np.flatnonzero((given & self._varying)[self._owners])
         variances, directions = np.linalg.eigh(self._covariance[axes[:, None], axes])
         whiten = directions[:, variances > 1e-9] / np.sqrt(variances[variances > 1e-9])
@@ -122,7 +123,7 @@ class EmpiricalSampler(WeighingSampler):
         weights = np.exp(
             np.maximum(distances / (-2 * (self._choice.sigma * len(columns)) ** 2), -700)
         )
-        drop_the_lightest(weights, self._choice.eta)
+        drop_the_lightest(weights, self._counts, self._choice.eta)
         return np.asarray(weights)
 
     def noise_width(self, causes: Causes) -> int:

@@ -13,23 +13,25 @@ from rshap_widget.samplers.auto import AutoSampler
 from rshap_widget.samplers.empirical import EmpiricalSampler
 from rshap_widget.samplers.gaussian import CopulaSampler, GaussianSampler
 from rshap_widget.samplers.sampler import Sampler
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
 
-# How each sampler is made from the reference rows and a seed.
-_BY_NAME: dict[SamplerName, Callable[[Table, int], Sampler]] = {
+# How each sampler is made from the reference rows, a seed and the rows' weights.
+_BY_NAME: dict[SamplerName, Callable[[Table, int, Floats | None], Sampler]] = {
     "auto": AutoSampler,
     "gaussian": GaussianSampler,
     "copula": CopulaSampler,
-    "empirical": lambda table, _seed: EmpiricalSampler(Empirical(), table),
+    "empirical": lambda table, _seed, weights: EmpiricalSampler(Empirical(), table, weights),
 }
 _FAR = 3.0
 
 
-def fit(choice: SamplerChoice, table: Table, seed: int) -> Sampler:
+def fit(choice: SamplerChoice, table: Table, seed: int, weights: Floats | None = None) -> Sampler:
+    """No weight may be 0."""
     limits.SAMPLER_COLUMNS.check(int(table.varying().sum()))
     if isinstance(choice, Empirical):
-        return EmpiricalSampler(choice, table)
-    return _BY_NAME[choice](table, seed)
+        return EmpiricalSampler(choice, table, weights)
+    return _BY_NAME[choice](table, seed, weights)
 
 
 class Samplers:
@@ -39,12 +41,15 @@ class Samplers:
         self._seed = seed
         self._fitted: Cache[Sampler] = Cache(16)
 
-    def on(self, choice: SamplerChoice, table: Table) -> Sampler:
-        content = hashlib.sha256(np.ascontiguousarray(table.values).data).digest()
-        return self._fitted.get((choice, content), lambda: fit(choice, table, self._seed))
+    def on(self, choice: SamplerChoice, table: Table, weights: Floats | None) -> Sampler:
+        content = hashlib.sha256(np.ascontiguousarray(table.values).data)
+        if weights is not None:
+            content.update(weights.tobytes())
+        key = choice, table.values.shape, content.digest()
+        return self._fitted.get(key, lambda: fit(choice, table, self._seed, weights))
 
 
-def far_outside(rows: Floats, reference: Table) -> Mask:
+def far_outside(rows: Floats, reference: Table, weights: Floats | None) -> Mask:
     """Cells that a sampler can only extrapolate to.
 
     That is a category or missing value that the reference lacks, or a number beyond its range and
@@ -56,7 +61,10 @@ def far_outside(rows: Floats, reference: Table) -> Mask:
         numbers = known[np.isfinite(known)]
         if column.is_ordered and len(numbers):
             beyond = (own < numbers.min()) | (own > numbers.max())
-            far[:, j] = beyond & (np.abs(own - numbers.mean()) > _FAR * numbers.std())
+            of_numbers = weighted.take(weights, np.isfinite(known))
+            centre = weighted.mean(numbers, of_numbers)
+            spread = np.sqrt(weighted.mean((numbers - centre) ** 2, of_numbers))
+            far[:, j] = beyond & (np.abs(own - centre) > _FAR * spread)
         else:
             far[:, j] = ~np.isin(own, known) & ~np.isnan(own)
         far[:, j] |= np.isnan(own) & ~np.isnan(known).any()

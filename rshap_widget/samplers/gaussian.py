@@ -13,6 +13,7 @@ from rshap_widget.errors import InputError, Worded, quoted
 from rshap_widget.samplers.latent import Block, LatentSampler
 from rshap_widget.samplers.marginals import Ranked, Standardised
 from rshap_widget.samplers.mixture import Mixture, one_gaussian
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
 
 
@@ -42,8 +43,9 @@ def _same_for_every_fit(mixture: Mixture, _number: int) -> Mixture:
 
 
 class _OneGaussian(LatentSampler):
-    def _learn_blocks(self, latent: Floats, seed: int) -> list[Block]:
-        mixture = one_gaussian(latent)
+    def _learn_blocks(self, latent: Floats, weights: Floats | None, seed: int) -> list[Block]:
+        counts = None if weights is None else weighted.counts(weights, len(latent))
+        mixture = one_gaussian(latent, counts)
         width = latent.shape[1]
         return [Block(np.arange(width), width, partial(_same_for_every_fit, mixture))]
 
@@ -51,12 +53,12 @@ class _OneGaussian(LatentSampler):
 class GaussianSampler(_OneGaussian):
     is_linear = True
 
-    def __init__(self, table: Table, seed: int) -> None:
+    def __init__(self, table: Table, seed: int, weights: Floats | None) -> None:
         _require_numbers("gaussian", table)
-        super().__init__(table, seed, Standardised)
+        super().__init__(table, seed, weights, Standardised)
 
 
 class CopulaSampler(_OneGaussian):
-    def __init__(self, table: Table, seed: int) -> None:
+    def __init__(self, table: Table, seed: int, weights: Floats | None) -> None:
         _require_numbers("copula", table)
-        super().__init__(table, seed, Ranked)
+        super().__init__(table, seed, weights, Ranked)

@@ -73,11 +73,17 @@ class LatentSampler(Sampler):
     """Turns each column that varies into a score, a level or both, and draws those."""
 
     def __init__(
-        self, table: Table, seed: int, transform: Callable[[Column, Floats], MarginalTransform]
+        self,
+        table: Table,
+        seed: int,
+        weights: Floats | None,
+        transform: Callable[[Column, Floats, Floats | None], MarginalTransform],
     ) -> None:
         varying = np.flatnonzero(table.varying()).tolist()
         self._constants = table.values[0].copy()
-        self._transforms = {j: transform(table.columns[j], table.values[:, j]) for j in varying}
+        self._transforms = {
+            j: transform(table.columns[j], table.values[:, j], weights) for j in varying
+        }
         scored = [j for j, transform in self._transforms.items() if transform.has_score]
         levelled = [j for j, transform in self._transforms.items() if transform.levels]
         self._score_of = {j: variable for variable, j in enumerate(scored)}
@@ -85,10 +91,12 @@ class LatentSampler(Sampler):
         self._columns = np.array(scored + levelled, dtype=np.int64)
         self._levels = np.array([0] * len(scored) + [self._transforms[j].levels for j in levelled])
         """How many levels each latent variable has, and 0 for a score."""
-        self._blocks = self._learn_blocks(self._to_latent(table.values), seed) if varying else []
+        self._blocks: list[Block] = []
+        if varying:
+            self._blocks = self._learn_blocks(self._to_latent(table.values), weights, seed)
 
     @abstractmethod
-    def _learn_blocks(self, latent: Floats, seed: int) -> list[Block]:
+    def _learn_blocks(self, latent: Floats, weights: Floats | None, seed: int) -> list[Block]:
         """Model the reference's latent rows, in blocks that are independent of each other."""
 
     def _to_latent(self, values: Floats) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from rshap_widget.arrays import Floats
+from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.table import same_value
 
@@ -29,14 +30,48 @@ class MarginalTransform(ABC):
     def from_latent(self, score: Floats | None, level: Floats | None) -> Floats: ...
 
 
-def _normal_scores(ordered: Floats, values: Floats) -> Floats:
-    ranks = (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
-    return np.where(np.isnan(values), np.nan, ndtri(ranks / (len(ordered) + 1)))
+class _Sorted:
+    """A column's values in order. With no weights, a rank is an index, and needs no search."""
+
+    def __init__(self, values: Floats, weights: Floats | None) -> None:
+        self._is_weighted = weights is not None
+        if weights is None:
+            self.values, counts = np.sort(values), np.ones(len(values))
+        else:
+            self.values, counts = weighted.tally(values, weights)
+            self._line = weighted.quantile_line(values, weights)
+        self._below = np.append(0.0, counts.cumsum())
+        self._size = self._below[-1]
+
+    def normal_scores(self, values: Floats) -> Floats:
+        below = self._below[self.values.searchsorted(values)]
+        up_to = self._below[self.values.searchsorted(values, "right")]
+        ranks = (below + up_to + 1) / 2
+        return np.where(np.isnan(values), np.nan, ndtri(ranks / (self._size + 1)))
+
+    def observed_at(self, shares: Floats) -> Floats:
+        """The value of the row that has each share of the rows below it."""
+        places = shares * self._size
+        if self._is_weighted:
+            indexes = self._below.searchsorted(places, "right") - 1
+        else:
+            indexes = places.astype(np.int64)
+        return self.values[np.minimum(indexes, len(self.values) - 1)]
+
+    def quantiles(self, shares: Floats) -> Floats:
+        if self._is_weighted:
+            places, heights = self._line
+            return np.asarray(np.interp(shares * places[-1], places, heights))
+        position = shares * (len(self.values) - 1)
+        below = np.minimum(position.astype(np.int64), len(self.values) - 2)
+        low, high = self.values[below], self.values[below + 1]
+        return np.asarray(low + (position - below) * (high - low))
 
 
 class Standardised(MarginalTransform):
-    def __init__(self, _column: Column, values: Floats) -> None:
-        self._mean, self._spread = values.mean(), values.std(ddof=1)
+    def __init__(self, _column: Column, values: Floats, weights: Floats | None) -> None:
+        self._mean = weighted.mean(values, weights)
+        self._spread = np.sqrt(weighted.variance(values, weights))
 
     def to_latent(self, values: Floats) -> tuple[Floats, None]:
         return (values - self._mean) / self._spread, None
@@ -46,17 +81,14 @@ class Standardised(MarginalTransform):
 
 
 class Ranked(MarginalTransform):
-    def __init__(self, _column: Column, values: Floats) -> None:
-        self._ordered = np.sort(values)
+    def __init__(self, _column: Column, values: Floats, weights: Floats | None) -> None:
+        self._sorted = _Sorted(values, weights)
 
     def to_latent(self, values: Floats) -> tuple[Floats, None]:
-        return _normal_scores(self._ordered, values), None
+        return self._sorted.normal_scores(values), None
 
     def from_latent(self, score: Floats | None, _level: Floats | None) -> Floats:
-        position = ndtr(score) * (len(self._ordered) - 1)
-        below = np.minimum(position.astype(np.int64), len(self._ordered) - 2)
-        low, high = self._ordered[below], self._ordered[below + 1]
-        return np.asarray(low + (position - below) * (high - low))
+        return self._sorted.quantiles(ndtr(score))
 
 
 class Observed(MarginalTransform):
@@ -67,25 +99,28 @@ class Observed(MarginalTransform):
     column that are too rare to learn anything from, such as names.
     """
 
-    def __init__(self, column: Column, values: Floats) -> None:
-        distinct, counts = np.unique(values, return_counts=True)
+    def __init__(self, column: Column, values: Floats, weights: Floats | None) -> None:
+        distinct, labels, counts = np.unique(values, return_inverse=True, return_counts=True)
         self._is_ordered = column.is_ordered
         if len(distinct) <= (_FEW_VALUES if column.is_ordered else _FEW_LEVELS):
             own_level = np.ones(len(distinct), dtype=bool)
         elif column.is_ordered:
-            own_level = counts >= _HEAP_SHARE * len(values)
+            totals = np.bincount(labels, weights)
+            # One heavy row makes no heap.
+            own_level = (totals >= _HEAP_SHARE * totals.sum()) & (counts >= _ROWS_FOR_A_LEVEL)
         else:
             own_level = counts >= _ROWS_FOR_A_LEVEL
         own_level |= np.isnan(distinct)
         self._heaps = distinct[own_level]
-        self._rest = np.repeat(distinct[~own_level], counts[~own_level])
-        self.has_score = len(self._rest) > 0
+        is_rest = ~own_level[labels]
+        self._rest = _Sorted(values[is_rest], weighted.take(weights, is_rest))
+        self.has_score = bool(is_rest.any())
         if len(self._heaps):
             self.levels = len(self._heaps) + int(self.has_score)
 
     def to_latent(self, values: Floats) -> tuple[Floats | None, Floats | None]:
         if not self.levels:
-            return _normal_scores(self._rest, values), None
+            return self._rest.normal_scores(values), None
         heaps = self._heaps
         level = np.minimum(heaps.searchsorted(values), len(heaps) - 1)
         heaped = same_value(heaps[level], values)
@@ -98,15 +133,14 @@ class Observed(MarginalTransform):
                 level = np.where(heaped, level, nearest)
                 unknown = missing & ~heaped
             return None, np.where(unknown, np.nan, level)
-        other = ~heaped & ~missing & (self._is_ordered or np.isin(values, self._rest))
-        score = _normal_scores(self._rest, np.where(other, values, np.nan))
+        other = ~heaped & ~missing & (self._is_ordered or np.isin(values, self._rest.values))
+        score = self._rest.normal_scores(np.where(other, values, np.nan))
         return score, np.where(heaped, level, np.where(other, len(heaps), np.nan))
 
     def from_latent(self, score: Floats | None, level: Floats | None) -> Floats:
         if score is None:
             return self._heaps[np.asarray(level, dtype=np.int64)]
-        count = len(self._rest)
-        rest: Floats = self._rest[np.minimum((ndtr(score) * count).astype(np.int64), count - 1)]
+        rest = self._rest.observed_at(ndtr(score))
         if level is None:
             return rest
         heaped = self._heaps.take(level.astype(np.int64), mode="clip")

@@ -7,6 +7,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache
 from rshap_widget.samplers.regression import Design, fit_learner
+from rshap_widget.table import weighted
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table, same_value
@@ -25,14 +26,19 @@ def _is_count(data: Table, position: int) -> bool:
 class _Measure:
     """A number moves by the change in its expectation, and so keeps the person's own residual."""
 
-    def __init__(self, data: Table, parents: Mask, position: int, *, straight: bool) -> None:
+    def __init__(
+        self, data: Table, weights: Floats | None, parents: Mask, position: int, *, straight: bool
+    ) -> None:
         self._column, self._position = data.columns[position], position
         self._is_count = _is_count(data, position)
-        known = data.values[np.isfinite(data.values[:, position])]
+        is_known = np.isfinite(data.values[:, position])
+        known, of_known = data.values[is_known], weighted.take(weights, is_known)
         target = known[:, position]
         self._low, self._high = target.min(), target.max()
-        self._design = Design(data, parents)
-        self._learner = fit_learner(self._design, known, target, classes=0, straight=straight)
+        self._design = Design(data, parents, weights)
+        self._learner = fit_learner(
+            self._design, known, target, of_known, classes=0, straight=straight
+        )
 
     def respond(self, before: Floats, after: Floats, uniforms: Floats) -> Floats:
         own = before[0, self._position]
@@ -57,15 +63,23 @@ class _Level:
     That is the maximal coupling of its chances before and after, which needs no order of levels.
     """
 
-    def __init__(self, data: Table, parents: Mask, positions: Ints, *, straight: bool) -> None:
+    def __init__(
+        self, data: Table, weights: Floats | None, parents: Mask, positions: Ints, *, straight: bool
+    ) -> None:
         self._positions = positions
-        known = data.values[np.isfinite(data.values[:, positions]).all(axis=1)]
+        is_known = np.isfinite(data.values[:, positions]).all(axis=1)
+        known, of_known = data.values[is_known], weighted.take(weights, is_known)
         self._levels, target = np.unique(known[:, positions], axis=0, return_inverse=True)
-        self._design = Design(data, parents)
+        self._design = Design(data, parents, weights)
         self._learner = None
         if len(self._levels) > 1:
             self._learner = fit_learner(
-                self._design, known, target.ravel(), classes=len(self._levels), straight=straight
+                self._design,
+                known,
+                target.ravel(),
+                of_known,
+                classes=len(self._levels),
+                straight=straight,
             )
 
     def respond(self, before: Floats, after: Floats, uniforms: Floats) -> Floats:
@@ -88,8 +102,11 @@ class _Level:
 class Mechanisms:
     """Fitted on all of the data: a subspace chosen by prediction can reverse a slope."""
 
-    def __init__(self, data: Table, players: Players) -> None:
+    def __init__(self, data: Table, players: Players, weights: Floats | None = None) -> None:
+        if weights is not None and not weights.all():
+            data, weights = data.take(weights > 0), weights[weights > 0]
         self._data = data
+        self._weights = weights
         self._one_hot = {
             j: group.positions for group in players.one_hot.values() for j in group.positions
         }
@@ -102,8 +119,8 @@ class Mechanisms:
     def _fit(self, positions: Ints, parents: Mask, *, straight: bool) -> _Measure | _Level:
         others = parents & ~np.isin(np.arange(len(parents)), positions)
         if _is_level(self._data, positions[0]):
-            return _Level(self._data, others, positions, straight=straight)
-        return _Measure(self._data, others, positions[0], straight=straight)
+            return _Level(self._data, self._weights, others, positions, straight=straight)
+        return _Measure(self._data, self._weights, others, positions[0], straight=straight)
 
     def carry(
         self,

@@ -35,12 +35,14 @@ class Mixture(NamedTuple):
     """Where each variable's levels start among those of all, and last where they all end."""
 
 
-def one_gaussian(scores: Floats) -> Mixture:
-    """The mean and covariance of rows of scores, as a mixture of one part."""
+def one_gaussian(scores: Floats, counts: Floats | None = None) -> Mixture:
+    """The mean and covariance of rows of scores, each ``counts`` times, as a mixture of one."""
+    size = len(scores) if counts is None else counts.sum()
+    covariance = np.cov(scores, rowvar=False, ddof=0, aweights=counts) * (size / (size - 1))
     return Mixture(
         log_weights=np.zeros(1),
-        means=scores.mean(axis=0)[None],
-        covariances=np.atleast_2d(np.cov(scores, rowvar=False))[None].copy(),
+        means=np.average(scores, axis=0, weights=counts)[None],
+        covariances=np.atleast_2d(covariance)[None].copy(),
         chances=np.empty((1, 0)),
         log_chances=np.empty((0, 1)),
         level_starts=np.zeros(1, np.int64),

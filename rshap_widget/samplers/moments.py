@@ -29,26 +29,31 @@ class LatentRows(NamedTuple):
     slots: Ints
     """Rows by variables: each level's index among the levels of all variables."""
     level_starts: Ints
+    counts: Floats
+    """How many rows each counts as."""
 
     @classmethod
-    def of(cls, latent: Floats, levels: Ints) -> "LatentRows":
+    def of(cls, latent: Floats, levels: Ints, counts: Floats) -> "LatentRows":
         """``levels`` counts each variable's levels, and is 0 for the scores, which come first."""
         width = int((levels == 0).sum())
         missing = np.isnan(latent[:, :width])
         if missing.any():
-            latent = latent[np.lexsort(missing.T[::-1])]
+            order = np.lexsort(missing.T[::-1])
+            latent, counts = latent[order], counts[order]
         starts = np.concatenate([[0], np.cumsum(levels[width:])]).astype(np.int64)
         slots = np.ascontiguousarray(latent[:, width:], dtype=np.int64) + starts[:-1]
-        return cls(np.ascontiguousarray(latent[:, :width].T), slots, starts)
+        return cls(np.ascontiguousarray(latent[:, :width].T), slots, starts, counts)
 
-    def take(self, rows: Ints) -> "LatentRows":
-        return LatentRows(self.scores.take(rows, axis=1), self.slots[rows], self.level_starts)
+    def take(self, rows: Ints, counts: Floats) -> "LatentRows":
+        scores = self.scores.take(rows, axis=1)
+        return LatentRows(scores, self.slots[rows], self.level_starts, counts)
 
     def level_shares(self) -> Floats:
         """Each level's share of its variable. None is 0, so that any level can be given."""
-        counts = np.bincount(self.slots.ravel(), minlength=self.level_starts[-1]) + 1e-3
+        of_cells = self.counts.repeat(self.slots.shape[1])
+        counts = np.bincount(self.slots.ravel(), of_cells, self.level_starts[-1]) + 1e-3
         sizes = np.diff(self.level_starts)
-        return np.asarray(counts / np.repeat(len(self.slots) + 1e-3 * sizes, sizes))
+        return np.asarray(counts / np.repeat(self.counts.sum() + 1e-3 * sizes, sizes))
 
 
 class Moments(NamedTuple):

@@ -11,7 +11,7 @@ array([[ 0., -1.,  3.]])
 The lightest rows are then dropped, for as long as the share ``eta`` of the weight remains:
 
 >>> weights = np.array([[6.0, 1.0, 2.0]])
->>> drop_the_lightest(weights, 0.8)
+>>> drop_the_lightest(weights, np.ones(3), 0.8)
 >>> weights
 array([[0.75, 0.  , 0.25]])
 """
@@ -74,20 +74,30 @@ def squared_distances(
 
 
 @kernel
-def drop_the_lightest(weights: Floats, eta: float) -> None:
-    """Keep ``eta`` of each row of weights, and at least one weight. Then scale it to one."""
+def drop_the_lightest(weights: Floats, counts: Floats, eta: float) -> None:
+    """Keep ``eta`` of each row of weights, and at least one weight. Then scale it to one.
+
+    Each reference row stands for ``counts`` copies, which are dropped one by one.
+    """
+    size = counts.sum()
     for row in weights:
-        spare = (1 - eta) * row.sum()
+        kept = row * counts
+        spare = (1 - eta) * kept.sum()
         # Rows under this weight are dropped whatever their order, so they need no sorting.
-        light = row < spare / len(row)
-        spare -= row[light].sum()
-        row[light] = 0.0
-        heavy = np.flatnonzero(row)
+        lightest_sorted = spare / size
+        for other in range(len(row)):
+            if row[other] < lightest_sorted:
+                spare -= kept[other]
+                kept[other] = 0.0
+        heavy = np.flatnonzero(kept)
         # Among rows of equal weight the earliest go first, as in shapr.
         lightest_first = heavy[np.argsort(row[heavy].astype(np.float32), kind="mergesort")]
         for other in lightest_first[:-1]:
-            spare -= row[other]
-            if spare < 0:
+            if spare < kept[other]:
+                kept[other] -= row[other] * np.floor(max(spare, 0.0) / row[other])
                 break
-            row[other] = 0.0
-        row[:] = row / row.sum()
+            spare -= kept[other]
+            kept[other] = 0.0
+        total = kept.sum()
+        for other in range(len(row)):
+            row[other] = kept[other] / total

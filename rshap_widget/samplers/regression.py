@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.table import weighted
 from rshap_widget.table.table import Table, same_value
 from rshap_widget.work import checkpoint
 
@@ -17,7 +18,7 @@ _FEW_ROWS = 60
 class Design:
     """Causes as numbers: standardised measures, then flags, then the codes of wide categories."""
 
-    def __init__(self, data: Table, parents: Mask) -> None:
+    def __init__(self, data: Table, parents: Mask, weights: Floats | None) -> None:
         varying = np.flatnonzero(parents & data.varying()).tolist()
         distinct = {j: np.unique(data.values[:, j]) for j in varying}
         self._measures = [j for j in varying if data.columns[j].is_ordered]
@@ -25,9 +26,8 @@ class Design:
         self._wide = [j for j in categories if len(distinct[j]) > _FEW_LEVELS]
         self._flags = [(j, np.nan) for j in self._measures if np.isnan(distinct[j][-1])]
         self._flags += [(j, v) for j in categories if j not in self._wide for v in distinct[j]]
-        cells = np.ma.masked_invalid(data.values[:, self._measures])
-        self._centre = cells.mean(axis=0).filled(0)
-        self._spread = np.where(cells.std(axis=0) > 0, cells.std(axis=0), 1)
+        self._centre, spread = weighted.centres_and_spreads(data.values[:, self._measures], weights)
+        self._spread = np.where(spread > 0, spread, 1)
         self.curved = [i for i, j in enumerate(self._measures) if len(distinct[j]) > 4]
         """The inputs with values enough for a curve."""
         first_code = len(self._measures) + len(self._flags) + 1
@@ -84,7 +84,7 @@ def _boosted(design: Design, *, classify: bool) -> Any:
     return _after(encode, learner.set_params(categorical_features=design.coded))
 
 
-def _for_many_classes(classes: int, rows: int) -> list[Any]:
+def _for_many_classes(classes: int, rows: float) -> list[Any]:
     """No dependence, then trees whose every split must gain so many bits in all."""
     from sklearn.dummy import DummyClassifier
     from sklearn.tree import DecisionTreeClassifier
@@ -101,7 +101,7 @@ def _for_many_classes(classes: int, rows: int) -> list[Any]:
     return [DummyClassifier(), *trees]
 
 
-def _learners(design: Design, classes: int, rows: int, *, straight: bool) -> list[Any]:
+def _learners(design: Design, classes: int, rows: float, *, straight: bool) -> list[Any]:
     """From simple to flexible: straight lines, smooth curves, then interactions."""
     if classes > _FEW_LEVELS:
         return _for_many_classes(classes, rows)
@@ -122,31 +122,59 @@ def _losses(learner: Any, inputs: Floats, target: Floats | Ints) -> Floats:
     return np.asarray((misses**2).sum(axis=1))
 
 
-def _best_of(learners: list[Any], inputs: Floats, target: Floats | Ints) -> Any:
+def _fitted(learner: Any, inputs: Floats, target: Floats | Ints, weights: Floats | None) -> Any:
+    from sklearn import config_context
+
+    if weights is None:
+        return learner.fit(inputs, target)
+    name = "sample_weight"
+    if hasattr(learner, "steps"):
+        last_step, _ = learner.steps[-1]
+        name = f"{last_step}__{name}"
+    # The user may have turned on routing, under which a Pipeline refuses such a name.
+    with config_context(enable_metadata_routing=False):
+        return learner.fit(
+            inputs, target, **{name: weighted.effective_counts(weights, len(target))}
+        )
+
+
+def _best_of(
+    learners: list[Any], inputs: Floats, target: Floats | Ints, weights: Floats | None
+) -> Any:
     """Take a more flexible learner only where it is clearly better on held-out rows."""
     order = np.random.default_rng(0).permutation(len(target))[:_CHOOSING_ROWS]
     test, train = np.split(order, [len(order) // 3])
-    if len(learners) == 1 or len(train) < _FEW_ROWS or not np.ptp(target[train]):
+    of_test, of_train = weighted.take(weights, test), weighted.take(weights, train)
+    is_small = weighted.effective_size(of_train, len(train)) < _FEW_ROWS
+    if len(learners) == 1 or is_small or not np.ptp(target[train]):
         return learners[0]
     losses = []
     for learner in learners:
         checkpoint()
-        losses.append(
-            _losses(learner.fit(inputs[train], target[train]), inputs[test], target[test])
-        )
+        fitted = _fitted(learner, inputs[train], target[train], of_train)
+        losses.append(_losses(fitted, inputs[test], target[test]))
     best = 0
     for other in range(1, len(learners)):
-        gain = losses[best] - losses[other]
-        if gain.mean() > 2 * gain.std() / np.sqrt(len(gain)):
+        gains = losses[best] - losses[other]
+        gain = weighted.mean(gains, of_test)
+        variance = weighted.mean((gains - gain) ** 2, of_test)
+        if gain > 2 * np.sqrt(variance / weighted.effective_size(of_test, len(test))):
             best = other
     return learners[best]
 
 
 def fit_learner(
-    design: Design, rows: Floats, target: Floats | Ints, *, classes: int, straight: bool
+    design: Design,
+    rows: Floats,
+    target: Floats | Ints,
+    weights: Floats | None,
+    *,
+    classes: int,
+    straight: bool,
 ) -> Any:
     """A fitted scikit-learn estimator. ``classes`` is 0 where the target is a measure."""
     inputs = design(rows)
     with warnings.catch_warnings(action="ignore"):
-        learners = _learners(design, classes, len(rows), straight=straight)
-        return _best_of(learners, inputs, target).fit(inputs, target)
+        size = weighted.effective_size(weights, len(rows))
+        learners = _learners(design, classes, size, straight=straight)
+        return _fitted(_best_of(learners, inputs, target, weights), inputs, target, weights)

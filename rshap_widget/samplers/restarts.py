@@ -10,6 +10,7 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.samplers.em import ROUNDS, fit_mixture
 from rshap_widget.samplers.mixture import Mixture
 from rshap_widget.samplers.moments import LatentRows
+from rshap_widget.table import weighted
 
 _PART_COUNTS = (2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300)
 _COST_OF_A_PARAMETER = 1.25
@@ -26,6 +27,27 @@ def evenly_spaced(count: int, most: int) -> Ints:
     return np.arange(size) * count // size
 
 
+def thinned(weights: Floats, offsets: Floats) -> tuple[Ints, Floats]:
+    """Cut the rows' weight into equal steps, and take the row at an offset (0 to 1) in each.
+
+    Returns the rows that were taken, and how often. A heavy row is never missed.
+
+    >>> thinned(np.array([1.0, 6.0, 1.0]), np.zeros(4))
+    (array([0, 1]), array([1., 3.]))
+    """
+    ends = weights.cumsum()
+    points = (np.arange(len(offsets)) + offsets) / len(offsets) * ends[-1]
+    rows, times = np.unique(ends[:-1].searchsorted(points, "right"), return_counts=True)
+    return rows, times.astype(float)
+
+
+def spread_sample(weights: Floats | None, count: int, most: int) -> tuple[Ints, Floats | None]:
+    """At ``most`` so many rows that stand for all ``count``, and their new weights."""
+    if weights is None or count <= most:
+        return evenly_spaced(count, most), weights
+    return thinned(weights, np.zeros(most))
+
+
 def _gaussian_parameters(width: int) -> float:
     return 1 + width * (width + 3) / 2
 
@@ -33,14 +55,14 @@ def _gaussian_parameters(width: int) -> float:
 def _parameters(mixture: Mixture, rows: LatentRows) -> float:
     """Those of levels count only where a part has rows of that level to fit them."""
     parts, width = mixture.means.shape
-    rows_of_part = np.exp(mixture.log_weights) * len(rows.slots)
+    rows_of_part = np.exp(mixture.log_weights) * rows.counts.sum()
     cells = np.minimum(rows_of_part[:, None] * rows.level_shares(), 1).sum()
     return float(parts * _gaussian_parameters(width) + max(cells - parts * rows.slots.shape[1], 0))
 
 
 def _best_part_count(rows: LatentRows) -> int:
     """Add parts while they pay for their parameters. The answer depends on the rows alone."""
-    width, count = rows.scores.shape
+    width, count = len(rows.scores), rows.counts.sum()
     variables = width + rows.slots.shape[1]
     if variables == 1:
         return 1
@@ -66,17 +88,32 @@ def _best_part_count(rows: LatentRows) -> int:
 
 
 class Restarts:
-    """``latent`` is in an order that depends on its content alone."""
+    """``latent`` is in an order that depends on its content alone.
 
-    def __init__(self, latent: Floats, levels: Ints) -> None:
-        self._rows = LatentRows.of(latent, levels)
+    Rows count by their weights, but all together as no more than their effective size. Otherwise
+    heavy weights would pass for evidence, and buy parts that learn single rows by heart.
+    """
+
+    def __init__(self, latent: Floats, levels: Ints, weights: Floats | None) -> None:
+        self._rows = LatentRows.of(latent, levels, weighted.effective_counts(weights, len(latent)))
+        self._weights = None if weights is None else self._rows.counts
         width, count = self._rows.scores.shape
         needed = max(_USUAL_ROWS, _ROWS_A_LEVEL * levels.max(), 10 * _gaussian_parameters(width))
         self._rows_a_fit = int(min(count, needed, _MOST_ROWS))
-        self.parts = _best_part_count(self._rows.take(evenly_spaced(count, self._rows_a_fit)))
+        sample = self._sample(*spread_sample(self._weights, count, self._rows_a_fit))
+        self.parts = _best_part_count(sample)
         self.is_random = self.parts > 1 or (width > 1 and bool(np.isnan(self._rows.scores).any()))
         if not self.is_random:
             self._rows_a_fit = count
+
+    def _sample(self, rows: Ints, weights: Floats | None) -> LatentRows:
+        return self._rows.take(rows, weighted.effective_counts(weights, len(rows)))
+
+    def _random_sample(self, rng: np.random.Generator) -> LatentRows:
+        if self._weights is not None:
+            return self._sample(*thinned(self._weights, rng.random(self._rows_a_fit)))
+        chosen = rng.choice(len(self._rows.slots), self._rows_a_fit, replace=False)
+        return self._sample(np.sort(chosen), None)
 
     @property
     def operations(self) -> float:
@@ -94,6 +131,6 @@ class Restarts:
         """One mixture. In a large reference, each fit takes another random share of the rows."""
         rows = self._rows
         if self._rows_a_fit < len(rows.slots):
-            rows = rows.take(np.sort(rng.choice(len(rows.slots), self._rows_a_fit, replace=False)))
+            rows = self._random_sample(rng)
         mixture, _ = fit_mixture(rows, self.parts, rng)
         return mixture

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from rshap_widget import limits
-from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import InputError
 from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import CLASSICAL
@@ -14,7 +13,7 @@ from rshap_widget.review.choices import graph_of, planning_of
 from rshap_widget.review.contents import Version
 from rshap_widget.review.improvements import is_wording
 from rshap_widget.review.record import Case, Dropped, StoredPlans
-from rshap_widget.review.recording import case_of, frame_of
+from rshap_widget.review.recording import case_of, explained_rows_of
 from rshap_widget.review.review import Review
 from rshap_widget.review.verification import (
     compare,
@@ -60,7 +59,7 @@ def opening_state(case: Case, rows: ChosenRows) -> WorkbenchState:
     """The state that shows a case. Its rows must be in the data, or be the workbench's own."""
     chosen: tuple[int, ...] | Subspace | None = case.cohort
     if chosen is None:
-        explained = ExplainedRows.read(rows.first.dataset, frame_of(case.rows))
+        explained = explained_rows_of(case, rows.first.dataset)
         chosen = positions_of(explained)
         if chosen is None and key_of(explained) != key_of(rows.first):
             raise InputError(

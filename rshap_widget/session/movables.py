@@ -122,7 +122,7 @@ class Movables:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.catalogue = Catalogue(dataset)
-        self.mechanisms = Mechanisms(dataset.model.data, dataset.model.players)
+        self.mechanisms = Mechanisms(dataset.model.data, dataset.model.players, dataset.weights)
         self._known: Cache[Movable] = Cache(2 * limits.COLUMNS.most)
 
     @locked_cached_property

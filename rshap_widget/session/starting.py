@@ -14,7 +14,7 @@ from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Question, Settings
 from rshap_widget.question.value_functions import MARGINAL, checked
 from rshap_widget.review.anchors import graphs_in
-from rshap_widget.review.recording import frame_of
+from rshap_widget.review.recording import explained_rows_of
 from rshap_widget.review.review import Review
 from rshap_widget.session.cases import first_shown, opening_state
 from rshap_widget.session.chosen_rows import ChosenRows, positions_of
@@ -69,7 +69,7 @@ def resume(path: Path, explainer: Explainer, references: Any = None) -> Session:
     is_told = explainer.engine.dataset.meanings.is_blank and case.wording is not None
     if is_told:
         explainer = explainer.told(case.meanings)
-    rows = ChosenRows(ExplainedRows.read(explainer.engine.dataset, frame_of(case.rows)))
+    rows = ChosenRows(explained_rows_of(case, explainer.engine.dataset))
     _, given = read_candidates(references or {}, rows.first)
     session = Session(explainer, rows, opening_state(case, rows), given)
     session.from_file = "seed and meanings" if is_told else "seed"

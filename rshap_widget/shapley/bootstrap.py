@@ -36,8 +36,8 @@ class WithRefits(Estimator):
         rng, size = np.random.default_rng([game.seed, 1]), len(game.reference)
         for seed in range(game.seed + 1, game.seed + 1 + _REFITS):
             resampled = replace(game.against(np.sort(rng.integers(size, size=size))), seed=seed)
-            table = resampled.reference.table
-            samplers = tuple(fit(choice, table, seed) for choice in self._draws.choices)
+            table, weights = resampled.reference.table, resampled.reference.weights
+            samplers = tuple(fit(choice, table, seed, weights) for choice in self._draws.choices)
             estimator = self._for_refit(resampled, replace(self._draws, samplers=samplers))
             yield estimator.final_estimate(resampled)
 

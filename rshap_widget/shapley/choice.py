@@ -152,7 +152,7 @@ def _estimator(game: Game, draws: Draws | None, settings: Settings) -> Estimator
         return estimator
     if draws.has_random_fit:
         # A small reference's own error is far above the tolerance, and refits cost most.
-        tolerance = max(settings.tolerance, 0.5 / np.sqrt(len(game.reference)))
+        tolerance = max(settings.tolerance, 0.5 / np.sqrt(game.reference.effective_size))
         settings = settings.replace(tolerance=float(tolerance))
     return WithRefits(estimator, draws, partial(_conditional, settings=settings))
 

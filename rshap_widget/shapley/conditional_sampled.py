@@ -144,7 +144,7 @@ class SampledCoalitions(Estimator):
         between = weights[1:-1]
         from_full = np.outer(game.rows.predictions - game.base, weights[-1])
         sums = _CoalitionSums(game, self.draws)
-        outlying = OutlyingPredictions(game.reference.predictions)
+        outlying = OutlyingPredictions(game.reference.predictions, game.weights)
         values, errors = np.zeros((2, len(game.rows), game.count))
         pending = np.arange(len(game.rows))
         most = self.stopping.evaluations / streams
@@ -235,7 +235,7 @@ class SampledPermutations(Estimator):
         streams = min(_STREAMS, self.most_pairs)
         most = self.most_pairs // streams
         sums = _PermutationSums(game, self.draws, streams)
-        outlying = OutlyingPredictions(game.reference.predictions)
+        outlying = OutlyingPredictions(game.reference.predictions, game.weights)
         values, errors = np.zeros((2, len(game.rows), game.count))
         pending, pairs = np.arange(len(game.rows)), 0
         while True:

@@ -14,6 +14,7 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import standing_of
 from rshap_widget.data.references import BoundReference, ReferenceResolver
+from rshap_widget.data.weights import fingerprint_of
 from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
 from rshap_widget.results import notes
@@ -56,6 +57,7 @@ class Engine:
             n_rows=len(dataset),
             data=dataset.table.fingerprints(),
             context=dataset.context_table.fingerprints(),
+            weights=fingerprint_of(dataset.weights),
             predictions=prediction_sketch(dataset.predictions),
             prediction_size=float(np.abs(dataset.predictions).max()),
         )
@@ -152,6 +154,8 @@ class Engine:
             meanings=self.dataset.meanings,
             standing=standing_of(explained, self.dataset),
             is_final=final,
+            effective_sizes=totals.effective_sizes,
+            weights=explained.weights if len(explained) > 1 else None,
         )
 
 
@@ -169,6 +173,9 @@ def _notes(job: Job, totals: Totals, converged: Mask, *, final: bool) -> Iterato
         yield notes.budget_ran_out(counted(short, "row"))
     yield from notes.unseen_levels(model.data, job.explained.table, meanings)
     yield from notes.features_left_out(job.settings, model.players, meanings)
+    if totals.effective_sizes is not None:
+        yield from notes.uneven_weights(totals.n_reference, totals.effective_sizes)
+        yield from notes.few_nearest(job.bound.asked, totals.n_reference)
     far = np.flatnonzero(totals.extrapolated.any(axis=0))
     if len(far):
         yield notes.extrapolation([meanings.label(model.players.names[j]) for j in far])

@@ -49,7 +49,12 @@ class Game:
 
     @property
     def base(self) -> float:
-        return float(self.reference.predictions.mean())
+        return self.reference.mean_prediction
+
+    @property
+    def weights(self) -> Floats | None:
+        """The reference rows', with a mean of 1. None of them is 0."""
+        return self.reference.relative_weights
 
     @property
     def structure(self) -> Structure | None:

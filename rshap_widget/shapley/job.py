@@ -48,6 +48,8 @@ class Piece:
     method: str
     base: float
     n_reference: int
+    effective_size: float | None
+    """Of the reference, if it has weights."""
     matched: Mask
     extrapolated: Mask | None
 
@@ -156,7 +158,8 @@ class Job:
         if isinstance(self.settings.value_function, Marginal):
             return None
         choices = self.settings.value_function.samplers
-        samplers = tuple(self._resolver.samplers.on(each, reference.table) for each in choices)
+        fitted = self._resolver.samplers
+        samplers = tuple(fitted.on(each, reference.table, reference.weights) for each in choices)
         return Draws(choices, samplers, self._causes)
 
     def _pieces(
@@ -166,7 +169,7 @@ class Job:
         game, estimator = assignment.game, assignment.estimator
         extrapolated = None
         if not isinstance(self.settings.value_function, Marginal):
-            far = far_outside(game.rows.table.values, game.reference.table)
+            far = far_outside(game.rows.table.values, game.reference.table, game.weights)
             extrapolated = _by_feature(far, game.model.players)
         piece = partial(
             Piece,
@@ -174,6 +177,7 @@ class Job:
             features=game.features,
             base=game.base,
             n_reference=len(game.reference),
+            effective_size=None if game.weights is None else game.reference.effective_size,
             matched=matched[assignment.positions],
             extrapolated=extrapolated,
         )

@@ -13,12 +13,16 @@ from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
+from rshap_widget.models.trees.set_weights import WORD
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route
 from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.uncertainty import RESAMPLES, pooled_shares, random_shares
+from rshap_widget.table import weighted
 from rshap_widget.work import batches
 
 _FEW_ROWS = 12
+_FEW_ROWS_TO_WEIGH = 6
+_LARGE_REFERENCE = 4096
 _COSTLY_PASS = 1 << 26
 
 
@@ -36,7 +40,7 @@ class ExactMarginal(Estimator):
             return
         shares = random_shares(len(game.reference), game.seed, _share_count(game))
         means = np.stack([self.values(game.against(share)) for share in shares], axis=1)
-        yield pooled_shares(means, np.array([len(share) for share in shares], float))
+        yield pooled_shares(means, shares, game.weights)
 
 
 def _share_count(game: Game) -> int:
@@ -65,13 +69,14 @@ class Enumeration(ExactMarginal):
         rows, reference = game.rows.table.values, game.reference.table.values
         totals = np.zeros((len(rows), len(present)))
         for others in batches(len(reference), game.rows_at_once):
+            weights = weighted.take(game.weights, others)
             room = game.rows_at_once // (others.stop - others.start)
             for some in batches(len(rows), room):
                 for part in batches(len(present), room // (some.stop - some.start)):
                     hybrids = np.where(
                         present[part, None], rows[some, None, None], reference[others]
                     )
-                    totals[some, part] += game.score(hybrids).sum(axis=2)
+                    totals[some, part] += weighted.total(game.score(hybrids), weights)
         worth = game.worth_at_the_ends()
         worth[:, 1:-1] = totals / len(reference)
         return game.values_from(worth)
@@ -88,10 +93,14 @@ class CoalitionMargins(ExactMarginal):
 
     def values(self, game: Game) -> Floats:
         core, totals = self.structure.core, np.zeros((len(game.rows), 1 << game.count))
+        done = np.zeros(len(game.rows), np.int64)
         for row, margins in core.coalition_margins(
             game.rows.features, game.reference.features, game.players[core.owners], game.count
         ):
-            totals[row] += self.structure.link(margins).sum(axis=1)
+            others = slice(done[row], done[row] + margins.shape[-1])
+            weights = weighted.take(game.weights, others)
+            totals[row] += weighted.total(self.structure.link(margins), weights)
+            done[row] = others.stop
         if not np.isfinite(totals).all():
             # It meets the same output, and names the row that gave it.
             return Enumeration(intervals=False).values(game)
@@ -106,7 +115,8 @@ class KernelProducts(ExactMarginal):
 
     def values(self, game: Game) -> Floats:
         players = game.players[self.core.owners]
-        worth = self.core.worth(game.rows.features, game.reference.features, players, game.count)
+        rows, reference = game.rows.features, game.reference.features
+        worth = self.core.worth(rows, reference, players, game.count, game.weights)
         return _from_every_coalition(game, self.slope * worth)
 
 
@@ -116,7 +126,8 @@ class LinearTerms(ExactMarginal):
     structure: Structure
 
     def values(self, game: Game) -> Floats:
-        differences = game.rows.features - game.reference.features.mean(axis=1, keepdims=True)
+        means = weighted.mean(game.reference.features, game.weights, axis=1)
+        differences = game.rows.features - means[:, None]
         totals = by_player(differences, game.players[self.structure.core.owners], game.count)
         return self.structure.link.slope * totals[: game.count].T
 
@@ -129,6 +140,16 @@ class TreeShare(NamedTuple):
 
     def among(self, trees: int) -> range:
         return range(trees * self.number // self.total, trees * (self.number + 1) // self.total)
+
+
+def _has_many_rows(game: Game) -> bool:
+    """The walk for few rows takes longer where it must weigh a large reference row by row."""
+    count, weights = len(game.rows), game.weights
+    if count > _FEW_ROWS:
+        return True
+    if weights is None or count <= _FEW_ROWS_TO_WEIGH or len(weights) < _LARGE_REFERENCE:
+        return False
+    return len(np.unique(weights)) * WORD > len(weights)
 
 
 @dataclass
@@ -144,11 +165,15 @@ class TreeSums(ExactMarginal):
         nodes = self.core.nodes
         trees = self.share.among(len(nodes.outputs))
         rows, reference = game.rows.features, game.reference.features
-        schedule = game.model.tree_schedule if len(game.rows) > _FEW_ROWS else None
+        schedule = game.model.tree_schedule if _has_many_rows(game) else None
         if schedule is None:
             players = game.players[self.core.owners]
-            sums = few_rows.summed_values(nodes, trees, rows, reference, players, game.count)
+            sums = few_rows.summed_values(
+                nodes, trees, rows, reference, players, game.count, game.weights
+            )
         else:
-            sums = many_rows.summed_values(nodes, schedule, trees, rows, reference, game.count)
+            sums = many_rows.summed_values(
+                nodes, schedule, trees, rows, reference, game.count, game.weights
+            )
         sums *= self.slope / len(game.reference)
         return sums

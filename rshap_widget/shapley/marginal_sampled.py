@@ -1,8 +1,8 @@
 """Sampled marginal values. Each reference row gets its own order of players, and its mirror.
 
-Rows are visited in turn, the unusual ones sooner and more often. Once all have been seen, only
-the noise of the orders is left. Before stopping any sooner, the reference is screened for rows
-unlike those that were seen.
+Rows are visited in turn, the unusual and the heavy ones sooner and more often. Once all have been
+seen, only the noise of the orders is left. Before stopping any sooner, the reference is screened
+for rows unlike those that were seen.
 """
 
 import math
@@ -15,16 +15,18 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route, StoppingRule
 from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.permutations import coalitions_along, credits
-from rshap_widget.shapley.rare_rows import Stratum, interaction_sizes, strata_of
+from rshap_widget.shapley.rare_rows import Interactions, Stratum, interactions, strata_of
 from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEstimator
-from rshap_widget.shapley.uncertainty import RESAMPLES, widened
+from rshap_widget.shapley.uncertainty import RESAMPLES, variance_left, widened
 from rshap_widget.shapley.visits import Visits
+from rshap_widget.table import weighted
 from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 
 _FIRST_PAIRS = 256
 _GROWTH = 1.5
 _PAIRS_FOR_STRATA = 64
+_PAIRS_A_STRATUM = 6
 _PREDICTION_BINS = 12
 _FEWEST_SCREENED_ROWS, _MOST_SCREENED_ROWS = 1 << 14, 1 << 15
 
@@ -36,8 +38,8 @@ class _Tally:
         self.rng = rng
         self.offsets = rng.integers(visits.sizes)
         self.credits = Credits(np.zeros((0, 1)), np.zeros((0, count)), np.zeros((0, count)))
-        self.screened: Floats | None = None
-        """The sizes of the interactions that screening found, once it has been done."""
+        self.screened: Interactions | None = None
+        """What screening found, once it has been done."""
 
     def add(self, slots: Ints, credited: Floats) -> None:
         new_slots = slots.max() + 1 - len(self.credits.sums)
@@ -58,11 +60,15 @@ class _Sampling:
         self._screened_rows = min(size, _MOST_SCREENED_ROWS, most_pairs * (game.count - 1) // 4)
         self._pairs_with_screening = most_pairs - math.ceil(self._screened_rows / (game.count - 1))
         strata = [Stratum(np.arange(size), 1.0)]
-        if most_pairs >= _PAIRS_FOR_STRATA and 2 * size > min(_FIRST_PAIRS, most_pairs):
-            strata = strata_of(game)
+        if game.weights is not None:  # Heavy rows must be met, however small the budget.
+            strata = strata_of(game, most=max(1, most_pairs // _PAIRS_A_STRATUM))
+        elif most_pairs >= _PAIRS_FOR_STRATA and 2 * size > min(_FIRST_PAIRS, most_pairs):
+            strata = strata_of(game, most=most_pairs // _PAIRS_A_STRATUM)
         self._visits = Visits(strata, most_pairs, np.random.default_rng(game.seed))
         self._estimators = [StratumEstimator(game, stratum.rows) for stratum in strata]
-        self._shares = self._visits.sizes / size
+        self._shares = np.array([each.share for each in self._estimators])
+        self._squared_shares = np.array([each.squared_shares for each in self._estimators])
+        self._weights = weighted.relative(game.weights, size)
         # Seeded by content, so that a row's values do not depend on the rows beside it.
         self._tallies = [
             _Tally(np.random.default_rng([game.seed, key]), self._visits, game.count)
@@ -89,6 +95,7 @@ class _Sampling:
             for slots in np.array_split(stratum, np.clip(len(stratum) // 12, 1, _PREDICTION_BINS)):
                 needs[slots] = np.sqrt(variances[slots].mean())
         needs += needs.mean() / 8 or 1
+        needs *= self._weights[rows]
         wanted = needs / needs.sum() * (repeats.sum() + count)
         lacking = np.maximum(wanted - repeats[:, 0], 0).cumsum()
         return np.asarray(lacking.searchsorted((np.arange(count) + 0.5) / count * lacking[-1]))
@@ -147,14 +154,25 @@ class _Sampling:
         return StratumEstimate(*map(np.array, zip(*estimates, strict=True)))
 
     def estimate(self, row: int) -> tuple[Floats, Floats, Floats]:
-        """Values, standard errors, and the variance between reference rows."""
+        """Values, standard errors, and the variance that another reference would bring."""
         strata, shares = self._by_stratum(row), self._shares
         values = shares @ strata.values
         between_rows = shares @ (strata.between_rows + (strata.values - values) ** 2)
         variances, doubts = shares**2 @ strata.variances, shares**4 @ strata.doubts
         freedom = np.divide(variances**2, doubts, out=np.ones_like(doubts), where=doubts > 0)
         unseen = np.hypot(self._one_more_row(row, between_rows), self._known_unmet(row))
-        return values, np.hypot(widened(variances, freedom), unseen), between_rows
+        return (
+            values,
+            np.hypot(widened(variances, freedom), unseen),
+            self._of_reference(strata, values),
+        )
+
+    def _of_reference(self, strata: StratumEstimate, values: Floats) -> Floats:
+        apart = (strata.values - values) ** 2
+        if self._game.weights is not None:
+            of_a_row = self._squared_shares / self._shares
+            apart /= variance_left(of_a_row, self._squared_shares.sum())[:, None]
+        return np.asarray(self._squared_shares @ (strata.between_rows + apart))
 
     def screen(self, row: int, done: int) -> bool:
         """Screen the reference, if that is still to do and the budget allows. Says if it did."""
@@ -166,7 +184,7 @@ class _Sampling:
         # A quarter as many evaluations again as the row has had.
         wanted = max(_FEWEST_SCREENED_ROWS, done * (self._game.count - 1) // 4)
         count = min(wanted, self._screened_rows)
-        tally.screened = interaction_sizes(self._game, row, count, rng)
+        tally.screened = interactions(self._game, row, count, rng)
         return True
 
     def can_go_on(self, row: int, done: int) -> bool:
@@ -180,14 +198,19 @@ class _Sampling:
         tally = self._tallies[row]
         if tally.screened is None:
             return 0.0
-        beyond = tally.screened[tally.screened > 2 * np.abs(tally.credits.means).max()]
-        variance = (beyond**2).sum() / len(tally.screened)
+        rows, sizes = tally.screened
+        is_beyond = sizes > 2 * np.abs(tally.credits.means).max()
+        variance = (sizes[is_beyond] ** 2 * self._weights[rows[is_beyond]]).sum() / len(rows)
         return math.sqrt(variance * (1 / len(tally.credits.sums) - 1 / len(self._game.reference)))
 
     def _one_more_row(self, row: int, between_rows: Floats) -> float:
         """What one surprise could change, for as long as some rows have not been seen twice."""
-        repeats = self._tallies[row].credits.repeats
-        untried = 1 - (repeats >= 2).sum() / len(self._game.reference)
+        tally, size = self._tallies[row], len(self._game.reference)
+        repeats = tally.credits.repeats
+        seen_twice = self._visits.rows_in(np.flatnonzero(repeats >= 2), tally.offsets)
+        if len(seen_twice) == size:
+            return 0.0
+        untried = max(1 - self._weights[seen_twice].sum() / size, 0)
         return float(np.sqrt(untried * between_rows.max()) / len(repeats))
 
     def has_seen_nothing(self, row: int) -> bool:
@@ -196,17 +219,16 @@ class _Sampling:
         seen_twice = (credited.repeats >= 2).sum()
         return bool(seen_twice < len(self._game.reference) and not credited.squares.any())
 
-    def deviations(self, row: int, values: Floats, between_rows: Floats) -> Floats:
-        """Shares of the rows seen, scaled so that they spread as another reference would."""
+    def deviations(self, row: int, values: Floats, wanted: Floats) -> Floats:
+        """Shares of the rows seen, scaled to the variance that another reference would bring."""
         means = self._tallies[row].credits.means
         stratum = self._visits.stratum_of_slot[: len(means)]
-        weights = np.sqrt(self._shares / np.bincount(stratum))[stratum, None]
+        weights = np.sqrt(self._squared_shares / np.bincount(stratum))[stratum, None]
         shares = np.random.default_rng(self._game.seed).permutation(len(means)) % RESAMPLES
         weighted = weights * (means - values)
         deviations = np.zeros((RESAMPLES, self._game.count))
         np.add.at(deviations, shares, weighted - weighted.mean(axis=0))
         spread = (deviations**2).sum(axis=0)
-        wanted = between_rows / len(self._game.reference)
         return np.asarray(deviations * np.sqrt(wanted / np.where(spread > 0, spread, 1)))
 
 
@@ -228,11 +250,11 @@ class SampledMarginal(Estimator):
             done = total
             unfinished = []
             for row in pending.tolist():
-                values[row], errors[row], between_rows = sampling.estimate(row)
+                values[row], errors[row], of_reference = sampling.estimate(row)
                 if self.stopping.is_met(values[row], errors[row]) and sampling.screen(row, done):
-                    values[row], errors[row], between_rows = sampling.estimate(row)
+                    values[row], errors[row], of_reference = sampling.estimate(row)
                 if deviations is not None:
-                    deviations[row] = sampling.deviations(row, values[row], between_rows)
+                    deviations[row] = sampling.deviations(row, values[row], of_reference)
                 is_met = self.stopping.is_met(values[row], errors[row])
                 if (not is_met or sampling.has_seen_nothing(row)) and sampling.can_go_on(row, done):
                     unfinished.append(row)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.game import Game
+from rshap_widget.table import weighted
 from rshap_widget.table.table import split_by
 from rshap_widget.work import batches
 
@@ -13,6 +14,8 @@ _FEW_VALUES = 32
 # In mean absolute deviations. One normal value in 700 lies further out.
 _USUAL_DEVIATION = 4.0
 _OUTLYING_DEVIATION = 8.0
+_LIGHTEST_VISITED = 1 / 4
+"""Rows with less than this share of the mean weight are visited as if they had it."""
 
 
 class Stratum(NamedTuple):
@@ -46,8 +49,8 @@ def _unusualness(values: Floats, *, is_ordered: bool) -> Floats:
     return scores
 
 
-def strata_of(game: Game) -> list[Stratum]:
-    """Reference rows, set apart by how unusual their prediction or any of their values is."""
+def strata_of(game: Game, most: int) -> list[Stratum]:
+    """Reference rows, set apart by their weight, and by how unusual a prediction or a value is."""
     table = game.reference.table
     scores = 2 * _deviations(game.reference.predictions)
     for j in np.flatnonzero(game.players >= 0):
@@ -55,14 +58,25 @@ def strata_of(game: Game) -> list[Stratum]:
         np.maximum(scores, of_column, out=scores)
     extra = np.maximum(scores / _USUAL_DEVIATION - 1, 0)
     # The model may ignore what makes a row unusual, so at least half of the visits stay even.
-    rates = 1 + extra / max(1, extra.mean())
+    rates = 1 + extra / max(1, weighted.mean(extra, game.weights))
+    if game.weights is not None:
+        lightest = max(game.weights.min(), _LIGHTEST_VISITED)
+        rates = np.maximum(rates * game.weights / lightest, 1)
     classes = np.log2(2 * rates).astype(np.int64) // 2
-    members = [rows for rows in split_by(classes) if len(rows)]
+    occurring, classes = np.unique(classes, return_inverse=True)
+    if len(occurring) > most:
+        classes = classes * most // len(occurring)
+    members = split_by(classes)
     least = rates[members[0]].mean()
     return [Stratum(rows, float(rates[rows].mean() / least)) for rows in members]
 
 
-def interaction_sizes(game: Game, row: int, count: int, rng: np.random.Generator) -> Floats:
+class Interactions(NamedTuple):
+    rows: Ints
+    sizes: Floats
+
+
+def interactions(game: Game, row: int, count: int, rng: np.random.Generator) -> Interactions:
     """A glance at ``count`` reference rows, for two evaluations each.
 
     Some rows are unusual only once they are mixed with the explained row. So split the players in
@@ -76,17 +90,20 @@ def interaction_sizes(game: Game, row: int, count: int, rng: np.random.Generator
         half = rng.random((len(others), game.count)) < 0.5
         hybrids = np.where(game.present(np.stack([half, ~half])), own, others.table.values)
         sizes[part] = game.score(hybrids).sum(axis=0) - others.predictions
-    return np.asarray(np.abs(sizes - game.rows.predictions[row]))
+    return Interactions(chosen, np.abs(sizes - game.rows.predictions[row]))
 
 
 class OutlyingPredictions:
     """The part of the base value that comes from reference rows far from all others."""
 
-    def __init__(self, predictions: Floats) -> None:
-        distances = np.abs(predictions - predictions.mean())
-        excess = distances - _OUTLYING_DEVIATION * distances.mean()
-        self._shares = -np.sort(-excess[excess > 0]) / len(predictions)
-        self._chances = np.arange(1, len(self._shares) + 1) / len(predictions)
+    def __init__(self, predictions: Floats, weights: Floats | None) -> None:
+        distances = np.abs(predictions - weighted.mean(predictions, weights))
+        excess = distances - _OUTLYING_DEVIATION * weighted.mean(distances, weights)
+        outlying = np.flatnonzero(excess > 0)
+        furthest_first = outlying[np.argsort(-excess[outlying])]
+        of_rows = weighted.shares(weights, len(predictions))[furthest_first]
+        self._shares = excess[furthest_first] * of_rows
+        self._chances = of_rows.cumsum()
 
     def likely_unmet(self, draws: float) -> float:
         """How much of it comes from rows whose like so many draws may well have missed."""

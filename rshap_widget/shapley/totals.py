@@ -18,6 +18,7 @@ class Totals:
         self.deviations = np.zeros((rows, RESAMPLES, features)) if intervals else None
         self.base = np.full(rows, np.nan)
         self.n_reference = np.zeros(rows, np.int64)
+        self.effective_sizes: Floats | None = None
         self.matched: Mask = np.zeros((rows, features), dtype=bool)
         self.extrapolated: Mask = np.zeros((rows, features), dtype=bool)
         self.methods: list[str] = []
@@ -41,6 +42,10 @@ class Totals:
             self.deviations.swapaxes(1, 2)[cells] += estimate.deviations.swapaxes(1, 2)
         self.base[rows] = piece.base
         self.n_reference[rows] = piece.n_reference
+        if piece.effective_size is not None:
+            if self.effective_sizes is None:
+                self.effective_sizes = np.zeros(len(self.base))
+            self.effective_sizes[rows] = piece.effective_size
         self.matched[rows] = piece.matched
         if piece.extrapolated is not None:
             self.extrapolated[rows] = piece.extrapolated

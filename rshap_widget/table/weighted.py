@@ -56,6 +56,35 @@ def mean(values: Any, weights: Floats | None, axis: int = 0) -> Any:
     return (by_row * scaled).sum(axis=-1) / scaled.sum()
 
 
+def total(values: Floats, weights: Floats | None) -> Floats:
+    """The weighted sum along the last axis."""
+    if weights is None:
+        return np.asarray(values.sum(axis=-1))
+    return np.asarray(np.einsum("...n,n->...", values, weights))
+
+
+def variance(values: Floats, weights: Floats | None) -> Any:
+    """Of the population that the rows are a sample of, along the first axis. 0 for one row."""
+    if weights is None or len(values) == 1:
+        return values.var(axis=0, ddof=min(1, len(values) - 1))
+    squares = mean((values - mean(values, weights)) ** 2, weights)
+    return squares / max(1 - 1 / effective_size(weights, len(values)), _ROUNDING)
+
+
+def centres_and_spreads(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The mean and standard deviation of each column's finite values, or 0 if it has none."""
+    numbers = np.ma.masked_invalid(values)
+    if weights is None:
+        return numbers.mean(axis=0).filled(0), numbers.std(axis=0).filled(0)
+    # From the lowest value, so that a column with only one has a spread of exactly 0.
+    lowest = numbers.min(axis=0).filled(0)
+    above = (numbers - lowest).filled(0)
+    known = np.where(np.isfinite(values), _scaled(weights)[:, None], 0.0)
+    parts = known / np.where(known.any(axis=0), known.sum(axis=0), 1)
+    centres = (parts * above).sum(axis=0)
+    return lowest + centres, np.sqrt((parts * (above - centres) ** 2).sum(axis=0))
+
+
 def effective_size(weights: Floats | None, size: int) -> float:
     """How many rows of equal weight would give as steady a mean (Kish).
 
@@ -68,6 +97,13 @@ def effective_size(weights: Floats | None, size: int) -> float:
         return 0.0
     scaled = _scaled(weights)
     return float(scaled.sum() ** 2 / np.square(scaled).sum())
+
+
+def effective_counts(weights: Floats | None, size: int) -> Floats:
+    """The weights, adding up to the effective size. A fit's priors and tests go by these."""
+    if weights is None:
+        return np.ones(size)
+    return shares(weights, size) * effective_size(weights, size)
 
 
 def _are_whole(weights: Floats) -> bool:

@@ -165,8 +165,11 @@ def test_dask_gives_the_serial_values(tmp_path, kill):
 
 
 @pytest.mark.usefixtures("cluster")
-def test_trees_and_advice_on_dask():
-    serial, shared = (rs.Explainer(MODEL, DATA, n_jobs=jobs) for jobs in (None, -1))
+@pytest.mark.parametrize("weights", [None, np.linspace(0, 2, len(DATA))], ids=["plain", "weighted"])
+def test_trees_and_advice_on_dask(weights):
+    serial, shared = (
+        rs.Explainer(MODEL, DATA, weights=weights, n_jobs=jobs) for jobs in (None, -1)
+    )
     expected = serial(DATA).values, serial.advise(DATA[:300], {"peers": PEERS}, DECISION)
     with joblib.parallel_config("dask"):
         np.testing.assert_array_equal(shared(DATA).values, expected[0])

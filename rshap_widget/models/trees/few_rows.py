@@ -13,6 +13,11 @@ each gets 4. The row (1, 0) agrees on a, so there b gets all 8:
 >>> summed_values(NODES, range(1), row, reference, PLAYERS, 2)
 array([[ 4., 12.]])
 
+Give the first of those a weight of 3, and it counts three times:
+
+>>> summed_values(NODES, range(1), row, reference, PLAYERS, 2, np.array([3.0, 1.0]))
+array([[12., 20.]])
+
 The same walk gives each reference row's margins, for the coalitions {}, {a}, {b} and {a, b}:
 
 >>> [(_, margins)] = coalition_margins(NODES, np.zeros(1), row, reference, PLAYERS, 2)
@@ -31,7 +36,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
-from rshap_widget.compiled import count_bits, inner, kernel
+from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit, masked_sum
 from rshap_widget.models.trees.chains import (
     ABSENT,
     NO_LINK,
@@ -53,6 +58,7 @@ from rshap_widget.models.trees.layout import (
     is_leaf,
 )
 from rshap_widget.models.trees.row_sets import EMPTY, RowSets, row_sets, rows_at_once
+from rshap_widget.models.trees.set_weights import WORD, SetWeights, ordered_by_weight
 from rshap_widget.models.trees.weights import leaf_weights
 from rshap_widget.work import batches, checkpoint
 
@@ -67,6 +73,8 @@ class _State(NamedTuple):
     """Which of ``_Walk.sets`` holds the reference rows."""
     size: int
     """How many rows that is."""
+    weight: float
+    """What they weigh together."""
     length: int
     """How many links the chain has."""
     present: int
@@ -74,7 +82,7 @@ class _State(NamedTuple):
 
 
 # A state that waits on the stack, with the link that it adds to the end of the chain.
-_WAITING = np.dtype([(name, np.int64) for name in (*_State._fields, "link")])
+_WAITING = np.dtype([*_State.__annotations__.items(), ("link", int)])
 
 
 class _Walk(NamedTuple):
@@ -84,6 +92,13 @@ class _Walk(NamedTuple):
     sets: Bits
     """All reference rows, then two sets for each level: those that agree, and that differ."""
     chain: Ints
+
+
+class _Part(NamedTuple):
+    """Some of a state's rows."""
+
+    size: int
+    weight: float
 
 
 class _Fork(NamedTuple):
@@ -120,6 +135,7 @@ def _push(stack: Records, top: int, state: _State, link: int) -> int:
     waiting["node"] = state.node
     waiting["rows"] = state.rows
     waiting["size"] = state.size
+    waiting["weight"] = state.weight
     waiting["length"] = state.length
     waiting["present"] = state.present
     waiting["link"] = link
@@ -132,7 +148,12 @@ def _resume(walk: _Walk, top: int) -> _State:
     if waiting["link"] != NO_LINK:
         walk.chain[waiting["length"] - 1] = waiting["link"]
     return _State(
-        waiting["node"], waiting["rows"], waiting["size"], waiting["length"], waiting["present"]
+        waiting["node"],
+        waiting["rows"],
+        waiting["size"],
+        waiting["weight"],
+        waiting["length"],
+        waiting["present"],
     )
 
 
@@ -155,16 +176,16 @@ def _word_of(agreeing: _Agreeing, pool: Bits, word: int) -> np.uint64:
 
 @inner
 def _credit_two_leaves(
-    leaves: Floats, chain: Ints, state: _State, fork: _Fork, agree: int, totals: _Totals
+    leaves: Floats, chain: Ints, state: _State, fork: _Fork, agree: _Part, totals: _Totals
 ) -> None:
     """Finish a split whose children are both leaves, knowing only how many rows ``agree``."""
     weights, values = totals.weights, totals.values
     length, present = state.length, state.present
-    differ = state.size - agree
-    amount = leaves[fork.with_row] * agree
+    differ = state.weight - agree.weight
+    amount = leaves[fork.with_row] * agree.weight
     if fork.standing == ABSENT:
         amount += leaves[fork.against_row] * differ
-    elif differ:
+    elif agree.size < state.size:
         chain[length] = fork.link
         if_present = leaves[fork.with_row] * differ
         add_to_values(if_present, chain, length + 1, present + 1, weights, values)
@@ -183,8 +204,59 @@ def _count_agreeing(sets: Bits, rows: int, agreeing: _Agreeing, pool: Bits) -> i
 
 
 @inner
+def _weight_among(rows: Bits, side: _Agreeing, pool: Bits, set_weights: SetWeights) -> float:
+    """The weight of those ``rows`` that are on one side of a split."""
+    even = set_weights.of_even_words
+    weight = 0.0
+    for word in range(len(even)):
+        weight += count_bits(rows[word] & _word_of(side, pool, word)) * even[word]
+    # Most words are empty. Listing the others as bits takes no branch.
+    for first in range(len(even), len(rows), WORD):
+        occupied = np.uint64(0)
+        for place in range(min(WORD, len(rows) - first)):
+            word = np.uint64(first + place)
+            bits = rows[word] & _word_of(side, pool, word)
+            occupied |= np.uint64(bits != 0) << np.uint64(place)
+        while occupied:
+            word = np.uint64(first + lowest_bit(occupied))
+            bits = rows[word] & _word_of(side, pool, word)
+            weight += masked_sum(bits, set_weights.of_rows[word - np.uint64(len(even))])
+            occupied &= occupied - np.uint64(1)
+    return weight
+
+
+@inner
+def _weighed(
+    sets: Bits,
+    state: _State,
+    agree: int,
+    agreeing: _Agreeing,
+    pool: Bits,
+    set_weights: SetWeights | None,
+) -> _Part:
+    """The ``agree`` rows of a state that go the explained row's way, with their weight."""
+    if set_weights is None:  # Numba settles this as it compiles.
+        return _Part(agree, float(agree))
+    if agree == 0:
+        return _Part(0, 0.0)
+    if agree == state.size:
+        return _Part(agree, state.weight)
+    # The side with fewer rows is the quicker to weigh.
+    most_agree = 2 * agree > state.size
+    fewer = _Agreeing(agreeing.high, agreeing.low, ~agreeing.flip if most_agree else agreeing.flip)
+    weight = _weight_among(sets[state.rows], fewer, pool, set_weights)
+    return _Part(agree, state.weight - weight if most_agree else weight)
+
+
+@inner
 def _branch(
-    walk: _Walk, top: int, state: _State, fork: _Fork, agreeing: _Agreeing, pool: Bits
+    walk: _Walk,
+    top: int,
+    state: _State,
+    fork: _Fork,
+    agreeing: _Agreeing,
+    pool: Bits,
+    set_weights: SetWeights | None,
 ) -> int:
     """Part a state's rows into those that agree and those that differ, and push what follows."""
     stack, sets = walk.stack, walk.sets
@@ -201,11 +273,14 @@ def _branch(
     if differ:
         for word in range(pool.shape[1]):
             sets[other, word] = sets[state.rows, word] ^ sets[same, word]
-    top = _push(stack, top, _State(fork.with_row, same, agree, length, present), NO_LINK)
+    weight = _weighed(sets, state, agree, agreeing, pool, set_weights).weight
+    rest = state.weight - weight
+    top = _push(stack, top, _State(fork.with_row, same, agree, weight, length, present), NO_LINK)
     if fork.standing == ABSENT:
-        return _push(stack, top, _State(fork.against_row, other, differ, length, present), NO_LINK)
-    if_present = _State(fork.with_row, other, differ, length + 1, present + 1)
-    if_absent = _State(fork.against_row, other, differ, length + 1, present)
+        onward = _State(fork.against_row, other, differ, rest, length, present)
+        return _push(stack, top, onward, NO_LINK)
+    if_present = _State(fork.with_row, other, differ, rest, length + 1, present + 1)
+    if_absent = _State(fork.against_row, other, differ, rest, length + 1, present)
     top = _push(stack, top, if_present, fork.link)
     return _push(stack, top, if_absent, -fork.link)
 
@@ -217,7 +292,7 @@ def _add_leaf(nodes: Nodes, tree: int, walk: _Walk, state: _State, totals: _Tota
         first = nodes.outputs[tree] * totals.coalitions
         add_to_terms(leaf, walk.chain, state.length, walk.sets[state.rows], totals.terms, first)
     else:
-        amount = leaf * state.size
+        amount = leaf * state.weight
         add_to_values(
             amount, walk.chain, state.length, state.present, totals.weights, totals.values
         )
@@ -230,11 +305,14 @@ def _walk_tree(
     players: Ints,
     own: Bins,
     reference: RowSets,
+    set_weights: SetWeights | None,
     walk: _Walk,
     totals: _Totals,
 ) -> None:
     table = nodes.table
-    top = _push(walk.stack, 0, _State(nodes.roots[tree], _ALL_ROWS, reference.size, 0, 0), NO_LINK)
+    total = float(reference.size) if set_weights is None else set_weights.total
+    root = _State(nodes.roots[tree], _ALL_ROWS, reference.size, total, 0, 0)
+    top = _push(walk.stack, 0, root, NO_LINK)
     while top:
         top -= 1
         state = _resume(walk, top)
@@ -250,16 +328,19 @@ def _walk_tree(
         fork = _Fork(with_row, against_row, link, standing(walk.chain, state.length, link))
         # A feature of no player is one on which all rows agree.
         if fork.standing == PRESENT or link == NO_LINK:
-            onward = _State(with_row, state.rows, state.size, state.length, state.present)
+            onward = _State(
+                with_row, state.rows, state.size, state.weight, state.length, state.present
+            )
             top = _push(walk.stack, top, onward, NO_LINK)
             continue
         agreeing = _agreeing_rows(nodes, reference, node, left)
         if not totals.coalitions and is_leaf(table, with_row) and is_leaf(table, against_row):
             # Most states are of this kind, and need no sets of their own.
-            agree = _count_agreeing(walk.sets, state.rows, agreeing, reference.pool)
+            count = _count_agreeing(walk.sets, state.rows, agreeing, reference.pool)
+            agree = _weighed(walk.sets, state, count, agreeing, reference.pool, set_weights)
             _credit_two_leaves(nodes.values, walk.chain, state, fork, agree, totals)
         else:
-            top = _branch(walk, top, state, fork, agreeing, reference.pool)
+            top = _branch(walk, top, state, fork, agreeing, reference.pool, set_weights)
 
 
 @kernel
@@ -270,6 +351,7 @@ def _walk_trees(
     players: Ints,
     own: Bins,
     reference: RowSets,
+    set_weights: SetWeights | None,
     totals: _Totals,
 ) -> None:
     words = reference.pool.shape[1]
@@ -279,31 +361,47 @@ def _walk_trees(
     sets[_ALL_ROWS, -1] >>= np.uint64(64 * words - reference.size)
     walk = _Walk(np.empty(room, _WAITING), sets, np.empty(nodes.depth + 1, np.int64))
     for tree in range(first, last):
-        _walk_tree(nodes, tree, players, own, reference, walk, totals)
+        _walk_tree(nodes, tree, players, own, reference, set_weights, walk, totals)
 
 
 def _walk_in_batches(
-    nodes: Nodes, trees: range, players: Ints, own: Bins, reference: RowSets, totals: _Totals
+    nodes: Nodes,
+    trees: range,
+    players: Ints,
+    own: Bins,
+    reference: RowSets,
+    set_weights: SetWeights | None,
+    totals: _Totals,
 ) -> None:
     """A kernel cannot be interrupted, so each call of it gets a bounded number of nodes."""
     own = own.copy()
     trees_at_once = _NODES_AT_ONCE * len(nodes.outputs) // len(nodes.table)
     for batch in batches(len(trees), trees_at_once):
         some = trees[batch]
-        _walk_trees(nodes, some.start, some.stop, players, own, reference, totals)
+        _walk_trees(nodes, some.start, some.stop, players, own, reference, set_weights, totals)
 
 
 def summed_values(
-    nodes: Nodes, trees: range, rows: Bins, reference: Bins, players: Ints, count: int
+    nodes: Nodes,
+    trees: range,
+    rows: Bins,
+    reference: Bins,
+    players: Ints,
+    count: int,
+    row_weights: Floats | None = None,
 ) -> Floats:
     """Marginal values of some trees, summed over the reference, as rows by ``count`` players."""
     weights = leaf_weights(min(nodes.depth, len(players)))
     values = np.zeros((rows.shape[1], count))
     for part in batches(reference.shape[1], rows_at_once(nodes)):
-        sets = row_sets(nodes, reference[:, part])
+        others, set_weights = reference[:, part], None
+        if row_weights is not None:
+            order, set_weights = ordered_by_weight(row_weights[part])
+            others = others.take(order, axis=1)
+        sets = row_sets(nodes, others)
         for own, own_values in zip(rows.T, values, strict=True):
             totals = _Totals(weights, own_values, terms=np.empty((0, 0)), coalitions=0)
-            _walk_in_batches(nodes, trees, players, own, sets, totals)
+            _walk_in_batches(nodes, trees, players, own, sets, set_weights, totals)
     return values
 
 
@@ -321,6 +419,6 @@ def coalition_margins(
             terms = np.zeros((len(base) * coalitions, sets.size))
             terms[::coalitions] = base[:, None]
             totals = _Totals(np.empty((0, 0)), np.empty(0), terms, coalitions)
-            _walk_in_batches(nodes, trees, players, own, sets, totals)
+            _walk_in_batches(nodes, trees, players, own, sets, None, totals)
             sum_subsets(terms, coalitions)
             yield i, terms.reshape(len(base), coalitions, sets.size)

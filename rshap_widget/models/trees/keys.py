@@ -10,17 +10,17 @@ The row (1, 0) only goes left: 0b01. Here the root sees two keys, and then that 
 >>> from rshap_widget.models.trees.schedule import schedule
 >>> steps = schedule(NODES, PLAYERS).steps
 >>> tally = empty_tally(steps, 3)
->>> tally_reference(NODES, steps, binned((0, 0), (1, 0), (1, 0)), tally)
+>>> tally_reference(NODES, steps, binned((0, 0), (1, 0), (1, 0)), None, tally)
 >>> on_b = slice(tally.starts[1], tally.starts[2])
 >>> tally.keys[on_b].tolist(), tally.counts[on_b].tolist()
-([3, 1], [1, 2])
+([3, 1], [1.0, 2.0])
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Bins, Ints, Records
+from rshap_widget.arrays import Bins, Floats, Ints, Records
 from rshap_widget.compiled import inner, kernel
 from rshap_widget.models.trees.layout import FEATURE, LOW, SET, SPAN, Nodes
 
@@ -32,7 +32,8 @@ class Tally(NamedTuple):
     """The reference's distinct keys at each split above a leaf, and how many rows have each."""
 
     keys: Bins
-    counts: Bins
+    counts: Floats
+    """Each row counts by its weight."""
     starts: Ints
     """Where each step's keys start, and last where they all end."""
 
@@ -45,8 +46,8 @@ def most_keys(steps: Records, rows: int) -> Ints:
 
 
 def empty_tally(steps: Records, rows: int) -> Tally:
-    keys, counts = np.empty((2, most_keys(steps, rows).sum() + 1), np.uint32)
-    return Tally(keys, counts, np.zeros(len(steps) + 1, np.int64))
+    room = most_keys(steps, rows).sum() + 1
+    return Tally(np.empty(room, np.uint32), np.empty(room), np.zeros(len(steps) + 1, np.int64))
 
 
 @inner
@@ -86,28 +87,40 @@ def descend(nodes: Nodes, step: np.void, bins: Bins, keys: Bins) -> None:
 
 
 @inner
-def count_keys(keys: Bins, slots: int, seen: Bins, distinct: Bins, counts: Bins) -> int:
+def _weight_of(row: int, weights: Floats | None) -> float:
+    """Numba settles the test as it compiles, so rows with no weights are counted in integers."""
+    if weights is None:
+        return 1
+    return float(weights[row])
+
+
+@inner
+def count_keys(
+    keys: Bins, weights: Floats | None, slots: int, seen: Any, distinct: Bins, counts: Any
+) -> int:
     """List the distinct keys with their counts. ``seen`` is zero before and after.
 
     Each candidate is written to the list, which then grows or not: that takes no branch.
+    No weight may be 0.
     """
     if slots > TALLIED_SLOTS:
         for row in range(len(keys)):
             distinct[row] = keys[row]
-            counts[row] = 1
+            counts[row] = _weight_of(row, weights)
         return len(keys)
     found = 0
     if 2 * possible_keys(slots) < len(keys):
-        for key in keys:
-            seen[key] += 1
+        for row in range(len(keys)):
+            seen[keys[row]] += _weight_of(row, weights)
         for key in range(possible_keys(slots)):
             distinct[np.uint64(found)] = key
             found += seen[key] != 0
     else:
-        for key in keys:
+        for row in range(len(keys)):
+            key = keys[row]
             distinct[np.uint64(found)] = key
             found += seen[key] == 0
-            seen[key] += 1
+            seen[key] += _weight_of(row, weights)
     for index in range(found):
         counts[index] = seen[distinct[index]]
         seen[distinct[index]] = 0
@@ -115,14 +128,23 @@ def count_keys(keys: Bins, slots: int, seen: Bins, distinct: Bins, counts: Bins)
 
 
 @kernel
-def tally_reference(nodes: Nodes, steps: Records, bins: Bins, tally: Tally) -> None:
+def _tally(
+    nodes: Nodes, steps: Records, bins: Bins, weights: Floats | None, seen: Any, tally: Tally
+) -> None:
     keys = np.zeros((nodes.depth + 1, bins.shape[1]), np.uint32)
-    seen = np.zeros(possible_keys(TALLIED_SLOTS), np.uint32)
     end = 0
     for index in range(len(steps)):
         step = steps[index]
         descend(nodes, step, bins, keys)
         if step["has_leaf"]:
             here = keys[step["depth"] + 1]
-            end += count_keys(here, step["slots"], seen, tally.keys[end:], tally.counts[end:])
+            distinct, counts = tally.keys[end:], tally.counts[end:]
+            end += count_keys(here, weights, step["slots"], seen, distinct, counts)
         tally.starts[index + 1] = end
+
+
+def tally_reference(
+    nodes: Nodes, steps: Records, bins: Bins, weights: Floats | None, tally: Tally
+) -> None:
+    seen = np.zeros(possible_keys(TALLIED_SLOTS), np.uint32 if weights is None else float)
+    _tally(nodes, steps, bins, weights, seen, tally)

@@ -84,7 +84,7 @@ class _Explained(NamedTuple):
 def _list_keys(keys: Bins, slots: int, scratch: _Scratch) -> int:
     """List the keys to solve in ``scratch.distinct``, and count them."""
     if len(keys) < _ROWS_TO_SOLVE_ALL * possible_keys(slots):
-        return count_keys(keys, slots, scratch.seen, scratch.distinct, scratch.spare)
+        return count_keys(keys, None, slots, scratch.seen, scratch.distinct, scratch.spare)
     for key in range(possible_keys(slots)):
         scratch.distinct[key] = key
     return possible_keys(slots)
@@ -97,7 +97,13 @@ def _answer_index(rows: _Explained, position: int) -> np.uint32:
 
 @inner
 def _solve_leaf(
-    leaf: float, side: int, slot: int, rows: _Explained, keys: Bins, counts: Bins, scratch: _Scratch
+    leaf: float,
+    side: int,
+    slot: int,
+    rows: _Explained,
+    keys: Bins,
+    counts: Floats,
+    scratch: _Scratch,
 ) -> None:
     """Add the leaf at ``side`` to each answer. ``keys`` and ``counts`` are the reference's."""
     reference = ReferenceMasks(scratch.masks[: len(keys)], counts, scratch.passing, rows.slots)
@@ -242,7 +248,13 @@ def _reference_rows_at_once(steps: Records, size: int) -> int:
 
 
 def summed_values(
-    nodes: Nodes, plan: Schedule, trees: range, rows: Bins, reference: Bins, count: int
+    nodes: Nodes,
+    plan: Schedule,
+    trees: range,
+    rows: Bins,
+    reference: Bins,
+    count: int,
+    row_weights: Floats | None = None,
 ) -> Floats:
     """Marginal values of some trees, summed over the reference, as rows by ``count`` players."""
     blocks = list(batches(rows.shape[1], _ROWS_AT_ONCE))
@@ -251,7 +263,9 @@ def summed_values(
         size = _reference_rows_at_once(steps, reference.shape[1])
         tally = empty_tally(steps, size)
         for part in batches(reference.shape[1], size):
-            tally_reference(nodes, steps, np.ascontiguousarray(reference[:, part]), tally)
+            others = np.ascontiguousarray(reference[:, part])
+            of_part = None if row_weights is None else row_weights[part]
+            tally_reference(nodes, steps, others, of_part, tally)
             for block, into in zip(batches(rows.shape[1], _ROWS_AT_ONCE), values, strict=True):
                 bins = np.ascontiguousarray(rows[:, block])
                 _explain_rows(nodes, steps, plan.players, bins, tally, into)

@@ -25,8 +25,8 @@ class ReferenceMasks(NamedTuple):
     """The reference at one leaf."""
 
     masks: Bins
-    counts: Bins
-    """How many rows have each mask."""
+    counts: Floats
+    """How many rows have each mask, by their weights."""
     passing: Bits
     """For each slot, the set of the masks that lack it. One more set holds all of them."""
     slots: int
