@@ -63,11 +63,11 @@ def checked_weights(cells: Any, labels: pd.Index) -> Floats:
     if series.dtype.kind not in "biuf":
         is_number = [isinstance(cell, numbers.Real | Decimal | np.bool_) for cell in series]
         refuse(np.logical_not(is_number), "must be numbers")
-    weights = np.array(series, dtype=float)
+    weights: Floats = np.array(series, dtype=float)
     refuse(np.isinf(weights), "cannot be infinite")
     refuse(weights < 0, "cannot be negative")
     refuse(weights > _LARGEST, f"can be at most {_LARGEST:g}")
-    return weights + 0.0
+    return np.abs(weights)  # No negative zero, which would change the fingerprint.
 
 
 def read_weights(

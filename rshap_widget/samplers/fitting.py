@@ -62,8 +62,7 @@ def far_outside(rows: Floats, reference: Table, weights: Floats | None) -> Mask:
         if column.is_ordered and len(numbers):
             beyond = (own < numbers.min()) | (own > numbers.max())
             of_numbers = weighted.take(weights, np.isfinite(known))
-            centre = weighted.mean(numbers, of_numbers)
-            spread = np.sqrt(weighted.mean((numbers - centre) ** 2, of_numbers))
+            centre, spread = weighted.mean(numbers, of_numbers), weighted.std(numbers, of_numbers)
             far[:, j] = beyond & (np.abs(own - centre) > _FAR * spread)
         else:
             far[:, j] = ~np.isin(own, known) & ~np.isnan(own)

@@ -56,7 +56,7 @@ class _Sorted:
             indexes = self._below.searchsorted(places, "right") - 1
         else:
             indexes = places.astype(np.int64)
-        return self.values[np.minimum(indexes, len(self.values) - 1)]
+        return np.asarray(self.values[np.minimum(indexes, len(self.values) - 1)])
 
     def quantiles(self, shares: Floats) -> Floats:
         if self._is_weighted:

@@ -86,9 +86,9 @@ def drop_the_lightest(weights: Floats, counts: Floats, eta: float) -> None:
         # Rows under this weight are dropped whatever their order, so they need no sorting.
         lightest_sorted = spare / size
         for other in range(len(row)):
-            if row[other] < lightest_sorted:
-                spare -= kept[other]
-                kept[other] = 0.0
+            dropped = kept[other] if row[other] < lightest_sorted else 0.0
+            spare -= dropped
+            kept[other] -= dropped
         heavy = np.flatnonzero(kept)
         # Among rows of equal weight the earliest go first, as in shapr.
         lightest_first = heavy[np.argsort(row[heavy].astype(np.float32), kind="mergesort")]

@@ -156,9 +156,8 @@ def _best_of(
     best = 0
     for other in range(1, len(learners)):
         gains = losses[best] - losses[other]
-        gain = weighted.mean(gains, of_test)
-        variance = weighted.mean((gains - gain) ** 2, of_test)
-        if gain > 2 * np.sqrt(variance / weighted.effective_size(of_test, len(test))):
+        error = weighted.std(gains, of_test) / np.sqrt(weighted.effective_size(of_test, len(test)))
+        if weighted.mean(gains, of_test) > 2 * error:
             best = other
     return learners[best]
 

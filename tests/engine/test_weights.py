@@ -520,7 +520,10 @@ def test_a_review_records_weights(tmp_path):
     review = rs.Review.load(tmp_path / "case.rshap")
     assert review.verify(explainer).ok
     assert review.ranking.best.explanation.summary() == explanation.summary()
-    assert "each row counts by its weight" in review.to_html()
+    report = review.to_html()
+    assert "each row counts by its weight" in report
+    average = np.average(Y[:5], weights=[1, 2, 3, 4, 5])
+    assert f"with a weighted average of {average:.3g}" in report.replace("−", "-")
 
     stored = json.loads((tmp_path / "case.rshap").read_text())
     stored["case"]["rows"]["weights"].pop()

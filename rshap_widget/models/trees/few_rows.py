@@ -208,13 +208,13 @@ def _weight_among(rows: Bits, side: _Agreeing, pool: Bits, set_weights: SetWeigh
     """The weight of those ``rows`` that are on one side of a split."""
     even = set_weights.of_even_words
     weight = 0.0
-    for word in range(len(even)):
-        weight += count_bits(rows[word] & _word_of(side, pool, word)) * even[word]
+    for index in range(len(even)):
+        weight += count_bits(rows[index] & _word_of(side, pool, index)) * even[index]
     # Most words are empty. Listing the others as bits takes no branch.
     for first in range(len(even), len(rows), WORD):
         occupied = np.uint64(0)
         for place in range(min(WORD, len(rows) - first)):
-            word = np.uint64(first + place)
+            word: Any = np.uint64(first + place)
             bits = rows[word] & _word_of(side, pool, word)
             occupied |= np.uint64(bits != 0) << np.uint64(place)
         while occupied:

@@ -32,6 +32,9 @@ def _sample(facts: Facts, found: Leading) -> str:
     size = words.group_size(explanation)
     only = "only " if explanation.n_reference[found.rows].min() < _FEW_ROWS else ""
     rests = f"They rest on a comparison with {only}{size}"
+    if explanation.effective_sizes is not None:
+        fewest = round(explanation.effective_sizes[found.rows].min())
+        rests += f", weighted, and as steady as about {fewest:,} of equal weight"
     if explanation.reference_errors is None:
         return f"{rests}; how much another such sample would change them was not measured."
     if not found.features:

@@ -21,14 +21,17 @@ def _scores(facts: Facts) -> str:
     who, noun = words.subject(facts), words.measure(facts)
     scores = facts.explanation.predictions if facts.scores is None else facts.scores
     cut_offs = facts.explanation.standing.cut_offs if facts.scores is None else facts.cut_offs
+    everyone = slice(None)
+    middle = facts.explanation.mean_over(everyone, scores)
     low, mean, high = (
-        facts.written(float(each), cut_offs) for each in (scores.min(), scores.mean(), scores.max())
+        facts.written(float(each), cut_offs) for each in (scores.min(), middle, scores.max())
     )
     if facts.count == 1:
         return f"The model gave {who} a {noun} of {mean}."
     if low == high:
         return f"The model gave each of the {who} a {noun} of {mean}."
-    return f"The model gave the {who} {noun}s from {low} to {high}, with an average of {mean}."
+    average = "a weighted average" if facts.explanation.is_weighted(everyone) else "an average"
+    return f"The model gave the {who} {noun}s from {low} to {high}, with {average} of {mean}."
 
 
 def verdict(facts: Facts) -> str:

@@ -47,7 +47,7 @@ def leading(explanation: Explanation, facts: Facts) -> Leading:
         values = effects.mean_sizes(explanation)
     sizes = sign * values if sign else np.abs(values)
     rounding = leaders.rounding(explanation.predictions[rows], explanation.values[rows])
-    noise = _CLEAR_OF_NOISE * explanation.standard_errors[rows].mean(axis=0)
+    noise = _CLEAR_OF_NOISE * explanation.mean_over(rows, explanation.standard_errors)
     counts = (sizes > rounding + noise) & (sizes >= _LEAST_SHARE_OF_THE_FIRST * sizes.max())
     order = [each for each in np.argsort(-sizes, kind="stable").tolist() if counts[each]]
     named, rest = order[:MOST_REASONS], order[MOST_REASONS:]

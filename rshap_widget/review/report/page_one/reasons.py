@@ -40,8 +40,9 @@ def _comparison(facts: Facts, found: Leading) -> str:
     text = f"{who} is compared with {words.group(explanation, facts)}."
     if not facts.values_are_in_score:
         return text
-    average = facts.written(float(explanation.base_values[found.rows].mean()), facts.cut_offs)
-    return f"{text} Their average score is {average}."
+    base = float(explanation.mean_over(found.rows, explanation.base_values))
+    average = "average" if explanation.effective_sizes is None else "weighted average"
+    return f"{text} Their {average} score is {facts.written(base, facts.cut_offs)}."
 
 
 def _label(facts: Facts, feature: int) -> str:
