@@ -264,7 +264,7 @@ class Notices(PublicNames):
             "protected": record.flags["protected"][shown],
         }
         if record.plans is not None:
-            columns["status"] = record.plans.status[shown]
+            columns["status"] = record.plans.status[shown].tolist()
         notes = self.notes()
         if len(self) > _ROWS_SHOWN:
             notes.append(f"The first {_ROWS_SHOWN} rows are shown. to_frame() has all.")
