@@ -259,3 +259,29 @@ def test_an_audits_gap_is_weighted_and_its_interval_is_that_of_the_real_rows():
         audited(data, np.where(data.index == 0, 1e4, 1))
     with pytest.raises(rs.InputError, match="no row of a weight above 0 with group = 1"):
         audited(data, 1 - data["group"])
+
+
+def test_an_audit_of_a_feature_weighs_the_cohort_and_the_reference():
+    data, weights = world(2)
+    audit = rs.Decision(STAKES, rs.Audit("group", 1, materiality=0.1))
+
+    def biased(rows):
+        return score(rows) * (1 + rows["group"])
+
+    found = rs.Explainer(biased, data, weights=weights).rank(data[:40], {}, audit).best.audit
+    plain = rs.Explainer(biased, repeated(data, weights))
+    expected = plain.rank(repeated(data[:40], weights), {}, audit).best.audit
+    assert found.split == pytest.approx(expected.split)
+    assert np.ptp(found.gap_interval) > np.ptp(expected.gap_interval)
+
+
+def test_effects_downstream_are_those_of_repeated_rows():
+    data, weights = world(3)
+    data["debt"] = data["debt"] + np.where(weights > 2, 0.3, -0.9) * data["income"]
+    causal = rs.Causal(rs.CausalGraph.from_order(["income", "debt"]), sampler="gaussian")
+    explainers = (
+        rs.Explainer(score, data, weights=weights),
+        rs.Explainer(score, repeated(data, weights)),
+    )
+    plans = [each.plan(data[:8], "income", GOAL, value_function=causal) for each in explainers]
+    assert_same(*(each.applied() for each in plans))
