@@ -284,4 +284,5 @@ def test_effects_downstream_are_those_of_repeated_rows():
         rs.Explainer(score, repeated(data, weights)),
     )
     plans = [each.plan(data[:8], "income", GOAL, value_function=causal) for each in explainers]
-    assert_same(*(each.applied() for each in plans))
+    # A mechanism's slight ridge goes by effective size, which repeats would raise.
+    pd.testing.assert_frame_equal(*(each.applied() for each in plans), rtol=1e-6)
