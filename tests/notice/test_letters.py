@@ -288,7 +288,7 @@ def test_whole_weights_equal_repeated_rows():
     repeated = lender(data=DATA.loc[DATA.index.repeat(weights)]).notices(DATA[:400:20], "debt")
     assert weighted.reference == repeated.reference
     assert list(weighted) == list(repeated)
-    assert np.allclose(weighted.to_frame()["value_1"], repeated.to_frame()["value_1"])
+    pd.testing.assert_series_equal(weighted.to_frame()["value_1"], repeated.to_frame()["value_1"])
 
 
 def test_a_row_on_a_strict_cut_off_does_not_pass():
