@@ -83,11 +83,12 @@ class ExplainedRows(Rows):
     def only(self, positions: Ints) -> "ExplainedRows":
         """Some of the rows, to be explained on their own. Context is still looked up for all."""
         rows = self.take(positions)
+        confirmed = self.scores.confirmed
         brought_all = len(self.brought_context.columns) == len(self.context_names)
         return ExplainedRows(
             self.dataset,
             rows.table,
-            rows.scores,
+            rows.scores._replace(confirmed=None if confirmed is None else confirmed[positions]),
             self.labels[positions],
             self.brought_context.take(positions),
             labelled=self.labelled,

@@ -92,11 +92,16 @@ class Rows:
 
         They come from the model itself, so that a row compares equal to its copy in the data.
         """
+        confirmed = self.confirmed_auto_predictions
+        return self.model.predict_auto(self.table) if confirmed is None else confirmed
+
+    @property
+    def confirmed_auto_predictions(self) -> Floats | None:
+        """``auto_predictions``, if the model gave them when the rows were read."""
         predictor, known = self.model.predictor, self._known_scores
-        is_same_scale = predictor.auto_output == predictor.output
-        if is_same_scale and known is not None and known.confirmed is not None:
-            return known.confirmed
-        return self.model.predict_auto(self.table)
+        if known is None or predictor.auto_output != predictor.output:
+            return None
+        return known.confirmed
 
     @property
     def has_features(self) -> bool:

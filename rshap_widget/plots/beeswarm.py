@@ -1,98 +1,164 @@
-"""A point for each feature of each row, shaded by the row's own value."""
+"""A point for each feature of each row.
 
-from collections.abc import Mapping
+An ordered feature's points are shaded by the row's own value. A category has a named strip for each
+level, so no colour has to be told from another. Missing values have a strip too.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.plots import effects
+from rshap_widget.plots import effects, own_values, swarms
 from rshap_widget.plots.chart import Axis, Chart, Grid, Lanes, Points, Shading, TableRow
 from rshap_widget.plots.colours import NEUTRAL
+from rshap_widget.plots.names import BOLD_WIDTH, fitted
 from rshap_widget.plots.options import Options
+from rshap_widget.plots.own_values import MISSING, Levels, OwnValues
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.wording import number
 
-_BINS = 90
-_LARGEST_OFFSET = 0.38
+_MOST_LEVELS = 6
 
 
-def _offsets(values: Floats, bin_width: float) -> Floats:
-    """Stack the points of each narrow bin up and down in turn."""
-    bins = np.floor(values / bin_width)
-    order = np.argsort(bins, kind="stable")
-    sorted_bins = bins[order]
-    index_in_bin = np.empty(len(values))
-    index_in_bin[order] = np.arange(len(values)) - np.searchsorted(sorted_bins, sorted_bins)
-    heights = np.ceil(index_in_bin / 2) * (-1) ** index_in_bin
-    return np.asarray(_LARGEST_OFFSET * heights / max(4, np.abs(heights).max()))
+class _Split(NamedTuple):
+    """How one feature's rows share its lane."""
+
+    strips: list[str]
+    strip_of: Ints
+    """By row with values: 0 beside the name, or else 1 + its place in ``strips``."""
+    shaded_by: OwnValues | None = None
+    is_by_level: bool = False
+
+    def shares(self, drawn: Ints) -> Floats:
+        if self.shaded_by is None:
+            return np.full(len(drawn), np.nan)
+        return self.shaded_by.take(drawn).shares()
 
 
-def _shades(explanation: Explanation, rows: Ints, feature: int) -> Floats:
-    """Each row's own value as a rank from 0 to 1; NaN where values have no order."""
-    columns = np.flatnonzero(explanation.players.of_column == feature)
-    column, values = effects.in_order(explanation, columns[0], rows)
-    known = np.sort(values[~np.isnan(values)])
-    n_distinct = len(np.unique(known))
-    ordered = column.is_ordered or n_distinct == 2
-    if len(columns) > 1 or not ordered or n_distinct < 2:
-        return np.full(len(rows), np.nan)
-    ranks = known.searchsorted(values, "left") + known.searchsorted(values, "right")
-    ranks = np.where(np.isnan(values), np.nan, ranks)
-    return np.asarray((ranks - np.nanmin(ranks)) / (np.nanmax(ranks) - np.nanmin(ranks)))
+def _is_shaded(panels: Sequence[OwnValues]) -> bool:
+    """A feature with one value has no low or high, so that value is named."""
+    if all(len(own.distinct) < 2 for own in panels):
+        return False
+    return any(own.is_ordered for own in panels) and all(
+        not np.isnan(own.in_order[~own.missing]).any() for own in panels
+    )
 
 
-def _evenly_spaced(rows: Ints, most: int) -> Ints:
-    indexes: Ints = np.unique(np.linspace(0, len(rows) - 1, most).astype(np.int64))
-    return rows[indexes]
+def _splits(panels: Sequence[Explanation], feature: int) -> list[_Split]:
+    """One for each panel, all with the same strips."""
+    rows = [effects.rows_with_values(panel) for panel in panels]
+    found = [
+        own_values.of_feature(panel, feature, each)
+        for panel, each in zip(panels, rows, strict=True)
+    ]
+    owns = [own for own in found if own is not None]
+    if len(owns) < len(panels):
+        return [_Split([], np.zeros(len(each), int)) for each in rows]
+    if _is_shaded(owns):
+        strips = [MISSING] if any(own.missing.any() for own in owns) else []
+        return [_Split(strips, own.missing.astype(int), shaded_by=own) for own in owns]
+    levels = Levels.among(owns, _MOST_LEVELS)
+    return [_Split(levels.names, 1 + levels.of_rows(own), is_by_level=True) for own in owns]
 
 
-def _points(explanation: Explanation, rows: Ints, features: Ints) -> Points:
-    by_lane = explanation.values[np.ix_(rows, features)].T
-    spread = np.ptp(by_lane)
-    bin_width = spread / _BINS if spread > 0 else 1
-    y = [lane + _offsets(values, bin_width) for lane, values in enumerate(by_lane)]
-    shares = np.concatenate([_shades(explanation, rows, feature) for feature in features])
-    shading = Shading(shares, label="the row's own value", short_label="own value")
-    return Points(by_lane.ravel(), np.concatenate(y), shading, rows=np.tile(rows, len(features)))
+def _lanes(explanation: Explanation, splits: dict[int, _Split], options: Options) -> Lanes:
+    if any(split.strips for split in splits.values()):
+        options = replace(options, name_width=int(options.name_width / BOLD_WIDTH))
+    plain = effects.lanes_of(explanation, np.array(list(splits)), options)
+    lanes = []
+    for lane, split in zip(plain, splits.values(), strict=True):
+        strips = tuple(fitted(name, split.strips, options.name_width) for name in split.strips)
+        lanes.append(lane._replace(strips=strips, is_heading=split.is_by_level))
+    return Lanes(lanes, spacing=1.25)
 
 
-def _beeswarm_of(explanation: Explanation, features: Ints, options: Options) -> Chart:
+def _points(
+    explanation: Explanation, splits: dict[int, _Split], lanes: Lanes, drawn: Ints
+) -> Points:
+    """``drawn`` counts among the rows with values."""
+    rows = effects.rows_with_values(explanation)[drawn]
+    by_lane = explanation.values[np.ix_(rows, np.array([*splits]))].T
+    width = swarms.bin_width(by_lane)
+    y = [
+        swarms.swarmed(values, split.strip_of[drawn], strips, width)
+        for values, split, strips in zip(by_lane, splits.values(), lanes.strips(), strict=True)
+    ]
+    shares = np.concatenate([split.shares(drawn) for split in splits.values()])
+    colour: str | Shading = NEUTRAL
+    if not np.isnan(shares).all():
+        colour = Shading(shares, label="the row's own value", short_label="own value")
+    return Points(by_lane.ravel(), np.concatenate(y), colour, rows=np.tile(rows, len(splits)))
+
+
+def _figures(explanation: Explanation, rows: Ints, feature: int) -> list[str]:
+    values = explanation.values[:, feature]
+    mean = explanation.mean_over(rows, values)
+    size = explanation.mean_over(rows, np.abs(values))
+    return [number(mean, 5, signed=True), number(size, 5)]
+
+
+def _table(explanation: Explanation, splits: dict[int, _Split]) -> list[TableRow]:
+    """Every feature, and under it any strips that it has."""
     rows = effects.rows_with_values(explanation)
-    drawn = _evenly_spaced(rows, max(1, options.max_points // len(features)))
+    table = []
+    for feature in effects.largest_first(effects.mean_sizes(explanation)):
+        name = explanation.label(feature)
+        cells = [name, *_figures(explanation, rows, feature)]
+        table.append(TableRow(cells, explanation.players.names[feature]))
+        if feature not in splits:
+            continue
+        for place, strip in enumerate(splits[feature].strips, start=1):
+            inside = rows[splits[feature].strip_of == place]
+            if len(inside):
+                table.append(
+                    TableRow([f"{name}: {strip}", *_figures(explanation, inside, feature)])
+                )
+    return table
+
+
+def _beeswarm_of(explanation: Explanation, splits: dict[int, _Split], options: Options) -> Chart:
+    rows = effects.rows_with_values(explanation)
+    most = max(1, options.max_points // len(splits))
+    drawn = swarms.thinned(len(rows), most, [split.strip_of for split in splits.values()])
     label = effects.effect_label(explanation)
     if len(drawn) < len(explanation):
         label += f" ({len(drawn):,} of {len(explanation):,} rows)"
     mean = effects.mean_name(explanation, rows)
-    lanes = effects.lanes_of(explanation, features, options)
+    lanes = _lanes(explanation, splits, options)
     chart = Chart(
         Axis(label),
-        Lanes(lanes, spacing=1.25),
-        points=_points(explanation, drawn, features),
+        lanes,
+        points=_points(explanation, splits, lanes, drawn),
         x_rules=[0],
-        folded=len(explanation.players) - len(features),
+        folded=len(explanation.players) - len(splits),
         headings=["feature", mean, f"{mean} size"],
+        table=_table(explanation, splits),
     )
-    if chart.shading is not None and np.isnan(chart.shading.shares).any():
-        chart.legend["no order"] = NEUTRAL
     if chart.folded:
-        chart.caption = f"The {len(features)} largest of {len(explanation.players)} features."
-    means, sizes = explanation.mean_over(rows, explanation.values), effects.mean_sizes(explanation)
-    for feature in effects.largest_first(sizes):
-        name = explanation.label(feature)
-        cells = [name, number(means[feature], 5, signed=True), number(sizes[feature], 5)]
-        chart.table.append(TableRow(cells, explanation.players.names[feature]))
+        chart.caption = f"The {len(splits)} largest of {len(explanation.players)} features."
+    has_group = any(each.shaded_by is None and not each.is_by_level for each in splits.values())
+    if chart.shading is not None and has_group:
+        chart.legend["no order"] = NEUTRAL
     return chart
 
 
-def _leading_features(explanation: Explanation, options: Options) -> Ints:
-    return effects.largest_first(effects.mean_sizes(explanation))[: options.max_features]
+def _beeswarms(panels: Sequence[Explanation], options: Options) -> list[Chart]:
+    """Every panel has the first one's features, in its order."""
+    features = effects.largest_first(effects.mean_sizes(panels[0]))[: options.max_features]
+    by_feature = {feature: _splits(panels, feature) for feature in features.tolist()}
+    charts = []
+    for place, panel in enumerate(panels):
+        splits = {feature: each[place] for feature, each in by_feature.items()}
+        charts.append(_beeswarm_of(panel, splits, options))
+    return charts
 
 
 def beeswarm(explanation: Explanation, options: Options) -> Chart:
-    return _beeswarm_of(explanation, _leading_features(explanation, options), options)
+    return _beeswarms([explanation], options)[0]
 
 
 def beeswarm_grid(panels: Mapping[tuple[str, str], Explanation], options: Options) -> Grid:
-    """Every panel has the first one's features, in its order."""
-    features = _leading_features(next(iter(panels.values())), options)
-    return Grid({key: _beeswarm_of(panel, features, options) for key, panel in panels.items()})
+    return Grid(dict(zip(panels, _beeswarms(list(panels.values()), options), strict=True)))

@@ -1,6 +1,7 @@
 """A chart as plain data, in the data's own units. Renderers know these types and no others."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ from rshap_widget.arrays import Floats, Ints
 from rshap_widget.plots.colours import INK, NEUTRAL
 
 _HEIGHT_WITHOUT_LANES = 8
+# As shares of a plain lane.
+_HEADING_HEIGHT = 0.55
+_STRIP_HEIGHT = 0.42
 
 
 class Axis(NamedTuple):
@@ -36,21 +40,69 @@ class Lane(NamedTuple):
     key: str | None = None
     """The feature or candidate that a click on the lane selects."""
     caption: str = ""
+    strips: tuple[str, ...] = ()
+    """The names of thin strips under its own, such as one for each level of a category."""
+    is_heading: bool = False
+    """Whether everything is in those strips, and nothing is beside its name."""
+
+    @property
+    def heights(self) -> list[float]:
+        """Of the strip beside its name, and then of the others."""
+        first = _HEADING_HEIGHT if self.is_heading else 1.0
+        return [first, *(_STRIP_HEIGHT for _ in self.strips)]
+
+
+class Span(NamedTuple):
+    middle: float
+    height: float
 
 
 class Lanes(NamedTuple):
-    """A vertical axis of named strips. The first is at y = 0, and y grows downward."""
+    """A vertical axis of named lanes. Plain ones are at y = 0, 1, 2 and so on, downward."""
 
     lanes: list[Lane]
     spacing: float = 1.0
     """The height of each, where 1 suits a single line of text."""
 
+    @property
+    def has_strips(self) -> bool:
+        return any(lane.strips for lane in self.lanes)
+
+    def edges(self) -> list[float]:
+        """The top of each lane, and the bottom of the last."""
+        return list(accumulate((sum(lane.heights) for lane in self.lanes), initial=-0.5))
+
+    def strips(self) -> list[list[Span]]:
+        """For each lane: the strip beside its name, and then the others."""
+        found = []
+        for lane, top in zip(self.lanes, self.edges(), strict=False):
+            tops = accumulate(lane.heights, initial=top)
+            found.append([Span(y + h / 2, h) for y, h in zip(tops, lane.heights, strict=False)])
+        return found
+
+    def spans(self) -> list[Span]:
+        """Of each lane, with its strips."""
+        return [Span((top + bottom) / 2, bottom - top) for top, bottom in pairwise(self.edges())]
+
+    def dividers(self) -> list[float]:
+        """Where a faint line shows which strips belong together."""
+        return self.edges()[1:-1] if self.has_strips else []
+
     def names(self) -> list[tuple[float, str]]:
         """Each name and its y. A name moves up to make room for a caption."""
-        return [(y - 0.19 if lane.caption else y, lane.name) for y, lane in enumerate(self.lanes)]
+        return [
+            (own.middle - 0.19 if lane.caption else own.middle, lane.name)
+            for lane, (own, *_) in zip(self.lanes, self.strips(), strict=True)
+        ]
 
     def captions(self) -> list[tuple[float, str]]:
-        return [(y + 0.2, lane.caption) for y, lane in enumerate(self.lanes) if lane.caption]
+        """Each caption or strip's name, and its y."""
+        found = []
+        for lane, (own, *others) in zip(self.lanes, self.strips(), strict=True):
+            if lane.caption:
+                found.append((own.middle + 0.2, lane.caption))
+            found += zip((each.middle for each in others), lane.strips, strict=True)
+        return found
 
 
 class Bar(NamedTuple):
@@ -80,15 +132,26 @@ class Shading(NamedTuple):
     """Colours points along ``LOW_TO_HIGH``."""
 
     shares: Floats
-    """For each point, from 0 to 1; NaN for a neutral point."""
+    """For each point, from 0 to 1; NaN for a point that is ``unshaded``."""
     label: str
     short_label: str
+    """Follows the first mark where there is no colour bar."""
+    marks: tuple[tuple[float, str], ...] = ((0, "low"), (1, "high"))
+    """Some shares, and what each stands for."""
+    unshaded: str = NEUTRAL
+
+
+class Palette(NamedTuple):
+    """Gives each point one of a few colours, which the chart's legend names."""
+
+    colours: list[str]
+    of_point: Ints
 
 
 class Points(NamedTuple):
     x: Floats
     y: Floats
-    colour: str | Shading
+    colour: str | Shading | Palette
     rows: Ints | None = None
     """For each point, the position of the explained row that a click on it opens."""
 
@@ -115,6 +178,8 @@ class Chart:
     """The y of each point that has no x. Each is a dash at the left edge."""
     legend: dict[str, str] = field(default_factory=dict)
     """Labels and their colours."""
+    legend_title: str = ""
+    """The column that colours the points, if one does."""
     caption: str = ""
     folded: int = 0
     """How many features have no lane of their own."""
@@ -142,7 +207,7 @@ class Chart:
     def height(self) -> float:
         """In lanes of a single line of text."""
         if isinstance(self.y_axis, Lanes):
-            return len(self.y_axis.lanes) * self.y_axis.spacing
+            return sum(span.height for span in self.y_axis.spans()) * self.y_axis.spacing
         return _HEIGHT_WITHOUT_LANES
 
     def x_range(self) -> tuple[float, float]:
@@ -156,7 +221,7 @@ class Chart:
 
     def y_range(self) -> tuple[float, float]:
         if isinstance(self.y_axis, Lanes):
-            return -0.5, max(1, len(self.y_axis.lanes)) - 0.5
+            return -0.5, max(0.5, self.y_axis.edges()[-1])
         values = [*self.y_rules, *self.rug]
         values += [bar.y for bar in self.bars]
         values += [y for segment in self.segments for y in segment.y]

@@ -24,5 +24,5 @@ KINDS = {
     "waterfall": Kind(waterfall, tab="waterfall"),
     "bar": Kind(bar),
     "beeswarm": Kind(beeswarm, tab="cohort", needs_many_rows=True),
-    "dependence": Kind(dependence),
+    "dependence": Kind(dependence, tab="dependence", needs_many_rows=True),
 }

@@ -8,17 +8,26 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from rshap_widget.plots.chart import Chart, DateAxis, Grid, Lanes, NamedAxis, Shading, padded
+from rshap_widget.plots.chart import (
+    Chart,
+    DateAxis,
+    Grid,
+    Lanes,
+    NamedAxis,
+    Palette,
+    Shading,
+    padded,
+)
 from rshap_widget.plots.colours import INK, LOW_TO_HIGH, NEUTRAL
 
 # Without this, Matplotlib reads a pair of dollar signs in a name as mathematics.
 _PLAIN: dict[str, Any] = {"parse_math": False}
-_SHADES = LinearSegmentedColormap.from_list("shades", LOW_TO_HIGH).with_extremes(bad=NEUTRAL)
+_SHADES = LinearSegmentedColormap.from_list("shades", LOW_TO_HIGH)
 _LEGEND_HEIGHT = 0.7  # In lanes of a single line of text.
 
 
@@ -42,8 +51,12 @@ def _draw_points(ax: Axes, chart: Chart, origin: float) -> None:
     if chart.points is not None:
         x, y, colour, _ = chart.points
         if isinstance(colour, Shading):
-            shades: dict[str, Any] = {"c": colour.shares, "cmap": _SHADES, "vmin": 0, "vmax": 1}
+            cmap = _SHADES.with_extremes(bad=_themed(colour.unshaded))
+            shades: dict[str, Any] = {"c": colour.shares, "cmap": cmap, "vmin": 0, "vmax": 1}
             ax.scatter(origin + x, y, s=9, linewidths=0, plotnonfinite=True, **shades)
+        elif isinstance(colour, Palette):
+            colours = to_rgba_array([_themed(each) for each in colour.colours])
+            ax.scatter(origin + x, y, s=12, color=colours[colour.of_point], linewidths=0)
         else:
             ax.scatter(origin + x, y, s=12, color=_themed(colour), linewidths=0)
     if len(chart.rug):
@@ -115,7 +128,14 @@ def _name_lanes(ax: Axes, lanes: Lanes) -> None:
         ax.set_yticks([y for y, _ in labels], [text for _, text in labels], minor=minor, **_PLAIN)
     ax.tick_params(axis="y", which="both", length=0, pad=5)
     ax.tick_params(axis="y", which="minor", labelsize="small")
-    ax.set_ylim(len(lanes.lanes) - 0.4, -0.6)
+    ax.set_ylim(lanes.edges()[-1] + 0.1, -0.6)
+    for y in lanes.dividers():
+        ax.axhline(y, color=NEUTRAL, linewidth=0.5, alpha=0.4)
+    if lanes.has_strips:
+        # Or Matplotlib drops a strip's name that is near a lane's.
+        ax.yaxis.remove_overlapping_locs = False
+        for label in ax.get_yticklabels():
+            label.set_fontweight("bold")
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x", alpha=0.25)
 
@@ -140,11 +160,13 @@ def _draw_plot_area(ax: Axes, chart: Chart) -> None:
 
 def _add_legend(ax: Axes, chart: Chart) -> None:
     layout: dict[str, Any] = {"loc": "best"}
-    if isinstance(chart.y_axis, Lanes):
+    if isinstance(chart.y_axis, Lanes) and not chart.legend_title:
         # In a strip of its own inside the axes, so that it meets neither a bar nor a title.
         bottom, top = ax.get_ylim()
         ax.set_ylim(bottom, top - _LEGEND_HEIGHT / chart.y_axis.spacing)
         layout = {"loc": "upper left", "ncols": len(chart.legend), "borderaxespad": 0}
+    elif chart.legend_title and chart.shading is None:
+        layout = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
     legend = ax.legend(
         # Labels come afterwards, since Matplotlib drops any that starts with an underscore.
         handles=[Patch(color=_themed(colour), label=" ") for colour in chart.legend.values()],
@@ -157,13 +179,17 @@ def _add_legend(ax: Axes, chart: Chart) -> None:
     )
     for text, label in zip(legend.get_texts(), chart.legend, strict=True):
         text.set(text=label, **_PLAIN)
+    if chart.legend_title:
+        legend.set_title(chart.legend_title)
+        legend.get_title().set(fontsize="small", **_PLAIN)
 
 
 def _add_colour_bar(axes: list[Axes], shading: Shading) -> None:
     shades = ScalarMappable(Normalize(0, 1), _SHADES)
     colour_bar = axes[0].figure.colorbar(shades, ax=axes[0] if len(axes) == 1 else axes, aspect=45)
     colour_bar.set_label(shading.label, **_PLAIN)
-    colour_bar.set_ticks([0, 1], labels=["low", "high"])
+    shares, names = zip(*shading.marks, strict=True)
+    colour_bar.set_ticks(shares, labels=names, **_PLAIN)
 
 
 def draw(chart: Chart, ax: Axes | None = None) -> Axes:
@@ -199,6 +225,7 @@ def draw_grid(grid: Grid) -> Figure:
         _draw_plot_area(ax, chart)
         ax.set_title(f"{row}, {column}", fontsize="medium", **_PLAIN)
         ax.label_outer()
-    if first.shading is not None:
-        _add_colour_bar(list(axes.flat), first.shading)
+    shadings = [chart.shading for chart in grid.charts.values() if chart.shading is not None]
+    if shadings:
+        _add_colour_bar(list(axes.flat), shadings[0])
     return figure

@@ -10,6 +10,8 @@ from itertools import takewhile
 
 from rshap_widget.wording import shortened
 
+BOLD_WIDTH = 1.15
+"""How many times wider a text is in bold."""
 _FEWEST_CHARACTERS = 4
 _LONGEST_LEAD_IN = 4
 

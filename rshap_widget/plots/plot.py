@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rshap_widget.errors import unknown
+from rshap_widget.errors import InputError, unknown
 from rshap_widget.plots.beeswarm import beeswarm_grid
 from rshap_widget.plots.kinds import KINDS
 from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
@@ -19,8 +19,8 @@ from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 
 
-def _default_kind(explanation: Explanation, feature: str | None) -> str:
-    if feature:
+def _default_kind(explanation: Explanation, options: Options) -> str:
+    if options.feature or options.colour is not None:
         return "dependence"
     return "waterfall" if len(explanation) == 1 else "beeswarm"
 
@@ -30,14 +30,18 @@ def plot_explanation(
     kind: str,
     row: int,
     feature: str | None,
+    color: str | None,
     max_features: int,
     ax: Axes | None,
 ) -> Axes:
+    colour = None if color is None else str(color)
+    options = Options(row=row, feature=feature, colour=colour, max_features=max_features)
     if kind == "auto":
-        kind = _default_kind(explanation, feature)
+        kind = _default_kind(explanation, options)
     if kind not in KINDS:
         raise unknown("kind of plot", kind, KINDS)
-    options = Options(row=row, feature=feature, max_features=max_features)
+    if colour is not None and kind != "dependence":
+        raise InputError(f"color= is for a dependence plot, and not for a {kind} plot.")
     return draw(KINDS[kind].describe(explanation, options), ax)
 
 
@@ -63,7 +67,7 @@ def plot_panels(panels: Mapping[tuple[str, str], Explanation], max_features: int
     Returns
     -------
     matplotlib.figure.Figure
-        A new figure, with one axes for each cell of the grid and one for the colour bar.
+        A new figure, with one axes for each cell of the grid and one for any colour bar.
 
     Examples
     --------

@@ -19,10 +19,12 @@ from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.standing import Standing
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import display, leaders, reasons, summary
+from rshap_widget.results import display, leaders, reasons, slicing, summary
 from rshap_widget.results.origin import Origin
 from rshap_widget.results.plan import beside
+from rshap_widget.results.routes import Routes
 from rshap_widget.table import weighted
+from rshap_widget.table.column import Column
 from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
@@ -44,7 +46,8 @@ NO_DIRECTION = (
 class Explanation(PublicNames):
     """Shapley values for some rows. Each row's add up to its prediction less its base value.
 
-    Calling an `Explainer` gives one.
+    Calling an `Explainer` gives one. ``explanation[rs.col("age") > 60]`` is an `Explanation` of
+    some of its rows, and so is a slice by a `Subspace`, a mask or positions.
 
     Attributes
     ----------
@@ -88,6 +91,9 @@ class Explanation(PublicNames):
     >>> explanation = explainer(data[:1])
     >>> explanation.values, explanation.base_values, explanation.predictions
     (array([[-20.,  -8.]]), array([30.]), array([2.]))
+    >>> explainer(data)[rs.col("debt") < 5].to_frame()
+       income  debt
+    2    20.0   8.0
     """
 
     _public_names = (
@@ -148,10 +154,24 @@ class Explanation(PublicNames):
     """Of each row's reference (Kish), if references have weights."""
     weights: Floats | None = None
     """Of the explained rows, for means over them."""
+    routes: Routes | None = None
+    """The parts of ``method``, by row. A review does not hold them."""
     _by_goal: dict[Condition, Explanation] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __getitem__(self, rows: Any) -> Explanation:
+        """Some of the rows: by a condition, a `Subspace`, a mask, positions or a slice."""
+        return slicing.taken(self, slicing.positions_of(self, rows))
+
+    # With a length and an index, Python and NumPy would take it for a sequence of itself.
+    __iter__ = None
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        holder = np.empty((), dtype=object)
+        holder.fill(self)
+        return holder
 
     @property
     def feature_names(self) -> list[str]:
@@ -287,7 +307,7 @@ class Explanation(PublicNames):
         if wanted == self.settings:
             return self
         if self.origin.again is not None:
-            return self.origin.again(wanted)  # type: ignore[no-any-return]
+            return self.origin.again(self.origin.explained, wanted)  # type: ignore[no-any-return]
         if self.settings.replace(intervals=wanted.intervals) != wanted:
             raise InputError(
                 "Reasons come from marginal values, and this copy has no model to compute them."
@@ -394,6 +414,15 @@ class Explanation(PublicNames):
         cells = self.rows.columns[columns[0]].decode(self.rows.values[rows, columns[0]])
         return pd.Series(cells).to_numpy(dtype=object)
 
+    def own_column(self, name: str) -> tuple[Column, Floats]:
+        """The rows' own values in a column of the data or of the context."""
+        context = self.origin.explained.context_names
+        if name in context:
+            return self.origin.explained.context(name)
+        if self.rows.find(name) is None:
+            raise unknown("column", name, [*self.rows.names, *context])
+        return self.rows.column(name)
+
     def position_of(self, feature: str) -> int:
         if str(feature) not in self.players.names:
             raise unknown("feature", feature, self.players.names)
@@ -405,6 +434,7 @@ class Explanation(PublicNames):
         *,
         row: int = 0,
         feature: str | None = None,
+        color: str | None = None,
         max_features: int = 10,
         ax: Axes | None = None,
     ) -> Axes:
@@ -413,12 +443,14 @@ class Explanation(PublicNames):
         Parameters
         ----------
         kind : {"auto", "waterfall", "bar", "beeswarm", "dependence"}, default "auto"
-            By default a dependence plot if `feature` is given, else a waterfall for one row and a
-            beeswarm for more.
+            By default a dependence plot if `feature` or `color` is given, else a waterfall for one
+            row and a beeswarm for more.
         row : int, default 0
             The position of the row that a waterfall shows.
         feature : str, optional
             The feature of a dependence plot. By default the one with the largest values.
+        color : str, optional
+            A feature or a context column that colours the points of a dependence plot.
         max_features : int, default 10
             The most features to draw. A waterfall and a bar chart add the rest together.
         ax : matplotlib.axes.Axes, optional
@@ -440,7 +472,7 @@ class Explanation(PublicNames):
         """
         from rshap_widget.plots.plot import plot_explanation
 
-        return plot_explanation(self, kind, row, feature, max_features, ax)
+        return plot_explanation(self, kind, row, feature, color, max_features, ax)
 
     def reference_size(self) -> str:
         """How many rows the reference has, in words. Rows with no reference are left out."""

@@ -1,6 +1,7 @@
 """What a reader should know of an explanation."""
 
-from typing import Literal, Self, TypeAlias
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
 from rshap_widget.wording import counted
 
+if TYPE_CHECKING:
+    from rshap_widget.results.explanation import Explanation
+
 NoteKind: TypeAlias = Literal[
-    "empty", "budget", "unseen level", "left out", "extrapolation", "weights"
+    "empty", "budget", "unseen level", "left out", "extrapolation", "weights", "inherited"
 ]
 _MUCH_SMALLER = 0.5
 _FEW_ROWS = 30
@@ -108,3 +112,20 @@ def few_nearest(reference: object, sizes: Ints) -> list[Note]:
 def extrapolation(features: list[str]) -> Note:
     text = f"The sampler has to extrapolate: {quoted(features)} lies far outside the reference."
     return Note(text, "extrapolation")
+
+
+def notes_on(found: "Explanation") -> Iterator[Note]:
+    """Every note that these rows call for."""
+    if found.failed:
+        yield empty_references(found.failed)
+    short = int((~found.converged).sum()) - len(found.failed)
+    if short and found.is_final:
+        yield budget_ran_out(counted(short, "row"))
+    yield from unseen_levels(found.players.header, found.rows, found.meanings)
+    yield from features_left_out(found.settings, found.players, found.meanings)
+    if found.effective_sizes is not None:
+        yield from uneven_weights(found.n_reference, found.effective_sizes)
+        yield from few_nearest(found.reference, found.n_reference)
+    far = np.flatnonzero(found.extrapolated.any(axis=0))
+    if len(far):
+        yield extrapolation([found.label(j) for j in far.tolist()])

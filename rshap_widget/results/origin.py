@@ -1,13 +1,15 @@
 """A result's way back to what computed it, for the things that are worked out only on demand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
 
-from rshap_widget.arrays import Floats
+from rshap_widget.arrays import Floats, Ints
+from rshap_widget.errors import InputError
 from rshap_widget.question.question import Settings, Setup
+from rshap_widget.table.column import Column
 from rshap_widget.table.table import Table
 
 SKETCH_SIZE = 32
@@ -19,24 +21,46 @@ class HasSetup(Protocol):
 
 
 class HasContext(Protocol):
+    @property
+    def labelled(self) -> bool: ...
+    @property
+    def context_names(self) -> tuple[str, ...]: ...
+    def only(self, positions: Ints) -> "HasContext": ...
+    def context(self, name: str) -> tuple[Column, Floats]: ...
     def context_if_known(self) -> Table | None: ...
 
 
 @dataclass(frozen=True)
 class _Remembered:
     setup: Setup
-    context: Table | None
+    known: Table | None
+    labelled: bool = True
+
+    @property
+    def context_names(self) -> tuple[str, ...]:
+        return tuple(self.setup.context)
+
+    def only(self, positions: Ints) -> "_Remembered":
+        return self if self.known is None else replace(self, known=self.known.take(positions))
+
+    def context(self, name: str) -> tuple[Column, Floats]:
+        if self.known is None or name not in self.known.names:
+            raise InputError(
+                f"This copy of the result does not hold its rows' {name!r}, which is context. "
+                "Use a result that the explainer has just given."
+            )
+        return self.known.column(name)
 
     def context_if_known(self) -> Table | None:
-        return self.context
+        return self.known
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
     source: HasSetup
     explained: HasContext
-    again: Callable[[Settings], Any] | None = None
-    """Explains the same rows against the same reference, with other settings."""
+    again: Callable[[Any, Settings], Any] | None = None
+    """Explains ``explained`` against the same reference, with other settings."""
     given: Any = None
     """The rows behind a reference that was a mask or a table."""
 
@@ -44,6 +68,10 @@ class Origin:
     def remembered(cls, setup: Setup, context: Table | None) -> "Origin":
         remembered = _Remembered(setup, context)
         return cls(remembered, remembered)
+
+    def only(self, positions: Ints) -> "Origin":
+        """That of some of the rows."""
+        return replace(self, explained=self.explained.only(positions))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickled result takes neither the model nor the data along."""

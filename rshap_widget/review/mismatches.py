@@ -8,6 +8,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats
 from rshap_widget.question.utilities import Utilities
+from rshap_widget.results import routes
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.review.record import Case, Result
 from rshap_widget.review.recording import as_array
@@ -194,6 +195,8 @@ def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator
     if converged_otherwise.any() and noise[converged_otherwise].any(axis=1).all():
         # The other path met the tolerance where this one did not, or the reverse.
         new |= {"converged": old["converged"], "notes": old["notes"]}
+    if routes.are_same(then.method, now.method):
+        new["method"] = old["method"]
     seen = set()
     for found in tree_mismatches(old, new, _slacks(new, noise, fresh)):
         if found.field not in seen:

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from rshap_widget import limits
-from rshap_widget.arrays import Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
@@ -17,14 +16,12 @@ from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.data.weights import fingerprint_of
 from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
-from rshap_widget.results import notes
+from rshap_widget.results import notes, routes
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.notes import Note
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
 from rshap_widget.shapley.job import Job, Outcome, Task, is_final
 from rshap_widget.shapley.totals import Totals
-from rshap_widget.wording import counted
 from rshap_widget.work import one_blas_thread, parallel_map, threaded_map
 
 _OPEN_TASKS = 8
@@ -110,7 +107,7 @@ class Engine:
         return job, tasks
 
     def _explain_again(
-        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+        self, bound: BoundReference, explained: ExplainedRows, settings: Settings
     ) -> Explanation:
         self.dataset.model.require_same_state(frugal=True)
         return self.explain(explained, bound, settings)
@@ -128,15 +125,15 @@ class Engine:
         totals.settle(explained.predictions)
         converged = totals.converged(settings.tolerance)
         same_rows = replace(bound, responding=bound.responding or settings.value_function)
-        again = partial(self._explain_again, explained, same_rows)
-        return Explanation(
+        again = partial(self._explain_again, same_rows)
+        found = Explanation(
             values=totals.values,
             base_values=totals.base,
             predictions=explained.predictions.copy(),
             standard_errors=totals.errors,
             converged=converged,
             n_reference=totals.n_reference,
-            method="; ".join(totals.methods) or "exact (the reference equals the row)",
+            method=routes.in_words(totals.routes),
             scale=model.predictor.output.public_scale,
             before_softmax=model.predictor.output.is_before_softmax,
             index=explained.labels,
@@ -147,7 +144,7 @@ class Engine:
             matched=totals.matched,
             extrapolated=totals.extrapolated,
             failed=dict(sorted(totals.failures.items())),
-            notes=tuple(_notes(job, totals, converged, final=final)),
+            notes=(),
             reference_errors=totals.reference_errors(),
             deviations=totals.deviations,
             origin=Origin(self, explained, again, bound),
@@ -156,26 +153,11 @@ class Engine:
             is_final=final,
             effective_sizes=totals.effective_sizes,
             weights=explained.weights if len(explained) > 1 else None,
+            routes=totals.routes,
         )
+        return replace(found, notes=tuple(notes.notes_on(found)))
 
 
 def _blas_limit(job: Job) -> AbstractContextManager[None]:
     """A model that is called itself may need BLAS's threads."""
     return one_blas_thread if job.explained.has_features else nullcontext()
-
-
-def _notes(job: Job, totals: Totals, converged: Mask, *, final: bool) -> Iterator[Note]:
-    model, meanings = job.explained.model, job.explained.dataset.meanings
-    if totals.failures:
-        yield notes.empty_references(totals.failures)
-    short = int((~converged).sum()) - len(totals.failures)
-    if short and final:
-        yield notes.budget_ran_out(counted(short, "row"))
-    yield from notes.unseen_levels(model.data, job.explained.table, meanings)
-    yield from notes.features_left_out(job.settings, model.players, meanings)
-    if totals.effective_sizes is not None:
-        yield from notes.uneven_weights(totals.n_reference, totals.effective_sizes)
-        yield from notes.few_nearest(job.bound.asked, totals.n_reference)
-    far = np.flatnonzero(totals.extrapolated.any(axis=0))
-    if len(far):
-        yield notes.extrapolation([meanings.label(model.players.names[j]) for j in far])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rshap_widget.arrays import Floats, Mask
+from rshap_widget.results.routes import Routes
 from rshap_widget.shapley.estimator import within_tolerance
 from rshap_widget.shapley.job import Failure, Outcome, Piece
 from rshap_widget.shapley.uncertainty import RESAMPLES
@@ -21,7 +22,7 @@ class Totals:
         self.effective_sizes: Floats | None = None
         self.matched: Mask = np.zeros((rows, features), dtype=bool)
         self.extrapolated: Mask = np.zeros((rows, features), dtype=bool)
-        self.methods: list[str] = []
+        self.routes: Routes = {}
         self.failures: dict[int, str] = {}
 
     def add(self, outcome: Outcome) -> None:
@@ -49,8 +50,10 @@ class Totals:
         self.matched[rows] = piece.matched
         if piece.extrapolated is not None:
             self.extrapolated[rows] = piece.extrapolated
-        if piece.method and piece.method not in self.methods:
-            self.methods.append(piece.method)
+        if piece.method:
+            if piece.method not in self.routes:
+                self.routes[piece.method] = np.zeros(len(self.base), dtype=bool)
+            self.routes[piece.method][rows] = True
 
     def settle(self, predictions: Floats) -> None:
         """Spread what a float32 library rounds away, so that values add up to the last digit.

@@ -16,12 +16,13 @@ from rshap_widget.plots.chart import (
     Lane,
     Lanes,
     NamedAxis,
+    Palette,
     Segment,
     Shading,
     Text,
     padded,
 )
-from rshap_widget.plots.colours import LOW_TO_HIGH, NEUTRAL
+from rshap_widget.plots.colours import NEUTRAL, shades
 from rshap_widget.plots.options import Options
 from rshap_widget.ui import chart_room
 from rshap_widget.wording import number
@@ -32,6 +33,10 @@ _MARGIN = {"top": 4, "bottom": 44, "left": chart_room.LEAST_LEFT, "right": chart
 _CORNERS = np.array([-0.5, -0.5, 0.5, 0.5])
 _NAMED_TICKS = 6
 _MOST_POINTS = 2000
+# The opacity of a lane. One with none would take no click.
+_CLEAR = 0.001
+_STRIPE = 0.05
+_LIT = 0.2
 
 
 def screen_options(width: int, show_all: bool) -> Options:
@@ -39,6 +44,8 @@ def screen_options(width: int, show_all: bool) -> Options:
     return Options(
         max_features=None if show_all else Options.max_features,
         max_points=_MOST_POINTS,
+        max_rows=_MOST_POINTS,
+        levels_as_lanes=True,
         name_width=chart_room.name_width(width),
     )
 
@@ -60,19 +67,12 @@ def _tick_names(axis: NamedAxis | DateAxis, low: float, high: float) -> dict[int
     return {day: str(np.datetime64(day, "D")) for day in days}
 
 
-def _point_colours(colour: str | Shading) -> list[str]:
+def _point_colours(colour: str | Shading | Palette) -> list[str]:
     if isinstance(colour, str):
         return [colour]
-    stops = np.array([list(bytes.fromhex(stop.removeprefix("#"))) for stop in LOW_TO_HIGH])
-    positions = np.linspace(0, 1, len(stops))
-    shares = np.nan_to_num(colour.shares)
-    channels = [np.interp(shares, positions, channel) for channel in stops.T]
-    return [
-        NEUTRAL if np.isnan(share) else f"#{bytes(rgb).hex()}"
-        for share, rgb in zip(
-            colour.shares, np.column_stack(channels).astype(np.uint8), strict=True
-        )
-    ]
+    if isinstance(colour, Palette):
+        return [colour.colours[place] for place in colour.of_point]
+    return shades(colour.shares, colour.unshaded)
 
 
 def _update(widget: Any, **state: Any) -> None:
@@ -198,6 +198,9 @@ class ChartFigure:
         if isinstance(chart.x_axis, Axis):
             names = None
             ticks = _round_ticks(low, high)
+            if chart.x_axis.in_years:
+                ticks = ticks[ticks % 1 == 0]
+                names = {int(year): f"{year:.0f}" for year in ticks}
         else:
             names = _tick_names(chart.x_axis, low, high)
             ticks = np.array(list(names), dtype=float)
@@ -207,38 +210,49 @@ class ChartFigure:
         axis = chart.y_axis
         low, high = chart.y_range()
         if isinstance(axis, Lanes):
-            lanes = axis.lanes
+            lanes = axis
             names = axis.names()
             captions = axis.captions()
             label = []
         else:
-            lanes = []
+            lanes = Lanes([])
             names = [(tick, number(tick, 8)) for tick in _round_ticks(low, high)]
             captions = []
             label = [Text(0, (low + high) / 2, axis.label)]
         now = self.widget.fig_margin
-        left = chart_room.left_margin([text for _, text in names + captions], now["left"])
+        left = chart_room.left_margin(
+            [text for _, text in names + captions], now["left"], bold=lanes.has_strips
+        )
         right = chart_room.right_margin(chart, now["right"])
         _update(self.widget, fig_margin=_MARGIN | {"left": left, "right": right})
         top, bottom = sorted(self._downward([low, high]).tolist())
         _update(self._y, min=top, max=bottom)
         self._show_lanes(lanes, marked)
+        _update(self._names, font_weight="bold" if lanes.has_strips else "normal")
         self._write(self._names, [Text(0, y, name) for y, name in names])
         self._write(self._captions, [Text(0, y, caption) for y, caption in captions])
         self._write(self._y_label, label)
 
     # A bqplot mark cannot be emptied, so each of these shows one invisible item instead of none.
 
-    def _show_lanes(self, lanes: list[Lane], marked: str) -> None:
-        if not lanes:
-            lanes = [Lane("")]
+    def _show_lanes(self, axis: Lanes, marked: str) -> None:
+        if not axis.lanes:
+            axis = Lanes([Lane("")])
+        lanes = axis.lanes
+        # Every other lane is tinted, to show which strips belong together.
+        tints = [
+            _STRIPE if axis.has_strips and place % 2 else _CLEAR for place in range(len(lanes))
+        ]
         _update(
             self._lanes,
             # Far past both edges, so that a click on a name counts too.
             x=np.tile([-3.0, 3, 3, -3], (len(lanes), 1)),
-            y=np.arange(len(lanes))[:, None] + _CORNERS,
+            y=np.array([span.middle + _CORNERS * span.height for span in axis.spans()]),
             fill_colors=[NEUTRAL] * len(lanes),
-            fill_opacities=[0.16 if lane.key == marked else 0.001 for lane in lanes],
+            fill_opacities=[
+                _LIT if lane.key == marked else tint
+                for lane, tint in zip(lanes, tints, strict=True)
+            ],
         )
 
     def _show_bars(self, bars: list[Bar]) -> None:
@@ -294,7 +308,7 @@ class ChartFigure:
         )
 
     def _show_points(self, chart: Chart) -> None:
-        if chart.points is None:
+        if chart.points is None or not len(chart.points.x):
             _update(self._points, x=np.empty(0), y=np.empty(0))
             return
         x, y, colour, _ = chart.points

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from rshap_widget.plots.chart import Chart, Segment
-from rshap_widget.plots.names import text_width
+from rshap_widget.plots.names import BOLD_WIDTH, text_width
 
 LANE_HEIGHT = 27
 NAME_OFFSET = 10
@@ -33,8 +33,10 @@ def _steady_margin(needed: float, least: int, now: int) -> int:
     return now if margin <= now <= margin + _STEP else margin
 
 
-def left_margin(names: Iterable[str], now: int) -> int:
+def left_margin(names: Iterable[str], now: int, *, bold: bool = False) -> int:
     widest = max(map(text_width, names), default=0)
+    if bold:
+        widest *= BOLD_WIDTH
     return _steady_margin(NAME_OFFSET + widest * _NAME_DIGIT, LEAST_LEFT, now)
 
 
