@@ -91,6 +91,8 @@ class Hand:
             {"do": "pick_row", "position": self.one(1, 2, 3), "add": self.one(0, 0, 1)},
             {"do": "look", "attribution": self.one(*self.sees.attribution["tabs"])[0]},
             {"do": "look", "reward": self.one(*self.sees.reward["tabs"])[0], "show_all": True},
+            {"do": "look", "attribution": "dependence", "feature": self.one("", self.feature)},
+            {"do": "look", "color": self.one("", self.feature)},
             {"do": "restore", "kept": kept},
         ]
 

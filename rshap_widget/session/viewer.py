@@ -9,6 +9,9 @@ from rshap_widget.session.history import History
 from rshap_widget.session.renames import renamed_between
 from rshap_widget.session.state import WorkbenchState
 
+_OF_MANY_ROWS = ("cohort", "dependence")
+"""The chart tabs that need a cohort."""
+
 
 def _makes_actions_of_plans(before: WorkbenchState, after: WorkbenchState) -> bool:
     basis = after.question.basis
@@ -25,6 +28,7 @@ class ViewState:
     attribution: str
     reward: str
     feature: str = ""
+    color: str = ""
     plan: str = ""
     show_all: bool = False
     width: int = 560
@@ -43,7 +47,7 @@ class ViewState:
         if candidate not in after.names:
             candidate = renamed_between(before.names, after.names).get(candidate, after.names[0])
         is_one_row = isinstance(after.rows, tuple) and len(after.rows) == 1
-        if is_one_row and self.attribution == "cohort" and after.rows != before.rows:
+        if is_one_row and self.attribution in _OF_MANY_ROWS and after.rows != before.rows:
             return replace(self, candidate=candidate, attribution="waterfall")
         return replace(self, candidate=candidate)
 
@@ -57,7 +61,8 @@ class ViewState:
         ]
         if len(touched) == 1:
             view = replace(view, candidate=touched[0])
-        if isinstance(after.rows, Subspace) and not isinstance(before.rows, Subspace):
+        chose_cohort = isinstance(after.rows, Subspace) and not isinstance(before.rows, Subspace)
+        if chose_cohort and view.attribution not in _OF_MANY_ROWS:
             view = replace(view, attribution="cohort")
         if _makes_actions_of_plans(before, after):
             return view  # The list of plans has the notice of what was made.

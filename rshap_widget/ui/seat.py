@@ -15,6 +15,7 @@ from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer, ViewState
 from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui.bqplot_renderer import ChartFigure
+from rshap_widget.ui.dependence_tab import dependence_pickers
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.tabs import TABS, Part, Shown
 from rshap_widget.ui.views.chart import chart_view
@@ -151,7 +152,8 @@ class Seat:
             self.figures[part].show(shown, marked, view.width)
         else:
             self.figures[part].hide()
-        return {part: chart_view(part, tab, shown, show_all=view.show_all)}
+        pickers = dependence_pickers(seen) if tab == "dependence" else None
+        return {part: chart_view(part, tab, shown, show_all=view.show_all).replace(pickers=pickers)}
 
     def show_answer(self) -> None:
         with self._lock:

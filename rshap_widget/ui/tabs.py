@@ -14,6 +14,7 @@ from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.messages import on_screen
+from rshap_widget.ui.dependence_tab import dependence_chart
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.views.plan import plan_chart
 
@@ -56,6 +57,8 @@ def _ranking_tab(title: str, show: Callable[[Ranking, Seen], Shown]) -> Tab:
 def _of_kind(kind: Kind, explanation: Explanation, seen: Seen) -> Shown:
     if kind.needs_many_rows and len(explanation) == 1:
         return "This chart shows many rows at once. Open the row picker above, and choose a cohort."
+    if kind.tab == "dependence":
+        return dependence_chart(explanation, seen)
     return kind.describe(explanation, seen.options)
 
 

@@ -299,6 +299,7 @@ export interface Look {
   do: "look";
   candidate?: string | null;
   feature?: string | null;
+  color?: string | null;
   attribution?: string | null;
   reward?: string | null;
   plan?: string | null;
@@ -780,11 +781,13 @@ export interface ChartView {
   message: string;
   failed: boolean;
   legend: Swatch[];
+  legend_title: string;
   caption: string;
   headings: string[];
   rows: NumberRow[];
   folded: number;
   show_all: boolean;
+  pickers: DependencePickers | null;
 }
 export interface Swatch {
   label: string;
@@ -793,6 +796,12 @@ export interface Swatch {
 export interface NumberRow {
   key: string | null;
   cells: string[];
+}
+export interface DependencePickers {
+  feature: string;
+  features: [string, string][];
+  color: string;
+  colors: [string, string][];
 }
 export interface StatusView {
   busy: boolean;

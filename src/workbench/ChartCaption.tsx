@@ -2,14 +2,35 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { Problem } from "../controls/attempt";
-import { Segments } from "../controls/choices";
-import type { ChartView } from "../generated/protocol";
+import { Segments, Select } from "../controls/choices";
+import type { ChartView, DependencePickers } from "../generated/protocol";
 
 interface Props {
   view: ChartView;
   send: Send;
   /** Stands under the tabs. */
   children?: ComponentChildren;
+}
+
+function Pickers({ view, send }: { view: DependencePickers; send: Send }): JSX.Element {
+  return (
+    <div class="rs-line rs-wrap rs-pickers">
+      <span class="rs-hint">Effect of</span>
+      <Select
+        label="Feature to plot"
+        value={view.feature}
+        options={view.features}
+        choose={(feature) => send({ do: "look", feature })}
+      />
+      <span class="rs-hint">coloured by</span>
+      <Select
+        label="Colour by"
+        value={view.color}
+        options={[["", "nothing"], ...view.colors]}
+        choose={(color) => send({ do: "look", color })}
+      />
+    </div>
+  );
 }
 
 export function ChartCaption({ view, send, children }: Props): JSX.Element {
@@ -26,9 +47,11 @@ export function ChartCaption({ view, send, children }: Props): JSX.Element {
         choose={(tab) => send({ do: "look", [part]: tab })}
       />
       {children}
+      {view.pickers && <Pickers view={view.pickers} send={send} />}
       {view.failed ? <Problem text={message} /> : message && <p class="rs-empty">{message}</p>}
       {(rows.length > 0 || view.legend.length > 0) && (
         <div class="rs-line rs-wrap rs-hint rs-result">
+          {view.legend_title && <span>{view.legend_title}:</span>}
           {view.legend.map(({ label, colour }) => (
             <span key={label} class="rs-name" title={label}>
               <i class="rs-swatch" style={{ background: colour }} />

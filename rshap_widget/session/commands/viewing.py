@@ -17,6 +17,8 @@ class Look(Command):
     do: Literal["look"]
     candidate: str | None = None
     feature: str | None = None
+    color: str | None = None
+    """The feature or context column that colours the dependence chart; blank for none."""
     attribution: str | None = None
     """The name of a tab of the upper chart, as ``ui/tabs.py`` lists them."""
     reward: str | None = None

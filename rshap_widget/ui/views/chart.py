@@ -1,9 +1,12 @@
 """What stands above a chart: its tabs, its legend, and its numbers as a table."""
 
+import numpy as np
+
 from rshap_widget.plots.chart import Chart
-from rshap_widget.plots.colours import LOW_TO_HIGH
+from rshap_widget.plots.colours import shades
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session.messages import on_screen
+from rshap_widget.ui.dependence_tab import DependencePickers
 from rshap_widget.ui.tabs import TABS, Part, Shown
 
 
@@ -26,21 +29,25 @@ class ChartView(Frozen):
     message: str = ""
     failed: bool = False
     legend: list[Swatch] = []
+    legend_title: str = ""
     caption: str = ""
     headings: list[str] = []
     rows: list[NumberRow] = []
     folded: int = 0
     """How many lanes are folded into one."""
     show_all: bool = False
+    pickers: DependencePickers | None = None
 
 
 def _legend(chart: Chart) -> list[Swatch]:
     swatches = [Swatch(label=label, colour=colour) for label, colour in chart.legend.items()]
     if chart.shading is None:
         return swatches
-    low = Swatch(label=f"low {chart.shading.short_label}", colour=LOW_TO_HIGH[0])
-    high = Swatch(label="high", colour=LOW_TO_HIGH[-1])
-    return [low, high, *swatches]
+    labels = [name for _, name in chart.shading.marks]
+    labels[0] = f"{labels[0]} {chart.shading.short_label}".strip()
+    colours = shades(np.array([share for share, _ in chart.shading.marks]), chart.shading.unshaded)
+    marks = [Swatch(label=name, colour=each) for name, each in zip(labels, colours, strict=True)]
+    return [*marks, *swatches]
 
 
 def _caption(chart: Chart) -> str:
@@ -60,6 +67,7 @@ def chart_view(part: Part, tab: str, shown: Shown, *, show_all: bool = False) ->
         tabs=tabs,
         tab=tab,
         legend=_legend(shown),
+        legend_title=shown.legend_title,
         caption=_caption(shown),
         headings=shown.headings,
         rows=[NumberRow(key=row.key, cells=row.cells) for row in shown.table],
