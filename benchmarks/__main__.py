@@ -11,6 +11,7 @@ SUITES = (
     "drawn",
     "errors",
     "decisions",
+    "audits",
     "plans",
     "plan_search",
     "points",

@@ -7,8 +7,9 @@ from rshap_widget import datasets, studies
 from rshap_widget.errors import EmptyReferenceError, InputError, ModelError
 from rshap_widget.explainer import Explainer
 from rshap_widget.notice.notices import Notice, Notices
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.change import Change
-from rshap_widget.question.credences import Audit, Recourse, Stated
+from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph

@@ -12,9 +12,10 @@ import pandas as pd
 from rshap_widget.datasets import fetch_compas, load_credit
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.credences import Audit, Recourse
+from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
@@ -397,7 +398,8 @@ def compas() -> Study:
         rows=cohort,
         candidates={"young, low risk": reference},
         decision=Decision(
-            utility, Audit("race", "African-American", "Caucasian", materiality=0.25)
+            utility,
+            Audit("race", "African-American", "Caucasian", materiality=0.25, direction="higher"),
         ),
         # COMPAS calls deciles 1 to 4 low, and the forest's scores lie between deciles.
         goal=prediction < 4.5,

@@ -116,8 +116,9 @@ def lapsed():
     return before.sign("Ada").sign("Cy").revise(after, author="Bo").sign("Cy")
 
 
-def audited(feature="sex", materiality=-1, explainer=None):
-    decision = rs.Decision(STAKES, rs.Audit(feature, 0, materiality=materiality))
+def audited(feature="sex", materiality=1, explainer=None, direction=None):
+    audit = rs.Audit(feature, 0, materiality=materiality, direction=direction)
+    decision = rs.Decision(STAKES, audit)
     return rs.Review((explainer or told()).rank(COHORT, {"approved": GOAL}, decision))
 
 
@@ -166,7 +167,7 @@ KINDS = {
     "preference": lambda: rs.Review(told().rank(DECLINED, GROUPS, rs.Preference(["peers"]))),
     "search": lambda: rs.Review(told().suggest(DECLINED, recourse(), k=2, min_rows=10)),
     "audit": audited,
-    "audit the other way": lambda: audited(materiality=1),
+    "audit the other way": lambda: audited(direction="higher"),
     "audit of context": lambda: audited(
         "renter", -1, told(context=pd.DataFrame({"renter": (DATA["debt"] < 10) * 1}))
     ),

@@ -37,7 +37,7 @@ def recourse(*changes):
 
 def audit(explainer):
     stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
-    decision = rs.Decision(stakes, rs.Audit("city", "Oslo", materiality=-4))
+    decision = rs.Decision(stakes, rs.Audit("city", "Oslo", materiality=-4).as_in_format_1())
     return explainer.rank(DATA[:9], {"old": col("age") > 40, "same": col("city").same()}, decision)
 
 

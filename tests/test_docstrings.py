@@ -84,6 +84,7 @@ HELD = {
     "a quantile": lambda: rs.col("age").quantile(0.5),
     "an entry": lambda: ranking(recourse()).best,
     "a smallest change": lambda: ranking(recourse()).best.smallest_change,
+    "an audit's gap": lambda: ranking(audit(), rows=80).best.audit.whole,
     "an audit's result": lambda: ranking(audit(), rows=80).best.audit,
     "a comment": lambda: review().comments[0],
     "an anchor": lambda: review().anchors[0],

@@ -11,8 +11,9 @@ from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.recourse import RecourseAppraiser
 from rshap_widget.decide.rewards import appraisal_of
 from rshap_widget.errors import InputError, Worded
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.basis import Basis, NoDecision
-from rshap_widget.question.credences import Audit, Computed, Recourse, Stated
+from rshap_widget.question.credences import Computed, Recourse, Stated
 from rshap_widget.question.decision import Preference
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.results.appraisal import Appraisal

@@ -1,4 +1,4 @@
-"""Each group's mean Shapley values. A mean needs far fewer samples of each row than the row does."""
+"""Each group's mean Shapley values. A mean needs only a few samples of each row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rshap_widget.arrays import Floats, Mask
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.problem import Explain
-from rshap_widget.question.question import Settings
+from rshap_widget.question.question import Settings, SettingsForMeans
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table import weighted
@@ -31,7 +31,9 @@ class GroupMeans:
 
 def settings_for_means(settings: Settings) -> Settings:
     """The settings under which rows are explained when only their means are wanted."""
-    return settings
+    if not isinstance(settings.value_function, Marginal):
+        return settings
+    return SettingsForMeans(**dict(settings))
 
 
 def group_means(

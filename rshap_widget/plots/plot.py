@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.plots.beeswarm import beeswarm_grid
+from rshap_widget.plots.gaps import audit_gap
 from rshap_widget.plots.kinds import KINDS
 from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
 from rshap_widget.plots.options import Options
@@ -46,6 +47,8 @@ def plot_explanation(
 
 
 def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
+    if sentences := ranking.audit_sentences(ranking.best):
+        return draw(audit_gap(sentences, Options()), ax)
     return draw(rewards(ranking, Options()), ax)
 
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import Field, PrivateAttr, model_validator
 
 from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
-from rshap_widget.question.basis import BaseCredence, Winner
+from rshap_widget.question.audit import Audit
+from rshap_widget.question.basis import BaseCredence
 from rshap_widget.question.change import Change, read_changes
 from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.conditions import Condition, checked
-from rshap_widget.question.frozen import Frozen, Scalar, scalar
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.question.utilities import Utilities
@@ -185,113 +185,6 @@ class Recourse(BaseCredence):
     def __str__(self) -> str:
         goal = "the explainer's goal" if self.goal is None else self.goal
         return f"recourse toward {goal}"
-
-
-def _read_side(values: Any) -> tuple[Scalar, ...]:
-    if isinstance(values, Iterable) and not isinstance(values, str | Frozen):
-        return tuple(map(scalar, values))
-    return (scalar(values),)
-
-
-def _side_code(values: tuple[Scalar, ...]) -> str:
-    return repr(values[0] if len(values) == 1 else list(values))
-
-
-class Audit(BaseCredence):
-    """The credence that the gap between ``group`` and ``versus`` exceeds ``materiality``.
-
-    Each side is a value of ``feature``, or a list. ``versus`` defaults to all other values.
-
-    Parameters
-    ----------
-    feature : str or int
-        The column that tells the sides apart. For a feature, the gap is in its mean Shapley value.
-        For a context column, it is in the mean prediction.
-    group : scalar or list
-        The value or values of one side.
-    versus : scalar or list, optional
-        Those of the other side.
-    materiality : float
-        The gap that matters, on the explained scale. A negative one looks the other way. The first
-        of the utility table's two outcomes is that the gap is past it.
-
-    Attributes
-    ----------
-    feature, group, versus, materiality
-        As given, with each side as a tuple.
-
-    Raises
-    ------
-    InputError
-        If the two sides share a value.
-
-    Examples
-    --------
-    >>> import rshap_widget as rs
-    >>> import pandas as pd
-    >>> data = pd.DataFrame({"sex": [0, 1] * 20, "income": range(40)})
-    >>> explainer = rs.Explainer(lambda x: x["income"] + 3 * x["sex"], data)
-    >>> stakes = pd.DataFrame({"biased": [5, 0], "fair": [-1, 0]}, index=["sue", "do not sue"])
-    >>> audit = rs.Audit("sex", 1, materiality=2)
-    >>> ranking = explainer.rank(data, {}, rs.Decision(stakes, audit))
-    >>> ranking.finding, round(ranking.best.audit.gap, 6)
-    ('material', 3.0)
-    """
-
-    kind: Literal["audit"] = "audit"
-    feature: str
-    group: tuple[Scalar, ...] = Field(min_length=1)
-    versus: tuple[Scalar, ...] | None
-    materiality: float
-
-    first_of_two_outcomes = "the gap is material"
-    _public_names = ("feature", "group", "materiality", "versus")
-
-    def __init__(
-        self, feature: str | int, group: Any, versus: Any = None, *, materiality: float
-    ) -> None:
-        super().__init__(
-            feature=str(feature),
-            group=_read_side(group),
-            versus=None if versus is None else _read_side(versus),
-            materiality=materiality,
-        )
-
-    @model_validator(mode="after")
-    def _sides_differ(self) -> Self:
-        if self.versus and set(self.group) & set(self.versus):
-            raise InputError(f"The two sides of the audit of {self.feature!r} share a value.")
-        return self
-
-    def sides(self) -> tuple[str, str]:
-        """Both, in words."""
-        group = joined([str(value) for value in self.group], "or")
-        if not self.versus:
-            return group, "the others"
-        return group, joined([str(value) for value in self.versus], "or")
-
-    def columns_read(self) -> set[str | None]:
-        return {self.feature}
-
-    def headline(self, winner: Winner) -> str:
-        label = winner.meanings.label(self.feature)
-        return (
-            f"The audit of {label} is {winner.finding}: against {winner.described}, {winner.audit}."
-        )
-
-    def hint(self, table: Utilities) -> str:
-        return f"“{table.outcomes[0]}” stands for a material gap."
-
-    def __repr__(self) -> str:
-        arguments = [repr(self.feature), _side_code(self.group)]
-        if self.versus is not None:
-            arguments.append(_side_code(self.versus))
-        return call("Audit", [*arguments, f"materiality={self.materiality!r}"])
-
-    def __str__(self) -> str:
-        group, versus = self.sides()
-        size = number(self.materiality, 7)
-        return f"audit of {self.feature}: {group} against {versus}, material past {size}"
 
 
 class Stated(BaseCredence):

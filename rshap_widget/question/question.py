@@ -38,6 +38,10 @@ class Settings(PublicFrozen, UserInput):
     _public_names = ("budget", "intervals", "order", "tolerance", "value_function")
 
 
+class SettingsForMeans(Settings):
+    """The same choices, where only means over many rows are wanted. No review holds these."""
+
+
 class Candidate(UserInput):
     name: str = Field(min_length=1)
     reference: Reference

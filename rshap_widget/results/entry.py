@@ -10,7 +10,8 @@ from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results import display
-from rshap_widget.results.appraisal import Appraisal, AuditResult
+from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.audit import AuditResult
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.format_1 import SmallestChange
 from rshap_widget.results.plan import Plan

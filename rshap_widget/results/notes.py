@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import Worded, quoted, screen_wording
-from rshap_widget.question.question import Settings
+from rshap_widget.question.question import Settings, SettingsForMeans
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
 from rshap_widget.question.words import OWN_WORDS, Words
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rshap_widget.results.explanation import Explanation
 
 NoteKind: TypeAlias = Literal[
-    "empty", "budget", "unseen level", "left out", "extrapolation", "weights", "inherited"
+    "empty", "budget", "rough", "unseen level", "left out", "extrapolation", "weights", "inherited"
 ]
 _MUCH_SMALLER = 0.5
 _FEW_ROWS = 30
@@ -49,6 +49,12 @@ def empty_references(failures: dict[int, str]) -> Note:
 
 def budget_ran_out(rows: str) -> Note:
     return Note(f"The budget ran out before the tolerance was met for {rows}.", "budget")
+
+
+def rough_rows() -> Note:
+    opening = "The values were sampled for means over groups, so a single row's are rough"
+    on_screen = f"{opening}. Open a row to see it closely."
+    return Note(f"{opening}: see its standard_errors.", "rough", on_screen)
 
 
 def unseen_levels(data: Table, rows: Table, words: Words = OWN_WORDS) -> dict[Note, Mask]:
@@ -119,7 +125,9 @@ def notes_on(found: "Explanation") -> Iterator[Note]:
     if found.failed:
         yield empty_references(found.failed)
     short = int((~found.converged).sum()) - len(found.failed)
-    if short and found.is_final:
+    if short and isinstance(found.settings, SettingsForMeans):
+        yield rough_rows()
+    elif short and found.is_final:
         yield budget_ran_out(counted(short, "row"))
     yield from unseen_levels(found.players.header, found.rows, found.meanings)
     yield from features_left_out(found.settings, found.players, found.meanings)

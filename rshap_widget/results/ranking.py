@@ -10,12 +10,14 @@ import pandas as pd
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.public import PublicNames
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.basis import Winner
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.results import display, format_1, ranking_notes, recourse_sentences
-from rshap_widget.results.appraisal import Finding
+from rshap_widget.results.audit import Finding
+from rshap_widget.results.audit_sentences import AuditSentences
 from rshap_widget.results.entry import Entry, as_shown
 
 if TYPE_CHECKING:
@@ -40,6 +42,9 @@ def _row_of(entry: Entry) -> dict[str, object]:
         row["gap"] = entry.audit.gap
         row["credence"] = entry.audit.credence
         row["finding"] = entry.audit.finding
+        if entry.audit.direct and entry.audit.whole:
+            row["whole_gap"] = entry.audit.whole.gap
+            row["whole_finding"] = entry.audit.whole.finding
     if entry.appraisal.efforts:
         row["chance"] = entry.chance
         row["effort"] = entry.effort
@@ -159,6 +164,13 @@ class Ranking(PublicNames):
             return "inconclusive"
         return next(iter(findings), None)
 
+    def audit_sentences(self, entry: Entry) -> AuditSentences | None:
+        """``None`` unless this is an audit, and one of the present format."""
+        basis = self.inquiry.basis
+        if not isinstance(basis, Audit) or entry.audit is None or entry.audit.whole is None:
+            return None
+        return AuditSentences(basis, entry.audit, entry.explanation)
+
     def shown_name(self, name: str) -> str:
         """A rule that a search found is named by its conditions, which are put in words."""
         for candidate in self.inquiry.candidates:
@@ -211,6 +223,8 @@ class Ranking(PublicNames):
             return recourse_sentences.headline(
                 against, best.appraisal, basis, best.meanings, best.chance
             )
+        if sentences := self.audit_sentences(best):
+            return sentences.headline(self.finding, against)
         winner = Winner(
             described=against,
             action=best.action,
@@ -255,7 +269,7 @@ class Ranking(PublicNames):
             ``n_reference``, ``action``, ``reward`` and its interval (``low``, ``high``),
             ``eligible``, and a ``note`` on why it cannot win. A ``Recourse`` adds ``chance``,
             ``effort`` and for one row the ``plan``. An ``Audit`` adds ``gap``, ``credence`` and
-            ``finding``.
+            ``finding``, and for a feature ``whole_gap`` and ``whole_finding``.
 
         Examples
         --------
@@ -277,6 +291,8 @@ class Ranking(PublicNames):
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw each candidate's reward, interval and best action with Matplotlib.
+
+        An audit draws its gap against the threshold instead, and the features that carry it.
 
         Parameters
         ----------

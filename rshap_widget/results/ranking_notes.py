@@ -59,6 +59,7 @@ def _on_audits(ranking: Ranking) -> Iterator[str]:
             f"The finding depends on the reference: {joined(findings)}. The highest reward is "
             "only the most incriminating."
         )
+    yield from _on_the_untested(ranking)
     # A reference that is empty for some rows takes them out of the gap.
     rows_left_out = any(entry.explanation.failed for entry in ranking)
     if rows_left_out or not all(audit.fixed for audit in audits.values()):
@@ -68,6 +69,23 @@ def _on_audits(ranking: Ranking) -> Iterator[str]:
         yield "No reference can change this gap, unless it is relative to the explained row."
     else:
         yield "No reference can change this gap."
+
+
+def _on_the_untested(ranking: Ranking) -> Iterator[str]:
+    """What the best action does not take into account."""
+    audit = ranking.best.audit
+    if audit is None:
+        return
+    if audit.leaves_out_a_material_gap:
+        yield (
+            f"The best action, {ranking.best.action!r}, rests only on what was tested, "
+            "and not on the gap that is material."
+        )
+    if audit.chosen_by_prediction:
+        yield (
+            "Rows with like predictions differ little, whatever their group. To see the whole gap, "
+            "audit all of the data, or rows that were chosen without the model."
+        )
 
 
 def _on_rivals(ranking: Ranking) -> Iterator[str]:

@@ -41,7 +41,7 @@ def _migrated_question(question: Json) -> Json:
     if decision is None or decision["kind"] != "decision":
         return question
     credence = decision["credence"]
-    if credence["kind"] != "recourse":
+    if credence["kind"] not in ("recourse", "audit"):
         return question
     return question | {"decision": decision | {"credence": credence | {"is_format_1": True}}}
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.conditions import Test
-from rshap_widget.question.credences import Audit, Recourse
+from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal, Empirical, Marginal, ValueFunction

@@ -173,9 +173,14 @@ def _slacks_of_beliefs(
     belief = 0.0
     if appraisal["audit"] is not None:
         belief = _BELIEF_BY_NOISE if noise.any() else _BELIEF_BY_ROUNDING
-    for field in ("gap", "gap_interval", "split"):
-        slacks["appraisal", "audit", field] = 2 * rounding + noise.max()
+    of_a_gap = 2 * rounding + noise.max()
+    for field in ("gap", "gap_interval", "split", "split_errors"):
+        slacks["appraisal", "audit", field] = of_a_gap
     slacks["appraisal", "audit", "credence"] = belief
+    for part in ("direct", "whole"):
+        slacks["appraisal", "audit", part, "gap"] = of_a_gap
+        slacks["appraisal", "audit", part, "interval"] = of_a_gap
+        slacks["appraisal", "audit", part, "credence"] = belief
     slacks["appraisal", "credences"] = belief
     utility = belief * np.ptp(utilities.values) + utilities.tie_margin
     for field in ("expected", "reward", "reward_interval"):

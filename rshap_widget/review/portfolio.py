@@ -11,7 +11,7 @@ from rshap_widget.decide.candidates import Given, bound_reference
 from rshap_widget.decide.rank import rank
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.credences import Audit
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.question import Setup
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.contents import Contents

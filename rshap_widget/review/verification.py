@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.answer import ranking_for
@@ -213,7 +214,7 @@ def _with_plans(fresh: Case, stored: Case, explainer: Explainer, explained: Expl
 def _cohort_differences(case: Case, dataset: Dataset) -> Iterator[str]:
     if case.cohort is None:
         return
-    labels = [stored_label(label) for label in dataset.index[dataset.members(case.cohort)]]
+    labels = [stored_label(label) for label in dataset.index[cohort_members(dataset, case.cohort)]]
     if labels != list(case.rows.labels):
         yield "the cohort's conditions now select other rows than the review holds."
 

@@ -9,8 +9,10 @@ from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.answer import ranking_for
+from rshap_widget.decide.audit import settings_under
 from rshap_widget.decide.candidates import Given, bound_reference
 from rshap_widget.explainer import Explainer
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import (
     MARGINAL,
@@ -102,6 +104,15 @@ class _Estimates:
             self._finished.put(key, latest)
 
 
+def _as_ranked(state: WorkbenchState, name: str, explained: ExplainedRows) -> Settings:
+    """The settings that the ranking will use, so that a candidate is explained only once."""
+    settings = state.question.settings_for(state.candidate(name))
+    basis = state.question.basis
+    if isinstance(basis, Audit) and len(explained) > 1:
+        return settings_under(basis, settings, explained.dataset)
+    return settings
+
+
 def _under_each_function(state: WorkbenchState, selected: str) -> dict[str, Settings]:
     """The selected candidate's settings, with each kind of value function that can be shown."""
     settings = state.question.settings_for(state.candidate(selected))
@@ -141,8 +152,9 @@ class Answers:
         def explain(name: str, settings: Settings | None = None) -> Explained:
             candidate = state.candidate(name)
             bound = bound_reference(candidate, self.given)
-            own_settings = state.question.settings_for(candidate)
-            return attempt(estimates, explained, bound, settings or own_settings)
+            if settings is None:
+                settings = _as_ranked(state, name, explained)
+            return attempt(estimates, explained, bound, settings)
 
         answer, started = Answer(state), time.monotonic()
         while not answer.final:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rshap_widget import limits
 from rshap_widget.cache import Cache
+from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.errors import EmptyReferenceError, InputError
@@ -57,7 +58,9 @@ class ChosenRows:
 
         def fetch() -> ExplainedRows:
             positions = (
-                self._dataset.members(rows) if isinstance(rows, Subspace) else np.array(rows)
+                cohort_members(self._dataset, rows)
+                if isinstance(rows, Subspace)
+                else np.array(rows)
             )
             if not len(positions):
                 raise EmptyReferenceError("No row is in the cohort. Relax one of its conditions.")

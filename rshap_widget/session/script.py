@@ -7,6 +7,7 @@ from textwrap import indent
 import pandas as pd
 
 import rshap_widget
+from rshap_widget.data.cohort_sample import sample_size
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.candidates import bound_reference
 from rshap_widget.question.code import bracketed, call
@@ -98,7 +99,9 @@ class _Script:
         if rows is None:
             return _written_out(self._session.explained(self._state))
         if isinstance(rows, Subspace):
-            return call("explainer.select", [repr(rows)])
+            selected = call("explainer.select", [repr(rows)])
+            size = sample_size(self._session.dataset, rows)
+            return selected if size is None else f"{selected}.sample({size}, random_state=0)"
         index = self._session.dataset.index
         labels = [_label(each) for each in index[list(rows)].tolist()]
         if index.is_unique and None not in labels:

@@ -82,12 +82,13 @@ class Session:
         return self.rows.explained(state)
 
     def edit_context(self, state: WorkbenchState, selected: str) -> EditContext:
-        own = self.rows.explained_or_first(state).take(slice(1))
+        explained = self.rows.explained_or_first(state)
         return EditContext(
             self.dataset,
             self.profiles,
-            own,
+            explained.take(slice(1)),
             selected,
+            n_explained=len(explained),
             plans=lambda: self.plan_answers.plans(state, self.explained(state)),
         )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.ranking import Ranking
@@ -66,6 +67,8 @@ class ViewState:
             view = replace(view, attribution="cohort")
         if _makes_actions_of_plans(before, after):
             return view  # The list of plans has the notice of what was made.
+        if isinstance(after.question.basis, Audit) and not isinstance(before.question.basis, Audit):
+            return replace(view, reward="rewards")
         if (before.question.decision is None) != (after.question.decision is None):
             view = replace(view, reward="plans" if after.question.decision is None else "rewards")
         return view

@@ -14,7 +14,7 @@ from rshap_widget.models.linear import Linear
 from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.question.question import Settings
+from rshap_widget.question.question import Settings, SettingsForMeans
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.shapley.bootstrap import WithRefits
 from rshap_widget.shapley.conditional_exact import ExactConditional, exact_cost
@@ -30,6 +30,7 @@ from rshap_widget.shapley.marginal_exact import (
     TreeShare,
     TreeSums,
 )
+from rshap_widget.shapley.marginal_means import SampledForMeans
 from rshap_widget.shapley.marginal_sampled import SampledMarginal
 from rshap_widget.shapley.orderings import MOST_ENUMERATED, precedence_of
 from rshap_widget.table.distinct import distinct_rows
@@ -49,6 +50,15 @@ _COALITIONS_A_TREE_WALK = 512
 _MOST_KERNEL_PLAYERS = 16
 _TREE_SHARES = 12
 _SMALL_TREE_WORK = 1 << 21
+_PAIRS_FOR_MEANS = 1 << 14
+"""Shared out among all of the explained rows."""
+_FEWEST_PAIRS_FOR_MEANS = 8
+_FEWEST_PAIRS_A_GAME = 128
+_EXACT_EVALUATIONS_FOR_MEANS = 1 << 24
+"""For all rows together. Up to so many, means stay exact."""
+_MARGINS_GAIN_FOR_MEANS = 4
+"""Less than the gain from structure, which makes the walks cheaper too."""
+_LEAST_TOLERANCE_FOR_MEANS = 0.001
 
 
 class Portion(NamedTuple):
@@ -124,7 +134,10 @@ class Chooser:
         elif trees.number == 0:
             for alike in split_by(distinct_rows(matched.astype(float))[1]):
                 game = game_among(np.flatnonzero(~matched[alike[0]]), rows.take(alike))
-                yield Assignment(alike, game, _estimator(game, draws, self._settings))
+                estimator = _estimator(game, draws, self._settings)
+                if isinstance(self._settings, SettingsForMeans) and draws is None:
+                    estimator = _for_means(game, estimator, self._settings, len(self._explained))
+                yield Assignment(alike, game, estimator)
 
     def preview(self, assignment: Assignment, draws: Draws | None) -> Estimator | None:
         """Something quick to show before exact values, which have no early estimates."""
@@ -179,6 +192,27 @@ def _sampled_marginal(game: Game, settings: Settings) -> Estimator:
     return SampledMarginal(stopping, pairs, intervals=settings.intervals)
 
 
+def _for_means(
+    game: Game, usual: Estimator | None, settings: Settings, n_rows: int
+) -> Estimator | None:
+    """A few walks for each of ``n_rows``, unless the ``usual`` estimator is exact and cheap."""
+    if not isinstance(usual, SampledMarginal | Enumeration | CoalitionMargins):
+        return usual
+    if game.count == 1 or settings.tolerance < _LEAST_TOLERANCE_FOR_MEANS:
+        return usual
+    pair_cost = 2 * (game.count - 1)
+    usual_pairs = _PAIRS_FOR_MEANS / n_rows * (_USUAL_TOLERANCE / settings.tolerance) ** 2
+    wanted = max(usual_pairs, _FEWEST_PAIRS_FOR_MEANS, _FEWEST_PAIRS_A_GAME / len(game.rows))
+    pairs = min(int(np.ceil(wanted)), _stopping_rule(settings).evaluations // pair_cost)
+    cost_if_exact = float(_enumeration_cost(game))
+    if isinstance(usual, CoalitionMargins):
+        cost_if_exact = _margins_cost(game, usual.structure) / _MARGINS_GAIN_FOR_MEANS
+    is_cheap = cost_if_exact <= max(pairs * pair_cost, _EXACT_EVALUATIONS_FOR_MEANS / n_rows)
+    if pairs < _FEWEST_PAIRS or (usual.route.is_exact and is_cheap):
+        return usual
+    return SampledForMeans(pairs, intervals=settings.intervals)
+
+
 def _conditional(game: Game, draws: Draws, settings: Settings) -> Estimator:
     cost = exact_cost(game, draws)
     if cost is not None and _affords_enumeration(game, settings, cost):
@@ -222,10 +256,14 @@ def _affords_margins(game: Game, structure: Structure, settings: Settings) -> bo
     allowed = _worthwhile(settings)
     if settings.budget is not None:
         allowed = max(settings.budget, _USUAL_EVALUATIONS // 8)
+    return _margins_cost(game, structure) <= _STRUCTURE_GAIN * allowed
+
+
+def _margins_cost(game: Game, structure: Structure) -> int:
     coalitions = 1 << game.count
     if isinstance(structure.core, Ensemble):
         coalitions = max(coalitions, _COALITIONS_A_TREE_WALK)
-    return len(game.reference) * coalitions <= _STRUCTURE_GAIN * allowed
+    return len(game.reference) * coalitions
 
 
 def _affordable_pairs(stopping: StoppingRule, pair_cost: int, cost_if_exact: int | None) -> int:

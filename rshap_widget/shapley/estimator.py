@@ -30,6 +30,10 @@ class Estimate:
     deviations: Floats | None = None
     """Rows by ``RESAMPLES`` by players: independent parts of the reference's sampling error."""
     is_final: bool = True
+    reference_errors: Floats | None = None
+    """Where ``deviations`` hold noise as well, and would overstate them."""
+    is_for_means: bool = False
+    """Whether it aims at means over rows, and not at each row's tolerance."""
 
 
 @dataclass(frozen=True)

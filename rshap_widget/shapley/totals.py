@@ -23,6 +23,8 @@ class Totals:
         self.matched: Mask = np.zeros((rows, features), dtype=bool)
         self.extrapolated: Mask = np.zeros((rows, features), dtype=bool)
         self.routes: Routes = {}
+        self.is_for_means: Mask = np.zeros(rows, dtype=bool)
+        self._stated_reference_errors = np.zeros((rows, features)) if intervals else None
         self.failures: dict[int, str] = {}
 
     def add(self, outcome: Outcome) -> None:
@@ -41,6 +43,9 @@ class Totals:
             self.errors[cells] = estimate.errors
         if estimate.deviations is not None and self.deviations is not None:
             self.deviations.swapaxes(1, 2)[cells] += estimate.deviations.swapaxes(1, 2)
+        if estimate.reference_errors is not None and self._stated_reference_errors is not None:
+            self._stated_reference_errors[cells] = estimate.reference_errors
+        self.is_for_means[rows] = estimate.is_for_means
         self.base[rows] = piece.base
         self.n_reference[rows] = piece.n_reference
         if piece.effective_size is not None:
@@ -78,6 +83,7 @@ class Totals:
         )
 
     def reference_errors(self) -> Floats | None:
-        if self.deviations is None:
+        if self.deviations is None or self._stated_reference_errors is None:
             return None
-        return np.asarray(np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations)))
+        errors = np.sqrt(np.einsum("nrd,nrd->nd", self.deviations, self.deviations))
+        return np.where(self.is_for_means[:, None], self._stated_reference_errors, errors)

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.errors import InputError
 from rshap_widget.plots.chart import Chart
 from rshap_widget.question.frozen import Frozen
@@ -17,7 +18,7 @@ from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui.bqplot_renderer import ChartFigure
 from rshap_widget.ui.dependence_tab import dependence_pickers
 from rshap_widget.ui.seen import Seen
-from rshap_widget.ui.tabs import TABS, Part, Shown
+from rshap_widget.ui.tabs import TABS, Part, Shown, shows_gap
 from rshap_widget.ui.views.chart import chart_view
 from rshap_widget.ui.views.plan import plan_view
 from rshap_widget.ui.views.question import editors_view, header_view
@@ -91,7 +92,9 @@ class Seat:
         self._do(do.Look(do="look", feature="" if is_lit else feature))
 
     def _click_lower_lane(self, key: str) -> None:
-        if self.viewer.view.reward != "plans":
+        if shows_gap(self._session.answer.state, self.viewer.view.reward):
+            self._toggle_feature(key)
+        elif self.viewer.view.reward != "plans":
             self._do(do.Look(do="look", candidate=key))
 
     def _open_row(self, row: int) -> None:
@@ -100,7 +103,7 @@ class Seat:
         if rows is None:
             self.complain("These rows are not in the data, so they cannot be opened one by one.")
             return
-        positions = rows if isinstance(rows, tuple) else self._session.dataset.members(rows)
+        positions = rows if isinstance(rows, tuple) else cohort_members(self._session.dataset, rows)
         self._do(do.PickRow(do="pick_row", position=positions[row]))
 
     def complain(self, trouble: str) -> None:
@@ -148,12 +151,15 @@ class Seat:
                 return {}  # The last chart stays, dimmed, until the next is in.
             shown = "Working…"
         if isinstance(shown, Chart):
-            marked = view.feature if part == "attribution" else view.candidate
+            of_features = part == "attribution" or shows_gap(seen.answer.state, tab)
+            marked = view.feature if of_features else view.candidate
             self.figures[part].show(shown, marked, view.width)
         else:
             self.figures[part].hide()
         pickers = dependence_pickers(seen) if tab == "dependence" else None
-        return {part: chart_view(part, tab, shown, show_all=view.show_all).replace(pickers=pickers)}
+        has_gap = shows_gap(seen.answer.state, "rewards")
+        drawn = chart_view(part, tab, shown, show_all=view.show_all, has_gap=has_gap)
+        return {part: drawn.replace(pickers=pickers)}
 
     def show_answer(self) -> None:
         with self._lock:

@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from rshap_widget.decide.rewards import turning_points
 from rshap_widget.plots.belief import belief
 from rshap_widget.plots.chart import Chart
+from rshap_widget.plots.gaps import audit_gap
 from rshap_widget.plots.kinds import KINDS, Kind
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.plots.side_by_side import side_by_side
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.messages import on_screen
+from rshap_widget.session.state import WorkbenchState
 from rshap_widget.ui.dependence_tab import dependence_chart
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.views.plan import plan_chart
@@ -86,7 +89,18 @@ def _by_value_function(_explanation: Explanation, seen: Seen) -> Shown | None:
     return chart
 
 
+def shows_gap(state: WorkbenchState, tab: str) -> bool:
+    """Under an audit the tab of rewards has the gap instead, and its lanes are features."""
+    basis = state.question.basis
+    return tab == "rewards" and isinstance(basis, Audit) and not basis.is_format_1
+
+
 def _rewards(ranking: Ranking, seen: Seen) -> Shown:
+    if shows_gap(seen.answer.state, "rewards"):
+        if seen.selected not in ranking:
+            return on_screen(ranking.failed.get(seen.selected, ""))
+        if sentences := ranking.audit_sentences(ranking[seen.selected]):
+            return audit_gap(sentences, seen.options)
     # In the editor's order, so that bars do not jump about while a bound is dragged.
     return rewards(ranking, seen.options, seen.answer.state.names)
 

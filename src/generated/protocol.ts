@@ -175,6 +175,7 @@ export interface SetAudit {
   group?: string | null;
   versus?: string | null;
   materiality?: string | null;
+  direction?: ("either" | "higher" | "lower") | null;
 }
 /**
  * With no ``action`` it holds for all, and then no ``text`` leaves the candidate blank.
@@ -520,6 +521,7 @@ export interface HeaderView {
   can_redo: boolean;
   picked: number[];
   cohort: SubspaceView | null;
+  cohort_rule: string;
 }
 export interface LoggedEditView {
   author: string;
@@ -675,6 +677,8 @@ export interface AuditView {
   group: string;
   versus: string;
   materiality: string;
+  direction: "either" | "higher" | "lower";
+  unit: string;
   levels: string[];
   columns: [string, string][];
 }
@@ -785,6 +789,7 @@ export interface ChartView {
   caption: string;
   headings: string[];
   rows: NumberRow[];
+  of_features: boolean;
   folded: number;
   show_all: boolean;
   pickers: DependencePickers | null;

@@ -9,6 +9,12 @@ import type { AuditView, SetAudit } from "../generated/protocol";
 
 type Edit = Send<DecisionEdit>;
 
+const DIRECTIONS: [AuditView["direction"], string][] = [
+  ["either", "Either way"],
+  ["higher", "Only if the group is higher"],
+  ["lower", "Only if the group is lower"],
+];
+
 export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JSX.Element {
   const { run, said } = useAttempt();
   const [list] = useState(uniqueId);
@@ -34,13 +40,24 @@ export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JS
           value={audit.versus}
           commit={(versus) => set({ versus })}
         />
-        <span>Material past</span>
+        <span>Material past{audit.unit && ` (${audit.unit})`}</span>
         <Field
           label="Materiality"
           value={audit.materiality}
           commit={(materiality) => set({ materiality })}
         />
+        <span>Direction</span>
+        <Select
+          label="Direction"
+          value={audit.direction}
+          options={DIRECTIONS}
+          choose={(direction) => set({ direction: direction as AuditView["direction"] })}
+        />
       </div>
+      <p class="rs-hint">
+        A group is a value, several with semicolons between them, or a condition such as age &gt;=
+        62.
+      </p>
       <datalist id={list}>
         {audit.levels.map((level) => (
           <option key={level} value={level} />

@@ -36,7 +36,7 @@ function Pickers({ view, send }: { view: DependencePickers; send: Send }): JSX.E
 export function ChartCaption({ view, send, children }: Props): JSX.Element {
   const [listing, setListing] = useState(false);
   const { part, rows, message } = view;
-  const linked = part === "attribution" ? "feature" : "candidate";
+  const linked = view.of_features ? "feature" : "candidate";
   return (
     <div class="rs-stack">
       <Segments
@@ -59,7 +59,7 @@ export function ChartCaption({ view, send, children }: Props): JSX.Element {
             </span>
           ))}
           <span class="rs-grow" />
-          {(view.folded > 0 || (view.show_all && part === "attribution")) && (
+          {(view.folded > 0 || (view.show_all && view.of_features)) && (
             <button
               type="button"
               class="rs-link"

@@ -155,11 +155,7 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
                 if (kind === "cohort") void act({ do: "use_cohort" });
               }}
             />
-            <span class="rs-hint">
-              {cohort
-                ? "Every row that meets these conditions is explained."
-                : "Hold Ctrl to pick several."}
-            </span>
+            <span class="rs-hint">{cohort ? view.cohort_rule : "Hold Ctrl to pick several."}</span>
           </div>
           {cohort ? (
             <div class="rs-narrow">

@@ -159,6 +159,7 @@ def test_auditing_compas(server, compas):
     bench.locator(".rs-subject").click()
     button(bench, "A cohort").click()
     drawer = bench.locator(".rs-drawer")
+    pick(drawer, "Add a condition", "prediction")
     enter(drawer, "maximum of prediction", "")
     enter(drawer, "minimum of prediction", "p95")
     expect(bench.locator(".rs-subject")).to_contain_text(f"{len(compas.cohort)} rows")
@@ -174,12 +175,16 @@ def test_auditing_compas(server, compas):
     expect(field(bench, "Group")).to_have_value("African-American")
     enter(bench, "Versus", "Caucasian")
     enter(bench, "Materiality", "0.25")
+    field(bench, "Direction").select_option("higher")
     paste(field(bench, "Utility of act if biased"), "biased not biased\nsue 5 –1\ndo not sue 0 0")
     button(bench, "Waterfall").click()
     ranking = rs.Explainer(compas.model, compas.data).rank(
         compas.rows, compas.candidates, compas.decision
     )
-    assert_shows(bench, ranking, ["young, low risk", "classical"], "young, low risk")
+    found, result = ranking["young, low risk"].explanation, ranking["young, low risk"].audit
+    assert_waterfall(bench, found.base_values.mean(), found.values.mean(axis=0))
+    expect(bench.locator(".rs-answer")).to_contain_text(ranking.summary().partition(" Each ")[0])
+    expect(bench.locator(".rs-reward .rs-chart")).to_contain_text(f"{result.gap:+.3g}")
     draw_order(bench, compas.order.components)
     button(bench, "Against belief").click()
     expect(bench.locator(".rs-reward .rs-chart")).to_contain_text("break-even 17%")

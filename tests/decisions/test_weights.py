@@ -251,9 +251,10 @@ def test_an_audits_gap_is_weighted_and_its_interval_is_that_of_the_real_rows():
     assert found.split == pytest.approx(expected.split)
     variance = 0
     for side in (data["group"] == 1, data["group"] == 0):
-        size = weights[side].sum() ** 2 / (weights[side] ** 2).sum()
-        variance += np.cov(score(data[side]), aweights=weights[side], ddof=0) / size
-    assert np.ptp(found.gap_interval) == pytest.approx(2 * 1.96 * np.sqrt(variance), rel=0.08)
+        shares = weights[side] / weights[side].sum()
+        variance += (shares**2 * (score(data[side]) - shares @ score(data[side])) ** 2).sum()
+    # The usual interval of weighted means, and some room for the skewed income's unseen rows.
+    assert 1 < np.ptp(found.gap_interval) / (2 * 1.96 * np.sqrt(variance)) < 1.5
     assert audited(data, weights * 1000).gap_interval == pytest.approx(found.gap_interval)
     with pytest.raises(rs.InputError, match="whose unequal weights make them count as 1"):
         audited(data, np.where(data.index == 0, 1e4, 1))

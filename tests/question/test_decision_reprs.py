@@ -25,6 +25,8 @@ PROBABILITIES = {
 CREDENCES = [
     rs.Recourse(rs.Subspace(prediction >= 0.5, col("age") < 9), {"act": CHANGES, ODD: []}),
     rs.Audit("sex", "f", materiality=-0.1),
+    rs.Audit("sex", "f", materiality=-0.1).as_in_format_1(),
+    rs.Audit("age", rs.col("age") >= 62, rs.col("age") < 30, materiality=1, direction="lower"),
     rs.Audit(ODD, [1, 2], [3], materiality=2),
     rs.Stated(PROBABILITIES),
 ]
@@ -47,7 +49,7 @@ def test_a_repr_is_the_code_that_builds_it(question):
     [
         (rs.Change, "feature direction at_most to among between cost"),
         (rs.Recourse, "goal actions"),
-        (rs.Audit, "feature group versus materiality"),
+        (rs.Audit, "feature group versus materiality direction"),
         (rs.Stated, "probabilities"),
         (rs.Decision, "utility credence"),
         (rs.Preference, "names"),

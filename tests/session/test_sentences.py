@@ -175,6 +175,7 @@ def test_refusals_are_in_the_screens_words(bench):
     assert cycle == "The graph has a cycle: Income → Debt → Income."
     edit(bench, "decision", "choose_decision", kind="audit")
     edit(bench, "decision", "set_audit", feature="sex", group="male")
+    bench.perform({"do": "pick_row", "position": 0})
     assert "no row whose Sex is male" in shown(bench).outcome["problem"]
 
 

@@ -59,6 +59,7 @@ class SetAudit(Command):
     group: str | None = None
     versus: str | None = None
     materiality: str | None = None
+    direction: Literal["either", "higher", "lower"] | None = None
 
 
 class SetProbability(Command):

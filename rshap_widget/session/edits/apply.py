@@ -4,7 +4,7 @@ from typing import Any
 
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import AllOf, Between
+from rshap_widget.question.conditions import AllOf
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
 from rshap_widget.question.references import GivenRows, Subspace
@@ -20,8 +20,6 @@ from rshap_widget.session.edits.subspace import edit_reference, edit_subspace
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table.causes import Causes
-
-_LARGEST_FIRST_COHORT = 100
 
 
 def edit_goal(
@@ -73,20 +71,17 @@ def _with_row(state: WorkbenchState, command: do.PickRow, context: EditContext) 
     return state.with_rows(tuple(sorted(picked)))
 
 
-def _as_cohort(state: WorkbenchState, context: EditContext) -> WorkbenchState:
-    """Start from the tenth of the rows whose predictions are nearest to this row's."""
-    if isinstance(state.rows, Subspace):
-        return state
-    predictions = context.dataset.auto_predictions
-    distances = abs(predictions - context.own.auto_predictions[0])
-    size = min(_LARGEST_FIRST_COHORT, max(2, len(predictions) // 10))
-    nearest = predictions[distances.argsort()[:size]]
-    # The margin keeps rounding from leaving out the rows at the ends.
-    lowest, highest = context.profiles[None].span
-    margin = (highest - lowest) / 200
-    low = float(f"{nearest.min() - margin:.4g}")
-    high = float(f"{nearest.max() + margin:.4g}")
-    return state.with_rows(Subspace(Between(column=None, low=low, high=high)))
+def _as_cohort(state: WorkbenchState) -> WorkbenchState:
+    """Start from all of the data. Rows that were chosen by their prediction would hide gaps."""
+    return state if isinstance(state.rows, Subspace) else state.with_rows(Subspace())
+
+
+def _with_rows_to_audit(
+    state: WorkbenchState, edit: do.DecisionEdit, context: EditContext
+) -> WorkbenchState:
+    """An audit needs two groups, which one row cannot be."""
+    chooses_audit = isinstance(edit, do.ChooseDecision) and edit.kind == "audit"
+    return _as_cohort(state) if chooses_audit and context.n_explained == 1 else state
 
 
 def _with_decision(
@@ -131,6 +126,7 @@ def apply(
     """The state after an edit, and anything that the user should be told about it."""
     match command:
         case do.EditDecision():
+            state = _with_rows_to_audit(state, command.edit, context)
             return _with_decision(state, command.edit, context)
         case do.EditPlan():
             return edit_plan(state, command, context)
@@ -141,7 +137,7 @@ def apply(
         case do.PickRow():
             state = _with_row(state, command, context)
         case do.UseCohort():
-            state = _as_cohort(state, context)
+            state = _as_cohort(state)
         case do.AddCandidate() | do.RenameCandidate() | do.RemoveCandidate():
             state = edit_candidates(state, command, context)
         case do.SetValueFunction():

@@ -19,3 +19,4 @@ class EditContext:
     """The candidate that the editing person looks at."""
     plans: Callable[[], Plans | None]
     """Waits for the plans of the state that is being edited."""
+    n_explained: int = 1

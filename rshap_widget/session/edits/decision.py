@@ -5,8 +5,9 @@ from typing import Literal
 
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError, quoted
+from rshap_widget.question.audit import Audit
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.credences import Audit, Recourse, Stated
+from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.session import commands as do
@@ -99,7 +100,7 @@ def _edited_credence(
         case do.SetChange() as change, Recourse() as recourse:
             return with_change(recourse, change, context.profiles, context.dataset)
         case do.SetAudit() as sides, Audit() as audit:
-            return with_audit(audit, sides, context.profiles)
+            return with_audit(audit, sides, context.profiles, context.dataset)
         case do.SetProbability() as probability, Stated() as stated:
             position_of(probability.candidate, context.candidates)
             return with_probability(stated, decision.table, probability)
@@ -123,11 +124,15 @@ def _template(kind: do.DecisionKind, old: Choice, context: DecisionContext) -> C
 
 
 def _first_audit(profiles: Profiles) -> Audit:
-    """Of the first column with a few values, past a tenth of the predictions' spread."""
+    """Of the first column with a few values, past a tenth of the predictions' spread.
+
+    Protected columns come first.
+    """
     data = profiles.data
-    for name in (*data.context_names, *data.table.names):
+    names = [*data.context_names, *data.table.names]
+    for name in sorted(names, key=lambda name: not data.feature(name).protected):
         if 2 <= len(profiles[name].levels) <= 12:
-            materiality = float(f"{data.auto_predictions.std() / 10:.1g}")
+            materiality = float(f"{data.predictions.std() / 10:.1g}")
             return audit_of(name, profiles, materiality)
     raise InputError("An audit compares groups, and no column has between 2 and 12 values.")
 

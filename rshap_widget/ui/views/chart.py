@@ -33,6 +33,8 @@ class ChartView(Frozen):
     caption: str = ""
     headings: list[str] = []
     rows: list[NumberRow] = []
+    of_features: bool = False
+    """Whether the keys of the rows are features, and not candidates."""
     folded: int = 0
     """How many lanes are folded into one."""
     show_all: bool = False
@@ -56,8 +58,14 @@ def _caption(chart: Chart) -> str:
     return f"{chart.caption} Click a point to open its row.".lstrip()
 
 
-def chart_view(part: Part, tab: str, shown: Shown, *, show_all: bool = False) -> ChartView:
-    tabs = [(name, each.title) for name, each in TABS[part].items()]
+def chart_view(
+    part: Part, tab: str, shown: Shown, *, show_all: bool = False, has_gap: bool = False
+) -> ChartView:
+    """``has_gap`` says that an audit's gap stands in for the rewards."""
+    titles = {name: each.title for name, each in TABS[part].items()}
+    if has_gap and "rewards" in titles:
+        titles["rewards"] = "Gap"
+    tabs = list(titles.items())
     if isinstance(shown, str):
         return ChartView(part=part, tabs=tabs, tab=tab, message=shown)
     if isinstance(shown, Exception):
@@ -71,6 +79,7 @@ def chart_view(part: Part, tab: str, shown: Shown, *, show_all: bool = False) ->
         caption=_caption(shown),
         headings=shown.headings,
         rows=[NumberRow(key=row.key, cells=row.cells) for row in shown.table],
+        of_features=part == "attribution" or (has_gap and tab == "rewards"),
         folded=shown.folded,
         show_all=show_all,
     )

@@ -2,13 +2,16 @@
 
 from typing import Literal
 
-from rshap_widget.question.credences import Audit, Recourse, Stated
+from rshap_widget.data.dataset import Dataset
+from rshap_widget.question.audit import Audit, Side
+from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
 from rshap_widget.session.parsing.numbers import written
+from rshap_widget.session.parsing.typed import as_typed
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.ui.views.change import ChangeView, action_view
 from rshap_widget.wording import number, percent
@@ -27,6 +30,9 @@ class AuditView(Frozen):
     group: str
     versus: str
     materiality: str
+    direction: Literal["either", "higher", "lower"]
+    unit: str
+    """What the threshold is measured in."""
     levels: list[str]
     columns: list[tuple[str, str]]
     """Each column's name, and its label."""
@@ -73,6 +79,13 @@ def table_view(table: Utilities) -> TableView:
     )
 
 
+def _unit(data: Dataset) -> str:
+    if data.meanings.in_points:
+        return "points"
+    units = {"probability": "probability", "logit": "log-odds"}
+    return units.get(data.model.predictor.output.scale, "")
+
+
 def _audit(audit: Audit, profiles: Profiles) -> AuditView:
     columns = [*profiles.data.context_names, *profiles.data.table.names]
     meanings = profiles.data.meanings
@@ -81,15 +94,20 @@ def _audit(audit: Audit, profiles: Profiles) -> AuditView:
         name = None if value is None else meanings.value_name(audit.feature, value)
         return name or written(value)
 
+    def typed(side: Side) -> str:
+        return "; ".join(map(named, side)) if isinstance(side, tuple) else as_typed(side)
+
     levels = []
     if audit.feature in columns:
         profile = profiles[audit.feature]
         levels = [named(profile.column.plain(each)) for each in profile.levels[:_MOST_LEVELS]]
     return AuditView(
         feature=audit.feature,
-        group="; ".join(map(named, audit.group)),
-        versus="" if audit.versus is None else "; ".join(map(named, audit.versus)),
-        materiality=written(audit.materiality),
+        group=typed(audit.group),
+        versus="" if audit.versus is None else typed(audit.versus),
+        materiality=written(audit.threshold),
+        direction=audit.tested_direction or "either",
+        unit=_unit(profiles.data),
         levels=levels,
         columns=[(name, meanings.label(name)) for name in columns],
     )

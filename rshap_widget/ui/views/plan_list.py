@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.references import Subspace
@@ -73,7 +74,7 @@ def _without_plan(
     answer: PlanAnswer, plans: Plans, explained: ExplainedRows
 ) -> list[RowWithoutPlan]:
     rows = answer.state.rows
-    positions = explained.dataset.members(rows) if isinstance(rows, Subspace) else rows
+    positions = cohort_members(explained.dataset, rows) if isinstance(rows, Subspace) else rows
     return [
         RowWithoutPlan(
             label=str(plans.index[row]),

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from rshap_widget.data.cohort_sample import sample_size
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import standing_of, written_points
 from rshap_widget.data.selection import Selector
@@ -59,6 +60,8 @@ class HeaderView(Frozen):
     can_redo: bool
     picked: list[int]
     cohort: SubspaceView | None
+    cohort_rule: str = ""
+    """Which of the rows that meet the cohort's conditions are explained."""
 
 
 class SettingsView(Frozen):
@@ -156,6 +159,8 @@ def _heading(session: Session, state: WorkbenchState, selected: str) -> tuple[st
     except InputError:
         return "Cohort", "Which rows should be explained?"
     rows = f"Row {explained.labels[0]}" if len(explained) == 1 else counted(len(explained), "row")
+    if isinstance(state.rows, Subspace) and sample_size(session.dataset, state.rows):
+        rows += " at random"
     try:
         return rows, _why(
             explained, state.candidate(selected), session.edit_context(state, selected)
@@ -172,6 +177,12 @@ def _logged(edit: LoggedEdit) -> LoggedEditView:
     return LoggedEditView(author=edit.author or "Somebody", at=edit.at, words=edit.words)
 
 
+def _cohort_rule(n_sampled: int | None) -> str:
+    if n_sampled is None:
+        return "Every row that meets these conditions is explained."
+    return f"The data is too large to explain whole, so {n_sampled:,} rows are drawn at random."
+
+
 def header_view(
     session: Session, state: WorkbenchState, view: ViewState, viewer: Viewer
 ) -> HeaderView:
@@ -180,8 +191,10 @@ def header_view(
     settings = state.question.settings_for(selected)
     last = session.log.latest(1)
     cohort = None
+    cohort_rule = ""
     if isinstance(state.rows, Subspace):
         cohort = subspace_view(state.rows, session.profiles, None)
+        cohort_rule = _cohort_rule(sample_size(session.dataset, state.rows))
     return HeaderView(
         rows=rows,
         question=question,
@@ -193,6 +206,7 @@ def header_view(
         can_redo=viewer.history.can_redo,
         picked=state.rows[:_PICKS_SENT] if isinstance(state.rows, tuple) else [],
         cohort=cohort,
+        cohort_rule=cohort_rule,
     )
 
 

@@ -4,7 +4,7 @@ Its reader knows no statistics and none of our terms. A row is a *case*, a featu
 prediction a *score*, and a reference the *comparison group*.
 """
 
-from rshap_widget.question.credences import Audit
+from rshap_widget.question.audit import Audit
 from rshap_widget.review.contents import Contents
 from rshap_widget.review.lapses import Lapse
 from rshap_widget.review.report.facts import Facts

@@ -1,6 +1,6 @@
 """Who agreed, and to which version."""
 
-from rshap_widget.question.credences import Audit
+from rshap_widget.question.audit import Audit
 from rshap_widget.review.contents import Contents
 from rshap_widget.review.difference import changed_choices
 from rshap_widget.review.lapses import Lapse

@@ -1,98 +1,86 @@
 """All that page one says of an audit. ``audit.html.jinja`` lays it out."""
 
-from rshap_widget.plots.colours import LOWERS, NEUTRAL, RAISES
-from rshap_widget.question.credences import Audit
-from rshap_widget.question.frozen import Scalar
-from rshap_widget.results.appraisal import AuditResult
+from dataclasses import replace
+from functools import partial
+
+from rshap_widget.plots.chart import Lanes
+from rshap_widget.plots.gaps import audit_gap, named_gaps, threshold_in_words
+from rshap_widget.plots.options import Options
+from rshap_widget.question.audit import Audit
+from rshap_widget.results.audit import AuditResult
+from rshap_widget.results.audit_sentences import AuditSentences
 from rshap_widget.review.report.facts import Facts
-from rshap_widget.review.report.page_one import words
+from rshap_widget.review.report.page_one import audit_format_1, words
 from rshap_widget.review.report.page_one.certainty import set_aside
 from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
 from rshap_widget.review.report.page_one.leading import MOST_REASONS
 from rshap_widget.review.report.page_one.reasons import kind_of_credit
-from rshap_widget.wording import counted, digits_to_tell_apart, number, percent
+from rshap_widget.wording import counted, number, percent
+
+_WHOLE_NAMES = 1000
+"""The page cuts long names itself."""
 
 
-def _direction(gap: float) -> str:
-    return "lower" if gap < 0 else "higher"
-
-
-def _noun(facts: Facts) -> str:
-    return "score" if facts.values_are_in_score else "raw output"
-
-
-def _is_input(facts: Facts, audit: Audit) -> bool:
-    """Whether the model is given the audited column."""
-    return audit.feature not in facts.case.rows.context
-
-
-def _side(values: tuple[Scalar, ...], facts: Facts, audit: Audit) -> str:
-    written = [words.value(audit.feature, each, facts.case.meanings) for each in values]
-    return words.listed(written, "or")
+def _sentences(facts: Facts) -> AuditSentences | None:
+    sentences = facts.ranking.audit_sentences(facts.ranking.best)
+    if sentences is None:
+        return None
+    clause = partial(words.clause, meanings=facts.case.meanings)
+    output = "score" if facts.values_are_in_score else "raw output"
+    return replace(sentences, noun="case", features="details", prediction=output, clause=clause)
 
 
 def audit_verdict(facts: Facts, audit: Audit) -> str:
-    label = facts.case.meanings.label(audit.feature)
-    gap = f"a gap by {label} past the limit that was set"
-    if facts.ranking.finding == "material":
-        return f"The audit finds {gap}."
-    if facts.ranking.finding == "immaterial":
-        return f"In the direction tested, the audit finds no gap by {label} past the limit."
-    return f"The audit cannot tell whether there is {gap}."
+    sentences = _sentences(facts)
+    if sentences is None:
+        return audit_format_1.verdict(facts, audit)
+    return sentences.verdict(facts.ranking.finding)
 
 
-def _finding(facts: Facts, audit: Audit, result: AuditResult) -> Section:
-    label, noun = facts.case.meanings.label(audit.feature), _noun(facts)
-    in_group, in_versus = result.sizes
-    others = "something else" if not audit.versus else _side(audit.versus, facts, audit)
-    sides = (
-        f"It compares {counted(in_group, 'case')} where {label} is "
-        f"{_side(audit.group, facts, audit)} with {in_versus:,} where it is {others}."
-    )
-    tested = f"The model is not given {label}, so the whole {noun} was tested. It"
-    if _is_input(facts, audit):
-        tested = f"The part of the {noun} that is put down to {label}"
-    limit = abs(audit.materiality)
-    size = number(abs(result.gap), digits_to_tell_apart(abs(result.gap), [limit]))
-    gap = (
-        f"{tested} is on average {size} {_direction(result.gap)} in the first group. "
-        f"It is past the limit if it is over {number(limit, 7)} {_direction(audit.materiality)}."
-    )
+def _finding(facts: Facts, sentences: AuditSentences) -> Section:
     passages = [
-        Passage(audit_verdict(facts, audit), Need.FOREMOST, "verdict"),
-        Passage(sides),
-        Passage(gap, Need.FOREMOST),
+        Passage(
+            sentences.verdict(facts.ranking.finding, with_rows=False), Need.FOREMOST, "verdict"
+        ),
+        Passage(sentences.whole_gap(), Need.FOREMOST),
+        Passage(sentences.direct_use(), Need.FOREMOST),
     ]
-    if result.gap and _direction(result.gap) != _direction(audit.materiality):
-        other_way = "The gap runs the other way, which the audit did not test."
-        passages.append(Passage(other_way, style="warning" if abs(result.gap) > limit else "plain"))
+    if sentences.result.chosen_by_prediction:
+        warning = "These cases look chosen by their score, which can hide a gap between groups."
+        passages.insert(1, Passage(warning, Need.FOREMOST, "warning"))
+    if left_out := sentences.left_out():
+        passages.append(Passage(left_out, Need.USEFUL))
     return Section("What the audit found", passages)
 
 
-def _split(facts: Facts, result: AuditResult) -> Section:
-    meanings, explanation = facts.case.meanings, facts.explanation
-    shares = {name: gap for name, gap in result.split.items() if name in facts.case.features}
-    largest = sorted(shares, key=lambda name: -abs(shares[name]))[:MOST_REASONS]
-    parts = [(meanings.label(name), shares[name]) for name in largest]
-    rows = [
-        (label, number(gap, 2, signed=True), gap, RAISES if gap > 0 else LOWERS)
-        for label, gap in parts
-        if abs(gap) > 1e-6 * abs(shares[largest[0]])
-    ]
-    rest = sum(gap for name, gap in result.split.items() if name not in largest)
-    if rows and abs(rest) > 1e-6 * abs(shares[largest[0]]):
-        rows.append(("All else together", number(rest, 2, signed=True), rest, NEUTRAL))
-    total = sum(result.split.values())
-    text = (
-        f"Each case is compared with {words.group(explanation, facts)}. In that comparison, all "
-        f"details together leave the first group’s {_noun(facts)} {number(abs(total))} "
-        f"{_direction(total)} than the second’s, on average."
-    )
+def _chart(sentences: AuditSentences) -> BarChart:
+    """The chart of the gap, set in the page's own type."""
+    chart = audit_gap(sentences, Options(name_width=_WHOLE_NAMES, max_features=MOST_REASONS + 1))
+    assert isinstance(chart.y_axis, Lanes)
+    gaps = named_gaps(sentences)
+    rows: list[tuple[str, str, float, str]] = []
+    intervals = {}
+    # The threshold's lane comes first, and here the dotted lines do its work.
+    lanes = list(zip(chart.y_axis.lanes, chart.bars, chart.texts, strict=True))[1:]
+    for lane, bar, text in lanes:
+        label = lane.name
+        if lane.caption:
+            intervals[len(rows)] = gaps[lane.name].interval
+            label += f": {lane.caption}"
+        rows.append((label, text.text, bar.end, bar.colour))
     caption = (
-        "Each bar is a part of that gap: lower in the first group to the left, higher to the right."
+        "To the left, the first group is lower, and to the right, higher. The dotted threshold is "
+        f"{threshold_in_words(sentences)}. A thin line shows where a gap probably lies. "
+        "The coloured bars add up to the whole gap."
     )
-    chart = BarChart.of(caption, rows) if rows else None
-    return Section("Where the gap comes from", [Passage(text)], chart, kind_of_credit(explanation))
+    return BarChart.of(caption, rows, intervals, chart.thresholds)
+
+
+def _split(facts: Facts, sentences: AuditSentences) -> Section:
+    compared = f"Each case is compared with {words.group(facts.explanation, facts)}."
+    passage = Passage(f"{sentences.carriers()} {compared}".strip())
+    notes = kind_of_credit(facts.explanation)
+    return Section("Where the gap comes from", [passage], _chart(sentences), notes)
 
 
 def _action(facts: Facts, result: AuditResult) -> Section:
@@ -102,16 +90,25 @@ def _action(facts: Facts, result: AuditResult) -> Section:
     )
     if result.break_even is not None:
         text += f" The rating would change at a belief of {percent(result.break_even)}."
+    if result.leaves_out_a_material_gap:
+        text += " It goes only by what was tested, and not by the gap that is material."
     return Section("What could be done", [Passage(text)])
 
 
 def _how_sure(facts: Facts, result: AuditResult) -> Section:
     low, high = (number(end, signed=True) for end in result.gap_interval)
     extent = f"is {low}" if low == high else f"probably lies between {low} and {high}"
+    limit = "limit" if result.whole is None else "threshold"
     belief = (
         f"The tested gap {extent}. The belief that it is past the "
-        f"limit is {percent(result.credence)}. A finding needs at least 95%, or at most 5%."
+        f"{limit} is {percent(result.credence)}. A finding needs at least 95%, or at most 5%."
     )
+    if (
+        result.whole is not None
+        and result.finding == "inconclusive"
+        and min(result.gap_interval) < 0 < max(result.gap_interval)
+    ):
+        belief += " It must also be clear which way the gap runs."
     others = counted(len(facts.ranking) - 1, "other comparison")
     findings = {entry.audit.finding for entry in facts.ranking if entry.audit}
     if len(facts.ranking) == 1:
@@ -135,9 +132,9 @@ def audit_sections(facts: Facts, audit: Audit) -> list[Section]:
     result = facts.ranking.best.audit
     if result is None:  # As after an edit in a text editor.
         return [Section("What the audit found", [Passage("The file holds no finding.")])]
-    return [
-        _finding(facts, audit, result),
-        _split(facts, result),
-        _action(facts, result),
-        _how_sure(facts, result),
-    ]
+    sentences = _sentences(facts)
+    if sentences is None:
+        found = [audit_format_1.finding(facts, audit, result), audit_format_1.split(facts, result)]
+    else:
+        found = [_finding(facts, sentences), _split(facts, sentences)]
+    return [*found, _action(facts, result), _how_sure(facts, result)]

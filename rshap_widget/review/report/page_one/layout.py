@@ -3,7 +3,7 @@
 The page has no scripts, so its height is reckoned here. Sizes are those of ``style.css.jinja``.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, NamedTuple
@@ -103,6 +103,8 @@ class Bar(NamedTuple):
     width: float
     """Both in percent of the chart's width."""
     colour: str
+    interval: tuple[float, float] | None = None
+    """Its ends, also in percent."""
 
 
 @dataclass(frozen=True)
@@ -111,19 +113,35 @@ class BarChart:
     bars: list[Bar]
     zero: float
     """Where the bars start from, in percent."""
+    thresholds: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, caption: str, rows: list[tuple[str, str, float, str]]) -> "BarChart":
-        """From each bar's label, figure, length and colour."""
-        lengths = [length for _, _, length, _ in rows]
-        low, high = min(0, *lengths), max(0, *lengths)
+    def of(
+        cls,
+        caption: str,
+        rows: list[tuple[str, str, float, str]],
+        intervals: Mapping[int, tuple[float, float]] | None = None,
+        thresholds: Sequence[float] = (),
+    ) -> "BarChart":
+        """From each bar's label, figure, length and colour. ``intervals`` go by a bar's index."""
+        intervals = intervals or {}
+        reached = [length for _, _, length, _ in rows]
+        reached += [*thresholds, *(end for interval in intervals.values() for end in interval)]
+        low, high = min(0, *reached), max(0, *reached)
         unit = 100 / ((high - low) or 1)
+
+        def at(position: float) -> float:
+            return round((position - low) * unit, 1)
+
         bars = []
-        for label, figure, length, colour in rows:
-            start = (min(length, 0) - low) * unit
+        for index, (label, figure, length, colour) in enumerate(rows):
             short = _cut(label, cls._label_room(), 2, "… (see the appendix)")
-            bars.append(Bar(short, figure, round(start, 1), round(abs(length) * unit, 1), colour))
-        return cls(caption, bars, round(-low * unit, 1))
+            bar = Bar(short, figure, at(min(length, 0)), round(abs(length) * unit, 1), colour)
+            if index in intervals:
+                start, end = intervals[index]
+                bar = bar._replace(interval=(at(start), at(end)))
+            bars.append(bar)
+        return cls(caption, bars, at(0), tuple(map(at, thresholds)))
 
     @staticmethod
     def _label_room() -> float:
