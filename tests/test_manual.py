@@ -47,7 +47,9 @@ def test_an_example_runs_and_ends_in_a_workbench(example, request, tmp_path):
     notebook = NotebookClient(
         nbformat.read(example, 4), resources={"metadata": {"path": tmp_path}}
     ).execute()
-    assert "application/vnd.jupyter.widget-view+json" in notebook.cells[-1].outputs[-1].data
+    *_, widget, still = notebook.cells[-1].outputs
+    assert "application/vnd.jupyter.widget-view+json" in widget.data
+    assert "image/png" in still.data
 
 
 @pytest.mark.parametrize("study", ["diabetes", "credit"])
