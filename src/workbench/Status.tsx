@@ -42,11 +42,11 @@ export function Status({ seat, send }: { seat: Seat; send: Send }): JSX.Element 
       <Problem text={view.error} />
       {isSlow && view.waiting && <p class="rs-notice rs-waiting">{view.waiting}</p>}
       <div class="rs-result">
-        {paragraphs.map((text, i) => (
-          <p key={i} class="rs-answer">
-            {text || "Working out the first answer…"}
-          </p>
-        ))}
+        <div class="rs-answer">
+          {paragraphs.map((text, i) => (
+            <p key={i}>{text || "Working out the first answer…"}</p>
+          ))}
+        </div>
         {view.difference && (
           <p class="rs-notice rs-difference">
             {view.difference}{" "}

@@ -7,6 +7,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import AllOf
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.decision import Decision
+from rshap_widget.question.planning import Planning
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.session import commands as do
@@ -102,7 +103,11 @@ def _with_decision(
     decision, notice = edit_decision(old, edit, around)
     if isinstance(edit, do.ChooseDecision):
         return state.deciding(decision), notice
-    return state.asking(decision=decision), notice
+    edited = state.asking(decision=decision)
+    # The Plan tab follows the actions for as long as it says just what they do.
+    if state.planning == Planning.of(state.question):
+        edited = edited.replace(planning=Planning.of(edited.question))
+    return edited, notice
 
 
 def _with_function(state: WorkbenchState, command: do.SetValueFunction) -> WorkbenchState:
