@@ -10,6 +10,8 @@ export interface Cell {
   kept(): Record<string, KeptEdits>;
   keep(key: string, edits: KeptEdits | null): void;
   showStill(key: string, bundle: Record<string, string>): void;
+  /** Whether other browsers write to this very copy of the notebook. */
+  isShared: boolean;
   save(): void;
   /** Calls `listener` on each save, or on each change of what is kept, until `signal` aborts. */
   on(event: "save" | "kept", listener: () => void, signal: AbortSignal): void;

@@ -93,6 +93,6 @@ def verify(session: Session) -> str:
         opening = f"{path.name} has been changed since this workbench last saved or opened it."
         raise InputError("\n".join([opening, *changes, *faults]))
     lines = [f"Version {stored.version} in {path.name}, {_standing(stored)}.", str(verification)]
-    if session.busy or stored.digest != file.review.digest:
+    if session.tracker.is_behind(session.state) or stored.digest != file.review.digest:
         lines.append("What is on screen is not that version, and was not checked.")
     return "\n".join(lines)

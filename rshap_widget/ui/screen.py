@@ -119,23 +119,30 @@ class Screen:
         self._picturing.request()
 
     def _keep_work(self) -> None:
-        """Only the active browser writes to the notebook: a shared one would get every copy."""
         self._keeping.request()
         self._picturing.request()
 
+    def _keepers(self) -> list[tuple[Seat, int]]:
+        """Each browser that writes to a copy of the notebook, with its revision."""
+        return [
+            (seat, self._session.seen_by(seat.viewer)[2]) for seat in self.seats if seat.keeps_work
+        ]
+
     def _keep_edits(self) -> None:
         session = self._session
-        seat = self.active
-        state, view, revision = session.seen_by(seat.viewer)
         if session.busy:
             self.show_file()
-        if seat.keeps_work:
-            remarks = session.tracker.kept()
-            has_remarks = any(each.comments or each.signatures for each in remarks.values())
-            edits = None
-            if state != session.opened or has_remarks:
-                edits = keep(state, view.candidate, remarks, session.dataset)
-            about = title(session, state, view.candidate)
+        keepers = self._keepers()
+        if not keepers:
+            return
+        state, view, _ = session.seen_by(session.active)
+        remarks = session.tracker.kept()
+        has_remarks = any(each.comments or each.signatures for each in remarks.values())
+        edits = None
+        if state != session.opened or has_remarks:
+            edits = keep(state, view.candidate, remarks, session.dataset)
+        about = title(session, state, view.candidate)
+        for seat, revision in keepers:
             checkpoint()
             seat.publish(kept=KeptView(revision=revision, edits=edits, about=about))
 
@@ -143,14 +150,15 @@ class Screen:
         if not self.output.is_displayed or self.output.follows_cells:
             return
         pause(_SECONDS_BEFORE_A_STILL)
-        seat = self.active
-        _, _, revision = self._session.seen_by(seat.viewer)
+        keepers = self._keepers()
         bundle = self._still()
         checkpoint()
-        if bundle is not None and seat.keeps_work:
-            seat.publish(still=StillView(revision=revision, bundle=bundle))
-        else:
+        if bundle is None or not keepers:
             self.output.update(bundle)
+            return
+        for seat, revision in keepers:
+            is_active = seat is self.active
+            seat.publish(still=StillView(revision=revision, bundle=bundle, is_active=is_active))
 
     def _settled_still(self) -> Bundle | None:
         self._session.settled_plans()

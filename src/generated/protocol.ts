@@ -884,6 +884,7 @@ export interface StillView {
   bundle: {
     [k: string]: string;
   };
+  is_active: boolean;
 }
 export interface DocumentView {
   fingerprint: string;

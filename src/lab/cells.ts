@@ -34,6 +34,7 @@ function asCell(panel: NotebookPanel, model: ICodeCellModel): Cell {
           model.outputs.set(i, { output_type: "display_data", data, metadata: { [OURS]: key } });
       }
     },
+    isShared: panel.context.model.collaborative ?? false,
     save: () => void panel.context.save(),
     on(event, listener, signal) {
       if (event === "kept") listen(model.metadataChanged, listener, signal);

@@ -25,7 +25,7 @@ function useKeeping({ link, seat, cell, own }: Props): void {
   }, [kept]);
   useEffect(() => {
     if (!still) return;
-    cell.showStill(own, still.bundle);
+    if (still.is_active || !cell.isShared) cell.showStill(own, still.bundle);
     if (savedTooSoon.current && still.revision >= seat.get("revision")) cell.save();
   }, [still]);
   useEffect(() => {

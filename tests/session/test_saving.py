@@ -211,6 +211,16 @@ def test_the_notebook_keeps_unsaved_remarks_and_the_way_to_the_file(visit):
     assert rs.Review.load("loan.rshap").history[0].digest == first
 
 
+def test_each_browsers_notebook_keeps_everybodys_work(visit):
+    ada = visit("Ada")
+    ben = Person(ada.workbench, "Ben")
+    ben.do("describe", title="By Ben")
+    comment(ada, "Not saved")
+    again = visit("Ada")
+    again.do("restore", kept=ada.sees.kept["edits"])
+    assert (again.workbench.review.title, len(again.workbench.review.comments)) == ("By Ben", 1)
+
+
 def held_by(path):
     """The signed versions with their signers, and the comments with the rows that they are on."""
     review = rs.Review.load(path)

@@ -61,6 +61,8 @@ class KeptView(Frozen):
 class StillView(Frozen):
     revision: int
     bundle: dict[str, str]
+    is_active: bool
+    """Whether this browser acted last. In a shared notebook, only that one writes the picture."""
 
 
 class Suggestion(Frozen):
