@@ -12,6 +12,7 @@ SUITES = (
     "errors",
     "decisions",
     "audits",
+    "disparities",
     "plans",
     "plan_search",
     "points",

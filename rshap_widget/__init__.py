@@ -17,6 +17,7 @@ from rshap_widget.question.points import Points
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Empirical, Marginal
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.plans import Plans
@@ -47,6 +48,7 @@ __all__ = [
     "Change",
     "Conditional",
     "Decision",
+    "Disparities",
     "Empirical",
     "EmptyReferenceError",
     "Explainer",

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Ints
+from rshap_widget.cache import Cache
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.advise import advise
 from rshap_widget.decide.candidates import Given, read_candidates
+from rshap_widget.decide.disparities import GroupComparer
 from rshap_widget.decide.evaluator import RecourseEvaluator
 from rshap_widget.decide.problem import DecisionProblem, OnError
 from rshap_widget.decide.rank import rank
@@ -32,6 +34,7 @@ from rshap_widget.question.conditions import checked as checked_condition
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.grouping import Grouping
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.points import Points
 from rshap_widget.question.question import Question, Scale, Settings
@@ -43,6 +46,7 @@ from rshap_widget.question.value_functions import (
     ValueFunction,
     checked,
 )
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
@@ -147,6 +151,7 @@ class Explainer(PublicNames):
         "advise",
         "compare_samplers",
         "data",
+        "disparities",
         "feature_names",
         "notices",
         "plan",
@@ -180,6 +185,7 @@ class Explainer(PublicNames):
     def _start(self, dataset: Dataset, seed: int, n_jobs: int | None) -> None:
         self.engine = Engine.on(dataset, seed, n_jobs)
         self._planner = Planner(dataset)
+        self._comparers: Cache[GroupComparer] = Cache(2)
         self.recourse_evaluator = RecourseEvaluator(dataset, self._planner)
 
     @property
@@ -615,6 +621,66 @@ class Explainer(PublicNames):
             within = Subspace(checked_condition(within))
         problem = self._read_problem(rows, {}, decision, settings, min_rows, on_error)
         return suggest(problem, within, vary, k)
+
+    def disparities(
+        self,
+        by: Any,
+        rows: Any = None,
+        *,
+        versus: Any = None,
+        changes: Iterable[Change | str] | Change | str | None = None,
+    ) -> Disparities:
+        """Compare groups: how often each meets the goal, and which features carry any gap.
+
+        Parameters
+        ----------
+        by : str, list of str, or dict of {str: condition}
+            A feature or a context column, whose levels are the groups; several, for their
+            intersections; or the groups by name, which may overlap. At most 200 groups.
+        rows : DataFrame or array of shape (n_rows, n_columns), optional
+            The people to count. By default, all of the data.
+        versus : level, name, tuple of levels or condition, optional
+            The comparison group. By default it is the best off, passing over one with under 30
+            rows or a missing value, unless that is shown to be ahead.
+        changes : list of Change or str, optional
+            What may change, as for ``plan``. Everybody who misses the goal is then planned for.
+
+        Returns
+        -------
+        Disparities
+            Each group's rate, its ratio to the comparison group's with limits that hold jointly,
+            and its gap in mean prediction, split over the features.
+
+        Raises
+        ------
+        InputError
+            If the explainer has no goal, there are under two groups, or a column of numbers or
+            dates has over 20 values.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"income": range(200), "area": ["north"] * 120 + ["south"] * 80})
+        >>> explainer = rs.Explainer(lambda x: x["income"], data, goal=rs.prediction >= 90)
+        >>> explainer.disparities("area").to_frame()["ratio"].to_dict()
+        {'north': 0.25, 'south': 1.0}
+        """
+        return self.compare_groups(Grouping.read(by, versus, changes), rows)
+
+    def compare_groups(
+        self, asked: Grouping, rows: Any = None, meanings: Meanings | None = None
+    ) -> Disparities:
+        """For the workbench and reviews. ``meanings`` may have another goal than the explainer."""
+        engine = self.engine
+        if rows is None:
+            engine.dataset.model.require_unchanged()
+            comparer = self._comparers.get(
+                engine, lambda: GroupComparer(engine, self._planner, None)
+            )
+        else:
+            comparer = GroupComparer(engine, self._planner, self._read_rows(rows))
+        return comparer.compare(asked, meanings or engine.dataset.meanings)
 
     def select(self, subspace: Subspace) -> pd.DataFrame:
         """Pick out the rows of the data that meet a subspace's conditions.

@@ -31,6 +31,11 @@ FORMULA_LENGTH = Limit("characters in a formula", 1_000)
 PLAN_CELLS = Limit("rows times plans times changes", 250_000_000, "Work through the rows in parts.")
 ALTERNATIVES = Limit("plans for one row", 100)
 CANDIDATES = Limit("candidates", 1_000)
+GROUPS = Limit(
+    "groups in a disparity table",
+    200,
+    Worded("Use fewer columns, or give conditions: by={name: condition}.", "Choose fewer columns."),
+)
 COMPONENTS = Limit("components in a graph", 500)
 ORDER_STEPS = Limit(
     "ways to take a next step in the order",

@@ -174,6 +174,16 @@ class Hand:
             ]
         return [{"do": "edit_plan", "edit": edit} for edit in edits]
 
+    def _on_groups(self):
+        groups = self.sees.groups
+        edits = [{"add": self.feature}, {"with_changes": self.one(True, False)}]
+        edits += [{"remove": column["name"]} for column in groups["chosen"]]
+        names = (groups["results"] or {"names": []})["names"]
+        if names:
+            edits.append({"versus": self.one("", *names)})
+        looks = [{"do": "look", "group": name} for name in names[:1]]
+        return [*({"do": "set_groups", **edit} for edit in edits), *looks]
+
     def _on_review(self):
         review = self.sees.file["review"]
         if review is None:

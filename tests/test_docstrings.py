@@ -54,6 +54,9 @@ HELD = {
     "Change": lambda: rs.Change("age"),
     "Conditional": rs.Conditional,
     "Decision": lambda: rs.Decision(UTILITY, audit()),
+    "Disparities": lambda: rs.Explainer(
+        lambda X: X["age"], DATA, goal=rs.prediction > 50
+    ).disparities("sex"),
     "Empirical": rs.Empirical,
     "EmptyReferenceError": rs.EmptyReferenceError,
     "Explainer": explainer,
@@ -93,7 +96,15 @@ HELD = {
     "a difference": lambda: review().diff(review()),
     "a study": rs.studies.diabetes,
 }
-BUILT_BY_USERS = set(rs.__all__) - {"Explanation", "Notice", "Notices", "Plan", "Plans", "Ranking"}
+BUILT_BY_USERS = set(rs.__all__) - {
+    "Disparities",
+    "Explanation",
+    "Notice",
+    "Notices",
+    "Plan",
+    "Plans",
+    "Ranking",
+}
 MODULES = [rs, rs.datasets, rs.studies]
 FUNCTIONS = [
     getattr(module, name)

@@ -9,12 +9,14 @@ from matplotlib.figure import Figure
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.plots.beeswarm import beeswarm_grid
+from rshap_widget.plots.disparities import proxies, ratios
 from rshap_widget.plots.gaps import audit_gap
 from rshap_widget.plots.kinds import KINDS
 from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.plans import one_row, portfolio
 from rshap_widget.plots.rewards import rewards
+from rshap_widget.results.disparity_table import DisparityTable, GroupLine
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
@@ -54,6 +56,11 @@ def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
 
 def plot_plans(plans: Plans, row: int | None, ax: Axes | None) -> Axes:
     return draw(portfolio(plans) if row is None else one_row(plans, row, Options()), ax)
+
+
+def plot_disparities(table: DisparityTable, line: GroupLine | None, ax: Axes | None) -> Axes:
+    chart = ratios(table, Options()) if line is None else proxies(table, line, Options())
+    return draw(chart, ax)
 
 
 def plot_panels(panels: Mapping[tuple[str, str], Explanation], max_features: int = 10) -> Figure:

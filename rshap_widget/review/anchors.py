@@ -1,4 +1,4 @@
-"""The parts of a question that a comment can be about."""
+"""The parts of a case that a comment can be about."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -7,10 +7,11 @@ from typing import Any
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.question.conditions import BaseCondition
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.grouping import read_levels
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
-from rshap_widget.review.record import Anchor
+from rshap_widget.review.record import Anchor, AnyCase
 
 _Spelling = tuple[Anchor, list[set[str]]]
 """An anchor, with the names that each of its parts goes by."""
@@ -38,8 +39,9 @@ def _in_candidate(candidate: Candidate) -> Iterator[_Spelling]:
             yield Anchor(kind="condition", parts=(name, text)), [{name}, {text, *subjects}]
 
 
-def _spellings(question: Question) -> Iterator[_Spelling]:
-    yield Anchor(), []
+def _spellings(question: Question | None) -> Iterator[_Spelling]:
+    if question is None:
+        return
     for candidate in question.contenders():
         yield from _in_candidate(candidate)
     for graph in graphs_in(question):
@@ -51,14 +53,24 @@ def _spellings(question: Question) -> Iterator[_Spelling]:
             yield Anchor(kind="utility", parts=(action, outcome)), [{action}, {outcome}]
 
 
-def anchors(question: Question) -> list[Anchor]:
-    return list(dict.fromkeys(anchor for anchor, _ in _spellings(question)))
+def anchors(case: AnyCase) -> list[Anchor]:
+    listed = [Anchor(), *(anchor for anchor, _ in _spellings(case.inquiry))]
+    if case.disparities is not None:
+        listed += [Anchor(kind="group", parts=(line.name,)) for line in case.disparities.lines]
+    return list(dict.fromkeys(listed))
 
 
-def _matches(on: Any, question: Question) -> list[Anchor]:
+def _matching_group(on: Any, case: AnyCase) -> list[Anchor]:
+    if case.disparities is None or isinstance(on, BaseCondition):
+        return []
+    line = case.disparities.find(read_levels(on))
+    return [] if line is None else [Anchor(kind="group", parts=(line.name,))]
+
+
+def _matches(on: Any, question: Question | None) -> list[Anchor]:
     if isinstance(on, BaseCondition):
         # Where several candidates have the condition, the first is meant.
-        for anchor in anchors(question):
+        for anchor, _ in _spellings(question):
             if anchor.kind == "condition" and anchor.parts[-1] == str(on):
                 return [anchor]
         return []
@@ -71,19 +83,22 @@ def _matches(on: Any, question: Question) -> list[Anchor]:
     ]
 
 
-def anchor_for(on: Any, question: Question) -> Anchor:
-    """Read ``on``: a candidate's name, a condition, or a pair of names (see ``Review.comment``)."""
-    if on is None:
+def anchor_for(on: Any, case: AnyCase) -> Anchor:
+    """Read ``on``: a candidate, a group, a condition or a pair of names, as in ``comment``."""
+    if on is None or (isinstance(on, tuple | list) and not on):
         return Anchor()
     if isinstance(on, Anchor):
         return on
-    matches = _matches(on, question)
+    question = case.inquiry
+    matches = _matches(on, question) + _matching_group(on, case)
     if len(set(matches)) > 1:
         raise InputError(
             f"{on!r} could be {matches[0]} or {matches[1]}. Pass one of review.anchors."
         )
     if matches:
         return matches[0]
+    if question is None:
+        raise unknown("group", on, [each.parts[0] for each in anchors(case) if each.parts])
     if isinstance(on, str):
         raise unknown("candidate", on, [candidate.name for candidate in question.contenders()])
     shown = tuple(map(str, on)) if isinstance(on, tuple | list) else str(on)

@@ -9,7 +9,8 @@ from rshap_widget.question.points import Points
 from rshap_widget.question.question import Question, Settings, Setup
 from rshap_widget.question.value_functions import Causal, ValueFunction
 from rshap_widget.review.anchors import graphs_in
-from rshap_widget.review.record import Case, Dropped
+from rshap_widget.review.disparities import table_choices
+from rshap_widget.review.record import AnyCase, Case, Dropped, GroupCase
 from rshap_widget.wording import number
 
 _LABELS_LISTED = 20
@@ -52,8 +53,15 @@ def choices(case: Case, words: Meanings) -> dict[str, str]:
         listed["Causal order"] = str(graph)
     if case.plans is not None or case.planning is not None:
         listed |= planning_of(case).choices(words)
+    if case.disparities is not None:
+        listed |= table_choices(case.disparities, words)
     listed |= _model(case.setup)
     listed |= _sampling(case.inquiry.settings)
+    return listed | {"Seed": str(case.setup.seed)}
+
+
+def group_choices(case: GroupCase, words: Meanings) -> dict[str, str]:
+    listed = table_choices(case.disparities, words) | _model(case.setup)
     return listed | {"Seed": str(case.setup.seed)}
 
 
@@ -65,7 +73,11 @@ def question_choices(question: Question, words: Meanings) -> dict[str, str]:
 def choices_to_compare(case: Case) -> dict[str, str]:
     """In the table's own names, so that a new label is one difference and not many."""
     listed = choices(case, Meanings())
-    listed |= planning_of(case).choices(Meanings()) | heading_choices(case.title, case.purpose)
+    return listed | planning_of(case).choices(Meanings()) | headings_and_meanings(case)
+
+
+def headings_and_meanings(case: AnyCase) -> dict[str, str]:
+    listed = heading_choices(case.title, case.purpose)
     meanings = case.meanings
     if meanings.goal is not None:
         listed["The explainer's goal"] = str(meanings.goal)

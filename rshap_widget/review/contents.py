@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
-from rshap_widget.review.record import Case, StoredComment, StoredSignature
+from rshap_widget.review.record import AnyCase, StoredComment, StoredSignature
 from rshap_widget.review.stored import StoredCase
 
 Remark = TypeVar("Remark", StoredComment, StoredSignature)
@@ -12,13 +12,13 @@ Remark = TypeVar("Remark", StoredComment, StoredSignature)
 
 @dataclass(frozen=True, eq=False)
 class Version:
-    case: Case
+    case: AnyCase
     stored: StoredCase
     changed_by: Mapping[str, str] = field(default_factory=dict)
     """For each choice that has been changed under a name, the last such name."""
 
     @classmethod
-    def of(cls, case: Case) -> "Version":
+    def of(cls, case: AnyCase) -> "Version":
         return cls(case, StoredCase.of(case))
 
     @property

@@ -3,8 +3,7 @@
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.review.contents import Contents
 from rshap_widget.review.difference import difference
-from rshap_widget.review.record import Case
-from rshap_widget.review.recording import ranking_of
+from rshap_widget.review.kinds import kind_of
 from rshap_widget.review.remarks import signatures_of
 
 
@@ -19,10 +18,6 @@ class Lapse(Frozen):
     effects: tuple[str, ...] = ()
     answer_then: str = ""
     answer_now: str = ""
-
-
-def _answer(case: Case) -> str:
-    return ranking_of(case).summary()
 
 
 def lapses_of(contents: Contents) -> tuple[Lapse, ...]:
@@ -40,8 +35,8 @@ def lapses_of(contents: Contents) -> tuple[Lapse, ...]:
             lapse = lapse.replace(
                 changes=differs.choices,
                 effects=differs.effects,
-                answer_then=_answer(then),
-                answer_now=_answer(now.case),
+                answer_then=kind_of(then).answer(),
+                answer_now=kind_of(now.case).answer(),
             )
         lapses.append(lapse)
     return tuple(lapses)

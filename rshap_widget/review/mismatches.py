@@ -27,7 +27,7 @@ _BELIEF_BY_NOISE = 0.05
 
 _QUESTION = {"form", "rows", "goal", "wording", "title", "purpose", "planning", "cohort", "graph"}
 _HISTORY = {"dropped", "versions"}
-_COMPARED_APART = {"setup", "features", "results", "plans"}
+_COMPARED_APART = {"setup", "features", "results", "plans", "disparities"}
 _TABLES = {
     "values": "value",
     "standard_errors": "standard error",

@@ -1,6 +1,6 @@
 """Run a signed question on other rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -85,16 +85,11 @@ def _plan_columns(case: Case, explainer: Explainer, explained: ExplainedRows) ->
     return {column: table[name].to_numpy() for name, column in names.items()}
 
 
-def apply(
-    contents: Contents, explainer: Explainer, rows: Any, references: Mapping[str, Any], known: Given
+def ask_of_rows(
+    case: Case, explainer: Explainer, rows: Any, references: Mapping[str, Any], known: Given
 ) -> pd.DataFrame:
-    signers = _signers(contents)
-    case = contents.current.case
-    explainer = explainer.seeded(case.setup.seed)
-    _require_same_output(case.setup, explainer.engine.setup)
     if case.wording is not None:
         explainer = explainer.told(case.meanings)
-    setup = explainer.engine.setup
     explained = ExplainedRows.read(explainer.engine.dataset, rows)
     given = given_again(explained, references, known)
     lacking = [
@@ -108,6 +103,19 @@ def apply(
     table = _answers(case, explainer, explained, given)
     planned = _plan_columns(case, explainer, explained)
     prefix = "cheapest_" if "plan" in table else ""
+    return table.assign(**{prefix + name: column for name, column in planned.items()})
+
+
+def stamped(
+    contents: Contents, explainer: Explainer, ask: Callable[[Explainer], pd.DataFrame]
+) -> pd.DataFrame:
+    """What ``ask`` gives under the review's seed, with the version that was signed."""
+    signers = _signers(contents)
+    case = contents.current.case
+    explainer = explainer.seeded(case.setup.seed)
+    setup = explainer.engine.setup
+    _require_same_output(case.setup, setup)
+    table = ask(explainer)
     differences = [
         *(f"The data: {line}" for line in data_differences(case.setup, setup)),
         *(f"The model: {line}" for line in model_differences(case.setup, setup)),
@@ -118,6 +126,6 @@ def apply(
         "signed_by": ", ".join(signers),
         "differs_from_review": " ".join(differences),
     }
-    table = table.assign(**{prefix + name: column for name, column in planned.items()}, **stamp)
+    table = table.assign(**stamp)
     table.attrs |= stamp
     return table

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Final, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ from rshap_widget.question.points import Points
 from rshap_widget.question.question import Candidate, Question, Setup
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.disparity_table import DisparityTable
 from rshap_widget.results.plan import Plan
 
 FORMAT_VERSION: Final = 2
@@ -110,6 +111,8 @@ class Case(Frozen):
     """The conditions by which a workbench chose the rows."""
     graph: CausalGraph | None = None
     """A workbench's graph, where the question does not use it."""
+    disparities: DisparityTable | None = None
+    """A workbench's Groups tab, which is over all of the data."""
 
     @property
     def meanings(self) -> Meanings:
@@ -138,6 +141,29 @@ class Case(Frozen):
             if not fits or not _appraisal_fits(result.appraisal, self.inquiry.actions):
                 raise InputError(f"The result of {result.name!r} does not fit its question.")
         return self
+
+
+class GroupCase(Frozen):
+    """What a signature covers in a review of a disparity table. It holds no row."""
+
+    form: Literal["disparities"]
+    disparities: DisparityTable
+    setup: Setup
+    versions: dict[str, str]
+    title: str = ""
+    purpose: str = ""
+
+    @property
+    def meanings(self) -> Meanings:
+        return self.disparities.meanings
+
+    @property
+    def inquiry(self) -> None:
+        """There are no candidates, and no decision."""
+
+
+AnyCase: TypeAlias = Case | GroupCase
+"""``review/kinds.py`` has all that differs between them."""
 
 
 def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:
@@ -178,7 +204,7 @@ class Anchor(PublicFrozen):
 
     Attributes
     ----------
-    kind : {"whole", "candidate", "condition", "arrow", "utility"}
+    kind : {"whole", "candidate", "condition", "arrow", "utility", "group"}
         Which sort of thing it is.
     parts : tuple of str
         The names that pick it out, such as an arrow's cause and effect.
@@ -192,7 +218,7 @@ class Anchor(PublicFrozen):
     ['the whole review', 'the candidate classical']
     """
 
-    kind: Literal["whole", "candidate", "condition", "arrow", "utility"] = "whole"
+    kind: Literal["whole", "candidate", "condition", "arrow", "utility", "group"] = "whole"
     parts: tuple[str, ...] = ()
 
     _public_names = ("kind", "parts")
@@ -204,6 +230,7 @@ class Anchor(PublicFrozen):
             "condition": "the condition {1} of {0}",
             "arrow": "the arrow {0} → {1}",
             "utility": "the utility of {0} if {1}",
+            "group": "the group {0}",
         }[self.kind]
         return template.format(*self.parts, "", "")  # A file may hold too few parts.
 
@@ -245,7 +272,7 @@ class StoredSignature(UserInput):
 class StoredVersion(Frozen):
     """A case, with what no signature covers."""
 
-    case: Case
+    case: AnyCase = Field(discriminator="form")
     case_format: Literal[1, 2] = 2
     """A case stays in the format in which it was signed. One in format 1 has that schema."""
     changed_by: dict[str, str] = {}

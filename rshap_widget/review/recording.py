@@ -19,6 +19,7 @@ from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.standing import Standing
 from rshap_widget.results.appraisal import Appraisal
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.origin import Origin
@@ -26,6 +27,7 @@ from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.record import (
     Case,
     Dropped,
+    GroupCase,
     Marks,
     Numbers,
     Result,
@@ -179,7 +181,8 @@ def as_ranking(explanation: Explanation) -> Ranking:
 def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> Case:
     if not isinstance(result, Ranking | Explanation):
         raise InputError(
-            f"A review is of a Ranking or an Explanation, not a {type(result).__name__}."
+            f"A review is of a Ranking or an Explanation, or of Disparities, "
+            f"not a {type(result).__name__}."
         )
     ranking = result if isinstance(result, Ranking) else as_ranking(result)
     first = ranking.best.explanation
@@ -196,6 +199,12 @@ def case_of(result: Ranking | Explanation, dropped: Iterable[Dropped] = ()) -> C
         setup=first.origin.source.setup,
         wording=_wording(first),
         versions=_versions(),
+    )
+
+
+def group_case_of(result: Disparities) -> GroupCase:
+    return GroupCase(
+        form="disparities", disparities=result.table, setup=result.setup, versions=_versions()
     )
 
 

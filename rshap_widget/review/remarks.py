@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 
 from rshap_widget.errors import InputError
 from rshap_widget.public import PublicNames
-from rshap_widget.question.question import Question
 from rshap_widget.review.contents import Contents
-from rshap_widget.review.record import Anchor, StoredComment, StoredSignature
+from rshap_widget.review.record import Anchor, AnyCase, StoredComment, StoredSignature
 from rshap_widget.review.subjects import subject_of, where_now
 
 
@@ -105,7 +104,7 @@ def read_name(author: object) -> str:
     return author.strip()
 
 
-def new_comment(text: object, author: object, on: Anchor, question: Question) -> StoredComment:
+def new_comment(text: object, author: object, on: Anchor, case: AnyCase) -> StoredComment:
     if not isinstance(text, str) or not text.strip():
         raise InputError("A comment needs some text.")
     return StoredComment(
@@ -114,7 +113,7 @@ def new_comment(text: object, author: object, on: Anchor, question: Question) ->
         at=_now(),
         on=on,
         text=text,
-        subject=subject_of(on, question),
+        subject=subject_of(on, case),
     )
 
 
@@ -125,7 +124,7 @@ def new_signature(author: str, digest: str) -> StoredSignature:
 def comments_of(contents: Contents) -> tuple[Comment, ...]:
     comments = []
     for each in contents.comments:
-        on, was = where_now(each, contents.current.case.inquiry)
+        on, was = where_now(each, contents.current.case)
         comments.append(
             Comment(each.id, each.author, each.at, on, each.text, each.resolved_by, was)
         )

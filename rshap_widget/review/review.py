@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,20 +15,22 @@ from rshap_widget import limits
 from rshap_widget.errors import ConflictError, InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review import files, portfolio, storage
 from rshap_widget.review.anchors import anchor_for, anchors
-from rshap_widget.review.choices import row_labels
 from rshap_widget.review.contents import Contents, Identity, Version
 from rshap_widget.review.difference import Difference, changed_choices, difference
+from rshap_widget.review.kinds import ToHand, kind_of
 from rshap_widget.review.plans import require_same_rows, stored_plans
 from rshap_widget.review.record import (
     Anchor,
+    AnyCase,
     Case,
 )
-from rshap_widget.review.recording import case_of, ranking_of
+from rshap_widget.review.recording import case_of, group_case_of, ranking_of
 from rshap_widget.review.remarks import (
     Comment,
     Signature,
@@ -37,11 +40,17 @@ from rshap_widget.review.remarks import (
     read_name,
     signatures_of,
 )
-from rshap_widget.review.verification import Verification, verify
+from rshap_widget.review.verification import Verification, of_a_changed_model
 from rshap_widget.wording import counted
 
 
-def _case(result: Ranking | Explanation, plans: Plans | None, title: str, purpose: str) -> Case:
+def _case(
+    result: Ranking | Explanation | Disparities, plans: Plans | None, title: str, purpose: str
+) -> AnyCase:
+    if isinstance(result, Disparities):
+        if plans is not None:
+            raise InputError("A disparity table has no rows to plan for. Give it changes= instead.")
+        return group_case_of(result).replace(title=title, purpose=purpose)
     case = case_of(result)
     if plans is not None:
         explanation = result.best.explanation if isinstance(result, Ranking) else result
@@ -49,8 +58,10 @@ def _case(result: Ranking | Explanation, plans: Plans | None, title: str, purpos
     return case.replace(title=title, purpose=purpose)
 
 
-def _given_references(result: Ranking | Explanation) -> dict[str, Any]:
+def _given_references(result: Ranking | Explanation | Disparities) -> dict[str, Any]:
     """The masks and tables behind a result, by fingerprint. They are never saved."""
+    if isinstance(result, Disparities):
+        return {} if result.table.rows is None else {result.table.rows: result.given_rows}
     if isinstance(result, Ranking):
         explanations = [entry.explanation for entry in result]
     else:
@@ -63,14 +74,14 @@ def _given_references(result: Ranking | Explanation) -> dict[str, Any]:
 
 
 class Review(PublicNames):
-    """A ranking or an explanation with every choice behind it, for others to contest and sign.
+    """A result with every choice behind it, for others to contest and sign.
 
     A review is immutable: each change returns a new one. It holds the explained rows, which are
-    personal data, but no reference rows and no code.
+    personal data, but no reference rows and no code. One of a disparity table holds no row.
 
     Parameters
     ----------
-    result : Ranking or Explanation
+    result : Ranking, Explanation or Disparities
         What an ``Explainer`` returned.
     title : str, optional
         What the report is headed with.
@@ -100,6 +111,7 @@ class Review(PublicNames):
         "comments",
         "diff",
         "digest",
+        "disparities",
         "history",
         "load",
         "merge",
@@ -120,7 +132,7 @@ class Review(PublicNames):
 
     def __init__(
         self,
-        result: Ranking | Explanation,
+        result: Ranking | Explanation | Disparities,
         *,
         title: str = "",
         purpose: str = "",
@@ -193,8 +205,22 @@ class Review(PublicNames):
         return self.of(contents, lineage, self._given)
 
     @property
-    def case(self) -> Case:
+    def _any_case(self) -> AnyCase:
         return self.contents.current.case
+
+    @property
+    def case(self) -> Case:
+        """For whatever needs explained rows."""
+        if not isinstance(self._any_case, Case):
+            raise InputError(
+                Worded(
+                    "That review is of a disparity table, and explains no rows. "
+                    "Its table is in .disparities.",
+                    "That review is of a disparity table, and explains no rows. "
+                    "Open it from the file browser.",
+                )
+            )
+        return self._any_case
 
     @property
     def digest(self) -> str:
@@ -215,22 +241,29 @@ class Review(PublicNames):
     @property
     def title(self) -> str:
         """The author's, or blank."""
-        return self.case.title
+        return self._any_case.title
 
     @property
     def purpose(self) -> str:
         """The author's, or blank."""
-        return self.case.purpose
+        return self._any_case.purpose
 
     @property
     def plans(self) -> pd.DataFrame | None:
         """Each row's ``status``, cheapest ``plan`` and its ``cost``; ``None`` if it holds none."""
-        plans = self.case.plans
-        if plans is None:
+        case = self._any_case
+        if not isinstance(case, Case) or case.plans is None:
             return None
+        plans = case.plans
         costs = [float("inf") if cost is None else cost for cost in plans.costs]
         columns = {"status": plans.statuses, "plan": plans.cheapest, "cost": costs}
-        return pd.DataFrame(columns, index=list(self.case.rows.labels))
+        return pd.DataFrame(columns, index=list(case.rows.labels))
+
+    @property
+    def disparities(self) -> Disparities | None:
+        """The stored disparity table, which needs no model; ``None`` if it holds none."""
+        case = self._any_case
+        return None if case.disparities is None else Disparities(case.disparities, case.setup)
 
     @property
     def ranking(self) -> Ranking:
@@ -250,7 +283,7 @@ class Review(PublicNames):
     @property
     def anchors(self) -> list[Anchor]:
         """Everything that a comment can be on. Each can be passed as ``on``."""
-        return anchors(self.case.inquiry)
+        return anchors(self._any_case)
 
     def comment(self, text: str, author: str, on: Any = None) -> Review:
         """Add a comment. It lapses no signature.
@@ -263,8 +296,8 @@ class Review(PublicNames):
             Your name.
         on : str or tuple, optional
             A candidate's name, ``(candidate, condition or column)``, ``(cause, effect)`` for an
-            arrow, ``(action, outcome)`` for a utility, or one of ``anchors``. By default the
-            comment is on the whole review.
+            arrow, ``(action, outcome)`` for a utility, a group's name or levels, or one of
+            ``anchors``. By default the comment is on the whole review.
 
         Returns
         -------
@@ -279,8 +312,8 @@ class Review(PublicNames):
         >>> print(review.comment("Why everyone?", "Ada", on="classical").comments[0].on)
         the candidate classical
         """
-        question = self.case.inquiry
-        comment = new_comment(text, author, anchor_for(on, question), question)
+        case = self._any_case
+        comment = new_comment(text, author, anchor_for(on, case), case)
         return self.grown_to(replace(self.contents, comments=(*self.contents.comments, comment)))
 
     def resolve(self, comment: Comment | int | str, author: str) -> Review:
@@ -352,7 +385,7 @@ class Review(PublicNames):
 
     def revise(
         self,
-        result: Ranking | Explanation,
+        result: Ranking | Explanation | Disparities,
         *,
         author: str | None = None,
         title: str | None = None,
@@ -363,8 +396,9 @@ class Review(PublicNames):
 
         Parameters
         ----------
-        result : Ranking or Explanation
-            The new answer, for the same row or an overlapping set of rows.
+        result : Ranking, Explanation or Disparities
+            The new answer, for the same row or an overlapping set of rows. Any disparity table may
+            follow another.
         author : str, optional
             Your name, which is shown beside what has changed.
         title, purpose : str, optional
@@ -398,13 +432,9 @@ class Review(PublicNames):
             self.title if title is None else title,
             self.purpose if purpose is None else purpose,
         )
-        if set(case.rows.labels).isdisjoint(self.case.rows.labels):
-            raise InputError(
-                f"This review has the rows {row_labels(self.case.rows.labels)}, and the result has "
-                f"{row_labels(case.rows.labels)}. Another person's case is another review."
-            )
+        kind_of(self._any_case).require_same_subject(case)
         changed_by = dict(self.contents.current.changed_by)
-        for choice in changed_choices(self.case, case):
+        for choice in changed_choices(self._any_case, case):
             changed_by.pop(choice, None)
             if author is not None:
                 changed_by[choice] = read_name(author)
@@ -431,7 +461,8 @@ class Review(PublicNames):
         -------
         DataFrame
             What ``advise`` gives. With no decision, each row's ``value_<feature>`` against the
-            first candidate; for an audit, a line for each candidate. The review's plans add
+            first candidate; for an audit, a line for each candidate; for a disparity table, its
+            ``to_frame()``. The review's plans add
             ``status``, ``plan``, ``plan_cost`` and ``plan_prediction``, prefixed with ``cheapest_``
             where ``advise`` has those. The stamp is ``review_version``, ``review_digest``,
             ``signed_by``, and ``differs_from_review``, which names other data or a retrained model.
@@ -453,7 +484,9 @@ class Review(PublicNames):
         """
         if not isinstance(explainer, Explainer):
             raise InputError("apply takes an Explainer: rs.Explainer(model, data).")
-        return portfolio.apply(self.contents, explainer, rows, references or {}, self._given)
+        to_hand = ToHand(references or {}, rows, self._given)
+        ask = partial(kind_of(self._any_case).ask_of, to_hand=to_hand)
+        return portfolio.stamped(self.contents, explainer, ask)
 
     def follows(self, other: Review) -> bool:
         """Whether ``other`` has this review's case, or one that this review grew from."""
@@ -574,7 +607,7 @@ class Review(PublicNames):
             )
 
     def verify(
-        self, explainer: Explainer, *, references: Mapping[str, Any] | None = None
+        self, explainer: Explainer, *, references: Mapping[str, Any] | None = None, rows: Any = None
     ) -> Verification:
         """Compute again, and say whether the data, the model or the values differ.
 
@@ -584,6 +617,8 @@ class Review(PublicNames):
             Of the model and the data to check. The stored seed is used in place of its own.
         references : dict, optional
             By candidate's name, the masks and tables that a file does not hold.
+        rows : DataFrame or array, optional
+            For a disparity table that was not of all of the data: its rows, which no file holds.
 
         Returns
         -------
@@ -603,13 +638,12 @@ class Review(PublicNames):
         """
         if not isinstance(explainer, Explainer):
             raise InputError("verify takes an Explainer: rs.Explainer(model, data).")
-        return verify(
-            self.case,
-            self.contents.current.stored.version,
-            explainer,
-            references or {},
-            self._given,
-        )
+        changed = of_a_changed_model(explainer)
+        if changed is not None:
+            return changed
+        case, stored = self._any_case, self.contents.current.stored
+        to_hand = ToHand(references or {}, rows, self._given)
+        return kind_of(case).verify(stored.version, explainer.seeded(case.setup.seed), to_hand)
 
     def diff(self, other: Review) -> Difference:
         """List what changes from this review to ``other``.
@@ -634,7 +668,7 @@ class Review(PublicNames):
         """
         if not isinstance(other, Review):
             raise InputError("diff takes a Review: Review.load(path).")
-        return difference(self.case, other.case, {})
+        return difference(self._any_case, other._any_case, {})
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """Make one offline, printable page for a reader who has never heard of Shapley values.
@@ -672,4 +706,4 @@ class Review(PublicNames):
         status = f"signed by {', '.join(signers)}" if signers else "unsigned"
         comments = counted(len(self.comments), "comment")
         version = f"version {self.version}, " if self.contents.history else ""
-        return f"Review ({version}{comments}, {status}): {self.ranking.summary()}"
+        return f"Review ({version}{comments}, {status}): {kind_of(self._any_case).answer()}"

@@ -66,8 +66,9 @@ def _contents(file: dict[str, Any], file_format: int) -> Contents:
         signed.insert(record.number - 1, current)
     comments = record.comments
     if file_format == 1:
-        question = record.case.inquiry
-        comments = tuple(each.replace(subject=subject_of(each.on, question)) for each in comments)
+        comments = tuple(
+            each.replace(subject=subject_of(each.on, record.case)) for each in comments
+        )
     return Contents(current, tuple(signed), comments, record.signatures, record.selected)
 
 
@@ -122,12 +123,12 @@ def _plain(version: Version) -> dict[str, Any]:
 
 def _fits_format_1(contents: Contents) -> bool:
     """Such a file stays in format 1, so that the release which wrote it can still open it."""
-    question = contents.current.case.inquiry
+    case = contents.current.case
     return (
         contents.current.stored.version == 1
         and not contents.history
         and contents.selected is None
-        and all(each.subject == subject_of(each.on, question) for each in contents.comments)
+        and all(each.subject == subject_of(each.on, case) for each in contents.comments)
     )
 
 

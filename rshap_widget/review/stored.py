@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from rshap_widget.review import format_1
-from rshap_widget.review.record import FORMAT_VERSION, Case
+from rshap_widget.review.record import FORMAT_VERSION, AnyCase
 
 
 def _exact_number(digits: str) -> float | int:
@@ -26,7 +26,7 @@ class StoredCase:
     content: dict[str, Any]
 
     @classmethod
-    def of(cls, case: Case) -> "StoredCase":
+    def of(cls, case: AnyCase) -> "StoredCase":
         return cls(FORMAT_VERSION, case.model_dump(mode="json"))
 
     @classmethod

@@ -3,8 +3,10 @@
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
+from rshap_widget.results.disparity_table import DisparityTable
 from rshap_widget.review.anchors import anchors
-from rshap_widget.review.record import Anchor, StoredComment, Subject
+from rshap_widget.review.disparities import figures_of
+from rshap_widget.review.record import Anchor, AnyCase, StoredComment, Subject
 from rshap_widget.wording import number
 
 
@@ -16,10 +18,20 @@ def _columns(condition: Condition) -> tuple[str, ...]:
     return tuple(sorted({test.subject for test in condition.tests()}))
 
 
-def subject_of(anchor: Anchor, question: Question) -> Subject | None:
+def _of_a_group(name: str, table: DisparityTable) -> Subject:
+    figures = figures_of(table, next(line for line in table.lines if line.name == name))
+    return Subject(text=f"rate {figures['rate']}, ratio {figures['ratio']}")
+
+
+def subject_of(anchor: Anchor, case: AnyCase) -> Subject | None:
     """``None`` for what has nothing to it but its name, and for what is not there."""
-    if anchor.kind in ("whole", "arrow") or anchor not in anchors(question):
+    if anchor.kind in ("whole", "arrow") or anchor not in anchors(case):
         return None
+    if anchor.kind == "group":
+        assert case.disparities is not None
+        return _of_a_group(anchor.parts[0], case.disparities)
+    question = case.inquiry
+    assert question is not None
     if anchor.kind == "utility":
         table = question.utilities
         assert table is not None
@@ -50,8 +62,9 @@ def _condition_now(subject: Subject, candidate: Candidate) -> Condition | None:
     return max(alike, key=lambda each: len(words & set(str(each).split())), default=None)
 
 
-def _anchor_now(anchor: Anchor, subject: Subject, question: Question) -> Anchor:
-    if anchor.kind not in ("candidate", "condition") or anchor in anchors(question):
+def _anchor_now(anchor: Anchor, subject: Subject, case: AnyCase) -> Anchor:
+    question = case.inquiry
+    if question is None or anchor.kind not in ("candidate", "condition") or anchor in anchors(case):
         return anchor
     candidate = _candidate_now(anchor.parts[0], subject, question) if anchor.parts else None
     if candidate is None:
@@ -62,11 +75,11 @@ def _anchor_now(anchor: Anchor, subject: Subject, question: Question) -> Anchor:
     return anchor if condition is None else anchor.replace(parts=(candidate.name, str(condition)))
 
 
-def where_now(comment: StoredComment, question: Question) -> tuple[Anchor, str | None]:
+def where_now(comment: StoredComment, case: AnyCase) -> tuple[Anchor, str | None]:
     """Where a comment belongs, and what its subject was if that has changed."""
     then = comment.subject
     if then is None:
-        return comment.on, None if comment.on in anchors(question) else str(comment.on)
-    anchor = _anchor_now(comment.on, then, question)
-    now = subject_of(anchor, question)
+        return comment.on, None if comment.on in anchors(case) else str(comment.on)
+    anchor = _anchor_now(comment.on, then, case)
+    now = subject_of(anchor, case)
     return anchor, None if now is not None and now.text == then.text else then.text

@@ -18,10 +18,11 @@ from rshap_widget.question.credences import Stated
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
+from rshap_widget.review.disparities import compare_again, table_mismatches
 from rshap_widget.review.improvements import Improvements, as_format_1_holds, replaced_by_plans
 from rshap_widget.review.mismatches import ROUNDING, Mismatch, mismatches
 from rshap_widget.review.plans import ask_again, plan_mismatches, stored_plans
-from rshap_widget.review.record import Case
+from rshap_widget.review.record import Case, GroupCase
 from rshap_widget.review.recording import case_of, explained_rows_of, stored_label
 from rshap_widget.table.column import Column
 
@@ -187,7 +188,8 @@ def compare(
     stored = _without(stored, skipped)
     fresh = _without(fresh, skipped)
     if version != 1:
-        return [*mismatches(stored, fresh), *plan_mismatches(stored, fresh)], []
+        in_groups = table_mismatches(stored.disparities, fresh.disparities, fresh.setup)
+        return [*mismatches(stored, fresh), *plan_mismatches(stored, fresh), *in_groups], []
     improvements = Improvements(stored, columns)
     found = list(mismatches(stored, as_format_1_holds(fresh, stored)))
     found += replaced_by_plans(stored, fresh)
@@ -209,6 +211,13 @@ def _with_plans(fresh: Case, stored: Case, explainer: Explainer, explained: Expl
     if plans is not None and not plans.asked.further_models:
         plans = stored_plans(ask_again(plans.asked, explainer, explained, plans.asked.k))
     return fresh.model_copy(update={"plans": plans})
+
+
+def _with_groups(fresh: Case, stored: Case, explainer: Explainer) -> Case:
+    if stored.disparities is None:
+        return fresh
+    table = compare_again(stored.disparities, explainer).table
+    return fresh.model_copy(update={"disparities": table})
 
 
 def _cohort_differences(case: Case, dataset: Dataset) -> Iterator[str]:
@@ -247,7 +256,14 @@ def _lacking(case: Case, given: Given, references: Mapping[str, Any]) -> dict[st
     return lacking
 
 
-def _check_results(
+def _failed(error: InputError, data: tuple[str, ...], model: tuple[str, ...]) -> Verification:
+    if isinstance(error, ModelError):
+        return Verification(data, (*model, str(error)), (), ("nothing was computed again.",))
+    reason = f"the question cannot be asked of this explainer. {error}"
+    return Verification(data, model, (), (reason,))
+
+
+def verify_rows(
     case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
 ) -> Verification:
     dataset = explainer.engine.dataset
@@ -264,12 +280,10 @@ def _check_results(
         if case.form == "explanation" and lacking:
             return Verification(data, model, (), tuple(lacking.values()))
         fresh = _with_plans(_again(case, explainer, explained, given), case, explainer, explained)
+        fresh = _with_groups(fresh, case, explainer)
         outside = tuple(_cohort_differences(case, dataset))
-    except ModelError as error:
-        return Verification(data, (*model, str(error)), (), ("nothing was computed again.",))
     except InputError as error:
-        reason = f"the question cannot be asked of this explainer. {error}"
-        return Verification(data, model, (), (reason,))
+        return _failed(error, data, model)
 
     columns = (*dataset.model.data.columns, *dataset.context_table.columns)
     values, improved = compare(case, version, fresh, columns, set(lacking))
@@ -293,12 +307,26 @@ def _check_results(
     )
 
 
-def verify(
-    case: Case, version: int, explainer: Explainer, references: Mapping[str, Any], known: Given
-) -> Verification:
+def verify_groups(case: GroupCase, explainer: Explainer, rows: Any) -> Verification:
+    setup, stored = explainer.engine.setup, case.disparities
+    data = tuple(data_differences(case.setup, setup))
+    model = tuple(model_differences(case.setup, setup))
+    if stored.rows is not None and rows is None:
+        lacking = f"the groups were of {stored.n_rows:,} rows that no file holds. Pass rows=."
+        return Verification(data, model, (), (lacking,))
     try:
-        # An explainer remembers predictions, and would vouch for a model that is no longer there.
+        fresh = compare_again(stored, explainer, rows).table
+    except InputError as error:
+        return _failed(error, data, model)
+    if fresh.rows != stored.rows:
+        data += ("the rows that were passed are not those that the groups were of.",)
+    return Verification(data, model, tuple(map(str, table_mismatches(stored, fresh, setup))))
+
+
+def of_a_changed_model(explainer: Explainer) -> Verification | None:
+    """An explainer remembers predictions, and would vouch for a model that is no longer there."""
+    try:
         explainer.engine.dataset.model.require_unchanged()
     except ModelError as error:
-        return Verification((), (str(error),), (), ("nothing was computed again.",))
-    return _check_results(case, version, explainer.seeded(case.setup.seed), references, known)
+        return _failed(error, (), ())
+    return None

@@ -8,7 +8,7 @@ from rshap_widget import limits
 from rshap_widget.errors import ConflictError, InputError
 from rshap_widget.review import files, storage
 from rshap_widget.review.choices import row_labels
-from rshap_widget.review.record import FORMAT_VERSION, Case
+from rshap_widget.review.record import FORMAT_VERSION, AnyCase, Case
 from rshap_widget.review.review import Review
 
 
@@ -23,13 +23,17 @@ class TakenError(ConflictError):
         self.free = next(other for other in others if not other.exists())
 
 
-def _same_people(first: Case, second: Case) -> bool:
+def _same_people(first: AnyCase, second: Case) -> bool:
+    if not isinstance(first, Case):
+        return False
     if first.cohort is not None and second.cohort is not None:
         return True
     return first.rows.labels == second.rows.labels and first.rows.features == second.rows.features
 
 
-def _who(case: Case) -> str:
+def _who(case: AnyCase) -> str:
+    if not isinstance(case, Case):
+        return "a disparity table"
     if case.cohort is not None:
         return "a cohort"
     return f"{'row' if len(case.rows.labels) == 1 else 'rows'} {row_labels(case.rows.labels)}"
@@ -70,8 +74,10 @@ class CaseFile:
             raise TakenError(path, "is not a review that can be read", can_open=False) from None
         if self._loses_nothing(path, stored):
             return self._taking_in(stored)
-        if not _same_people(stored.case, self.review.case):
-            raise TakenError(path, f"holds another case ({_who(stored.case)})")
+        case = stored.contents.current.case
+        if not _same_people(case, self.review.case):
+            why = f"holds another case ({_who(case)})"
+            raise TakenError(path, why, can_open=isinstance(case, Case))
         raise TakenError(path, "holds choices that were not saved from this workbench")
 
     def _taking_in(self, stored: Review) -> Review:
@@ -118,7 +124,7 @@ class CaseFile:
             self.saved = stored
         else:
             self.trouble = f"{self.path.name} has since been saved with other choices or results."
-        if _same_people(stored.case, self.review.case):
+        if _same_people(stored.contents.current.case, self.review.case):
             self.review = self._taking_in(stored)
         return True
 

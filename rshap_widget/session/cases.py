@@ -7,6 +7,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.question.references import Subspace
+from rshap_widget.results.disparity_table import DisparityTable
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.anchors import graphs_in
 from rshap_widget.review.choices import graph_of, planning_of
@@ -23,7 +24,7 @@ from rshap_widget.review.verification import (
 )
 from rshap_widget.session.chosen_rows import ChosenRows, key_of, positions_of
 from rshap_widget.session.edits.graph import EMPTY
-from rshap_widget.session.state import CaseNotes, WorkbenchState
+from rshap_widget.session.state import CaseNotes, GroupChoice, WorkbenchState
 
 Outcome = Literal["same", "reworded", "improved", "different"]
 
@@ -33,7 +34,11 @@ def _on_show(planning: Planning) -> Planning:
 
 
 def case_on_screen(
-    state: WorkbenchState, key: str, ranking: Ranking, plans: StoredPlans | None
+    state: WorkbenchState,
+    key: str,
+    ranking: Ranking,
+    plans: StoredPlans | None,
+    groups: DisparityTable | None,
 ) -> Case:
     notes = state.notes_on(key)
     graph_in_use = next(iter(graphs_in(state.question)), EMPTY)
@@ -44,6 +49,7 @@ def case_on_screen(
             "title": notes.title,
             "purpose": notes.purpose,
             "plans": plans,
+            "disparities": groups,
             "planning": None if is_as_it_opens else planning,
             "cohort": state.rows if isinstance(state.rows, Subspace) else None,
             "graph": None if state.graph == graph_in_use else state.graph,
@@ -53,6 +59,19 @@ def case_on_screen(
 
 def _notes(case: Case) -> CaseNotes:
     return CaseNotes(title=case.title, purpose=case.purpose, dropped=case.dropped)
+
+
+def _group_choice(case: Case) -> GroupChoice:
+    if case.disparities is None:
+        return GroupChoice()
+    asked = case.disparities.asked
+    versus = asked.versus if isinstance(asked.versus, tuple) else None
+    return GroupChoice(columns=asked.columns, versus=versus, with_changes=bool(asked.changes))
+
+
+def _groups_asked(case: Case) -> object:
+    table = case.disparities
+    return None if table is None else (table.asked, table.goal)
 
 
 def opening_state(case: Case, rows: ChosenRows) -> WorkbenchState:
@@ -71,6 +90,7 @@ def opening_state(case: Case, rows: ChosenRows) -> WorkbenchState:
         question=runnable(case),
         graph=graph_of(case) or EMPTY,
         planning=planning_of(case),
+        groups=_group_choice(case),
     )
     state.question.check_names()
     limits.WORKBENCH_CANDIDATES.check(len(state.question.candidates))
@@ -117,9 +137,12 @@ def asks_the_same(case: Case, state: WorkbenchState, key: str) -> bool:
 def on_computing_again(version: Version, fresh: Case, ranking: Ranking) -> Outcome:
     """What became of the stored results, rounding aside."""
     stored = version.case
+    assert isinstance(stored, Case)
     if any(data_differences(stored.setup, fresh.setup)):
         return "different"
     if any(model_differences(stored.setup, fresh.setup)):
+        return "different"
+    if _groups_asked(stored) != _groups_asked(fresh):
         return "different"
     if stored.wording is not None and stored.meanings != fresh.meanings:
         return "different"

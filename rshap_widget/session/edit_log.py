@@ -16,7 +16,9 @@ from rshap_widget.session.renames import renamed_between
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.session.viewer import Viewer
 
-Place: TypeAlias = Literal["", "candidates", "plan", "graph", "decision", "settings", "review"]
+Place: TypeAlias = Literal[
+    "", "candidates", "plan", "groups", "graph", "decision", "settings", "review"
+]
 """The tab that shows an edit; blank for the header."""
 
 UNNAMED = "somebody with no name"
@@ -40,6 +42,9 @@ def _choices(state: WorkbenchState, case: str, dataset: Dataset, words: Meanings
         listed["Causal order"] = str(state.graph)
     notes = state.notes_on(case)
     listed |= heading_choices(notes.title, notes.purpose) | state.planning.choices(words)
+    grouping = state.groups.asked(state.planning.changes)
+    if grouping is not None:
+        listed |= grouping.choices(words)
     return listed | question_choices(state.question, words)
 
 
@@ -84,6 +89,8 @@ def place_of(before: WorkbenchState, after: WorkbenchState) -> Place:
         return "candidates"
     if old.decision != new.decision:
         return "decision"
+    if before.groups != after.groups:
+        return "groups"
     if before.notes != after.notes:
         return "review"
     return "plan" if before.planning != after.planning else "settings"

@@ -42,13 +42,16 @@ def _goal_and_source(state: WorkbenchState, rows: ExplainedRows) -> tuple[Condit
     return contrast, "other side"
 
 
-def aim_of(state: WorkbenchState, rows: ExplainedRows) -> Aim:
-    goal, source = _goal_and_source(state, rows)
-    meanings = rows.dataset.meanings
+def words_toward(goal: Condition, source: GoalSource, meanings: Meanings) -> Meanings:
     if meanings.goal is None and source != "decision":
         # Nothing says which side of this goal the outcomes' words belong to.
         meanings = meanings.replace(outcomes=None)
-    return Aim(goal, source, meanings.toward(goal))
+    return meanings.toward(goal)
+
+
+def aim_of(state: WorkbenchState, rows: ExplainedRows) -> Aim:
+    goal, source = _goal_and_source(state, rows)
+    return Aim(goal, source, words_toward(goal, source, rows.dataset.meanings))
 
 
 def function_for_plans(state: WorkbenchState) -> ValueFunction:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rshap_widget.cache import Cache
 from rshap_widget.errors import InputError
+from rshap_widget.results.disparity_table import DisparityTable
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.contents import Contents, Version
@@ -31,7 +32,7 @@ class ReviewTracker:
         self._editors = editors
         self._opened: dict[str, Version] = {}
         self._restored: dict[str, KeptRemarks] = {}
-        self._reviewed: tuple[str, Answer, Plans | None] | None = None
+        self._reviewed: tuple[str, Answer, Plans | None, DisparityTable | None] | None = None
         self._shows_other_figures = False
         self._stored_plans: Cache[StoredPlans] = Cache(4)
 
@@ -50,26 +51,28 @@ class ReviewTracker:
         """Whether the state has been edited since a review was last made."""
         return self._reviewed is not None and self._reviewed[1].state != state
 
-    def review(self, key: str, answer: Answer, plans: Plans | None) -> CaseFile:
+    def review(
+        self, key: str, answer: Answer, plans: Plans | None, groups: DisparityTable | None
+    ) -> CaseFile:
         """Bring the case's review up to a final answer."""
         with self.lock:
             if answer.ranking is None:
                 raise InputError("There is no result to review yet.")
             if not isinstance(answer.ranking, Ranking):
                 raise answer.ranking
-            if self._reviewed == (key, answer, plans):
+            if self._reviewed == (key, answer, plans, groups):
                 return self.files[key]
             stored = None
             if plans is not None:
                 stored = self._stored_plans.get(plans, partial(stored_plans, plans))
-            case = case_on_screen(answer.state, key, answer.ranking, stored)
+            case = case_on_screen(answer.state, key, answer.ranking, stored, groups)
             if key not in self.files:
                 self.files[key] = CaseFile(Review.of(Contents(Version.of(case))))
             self._take_back_remarks(key)
             file = self.files[key]
             version = self._version_for(key, case, answer.state, answer.ranking)
             file.review = file.review.grown_to(file.review.contents.about(version))
-            self._reviewed = key, answer, plans
+            self._reviewed = key, answer, plans, groups
             return file
 
     def _version_for(
@@ -82,7 +85,7 @@ class ReviewTracker:
             known.append(self._opened[key])
         self._shows_other_figures = False
         for version in known:
-            if not asks_the_same(version.case, state, key):
+            if not isinstance(version.case, Case) or not asks_the_same(version.case, state, key):
                 continue
             outcome = on_computing_again(version, case, ranking)
             # Earlier figures are kept for a signature's sake. With none, the screen is the case.

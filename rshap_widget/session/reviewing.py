@@ -53,7 +53,7 @@ def remark(session: Session, command: do.Remark) -> None:
     if isinstance(command, do.AddComment):
         _require_case(session, command.case)
     is_signature = isinstance(command, do.Sign)
-    if is_signature and session.busy:
+    if is_signature and (session.busy or not session.has_groups):
         raise InputError("The results are still being worked out. Sign once they are in.")
     file = session.tracker.files.get(session.rows.case(session.state))
     if file is None or is_signature or session.has_answer:

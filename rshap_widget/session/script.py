@@ -14,11 +14,13 @@ from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.question import Candidate, Question, Search, Settings
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.review.recording import cells
+from rshap_widget.session.group_answers import group_code, group_question
 from rshap_widget.session.plan_answers import plan_code
 from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer
 
 _OPTIONS = ("order", "tolerance", "budget", "intervals")
+_IMPORT_MEANINGS = "from rshap_widget.question.meanings import Meanings"
 _FAIL_ALONE = "on_error='record'"
 
 
@@ -73,7 +75,7 @@ class _Script:
             seed = self._session.explainer.engine.resolver.seed
             code = f"explainer.seeded({seed})"
             if self._session.from_file == "seed and meanings":
-                self._imports.add("from rshap_widget.question.meanings import Meanings")
+                self._imports.add(_IMPORT_MEANINGS)
                 code += f".told({self._session.dataset.meanings!r})"
             statements.append(
                 f"{self._explainer} = {code}  # With the review's {self._session.from_file}."
@@ -85,6 +87,7 @@ class _Script:
             statements += self._deciding()
         explained = self._session.rows.explained_or_first(self._state)
         statements += plan_code(self._state, explained, self._explainer)
+        statements += self._comparing_groups()
         body = "\n".join(statements)
         mentioned = set(re.findall(r"\w+", body))
         names = [name for name in rshap_widget.__all__ if name in mentioned]
@@ -93,6 +96,15 @@ class _Script:
         needs = [f"# Needs {need}." for need in sorted(self._needs)]
         imports = sorted(self._imports, key=lambda line: (line.startswith("from"), line))
         return "\n".join([*needs, *imports, "", body, ""])
+
+    def _comparing_groups(self) -> list[str]:
+        dataset = self._session.dataset
+        question = group_question(self._state, dataset)
+        if question is None:
+            return []
+        if question.meanings != dataset.meanings:
+            self._imports.add(_IMPORT_MEANINGS)
+        return group_code(question, dataset, self._explainer)
 
     def _rows(self) -> str:
         rows = self._state.rows

@@ -14,6 +14,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.review import Review
@@ -27,6 +28,7 @@ from rshap_widget.session.edit_log import EditLog, in_words, place_of
 from rshap_widget.session.edits.apply import apply
 from rshap_widget.session.edits.candidates import with_new_candidate
 from rshap_widget.session.edits.context import EditContext
+from rshap_widget.session.group_answers import GroupAnswer, GroupAnswers, group_question
 from rshap_widget.session.plan_answers import PlanAnswer, PlanAnswers
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.renames import Renames
@@ -57,6 +59,7 @@ class Session:
         self.profiles = Profiles(self.dataset)
         self.answers = Answers(explainer, given)
         self.plan_answers = PlanAnswers(explainer)
+        self.group_answers = GroupAnswers(explainer)
         self.opened = self.state = state
         self.from_file: Literal["", "seed", "seed and meanings"] = ""
         """What its explainer has from a review, and not from the user's own."""
@@ -68,15 +71,18 @@ class Session:
         self.renames = Renames()
         self.answer = Answer(self.state)
         self.plan_answer = PlanAnswer(self.state)
+        self.group_answer = GroupAnswer()
         self.tracker = ReviewTracker(self.log.editors)
         self.on_change: Callable[[], None] = _nothing
         self.on_answer: Callable[[], None] = _nothing
         self.on_plans: Callable[[], None] = _nothing
+        self.on_groups: Callable[[], None] = _nothing
         self.on_review: Callable[[], None] = _nothing
         self.lock = threading.RLock()
         self._publishing = threading.RLock()
         self._answering = LatestOnlyWorker(self._work_out_answer)
         self._planning = LatestOnlyWorker(self._work_out_plans)
+        self._grouping = LatestOnlyWorker(self._work_out_groups)
 
     def explained(self, state: WorkbenchState) -> ExplainedRows:
         return self.rows.explained(state)
@@ -199,13 +205,15 @@ class Session:
         editor.view = editor.view.turned_to(before, state)
         self.log.add(editor, before, state, gesture)
         self.renames.note(before, state)
+        if group_question(before, self.dataset) != group_question(state, self.dataset):
+            self._grouping.request()
         plans = self.plan_answer
         if plans.final and plans.state is before and not plans.failed and state.plans_alike(before):
             self.plan_answer = replace(plans, state=state)
             self.on_change()
             self._answering.request()
         else:
-            self.refresh()
+            self._answer_again()
 
     def suggest(self, command: do.Suggest, viewer: Viewer) -> Ranking:
         state = self.state
@@ -234,6 +242,10 @@ class Session:
         )
 
     def refresh(self) -> None:
+        self._answer_again()
+        self._grouping.request()
+
+    def _answer_again(self) -> None:
         self.on_change()
         self._answering.request()
         self._planning.request()
@@ -250,18 +262,32 @@ class Session:
         return is_known or not self.state.planning.changes
 
     @property
+    def has_groups(self) -> bool:
+        """Whether the Groups tab has its answer, or needs none."""
+        question = group_question(self.state, self.dataset)
+        return question is None or question == self.group_answer.question
+
+    @property
     def has_answer(self) -> bool:
         """Whether a review of the state as it stands can be made without waiting."""
-        return not self.busy and self.has_plans and isinstance(self.answer.ranking, Ranking)
+        is_known = not self.busy and self.has_plans and self.has_groups
+        return is_known and isinstance(self.answer.ranking, Ranking)
 
     def review_of(self, answer: Answer) -> CaseFile:
-        """It waits for the plans that go with a final answer."""
+        """It waits for the plans and the groups that go with a final answer."""
         state, known = answer.state, self.plan_answer
         plans = known.plans if known.state is state else None
         if plans is None and isinstance(answer.ranking, Ranking):
             plans = attempt(self.plan_answers.plans, state, self.explained(state))
-        key = self.rows.case(state)
-        return self.tracker.review(key, answer, plans if isinstance(plans, Plans) else None)
+        question, compared = group_question(state, self.dataset), self.group_answer
+        if compared.question != question and isinstance(answer.ranking, Ranking):
+            compared = self.group_answers.work_out(question)
+        return self.tracker.review(
+            self.rows.case(state),
+            answer,
+            plans if isinstance(plans, Plans) else None,
+            compared.result.table if isinstance(compared.result, Disparities) else None,
+        )
 
     def settled_review(self) -> CaseFile:
         return self.review_of(self.settled())
@@ -291,6 +317,7 @@ class Session:
             self._publish(answer)
         if isinstance(self.answer.ranking, Exception):
             self._planning.request()  # If the model has changed, the plans on show are void too.
+            self._grouping.request()
 
     def _publish(self, answer: Answer) -> None:
         with self._publishing:
@@ -310,6 +337,13 @@ class Session:
                 self.plan_answer = answer
             self.on_plans()
 
+    def _work_out_groups(self) -> None:
+        answer = self.group_answers.work_out(group_question(self.state, self.dataset))
+        with self.lock:
+            checkpoint()
+            self.group_answer = answer
+        self.on_groups()
+
     def settled(self) -> Answer:
         """Wait for the answer to the state as it stands."""
         self._answering.wait()
@@ -320,7 +354,14 @@ class Session:
         self._planning.wait()
         return self.plan_answer
 
+    def settled_groups(self) -> GroupAnswer:
+        self._answering.wait()
+        self._grouping.wait()
+        return self.group_answer
+
     def close(self) -> None:
         self._answering.close()
         self._planning.close()
+        self._grouping.close()
+        self.on_groups = _nothing
         self.on_change = self.on_answer = self.on_plans = self.on_review = _nothing

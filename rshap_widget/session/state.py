@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import Field
 
 from rshap_widget.errors import InputError
+from rshap_widget.question.change import Change
 from rshap_widget.question.decision import Choice
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.graph import CausalGraph
+from rshap_widget.question.grouping import Grouping, Levels
 from rshap_widget.question.planning import Planning
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
@@ -24,6 +26,21 @@ class CaseNotes(Frozen):
     dropped: tuple[Dropped, ...] = ()
 
 
+class GroupChoice(Frozen):
+    """The Groups tab."""
+
+    columns: tuple[str, ...] = ()
+    versus: Levels | None = None
+    with_changes: bool = False
+
+    def asked(self, changes: tuple[Change, ...]) -> Grouping | None:
+        """``changes`` are those that the Plan tab allows."""
+        if not self.columns:
+            return None
+        allowed = changes if self.with_changes else ()
+        return Grouping(columns=self.columns, versus=self.versus, changes=allowed)
+
+
 class WorkbenchState(Frozen):
     rows: tuple[int, ...] | Subspace | None
     """Positions in the data, a cohort, or ``None`` for rows that came from outside the data."""
@@ -31,6 +48,7 @@ class WorkbenchState(Frozen):
     graph: CausalGraph
     """The editor's graph, which is kept while no value function uses it."""
     planning: Planning = Planning()
+    groups: GroupChoice = GroupChoice()
     shelved: tuple[Choice, ...] = ()
     """The last decision of each kind other than the present one."""
     shelved_function: ValueFunction | None = None

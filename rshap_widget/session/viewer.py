@@ -31,6 +31,7 @@ class ViewState:
     feature: str = ""
     color: str = ""
     plan: str = ""
+    group: str = ""
     show_all: bool = False
     width: int = 560
 

@@ -12,6 +12,7 @@ from rshap_widget.ui.document import DocumentView
 from rshap_widget.ui.tabs import Part
 from rshap_widget.ui.views.chart import ChartView
 from rshap_widget.ui.views.file import FileView
+from rshap_widget.ui.views.groups import GroupsView
 from rshap_widget.ui.views.plan import PlanView
 from rshap_widget.ui.views.question import EditorsView, HeaderView
 from rshap_widget.ui.views.results import (
@@ -32,6 +33,7 @@ class SeatSnapshots(Frozen):
     header: HeaderView | None
     editors: EditorsView | None
     plan: PlanView | None
+    groups: GroupsView | None
     outcome: OutcomeView
     attribution: ChartView
     reward: ChartView

@@ -103,6 +103,10 @@ class Screen:
             seat.show_plans()
         self._picturing.request()
 
+    def show_groups(self) -> None:
+        for seat in self._active_first():
+            seat.show_groups()
+
     def show_file(self, problem: str = "") -> None:
         with self._showing_file:
             self._file_problem = problem

@@ -20,6 +20,7 @@ from rshap_widget.ui.dependence_tab import dependence_pickers
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.tabs import TABS, Part, Shown, shows_gap
 from rshap_widget.ui.views.chart import chart_view
+from rshap_widget.ui.views.groups import groups_view
 from rshap_widget.ui.views.plan import plan_view
 from rshap_widget.ui.views.question import editors_view, header_view
 from rshap_widget.ui.views.results import OutcomeView, outcome_view, status_view
@@ -38,6 +39,7 @@ class Snapshots(ipywidgets.Widget):  # type: ignore[misc]
     header = _snapshot()
     editors = _snapshot()
     plan = _snapshot()
+    groups = _snapshot()
     outcome = _snapshot()
     attribution = _snapshot()
     reward = _snapshot()
@@ -131,6 +133,7 @@ class Seat:
             charts = self._draw(self.seen()) if looks_elsewhere else {}
             status = status_view(self.seen(), self._trouble)
             self.publish(revision=revision, header=header, editors=editors, status=status, **charts)
+            self.show_groups()
             if looks_elsewhere:
                 self.show_plans()
 
@@ -178,6 +181,14 @@ class Seat:
             if seen.view.reward == "plans":
                 snapshots |= self._draw_part("reward", seen)
             self.publish(**snapshots)
+
+    def show_groups(self) -> None:
+        session = self._session
+        with self._lock:
+            view = groups_view(
+                session.state, session.group_answer, session.dataset, self.viewer.view
+            )
+            self.publish(groups=view)
 
     def wait(self) -> None:
         self._question.wait()

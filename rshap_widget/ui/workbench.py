@@ -17,9 +17,11 @@ from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.value_functions import ValueFunction
+from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.plans import Plans
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
+from rshap_widget.session.group_answers import group_question
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
@@ -103,6 +105,8 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         The question and its results, with comments and signatures.
     plans : Plans or None
         Those of the Plan tab; ``None`` while nothing may change. Reading it waits for them.
+    disparities : Disparities or None
+        Those of the Groups tab; ``None`` while no column is chosen. Reading it waits for them.
     layout : ipywidgets.Layout
         The workbench's size and margins.
 
@@ -127,6 +131,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
     _public_names = (
         *_RESULTS,
         *WIDGET_NAMES,
+        "disparities",
         "perform",
         "plans",
         "redo",
@@ -215,6 +220,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         session.on_change = self._changed
         session.on_answer = self._answered
         session.on_plans = screen.show_plans
+        session.on_groups = screen.show_groups
         session.on_review = self._reviewed
         self._watching: Repeating | None = None
         self._watch_files(session)
@@ -230,7 +236,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         parts.session.settled()
         if name == "review":
             self._read_files_again()
-        if name == "review" or parts.session.has_plans:
+        if name == "review" or (parts.session.has_plans and parts.session.has_groups):
             self._announcing.wait()
             self._open_parts()
             result = self._results[name]
@@ -307,6 +313,12 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         state = session.state
         return session.plan_answers.plans(state, session.explained(state))
 
+    @property
+    def disparities(self) -> Disparities | None:
+        """The table of the Groups tab, or ``None`` while no column is chosen."""
+        session = self._open_parts().session
+        return session.group_answers.disparities(group_question(session.state, session.dataset))
+
     def wait(self) -> None:
         """Return once the screen shows the answer to the latest edit, and observers have heard.
 
@@ -325,6 +337,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         parts = self._parts
         if parts is not None:
             parts.session.settled_plans()
+            parts.session.settled_groups()
             parts.screen.wait()
             self._announcing.wait()
 
@@ -430,8 +443,9 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         -------
         str
             Python source that sets ``explanation``; ``ranking`` with a decision, and otherwise
-            ``explanations`` by candidate; and ``plans`` if anything may change. It needs a variable
-            ``explainer``, and any mask, table or function that the workbench was given.
+            ``explanations`` by candidate; ``plans`` if anything may change; and ``disparities`` if
+            groups are chosen. It needs a variable ``explainer``, and any mask, table or function
+            that the workbench was given.
 
         Examples
         --------

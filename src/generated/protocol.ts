@@ -24,6 +24,7 @@ export interface Request {
     | RemoveCandidate
     | SetValueFunction
     | SetSettings
+    | SetGroups
     | UndoRedo
     | Look
     | Join
@@ -290,6 +291,13 @@ export interface SetSettings {
   intervals?: boolean | null;
   asymmetric?: boolean | null;
 }
+export interface SetGroups {
+  do: "set_groups";
+  add?: string | null;
+  remove?: string | null;
+  versus?: string | null;
+  with_changes?: boolean | null;
+}
 export interface UndoRedo {
   do: "undo" | "redo";
 }
@@ -304,6 +312,7 @@ export interface Look {
   attribution?: string | null;
   reward?: string | null;
   plan?: string | null;
+  group?: string | null;
   show_all?: boolean | null;
   width?: number | null;
 }
@@ -345,7 +354,7 @@ export interface AddComment {
  * What a comment is about.
  */
 export interface Anchor {
-  kind: "whole" | "candidate" | "condition" | "arrow" | "utility";
+  kind: "whole" | "candidate" | "condition" | "arrow" | "utility" | "group";
   parts: string[];
 }
 export interface ResolveComment {
@@ -415,7 +424,7 @@ export interface Reply {
   letter: LetterView | null;
   taken: Taken | null;
   readings: Reading[];
-  place: "" | "candidates" | "plan" | "graph" | "decision" | "settings" | "review";
+  place: "" | "candidates" | "plan" | "groups" | "graph" | "decision" | "settings" | "review";
   revision: number;
 }
 export interface RowPage {
@@ -502,6 +511,7 @@ export interface SeatSnapshots {
   header: HeaderView | null;
   editors: EditorsView | null;
   plan: PlanView | null;
+  groups: GroupsView | null;
   outcome: OutcomeView;
   attribution: ChartView;
   reward: ChartView;
@@ -761,6 +771,58 @@ export interface RowWithoutPlan {
   position: number | null;
   is_proved: boolean;
 }
+export interface GroupsView {
+  chosen: GroupColumn[];
+  offered: GroupColumn[];
+  protected: GroupColumn[];
+  versus: string;
+  with_changes: boolean;
+  may_change: boolean;
+  goal: string;
+  goal_is_fixed: boolean;
+  n_rows: number;
+  is_stale: boolean;
+  problem: string;
+  results: GroupResults | null;
+  lit: string;
+}
+export interface GroupColumn {
+  name: string;
+  label: string;
+}
+export interface GroupResults {
+  verdict: string;
+  ratios: LanesView;
+  names: string[];
+  chosen: ChosenGroup;
+  notes: string[];
+}
+export interface LanesView {
+  lanes: LaneView[];
+  rules: number[];
+  thresholds: number[];
+  legend: [string, string][];
+  axis: string;
+  caption: string;
+}
+/**
+ * Places are in percent of the chart's width.
+ */
+export interface LaneView {
+  name: string;
+  key: string | null;
+  caption: string;
+  text: string;
+  bar: [number, number] | null;
+  colour: string;
+  opacity: number;
+  interval: [number, number] | null;
+}
+export interface ChosenGroup {
+  name: string;
+  sentences: string[];
+  proxies: LanesView | null;
+}
 /**
  * The part of the answer that the editors show.
  */
@@ -791,6 +853,7 @@ export interface ChartView {
   rows: NumberRow[];
   of_features: boolean;
   folded: number;
+  drawn: string[];
   show_all: boolean;
   pickers: DependencePickers | null;
 }

@@ -4,6 +4,7 @@ import type { Send } from "../commands";
 import { type Options, Segments } from "../controls/choices";
 import type { EditorsView } from "../generated/protocol";
 import { GraphEditor } from "../graph/GraphEditor";
+import { GroupsPanel } from "../groups/GroupsPanel";
 import { PlanPanel } from "../plan/PlanPanel";
 import { ReviewPanel } from "../review/ReviewPanel";
 import type { Names } from "../review/saving";
@@ -31,6 +32,17 @@ interface Props {
 function Plan({ seat, send }: { seat: Seat; send: Send }): JSX.Element {
   const view = useTrait(seat, "plan");
   return view ? <PlanPanel view={view} send={send} /> : <p class="rs-empty">Working…</p>;
+}
+
+function Groups({ seat, send }: { seat: Seat; send: Send }): JSX.Element {
+  const view = useTrait(seat, "groups");
+  const light = (feature: string): unknown => {
+    const { folded, drawn } = seat.get("attribution");
+    const isFolded = feature !== "" && folded > 0 && !drawn.includes(feature);
+    return send({ do: "look", feature, show_all: isFolded ? true : null });
+  };
+  if (!view) return <p class="rs-empty">Working…</p>;
+  return <GroupsPanel view={view} send={send} light={light} />;
 }
 
 function Decision(props: { seat: Seat; send: Send; view: EditorsView }): JSX.Element {
@@ -83,6 +95,7 @@ export function Editors(props: Props): JSX.Element {
   const tabs: [string, string, JSX.Element][] = [
     ["candidates", "Compare with", <Candidates key="candidates" view={view} send={send} />],
     ["plan", "Plan", <Plan key="plan" seat={seat} send={send} />],
+    ["groups", "Groups", <Groups key="groups" seat={seat} send={send} />],
     [
       "graph",
       "Causal order",

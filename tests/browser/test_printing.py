@@ -1,6 +1,7 @@
 import re
 
 import kinds_of_review as kinds
+import pandas as pd
 import pytest
 
 import rshap_widget as rs
@@ -35,3 +36,14 @@ def test_page_one_fits_whatever_is_written(page, text):
     plans = explainer.plan(kinds.DECLINED, kinds.CHANGES)
     revised = kinds.with_plans(review.revise(ranking, author=text, purpose=text * 9), plans)
     assert_page_one_fits(page, revised.sign(f"{text}2"))
+
+
+@pytest.mark.parametrize("text", ["area", "WOMMM " * 32], ids=range(2))
+def test_page_one_of_a_disparity_table_fits(page, text):
+    data = pd.DataFrame({"x": range(1200), "y": [0, 1, 2] * 400})
+    context = {"group": [f"{text} {row // 100}" for row in range(1200)]}
+    explainer = rs.Explainer(
+        lambda X: X["x"] % 500 + X["y"], data, context=context, goal=rs.prediction > 250
+    )
+    found = explainer.disparities("group", changes="y")
+    assert_page_one_fits(page, rs.Review(found, title=text, purpose=text * 20).sign(text))

@@ -62,6 +62,8 @@ def check_script(workbench, explainer):
         assert set(scope["explanations"]) == {entry.name for entry in workbench.ranking}
     if scope.get("plans") is not None:
         pd.testing.assert_frame_equal(scope["plans"].to_frame(), workbench.plans.to_frame())
+    if scope.get("disparities") is not None:
+        assert repr(scope["disparities"]) == repr(workbench.disparities)
 
 
 def check_file(workbench, other_seed, path):

@@ -17,8 +17,9 @@ from rshap_widget.question.credences import Recourse
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.leaders import FLOAT64_ROUNDING
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.review.choices import choices
 from rshap_widget.review.contents import Contents
+from rshap_widget.review.kinds import kind_of
+from rshap_widget.review.record import AnyCase, Case
 
 _CANDIDATES_DRAWN = 12
 _PLANS_LISTED = 500
@@ -40,13 +41,14 @@ class SignedVersion(NamedTuple):
 _DRAWN: Cache[tuple[str | None, list[str]]] = Cache(4)
 
 
-def _picture(chart: Chart) -> str:
+def picture(chart: Chart) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(image(chart, "svg")).decode()
 
 
 @dataclass(frozen=True)
 class Appendix:
     contents: Contents
+    case: Case
     ranking: Ranking
 
     @property
@@ -57,8 +59,8 @@ class Appendix:
         drawn = self.ranking.entries[:_CANDIDATES_DRAWN]
         reward_chart = rewards(self.ranking, Options())
         return (
-            _picture(reward_chart) if reward_chart.bars else None,
-            [_picture(waterfall(entry.explanation, Options())) for entry in drawn],
+            picture(reward_chart) if reward_chart.bars else None,
+            [picture(waterfall(entry.explanation, Options())) for entry in drawn],
         )
 
     def pictures(self) -> Pictures:
@@ -87,30 +89,30 @@ class Appendix:
 
     def plans_by_row(self) -> list[tuple[Any, str, float | None, str]]:
         """The label, status, cost and cheapest plan of each of the first rows."""
-        case = self.contents.current.case
+        case = self.case
         if case.plans is None:
             return []
         labels = case.rows.labels[:_PLANS_LISTED]
         plans = case.plans
         return list(zip(labels, plans.statuses, plans.costs, plans.cheapest, strict=False))
 
-    def choices(self) -> dict[str, str]:
-        """All but the utilities, which have a table of their own."""
-        case = self.contents.current.case
-        listed = choices(case, case.meanings)
-        table = case.inquiry.utilities
-        if table is not None:
-            for action in table.actions:
-                for outcome in table.outcomes:
-                    listed.pop(f"Utility of {action!r} if {outcome!r}", None)
-        return listed
 
-    def versions(self) -> list[SignedVersion]:
-        contents = self.contents
-        listed = []
-        for number, version in enumerate(contents.versions, start=1):
-            signatures = [each for each in contents.signatures if each.covers(version.digest)]
-            signers = [f"{each.author} ({each.at[:10]})" for each in signatures]
-            is_current = version.digest == contents.current.digest
-            listed.append(SignedVersion(number, version.digest, is_current, signers))
-        return listed
+def listed_choices(case: AnyCase) -> dict[str, str]:
+    """All but the utilities, which have a table of their own."""
+    listed = kind_of(case).choices(case.meanings)
+    table = None if case.inquiry is None else case.inquiry.utilities
+    if table is not None:
+        for action in table.actions:
+            for outcome in table.outcomes:
+                listed.pop(f"Utility of {action!r} if {outcome!r}", None)
+    return listed
+
+
+def signed_versions(contents: Contents) -> list[SignedVersion]:
+    listed = []
+    for number, version in enumerate(contents.versions, start=1):
+        signatures = [each for each in contents.signatures if each.covers(version.digest)]
+        signers = [f"{each.author} ({each.at[:10]})" for each in signatures]
+        is_current = version.digest == contents.current.digest
+        listed.append(SignedVersion(number, version.digest, is_current, signers))
+    return listed

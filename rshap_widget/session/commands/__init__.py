@@ -32,6 +32,7 @@ from rshap_widget.session.commands.graph import (
     SetArrow,
     SetConfounded,
 )
+from rshap_widget.session.commands.groups import SetGroups
 from rshap_widget.session.commands.letter import ShowLetter, ZipLetters
 from rshap_widget.session.commands.plan import (
     AdoptRegion,
@@ -136,6 +137,7 @@ __all__ = [
     "SetAudit",
     "SetChange",
     "SetConfounded",
+    "SetGroups",
     "SetPlanOptions",
     "SetProbability",
     "SetSettings",
@@ -165,6 +167,7 @@ Edit: TypeAlias = (
     | RemoveCandidate
     | SetValueFunction
     | SetSettings
+    | SetGroups
 )
 
 

@@ -24,6 +24,7 @@ class Look(Command):
     reward: str | None = None
     """The same for the lower chart."""
     plan: str | None = None
+    group: str | None = None
     show_all: bool | None = None
     """Whether the charts show every feature, or fold the least into one bar."""
     width: int | None = Field(None, ge=100, le=10_000)

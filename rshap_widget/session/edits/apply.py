@@ -15,6 +15,7 @@ from rshap_widget.session.edits.candidates import contrast_of, edit_candidates
 from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.edits.decision import DecisionContext, edit_decision, kind_of
 from rshap_widget.session.edits.graph import edit_graph
+from rshap_widget.session.edits.groups import edit_groups
 from rshap_widget.session.edits.plan import edit_plan
 from rshap_widget.session.edits.settings import with_settings, with_value_function
 from rshap_widget.session.edits.subspace import edit_reference, edit_subspace
@@ -125,6 +126,14 @@ def _with_function(state: WorkbenchState, command: do.SetValueFunction) -> Workb
     return with_value_function(state, command)
 
 
+def _with_method(
+    state: WorkbenchState, command: do.SetValueFunction | do.SetSettings
+) -> WorkbenchState:
+    if isinstance(command, do.SetSettings):
+        return with_settings(state, command)
+    return _with_function(state, command)
+
+
 def apply(
     state: WorkbenchState, command: do.Edit, context: EditContext
 ) -> tuple[WorkbenchState, str]:
@@ -135,6 +144,8 @@ def apply(
             return _with_decision(state, command.edit, context)
         case do.EditPlan():
             return edit_plan(state, command, context)
+        case do.SetGroups():
+            state = edit_groups(state, command, context.dataset)
         case do.EditSubspace():
             state = _with_subspace(state, command, context)
         case do.EditGraph():
@@ -145,8 +156,6 @@ def apply(
             state = _as_cohort(state)
         case do.AddCandidate() | do.RenameCandidate() | do.RemoveCandidate():
             state = edit_candidates(state, command, context)
-        case do.SetValueFunction():
-            state = _with_function(state, command)
-        case do.SetSettings():
-            state = with_settings(state, command)
+        case do.SetValueFunction() | do.SetSettings():
+            state = _with_method(state, command)
     return state, ""

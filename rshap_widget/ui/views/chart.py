@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rshap_widget.plots.chart import Chart
+from rshap_widget.plots.chart import Chart, Lanes
 from rshap_widget.plots.colours import shades
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session.messages import on_screen
@@ -37,6 +37,8 @@ class ChartView(Frozen):
     """Whether the keys of the rows are features, and not candidates."""
     folded: int = 0
     """How many lanes are folded into one."""
+    drawn: list[str] = []
+    """The keys of the lanes that are not."""
     show_all: bool = False
     pickers: DependencePickers | None = None
 
@@ -70,6 +72,7 @@ def chart_view(
         return ChartView(part=part, tabs=tabs, tab=tab, message=shown)
     if isinstance(shown, Exception):
         return ChartView(part=part, tabs=tabs, tab=tab, message=on_screen(shown), failed=True)
+    lanes = shown.y_axis.lanes if isinstance(shown.y_axis, Lanes) else []
     return ChartView(
         part=part,
         tabs=tabs,
@@ -81,5 +84,6 @@ def chart_view(
         rows=[NumberRow(key=row.key, cells=row.cells) for row in shown.table],
         of_features=part == "attribution" or (has_gap and tab == "rewards"),
         folded=shown.folded,
+        drawn=[lane.key for lane in lanes if lane.key is not None],
         show_all=show_all,
     )

@@ -1,8 +1,9 @@
 """The review panel's snapshot."""
 
 from rshap_widget.question.frozen import Frozen
+from rshap_widget.review.kinds import kind_of
 from rshap_widget.review.lapses import Lapse, lapses_of
-from rshap_widget.review.record import Anchor
+from rshap_widget.review.record import Anchor, Case
 from rshap_widget.review.remarks import Comment
 from rshap_widget.review.review import Review
 
@@ -70,11 +71,14 @@ def _comment_view(comment: Comment) -> CommentView:
 
 def _version_view(earlier: Review) -> VersionView:
     signers = [each.author for each in earlier.signatures if each.current]
-    return VersionView(number=earlier.version, signers=signers, answer=earlier.ranking.summary())
+    answer = kind_of(earlier.contents.current.case).answer()
+    return VersionView(number=earlier.version, signers=signers, answer=answer)
 
 
 def review_view(review: Review, *, outdated: bool = False) -> ReviewView:
     """``outdated`` says that the question has changed since, so that no signature holds."""
+    case = review.contents.current.case
+    dropped = case.dropped if isinstance(case, Case) else ()
     return ReviewView(
         digest=review.digest,
         version=review.version,
@@ -89,7 +93,5 @@ def review_view(review: Review, *, outdated: bool = False) -> ReviewView:
         ],
         lapses=[] if outdated else lapses_of(review.contents),
         history=[] if outdated else [_version_view(earlier) for earlier in review.history],
-        dropped=[
-            f"{each.candidate.name}: {each.candidate.reference}" for each in review.case.dropped
-        ],
+        dropped=[f"{each.candidate.name}: {each.candidate.reference}" for each in dropped],
     )
