@@ -54,12 +54,24 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
         yield f"{name}: value of {feature} {old} ⟶ {new}"
 
 
+def _outcome_changes(first: Case, second: Case) -> Iterator[str]:
+    old, new = (case.wording and case.wording.meets_goal for case in (first, second))
+    if not old or not new or sum(old) == sum(new):
+        return
+    if len(old) == len(new) == 1:
+        was, now = first.meanings.outcome(met=old[0]), second.meanings.outcome(met=new[0])
+        yield f"Outcome: {was} ⟶ {now}"
+    else:
+        yield f"Rows that meet the goal: {sum(old):,} ⟶ {sum(new):,}"
+
+
 def effects(first: Case, second: Case) -> Iterator[str]:
     before, after = ranking_of(first), ranking_of(second)
     size = first.setup.prediction_size
     old, new = (_mean_prediction(ranking.best.explanation) for ranking in (before, after))
     if abs(new - old) > ROUNDING * size:
         yield f"Prediction: {number(old, 4)} ⟶ {number(new, 4)}"
+    yield from _outcome_changes(first, second)
     if before.finding != after.finding:
         yield f"Finding: {before.finding} ⟶ {after.finding}"
     if before.best.name != after.best.name:

@@ -18,7 +18,12 @@ from rshap_widget.review.contents import Contents
 from rshap_widget.review.plans import ask_again
 from rshap_widget.review.record import Case
 from rshap_widget.review.remarks import signatures_of
-from rshap_widget.review.verification import data_differences, given_again, model_differences
+from rshap_widget.review.verification import (
+    data_differences,
+    given_again,
+    goal_differences,
+    model_differences,
+)
 
 _REASONS = 4
 
@@ -119,6 +124,10 @@ def stamped(
     differences = [
         *(f"The data: {line}" for line in data_differences(case.setup, setup)),
         *(f"The model: {line}" for line in model_differences(case.setup, setup)),
+        *(
+            f"The signed goal was used: {line}"
+            for line in goal_differences(case.meanings, explainer)
+        ),
     ]
     stamp = {
         "review_version": contents.number_of(contents.current),

@@ -499,12 +499,12 @@ class Review(PublicNames):
         Parameters
         ----------
         other : Review
-            With the same choices and results, or those that this review grew from.
+            With the same choices and results, or an earlier or a later version of them.
 
         Returns
         -------
         Review
-            A new review with this one's choices and results, and the signed versions of both. It
+            A new review with the later choices and results, and the signed versions of both. It
             can be saved over either copy.
 
         Raises
@@ -521,6 +521,8 @@ class Review(PublicNames):
         >>> [comment.text for comment in mine.merge(theirs).comments]
         ['Why?', 'Fine.']
         """
+        if not self.follows(other) and other.follows(self):
+            return other.merge(self)
         if not self.follows(other):
             raise ConflictError(
                 Worded(

@@ -15,6 +15,7 @@ from rshap_widget.errors import InputError, ModelError, quoted
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
 from rshap_widget.question.credences import Stated
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.question import Question, Setup
 from rshap_widget.review.confirmation import Confirmer
@@ -105,8 +106,17 @@ def data_differences(then: Setup, now: Setup) -> Iterator[str]:
         yield f"it has the new columns {quoted(new)}."
     if changed:
         yield f"it differs in {quoted(changed)}."
+    if len(changed) == len(before) > 1:
+        yield "every column differs, as it would if the rows were only in another order."
     if then.weights != now.weights:
         yield _other_weights(then, now)
+
+
+def goal_differences(then: Meanings, explainer: Explainer) -> Iterator[str]:
+    """Other words are not other results, but another goal is another decision."""
+    now = explainer.engine.dataset.meanings.goal
+    if then.goal is not None and now is not None and then.goal != now:
+        yield f"the explainer's goal is {now}, and was {then.goal}."
 
 
 def _other_weights(then: Setup, now: Setup) -> str:
@@ -281,7 +291,7 @@ def verify_rows(
             return Verification(data, model, (), tuple(lacking.values()))
         fresh = _with_plans(_again(case, explainer, explained, given), case, explainer, explained)
         fresh = _with_groups(fresh, case, explainer)
-        outside = tuple(_cohort_differences(case, dataset))
+        outside = (*_cohort_differences(case, dataset), *goal_differences(case.meanings, explainer))
     except InputError as error:
         return _failed(error, data, model)
 
@@ -320,7 +330,8 @@ def verify_groups(case: GroupCase, explainer: Explainer, rows: Any) -> Verificat
         return _failed(error, data, model)
     if fresh.rows != stored.rows:
         data += ("the rows that were passed are not those that the groups were of.",)
-    return Verification(data, model, tuple(map(str, table_mismatches(stored, fresh, setup))))
+    values = map(str, table_mismatches(stored, fresh, setup))
+    return Verification(data, model, (*values, *goal_differences(case.meanings, explainer)))
 
 
 def of_a_changed_model(explainer: Explainer) -> Verification | None:

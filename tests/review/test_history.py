@@ -99,6 +99,24 @@ def test_a_signature_that_comes_in_late_keeps_its_version(tmp_path):
     assert rs.Review.load(path).history == (theirs,)
 
 
+def test_a_comment_on_a_version_that_was_revised_meanwhile_can_be_merged(tmp_path):
+    path = tmp_path / "a.rshap"
+    signed = rs.Review(ranked(40)).sign("Ada").save(path)
+    revised = signed.revise(ranked(70)).save(path)
+    signed.comment("Late.", "Cy").merge(rs.Review.load(path)).save(path)
+    saved = rs.Review.load(path)
+    assert (saved.digest, saved.comments[0].text) == (revised.digest, "Late.")
+
+
+def test_another_goal_is_noticed_everywhere():
+    easier = rs.Explainer(model, DATA, **MEANINGS | {"goal": prediction >= 40})
+    signed = rs.Review(EXPLAINER(ROW)).sign("Ada")
+    cause = "the explainer's goal is prediction ≥ 40, and was prediction ≥ 50."
+    assert signed.verify(easier).values == (cause,)
+    assert cause in signed.apply(easier, ROW).attrs["differs_from_review"]
+    assert signed.diff(rs.Review(easier(ROW))).effects == ("Outcome: declined ⟶ approved",)
+
+
 def test_another_persons_result_is_no_revision():
     with pytest.raises(rs.InputError, match="Another person's case"):
         rs.Review(ranked()).revise(ranked(rows=DATA.iloc[[2]]))
