@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Ints
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
@@ -22,6 +22,8 @@ from rshap_widget.wording import counted
 _SHARE_OF_THOSE_WHO_PASS = 0.25
 _STEADY_ROWS = 100
 """With fewer, the four main reasons often change with the draw of the rows."""
+_FEWEST_EFFECTIVE_ROWS = 30
+"""Under a survey's weights, a handful of real rows may count as thousands."""
 _ROUNDING = 1e-9
 _NOBODY_PASSES = "No row of the data meets the goal, so nobody just passes to be compared with."
 
@@ -33,13 +35,23 @@ class Comparison(NamedTuple):
     notes: tuple[str, ...]
 
 
-def _last_to_join(dataset: Dataset, in_order: Ints) -> int:
-    """Of the rows that pass, nearest the cut-off first, the one that makes them enough."""
-    shares = weighted.shares(weighted.take(dataset.weights, in_order), len(in_order))
-    is_share_reached = shares.cumsum() >= _SHARE_OF_THOSE_WHO_PASS - _ROUNDING
+def _edge(dataset: Dataset, in_order: Ints) -> float:
+    """Of the rows that pass, nearest the cut-off first, the score that makes them enough."""
+    scores = dataset.auto_predictions[in_order]
+    counts = weighted.counts(dataset.weights, len(dataset.auto_predictions))[in_order]
+    shares = weighted.shares(counts, len(counts))
     effective_sizes = shares.cumsum() ** 2 / np.maximum((shares**2).cumsum(), np.finfo(float).tiny)
-    is_enough = is_share_reached & (effective_sizes >= _STEADY_ROWS - _ROUNDING)
-    return int(in_order[is_enough.argmax() if is_enough.any() else -1])
+    ends_a_tie = np.append(scores[1:] != scores[:-1], True)
+    may_be_last = ends_a_tie & (shares.cumsum() >= _SHARE_OF_THOSE_WHO_PASS - _ROUNDING)
+
+    def last_to_join(sizes: Floats) -> int:
+        is_enough = may_be_last & (sizes >= _STEADY_ROWS - _ROUNDING)
+        return int(is_enough.argmax()) if is_enough.any() else len(scores) - 1
+
+    last = last_to_join(counts.cumsum())
+    if effective_sizes[last] < _FEWEST_EFFECTIVE_ROWS - _ROUNDING:
+        last = max(last, last_to_join(effective_sizes))
+    return float(scores[last])
 
 
 def _just_passing(dataset: Dataset, goal: Condition) -> tuple[Subspace, str]:
@@ -56,7 +68,7 @@ def _just_passing(dataset: Dataset, goal: Condition) -> tuple[Subspace, str]:
     in_order = passing[np.argsort(scores[passing], kind="stable")]
     if not higher_is_better:
         in_order = in_order[::-1]
-    edge = float(scores[_last_to_join(dataset, in_order)])
+    edge = _edge(dataset, in_order)
     if edge == scores[in_order[-1]]:
         return everybody, "those who pass"
     bound = prediction <= edge if higher_is_better else prediction >= edge

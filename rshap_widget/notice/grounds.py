@@ -7,12 +7,12 @@ import numpy as np
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.notice.requirements import Requirement, bounds_by_column, requirement_of
 from rshap_widget.notice.score_reasons import NO_FEATURE, ScoreReasons
-from rshap_widget.notice.values import OwnValues, Value
+from rshap_widget.notice.values import InWords, OwnValues, Value
 from rshap_widget.notice.verdicts import Verdicts
 
 
-@dataclass(slots=True)
-class Reason:
+@dataclass(slots=True, repr=False)
+class Reason(InWords):
     feature: str
     """The column's or the group's own name."""
     label: str
@@ -31,7 +31,7 @@ class Reason:
         return f"{stated} (this {self.rule.demand})"
 
 
-def _is_protected(name: str, dataset: Dataset) -> bool:
+def is_protected(name: str, dataset: Dataset) -> bool:
     if name in dataset.context_names:
         return dataset.meanings.of(name).protected
     return bool(dataset.protected[dataset.model.players.columns([name])].any())
@@ -44,7 +44,7 @@ def _for_a_rule(
     limits = {name: [each.raw for each in of] for name, of in bounds_by_column(rule).items()}
     feature = ", ".join(limits)
     label = ", ".join(map(dataset.meanings.label, limits))
-    protected = any(_is_protected(name, dataset) for name in limits)
+    protected = any(is_protected(name, dataset) for name in limits)
     found = []
     for row in rows:
         parts = tuple(own.of_column(name, row, bounds) for name, bounds in limits.items())
@@ -65,7 +65,7 @@ def reasons_by_row(
             listed[row].append(reason)
     meanings = dataset.meanings
     features = [
-        (name, meanings.label(name), meanings.reason(name), _is_protected(name, dataset))
+        (name, meanings.label(name), meanings.reason(name), is_protected(name, dataset))
         for name in dataset.model.players.names
     ]
     for row, chosen in enumerate(scored.features.tolist()):

@@ -133,8 +133,8 @@ class Notices(PublicNames):
             comparison, in ``reasons_against`` and ``n_reference``, with its ``base_value`` on the
             explained ``scale``; ``reason_1``, ``reason_text_1``, ``own_value_1``, ``value_1``,
             ``stability_1`` and so on to ``k``; ``status``, ``plan``, ``plan_cost`` and
-            ``plan_prediction``; the flags ``protected``, ``hidden`` and ``unseen``, which name
-            features or are blank; and ``notes``.
+            ``plan_prediction``; the flags ``protected``, ``protected_negligible``, ``hidden`` and
+            ``unseen``, which name features or are blank; and ``notes``.
 
         Examples
         --------

@@ -14,7 +14,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.advice_columns import RowNotes
 from rshap_widget.errors import ModelError, Worded
 from rshap_widget.notice.comparison import Comparison
-from rshap_widget.notice.grounds import Reason
+from rshap_widget.notice.grounds import Reason, is_protected
 from rshap_widget.notice.remedies import Remedy
 from rshap_widget.notice.score_reasons import ScoreReasons
 from rshap_widget.notice.verdicts import Verdicts
@@ -26,6 +26,7 @@ from rshap_widget.wording import names_where
 _NO_REASON = "No feature is clearly adverse against this comparison, so the letter names none."
 _CROWDED = "The rules that were broken leave no room in the letter for every reason."
 _NO_ROOM = Worded(f"{_CROWDED} Raise k.", _CROWDED)
+_SLIGHT = "A protected feature counts against the score, but too little to be in the letter."
 _MODEL_CHANGED = "Stability is unknown, since the model has changed since the letters were written."
 
 
@@ -56,14 +57,22 @@ class Record:
     def _unseen(self) -> Mask:
         return _unseen_levels(self.rows)
 
+    @locked_cached_property
+    def _protected_negligible(self) -> Mask:
+        dataset = self.rows.dataset
+        protected = np.array([is_protected(name, dataset) for name in dataset.model.players.names])
+        return np.asarray(self.scored.negligible & protected)
+
     def _protected(self, row: int) -> list[str]:
         return list(dict.fromkeys(each.feature for each in self.reasons[row] if each.protected))
 
     def flagged(self, row: int) -> dict[str, list[str]]:
         """The features that each of one row's flags is about."""
+        features = self.rows.model.players.names
         return {
             "protected": self._protected(row),
-            "hidden": list(compress(self.rows.model.players.names, self.scored.matched[row])),
+            "protected_negligible": list(compress(features, self._protected_negligible[row])),
+            "hidden": list(compress(features, self.scored.matched[row])),
             "unseen": list(compress(self.rows.table.names, self._unseen[row])),
         }
 
@@ -92,6 +101,7 @@ class Record:
         for note in self.comparison.notes:
             remarks.add(note, self.verdicts.score_missed)
         remarks.add(_NO_REASON, self.gives_no_reason)
+        remarks.add(_SLIGHT, np.asarray(self._protected_negligible.any(axis=1)))
         remarks.add(_NO_ROOM, self.scored.places < self.verdicts.score_missed.astype(int))
         remarks.add(notes.budget_ran_out("this row"), ~self.scored.converged)
         return remarks

@@ -8,7 +8,8 @@ import numpy as np
 
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.rows import Rows
-from rshap_widget.notice.values import OwnValues, Value, in_a_sentence
+from rshap_widget.notice.limits import Limit, Limits
+from rshap_widget.notice.values import InWords, OwnValues, Value, in_a_sentence
 from rshap_widget.plan.catalogue import columns_of
 from rshap_widget.plan.lever import Lever
 from rshap_widget.plan.telling import direction_of
@@ -23,8 +24,8 @@ def _instead(before: Value, after: Value) -> str:
     return f"{after.label}: {in_a_sentence(after)} instead of {in_a_sentence(before)}"
 
 
-@dataclass(slots=True)
-class Consequence:
+@dataclass(slots=True, repr=False)
+class Consequence(InWords):
     """A column that a formula works out again."""
 
     feature: str
@@ -36,8 +37,8 @@ class Consequence:
         return _instead(self.before, self.after)
 
 
-@dataclass(slots=True)
-class Step:
+@dataclass(slots=True, repr=False)
+class Step(InWords):
     """One move of a plan. Its region takes far longer than the plan, so it waits to be read."""
 
     feature: str
@@ -67,13 +68,26 @@ class Step:
         return _instead(self.before, self.after)
 
 
-@dataclass(slots=True)
-class Remedy:
+@dataclass(slots=True, repr=False)
+class Remedy(InWords):
     status: str
-    considered: tuple[str, ...]
-    """The labels of all that might have changed."""
+    _limits: tuple[Limits, ...]
+    _row: int
     moves: tuple[Step, ...] = ()
     follows: tuple[Consequence, ...] = ()
+
+    @property
+    def considered(self) -> tuple[Limit, ...]:
+        """All that might have changed, and how far."""
+        return tuple(limits.of(self._row) for limits in self._limits)
+
+    def __str__(self) -> str:
+        if self.moves:
+            return "; ".join(map(str, self.moves))
+        considered = "; ".join(map(str, self.considered))
+        if self.status == "impossible":
+            return f"No change that we considered would have been enough ({considered})"
+        return f"We found no change that was enough, although there may be one ({considered})"
 
 
 def _widened(plans: Plans, row: int, feature: str) -> Move:
@@ -113,8 +127,9 @@ class _Changes:
 def remedies_by_row(
     plans: Plans, levers: tuple[Lever, ...], rows: ExplainedRows, own: OwnValues
 ) -> list[Remedy]:
-    considered = tuple(rows.dataset.meanings.label(lever.axis.name) for lever in levers)
-    remedies = [Remedy(status, considered) for status in plans.status.tolist()]
+    label = rows.dataset.meanings.label
+    limits = tuple(Limits(lever, rows.table, own, label(lever.axis.name)) for lever in levers)
+    remedies = [Remedy(status, limits, row) for row, status in enumerate(plans.status.tolist())]
     changes = _Changes(plans, rows, own)
     for lever in levers:
         for row, step in changes.steps(lever):

@@ -8,7 +8,7 @@ import numpy as np
 
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.selection import Selector
-from rshap_widget.notice.values import OwnValues, Value, in_a_sentence
+from rshap_widget.notice.values import InWords, OwnValues, Value, in_a_sentence
 from rshap_widget.question import conditions as c
 from rshap_widget.wording import joined
 
@@ -42,8 +42,8 @@ _PHRASES_FOR_DATES = _PHRASES | {
 }
 
 
-@dataclass(frozen=True)
-class Requirement:
+@dataclass(frozen=True, repr=False)
+class Requirement(InWords):
     """A test of one column, or else ``"all"`` or ``"any"`` of its parts."""
 
     relation: str

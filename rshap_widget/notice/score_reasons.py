@@ -8,6 +8,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
+from rshap_widget.notice.principal import matters
 from rshap_widget.notice.verdicts import Verdicts
 from rshap_widget.question.question import Settings
 from rshap_widget.results import leaders, reasons
@@ -18,16 +19,21 @@ from rshap_widget.work import batches
 NO_FEATURE = -1
 _TIED_TO_DECIMALS = 9
 _CELLS_RESAMPLED_AT_ONCE = 1 << 17
+_CELLS_REPLICATED_AT_ONCE = 1 << 12
 
 
-def _leading(explanation: Explanation, signs: Floats, k: int) -> Ints:
+def _adverse_shares(explanation: Explanation, signs: Floats) -> Floats:
     """Rounding depends on the route, and so on the size of a batch. It must not break a tie."""
     values = explanation.values
     noise = leaders.noise(explanation.predictions, values, explanation.standard_errors)
     adverse = signs * values
     largest = np.abs(values).max(axis=1, keepdims=True)
     shares = np.divide(adverse, largest, out=np.zeros_like(values), where=adverse > noise)
-    return reasons.leading(shares.round(_TIED_TO_DECIMALS), k, negligible=np.zeros(1))
+    return np.asarray(shares.round(_TIED_TO_DECIMALS))
+
+
+def _leading(adverse: Floats, k: int) -> Ints:
+    return reasons.leading(np.where(matters(adverse), adverse, 0.0), k, negligible=np.zeros(1))
 
 
 def _signs(rows: ExplainedRows, verdicts: Verdicts) -> Floats:
@@ -60,6 +66,8 @@ class ScoreReasons:
     features: Ints
     values: Floats
     """Of those features."""
+    negligible: Mask
+    """Rows by features: adverse, but too slightly to be a reason."""
     base_values: Floats
     matched: Mask
     converged: Mask
@@ -77,6 +85,7 @@ class ScoreReasons:
             places=k - verdicts.rules_broken.sum(axis=1),
             features=np.full((count, min(k, width)), NO_FEATURE),
             values=np.full((count, min(k, width)), np.nan),
+            negligible=np.zeros((count, width), dtype=bool),
             base_values=np.full(count, np.nan),
             matched=np.zeros((count, width), dtype=bool),
             converged=np.ones(count, dtype=bool),
@@ -87,7 +96,9 @@ class ScoreReasons:
 
     def _fill(self, blamed: Ints, k: int) -> None:
         explanation = self.engine.explain(_some_of(self.rows, blamed), self.bound, Settings())
-        chosen = _leading(explanation, self.signs[blamed], k)
+        adverse = _adverse_shares(explanation, self.signs[blamed])
+        self.negligible[blamed] = (adverse > 0) & ~matters(adverse)
+        chosen = _leading(adverse, k)
         chosen[np.arange(chosen.shape[1]) >= self.places[blamed, None]] = NO_FEATURE
         self.features[blamed] = chosen
         self.values[blamed] = np.take_along_axis(explanation.values, chosen, axis=1)
@@ -118,4 +129,10 @@ class ScoreReasons:
         signs = self.signs[positions]
         adverse = signs * resampled.values
         deviations = signs[:, None] * resampled.deviations
-        return reasons.stability(adverse, deviations, 1.0, self.features[positions, :places])
+        chosen = self.features[positions, :places]
+        shares = np.empty(chosen.shape)
+        for part in batches(len(adverse), _CELLS_REPLICATED_AT_ONCE // adverse.shape[1]):
+            listed = _leading(reasons.replicates(adverse[part], deviations[part]), places)
+            is_listed_too = (listed[..., None] == chosen[part, None, None]).any(axis=2)
+            shares[part] = is_listed_too.mean(axis=1)
+        return shares

@@ -6,7 +6,7 @@ import numpy as np
 
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import cut_offs_of
-from rshap_widget.notice.values import Value
+from rshap_widget.notice.values import InWords, Value
 from rshap_widget.notice.verdicts import Verdicts
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
@@ -16,13 +16,16 @@ from rshap_widget.wording import digits_of_points, rounded
 _POINTS = "points"
 
 
-@dataclass(slots=True)
-class Score:
+@dataclass(slots=True, repr=False)
+class Score(InWords):
     """Only in points, which lenders disclose. A band has no one score that was needed."""
 
     value: Value
     needed: Value | None = None
     relation: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.value)
 
 
 def _score(own: float, needed: float, cut_offs: tuple[float, ...], *, is_one_sided: bool) -> Score:

@@ -15,6 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from rshap_widget.errors import InputError, unknown
 from rshap_widget.notice.grounds import Reason
+from rshap_widget.notice.limits import Limit
 from rshap_widget.notice.remedies import Consequence, Remedy, Step
 from rshap_widget.notice.scores import Score
 from rshap_widget.notice.values import Value, written
@@ -23,7 +24,7 @@ OURS = "letter"
 """The name by which a template extends the built-in one."""
 _THEIRS = "<template>"
 """What Jinja calls a template that is given as text, in a traceback."""
-_RECORDS = frozenset({Consequence, Reason, Remedy, Score, Step, Value})
+_RECORDS = frozenset({Consequence, Limit, Reason, Remedy, Score, Step, Value})
 _FILE_NAME = re.compile(r"[^\n{]*\.[A-Za-z]\w{0,6}")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -35,10 +36,14 @@ class Letter(NamedTuple):
 
 def _printable(value: object) -> object:
     """Otherwise a letter would open with "Dear None"."""
+    if type(value) in _RECORDS or isinstance(value, str):
+        return value
     if value is None:
         raise InputError("It writes a missing value. Test for that with 'if', or use 'written'.")
     if callable(value) and not isinstance(value, jinja2.Undefined):
         raise InputError("It writes a function, and not the result of calling it.")
+    if isinstance(value, tuple | list | Iterator):
+        return "; ".join(str(_printable(each)) for each in value)
     return value
 
 

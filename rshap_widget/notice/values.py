@@ -12,7 +12,7 @@ import pandas as pd
 from rshap_widget.arrays import Floats
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.plan.axes import Flags, written_cell
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
@@ -25,8 +25,17 @@ from rshap_widget.wording import CALENDAR_YEAR
 _LONGEST_EXACT = 2**53
 
 
-@dataclass(slots=True)
-class Value:
+class InWords:
+    """What a template gets reads as words even inside a list, which prints its items' reprs."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(slots=True, repr=False)
+class Value(InWords):
     """One value, with all that it takes to write it in any language."""
 
     raw: Scalar | None
@@ -159,6 +168,10 @@ class OwnValues:
             self._columns[name] = self._rows[name]
         return self._columns[name]
 
+    def kind_of(self, name: str) -> Kind:
+        column, _ = self._column(name)
+        return column.kind
+
     def of_column(self, name: str, row: int, apart_from: Sequence[Any] | None = ()) -> Value:
         column, codes = self._column(name)
         return self.worded(column.name, _plain_cell(column, codes[row]), column.kind, apart_from)
@@ -201,6 +214,11 @@ class Cells:
         self._names = names
         self._row = row
         self._in_words = in_words
+
+    def __str__(self) -> str:
+        if not self._names:
+            raise InputError("It writes the context, and the explainer was given none.")
+        raise InputError(f"It writes a whole row. Name one of its values: {quoted(self._names)}.")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

@@ -81,7 +81,7 @@ def test_reasons_are_the_adverse_terms_against_the_nearest_quarter(sign):
     assert set(record["n_reference"]) == {len(near)}
     for label, row in rows.iterrows():
         terms = ((row - near.mean()) * SLOPES).sort_values()
-        adverse = terms[terms < 0][:3]
+        adverse = terms[terms <= terms.min() / 20][:3]
         assert codes(record.loc[label]) == list(adverse.index)
         assert record.loc[label, "value_1"] == pytest.approx(sign * adverse.iloc[0])
         assert record.loc[label, "own_value_1"] == row[adverse.index[0]]
@@ -93,7 +93,7 @@ def test_a_band_blames_opposite_things_on_its_two_sides():
     assert notices.comparison.startswith("those who pass")
     for row, sign in ((0, -1), (1, 1)):
         terms = sign * (rows.loc[row] - DATA[score(DATA).between(15, 25)].mean()) * SLOPES
-        expected = terms[terms > 0].sort_values(ascending=False)
+        expected = terms[terms >= terms.max() / 20].sort_values(ascending=False)
         assert codes(notices.to_frame().loc[row]) == list(expected.index)
 
 
@@ -204,7 +204,9 @@ def test_missing_values_flags_dates_and_groups_in_plain_words():
 
     def model(x):
         recent = x["since"].dt.year > 2022
-        return -50 * x["years"].isna() + 40 * x["home_own"] - 20 * x["late"] - 9 * recent + x["b"]
+        return (
+            -50 * x["years"].isna() + 40 * x["home_own"] - 20 * x["late"] - 9 * recent + 4 * x["b"]
+        )
 
     groups = {"home": ["home_own", "home_rent"], "pair": ["a", "b"]}
     features = {"home": "Home", "home_own": "owned", "years": rs.Feature("In work", unit="years")}
@@ -291,6 +293,73 @@ def test_whole_weights_equal_repeated_rows():
     pd.testing.assert_series_equal(weighted.to_frame()["value_1"], repeated.to_frame()["value_1"])
 
 
+def test_the_floor_of_the_comparison_counts_repeats_unless_few_real_rows_are_left():
+    data = pd.DataFrame({"x": np.arange(200.0)})
+
+    def size(data, **options):
+        explainer = rs.Explainer(lambda x: x["x"], data, goal=prediction >= 60, **options)
+        return explainer.notices(data[:1]).to_frame()["n_reference"].iloc[0]
+
+    assert size(data.loc[data.index.repeat(2)]) == 100
+    assert size(data, weights=np.full(200, 2)) == 50
+    assert size(data[:170], weights=np.full(170, 2000)) == 100
+
+
+@pytest.mark.parametrize(("income", "left_out"), [(10, ""), (9, "sex")])
+def test_a_negligible_reason_is_left_out_and_on_record_if_protected(income, left_out):
+    """Sex costs 3, and income 59.5 or 60.5."""
+    other = pd.DataFrame([POOR | {"income": 69.5, "sex": 1}])
+    notices = lender(data=DATA.astype({"income": float})).notices(
+        POOR | {"income": income}, against=other
+    )
+    line = notices.to_frame().iloc[0]
+    assert line["protected_negligible"] == left_out
+    assert ("too little" in line["notes"]) == bool(left_out)
+    assert ("Sex: female" in items(notices[0])) == (line["protected"] == "sex") == (not left_out)
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        (rs.Change("income", "up", at_most=7), "Income: an increase, as far as €17"),
+        (rs.Change("amount", "down", at_most="20%"), "Loan amount: a decrease, as far as 2,000 DM"),
+        (rs.Change("debt", "down"), "Debts: a decrease, as far as 0"),
+        (rs.Change("debt", "up"), "Debts: our limits left no room for an increase"),
+        (rs.Change("debt", between=(3, 6)), "Debts: a change to between 3 and 6"),
+        (rs.Change("debt", among=[2, 5, 9]), "Debts: a change to 2 or 5"),
+        (rs.Change("income", to=15), "Income: a change to €15"),
+    ],
+)
+def test_a_letter_with_no_plan_states_the_limits(change, told):
+    assert moves(lender().notices(POOR, change)[0]) == [told]
+
+
+def test_all_that_a_template_gets_prints_as_words_or_names_its_parts():
+    data = DATA.assign(ratio=(DATA["debt"] / DATA["income"]).round(2))
+    model = GradientBoostingClassifier(n_estimators=9, random_state=0).fit(data, score(DATA) > 20)
+    features = FEATURES | {"ratio": rs.Feature(formula="debt / income")}
+    goal = (prediction >= 600) & (col("debt") < 8)
+    explainer = lender(goal, model, data, scale=rs.Points(600, 1, 20), features=features)
+    row = POOR | {"ratio": 0.9}
+
+    def printed(name, changes=("income", "debt")):
+        return explainer.notices(row, changes, template=f"> {{{{ {name} }}}}")[0].text
+
+    names = (
+        "label outcome hoped_for prediction score score.value score.needed reasons reasons[0] "
+        "reasons[0].rule reasons[0].rule.bounds reasons[0].value plan plan.moves plan.moves[0] "
+        "plan.moves[0].others plan.follows plan.considered plan.considered[0].highest "
+        "worded.debt reasons|map(attribute='value') reasons|string plan.moves~score"
+    )
+    for name in names.split():
+        assert not re.search(r"\w\(|=|<|object", printed(name)), name
+    assert re.fullmatch(r"> [\d.]+ points\n", printed("score"))
+    assert "Loan amount: a change to between" in printed("plan", "amount")
+    for name, advice in {"values": "'income'", "worded": "'debt'", "context": "given none"}.items():
+        with pytest.raises(rs.InputError, match=advice):
+            printed(name)
+
+
 def test_a_row_on_a_strict_cut_off_does_not_pass():
     explainer = lender(prediction > 20)
     compared = score(explainer.select(explainer.notices(POOR).reference))
@@ -308,7 +377,7 @@ def test_few_or_none_pass():
 
 
 def test_a_protected_reason_stays_and_is_counted():
-    rows = pd.DataFrame([POOR, POOR | {"sex": 1}, RICH | {"sex": 7}])
+    rows = pd.DataFrame([POOR | {"income": 50}, POOR | {"sex": 1}, RICH | {"sex": 7}])
     notices = lender().notices(rows)
     assert "Sex: female" in items(notices[0])
     record = notices.to_frame()
@@ -324,9 +393,14 @@ def test_stability_is_that_of_reasons_and_waits_for_the_same_model():
     rows = DATA[score(DATA) < 20][::40]
     asked, unasked = explainer.notices(rows, k=2), explainer.notices(rows, k=2)
     expected = explainer(rows, asked.reference).reasons(2).query("rank == 2")["stability"]
-    assert expected.min() < 0.9
-    assert asked.to_frame()["stability_2"].dropna().equals(expected)
     before = asked.to_frame()
+    shares = before["value_2"] / before["value_1"]
+    is_large = shares > 0.1
+    assert expected[is_large].min() < 0.9
+    assert before["stability_2"][is_large].equals(expected[is_large])
+    # A resample in which a reason is negligible does not list it.
+    borderline = shares.idxmin()
+    assert before["stability_2"][borderline] < expected[borderline]
 
     model.fit(DATA, -score(DATA))
     assert asked.to_frame().equals(before)

@@ -17,7 +17,7 @@ CONTEXT = {"name": ["Ruth <b>", None, "C", "D"], "zip": [10115.0, None, 1, 2]}
 
 
 def explainer(data=DATA, **options):
-    model = lambda x: x["income"] + 100 * (x["job"] == "b")
+    model = lambda x: x["income"] + 200 * (x["job"] == "b")
     features = {"income": rs.Feature("Income", unit="EUR"), "job": rs.Feature(reason="=1+1")}
     return rs.Explainer(model, data, goal=prediction >= 3000, features=features, **options)
 
@@ -152,7 +152,7 @@ def test_no_text_in_the_record_is_a_formula_and_numbers_stay_numbers(tmp_path):
     header, *lines = read_record(tmp_path)
     assert [lines[0][0], lines[-1][0]] == ["'=1+1", "é"]
     assert lines[0][header.index("reason_text_2")] == f"'=1+1: {MARKUP}"
-    assert float(lines[0][header.index("value_2")]) == pytest.approx(-100)
+    assert float(lines[0][header.index("value_2")]) == pytest.approx(-200)
     for delimiter in ",;":
         cells = [cell.strip() for line in read_record(tmp_path, delimiter) for cell in line]
         risky = [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]

@@ -68,7 +68,11 @@ def test_page_one_has_every_part_and_none_of_our_words(name):
         ("function", "supplied through a program", "against|decided"),
         ("decision's goal", "Case 0 misses the goal", "declined|approved"),
         ("two goals", "30.5, which meets that goal", "so the outcome"),
-        ("met", "counts most in favour of this case is Income (€75) and Debt (€2)", "against"),
+        (
+            "met",
+            "counts most in favour of this case is Income (€75), Debt (€2) and Sex (male)",
+            "against",
+        ),
         ("lower is better", "against this case is Time in job (9 years).", "Income"),
         ("band", "if the score is from 30 to 50", "against|favour"),
         ("quantile", f"at least {SCORES.median()}", "level"),
@@ -120,13 +124,32 @@ def test_the_decision_the_reasons_and_the_plan_are_the_models():
         {
             "Income (€40)": expected["income"],
             "Debt (€15)": expected["debt"],
-            "All other details together": expected["years"] + expected["sex"],
+            "Sex (female)": expected["sex"],
+            "All other details together": expected["years"],
         },
         rel=0.05,
     )
     rise = int(np.ceil(CUT_OFF - SCORES[0]))
     assert f"from €40 to €{40 + rise}. Then the score becomes {SCORES[0] + rise}," in text
     assert f"clears the cut-off by {SCORES[0] + rise - CUT_OFF}" in text
+
+
+def test_page_one_states_the_limits_of_a_proof():
+    assert "allowed only this: raise Income by at most €10" in page_one("cohort")
+
+
+def test_a_protected_main_reason_is_flagged():
+    men = told()(DECLINED, col("sex") == 1)
+    assert "include a protected detail: Sex." in page_one(rs.Review(men))
+    assert "protected" not in page_one("lower is better")
+
+
+def test_points_name_no_label_where_the_outcomes_have_names():
+    points = {"scale": rs.Points(600, 1, 20), "goal": prediction >= 600}
+    for outcomes in (None, ("approved", "declined")):
+        explainer = told(kinds.CLASSIFIER, outcomes=outcomes, **points)
+        text = page_one(rs.Review(explainer(DECLINED)))
+        assert ("labelled" in text) == (outcomes is None)
 
 
 def test_a_cohorts_reasons_are_those_of_the_rows_that_miss_the_goal():

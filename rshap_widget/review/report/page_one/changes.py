@@ -53,10 +53,14 @@ def _plan(plan: Plan, goal: Condition | None, facts: Facts) -> str:
 
 
 def _allowed(changes: Iterable[Change], facts: Facts) -> str:
-    labels = list(dict.fromkeys(facts.case.meanings.label(each.feature) for each in changes))
-    if not labels:
+    meanings = facts.case.meanings
+    allowed = dict.fromkeys(each.replace(cost=None).written(meanings) for each in changes)
+    if not allowed:
         return "The review allowed nothing to change."
-    return f"The review let only {words.listed(labels)} change, within limits."
+    return (
+        f"The review allowed only this: {'; '.join(allowed)}. "
+        "Unless set outright, values stay within the range of the data."
+    )
 
 
 def _nothing_needed(goal: Condition | None, facts: Facts) -> Passage:

@@ -99,7 +99,8 @@ def _scale(facts: Facts) -> str:
             text += f" On that scale, the rule turns at {joined(cut_offs)}."
         return text
     if isinstance(setup.scale, Points):
-        result = "" if setup.target is None else f" of the result labelled “{setup.target}”"
+        needs_label = setup.target is not None and facts.outcomes is None
+        result = f" of the result labelled “{setup.target}”" if needs_label else ""
         return f"The score counts the odds{result}: {setup.scale.in_words()}."
     if setup.scale == "raw" or setup.target is None or facts.outcomes is not None:
         return ""

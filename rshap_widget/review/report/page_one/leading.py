@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.notice.principal import matters
 from rshap_widget.plots import effects
 from rshap_widget.results import leaders
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.report.facts import Facts
 
 MOST_REASONS = 4
-_LEAST_SHARE_OF_THE_FIRST = 0.1
 _CLEAR_OF_NOISE = 2  # In standard errors.
 
 
@@ -48,7 +48,7 @@ def leading(explanation: Explanation, facts: Facts) -> Leading:
     sizes = sign * values if sign else np.abs(values)
     rounding = leaders.rounding(explanation.predictions[rows], explanation.values[rows])
     noise = _CLEAR_OF_NOISE * explanation.mean_over(rows, explanation.standard_errors)
-    counts = (sizes > rounding + noise) & (sizes >= _LEAST_SHARE_OF_THE_FIRST * sizes.max())
+    counts = (sizes > rounding + noise) & matters(sizes)
     order = [each for each in np.argsort(-sizes, kind="stable").tolist() if counts[each]]
     named, rest = order[:MOST_REASONS], order[MOST_REASONS:]
     is_tied = bool(rest) and bool(sizes[named[-1]] - sizes[rest[0]] <= rounding)

@@ -150,11 +150,31 @@ def _unseen(facts: Facts) -> list[Passage]:
     return passages
 
 
+def _protected(facts: Facts, found: Leading) -> list[Passage]:
+    explanation = facts.explanation
+    labels = []
+    for feature in found.features:
+        name = explanation.players.names[feature]
+        names = [name, *explanation.players.groups.get(name, ())]
+        if any(explanation.meanings.of(each).protected for each in names):
+            labels.append(explanation.label(feature))
+    if not labels:
+        return []
+    which = words.agreeing(len(labels), "a protected detail", "protected details")
+    return [
+        Passage(f"The main reasons include {which}: {joined(labels)}.", Need.FOREMOST, "warning")
+    ]
+
+
 def main_reasons(facts: Facts) -> Section:
     found = leading(facts.explanation, facts)
     return Section(
         "The main reasons",
-        [Passage(_comparison(facts, found)), Passage(_finding(facts, found), Need.FOREMOST)],
+        [
+            Passage(_comparison(facts, found)),
+            Passage(_finding(facts, found), Need.FOREMOST),
+            *_protected(facts, found),
+        ],
         _chart(facts, found),
         [*kind_of_credit(facts.explanation), *_unseen(facts)],
     )
