@@ -89,7 +89,10 @@ function Choices({ view, send }: Props): JSX.Element {
               choose={(versus) => set({ versus })}
             />
           </div>
-          <Check checked={view.with_changes} change={(on) => set({ with_changes: on })}>
+          <Check
+            checked={view.with_changes}
+            change={(on) => send({ do: "set_groups", with_changes: on })}
+          >
             Find each group's ways to the goal
           </Check>
           {view.with_changes && !view.may_change && (

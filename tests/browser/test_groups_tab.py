@@ -50,6 +50,7 @@ def test_from_a_column_to_the_feature_that_carries_its_gap(server):
     expect(panel).to_contain_text("better off than “female, north”")
 
     field(panel, "Comparison group").select_option("")
+    expect(panel).to_contain_text("worse off than “male")
     panel.get_by_label("Find each group's ways to the goal").check()
     expect(panel).to_contain_text("Tick features in the Plan tab")
     button(bench, "Plan").click()
