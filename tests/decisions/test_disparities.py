@@ -327,3 +327,25 @@ def test_text_stays_text_and_a_pickle_holds_no_rows():
     copy = pickle.loads(pickle.dumps(found))
     assert copy.given_rows is None
     assert repr(copy) == repr(found)
+
+
+def test_a_sampled_split_adds_up_and_is_within_its_stated_error():
+    rng = np.random.default_rng(0)
+    group = np.repeat(["a", "b", "c"], [2500, 440, 60])
+    data = pd.DataFrame(rng.normal(size=(3000, 8)) + (group == "a")[:, None]).add_prefix("x")
+    explainer = rs.Explainer(
+        lambda X: X["x0"] * X["x1"] + X.iloc[:, 2:].sum(axis=1),
+        data,
+        context={"g": group},
+        goal=prediction > 1,
+    )
+    found = explainer.disparities("g", versus="b")
+    # The two factors of a product share it equally, apart from what each adds on its own.
+    product = data["x0"] * data["x1"]
+    lead = data["x0"] * data["x1"].mean() - data["x1"] * data["x0"].mean()
+    values = data.assign(x0=(product + lead) / 2, x1=(product - lead) / 2).groupby(group).mean()
+    errors = np.array([line.split_errors for line in found.table.lines])
+    assert errors.any()
+    assert (np.abs(found.split - (values - values.loc["b"])) <= 4 * errors + 1e-9).all(axis=None)
+    np.testing.assert_allclose(found.split.sum(axis=1), found.to_frame()["gap"], atol=1e-9)
+    assert any("standard errors up to" in note for note in found.notes())
