@@ -201,6 +201,7 @@ class AuditSentences:
         result, whole = self.result, self.whole
         if not whole.has_clear_sign:
             return ""
+        way = way_of(whole.gap)
         sign = 1 if whole.gap > 0 else -1
         parts = {name: sign * part for name, part in result.split.items()}
         least = _LEAST_SHARE * max(parts.values())
@@ -210,7 +211,7 @@ class AuditSentences:
             if parts[name] > max(least, 2 * result.split_errors.get(name, 0))
         ]
         listed = [
-            f"{self._part_name(name)} ({self._with_unit(number(parts[name], 2))})"
+            f"{self._part_name(name)} ({self._with_unit(number(parts[name], 2))} {way})"
             for name in named[:_MOST_CARRIERS]
         ]
         return f"The gap comes most through {joined(listed)}." if listed else ""

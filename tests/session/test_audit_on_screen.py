@@ -49,6 +49,7 @@ def test_one_click_audits_all_of_the_data_and_one_undo_takes_it_back(auditing):
     assert dict(chart["tabs"])[chart["tab"]] == "Gap"
     assert chart["of_features"]
     assert {row["key"] for row in chart["rows"]} == {None, "sex", "hours", "age"}
+    assert shown(bench).status["sentences"] == [bench.ranking.summary()]
     bench.undo()
     assert len(bench.explanation) == 1
 

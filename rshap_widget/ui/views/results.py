@@ -146,6 +146,20 @@ def _what_to_do(seen: Seen, ranking: Ranking | None, *, tabs_differ: bool) -> li
     return [f"Decision tab: {advice}", *(f"Plan tab: {sentence}" for sentence in planned)]
 
 
+def _sentences(seen: Seen, ranking: Ranking | None, *, tabs_differ: bool) -> list[str]:
+    sentences = []
+    if isinstance(seen.explanation, Exception):
+        sentences.append(f"There is no answer for {seen.selected!r} as it stands.")
+    if ranking is not None and ranking.audit_sentences(ranking.best):
+        # An audit's finding is long, and is not to be lost among other sentences.
+        has_plans = seen.plans.state is seen.asked and bool(seen.asked.planning.changes)
+        planned = plan_sentences(seen.plans) if has_plans else []
+        return [*sentences, ranking.summary(), *planned]
+    if isinstance(seen.explanation, Explanation):
+        sentences.append(seen.explanation.summary(repr(seen.selected)))
+    return [*sentences, *_what_to_do(seen, ranking, tabs_differ=tabs_differ)]
+
+
 def status_view(seen: Seen, trouble: str) -> StatusView:
     ranking = None
     mismatch = None
@@ -153,15 +167,10 @@ def status_view(seen: Seen, trouble: str) -> StatusView:
         ranking = _as_shown(seen.ranking, seen.selected)
         explanation = ranking.best.explanation
         mismatch = Mismatch.of(seen.asked, explanation.meanings, explanation.players)
-    sentences = []
-    if isinstance(seen.explanation, Explanation):
-        sentences.append(seen.explanation.summary(repr(seen.selected)))
-    elif isinstance(seen.explanation, Exception):
-        sentences.append(f"There is no answer for {seen.selected!r} as it stands.")
     return StatusView(
         busy=seen.busy,
         waiting=waiting_in_words(seen) if seen.busy else "",
-        sentences=[*sentences, *_what_to_do(seen, ranking, tabs_differ=mismatch is not None)],
+        sentences=_sentences(seen, ranking, tabs_differ=mismatch is not None),
         difference="" if mismatch is None else difference_in_words(mismatch),
         update="" if mismatch is None else update_in_words(mismatch, seen.asked.question.actions),
         notes=_notes(seen, ranking),
