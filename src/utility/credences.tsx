@@ -55,8 +55,8 @@ export function AuditForm({ audit, edit }: { audit: AuditView; edit: Edit }): JS
         />
       </div>
       <p class="rs-hint">
-        A group is a value, several with semicolons between them, or a condition such as age &gt;=
-        62.
+        A group is a value, several with semicolons between them, or a condition such as
+        age&nbsp;&gt;=&nbsp;62.
       </p>
       <datalist id={list}>
         {audit.levels.map((level) => (
