@@ -25,7 +25,7 @@ _OPEN = "wb = rs.Workbench(rs.Explainer(model, data), decision=decisions.lowerin
 # From a key press to the frame after every watched element has changed.
 _EDIT = """async ([field, text, watched]) => {
     const input = document.querySelector(field);
-    const read = () => watched.map((selector) => document.querySelector(selector).innerHTML);
+    const read = () => watched.map((selector) => document.querySelector(selector)?.innerHTML);
     const frame = () => new Promise(requestAnimationFrame);
     input.value = text;
     input.dispatchEvent(new Event("input", { bubbles: true }));
@@ -33,7 +33,7 @@ _EDIT = """async ([field, text, watched]) => {
     const [before, start] = [read(), performance.now()];
     input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
     input.dispatchEvent(new Event("change", { bubbles: true }));
-    const waiting = () => read().some((now, i) => now === before[i]);
+    const waiting = () => read().some((now, i) => now === undefined || now === before[i]);
     do await frame(); while (waiting() && performance.now() - start < 20000);
     await new Promise((done) => setTimeout(done));
     return (performance.now() - start) / 1000;
@@ -41,10 +41,11 @@ _EDIT = """async ([field, text, watched]) => {
 _BARS = ".rs-chart .svg-figure > g > g > :nth-child(2)"
 
 
-def _edits(page: Any, field: str, watched: list[str], pause: int = 400) -> float:
+def _edits(page: Any, field: str, watched: list[str], pause: int = 400, text: str = "{}") -> float:
     times = []
     for step in range(15):
-        times.append(page.evaluate(_EDIT, [field, f"{0.01 + 0.05 * step:.2f}", watched]))
+        typed = text.format(f"{0.01 + 0.05 * step:.2f}")
+        times.append(page.evaluate(_EDIT, [field, typed, watched]))
         page.wait_for_timeout(pause)
     return float(np.median(times))
 
@@ -78,6 +79,14 @@ def edits() -> None:
         )
         say("edit to count, waterfall and reward", whole)
         verdict("round trips", whole / empty, 3, at_most=True)
+        lab.button(bench, "Plan").click()
+        lab.button(bench, "Plans").click()
+        goal, plans = "[aria-label='Goal of the plans']", "ol.rs-plan-lines"
+        planned = _edits(page, goal, [plans], text="prediction <= {}")
+        say("edit of the goal to the plans", planned)
+        verdict("round trips", planned / empty, 3, at_most=True)
+        for tab in ("Compare with", "Rewards"):
+            lab.button(bench, tab).click()
         notebook.python("wb.perform({'do': 'set_settings', 'tolerance': '0.0001'})")
         for names in (["x0", "x1"], ["x2", "x3", "x4"]):
             edit = {"do": "place_features", "features": names, "where": "last"}
