@@ -40,7 +40,7 @@ def looks_chosen_by_prediction(explained: ExplainedRows) -> bool:
 
 
 def _in_band(own: Floats, data: Floats, slack: float) -> Floats:
-    return data[(data >= own[0] - slack) & (data <= own[-1] + slack)]
+    return np.asarray(data[(data >= own[0] - slack) & (data <= own[-1] + slack)])
 
 
 def _fills_a_band(own: Floats, data: Floats, slack: float) -> bool:
