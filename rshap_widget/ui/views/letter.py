@@ -23,6 +23,7 @@ from rshap_widget.wording import counted, joined
 
 _FLAGS_IN_WORDS = {
     "protected": "Protected, and given as a reason",
+    "protected_negligible": "Protected, and counts against them too little to be a reason",
     "hidden": "The same throughout the comparison, and so never given as a reason",
     "unseen": "Has a level that the data lacks",
 }
