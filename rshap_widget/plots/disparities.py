@@ -62,7 +62,7 @@ def ratios(table: DisparityTable, options: Options) -> Chart:
     ]
     versus = fitted(table.comparison.name, names, 28)
     chart = Chart(
-        Axis(f"rate, as a multiple of that in “{versus}”"),
+        Axis(f"rate, as a multiple of that in “{versus}” (dotted: four fifths)"),
         Lanes(lanes, spacing=1.4),
         x_rules=[1],
         thresholds=[FOUR_FIFTHS],
@@ -79,8 +79,10 @@ def ratios(table: DisparityTable, options: Options) -> Chart:
 
 
 def proxies(table: DisparityTable, line: GroupLine, options: Options) -> Chart:
+    names = [each.name for each in table.lines]
+    group, versus = (fitted(each.name, names, 24) for each in (line, table.comparison))
     chart = Chart(
-        Axis(f"part of the gap in the {table.output_name}"),
+        Axis(f"{table.output_name}: “{group}” less “{versus}”"),
         Lanes([]),
         x_rules=[0],
         caption=f"They add up to the gap from “{table.comparison.name}”.",

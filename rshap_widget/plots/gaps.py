@@ -122,4 +122,9 @@ def audit_gap(sentences: AuditSentences, options: Options) -> Chart:
     divide = len(_lanes(chart)) - 0.5
     proxy_bars(chart, sentences.result.split, explanation.meanings, options)
     chart.segments.append(Segment(chart.x_range(), (divide, divide)))
+    if sentences.result.chosen_by_prediction:
+        # Only the screen shows a caption, and a saved picture must not reassure either.
+        warning = "rows chosen by their prediction can hide a gap"
+        chart.texts.append(Text(chart.x_range()[0], len(_lanes(chart)), warning))
+        _lanes(chart).append(Lane("Caution"))
     return chart

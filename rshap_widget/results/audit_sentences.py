@@ -164,7 +164,12 @@ class AuditSentences:
     @property
     def output(self) -> str:
         name = self.prediction or self.explanation.output_name
+        is_raw_score = (
+            self.explanation.scale == "raw"
+            and self.explanation.origin.source.setup.target is not None
+        )
         names = {
+            "prediction": "raw score" if is_raw_score else "prediction",
             "probability": "predicted probability",
             "points": "score",
             "log-odds": "prediction in log-odds",

@@ -175,8 +175,15 @@ def through_what(table: DisparityTable, line: GroupLine) -> str:
         table.output_name, f" (in {table.output_name})"
     )
     text = f"On average, the model scores {_named(line)} {number(abs(line.gap), 2)}{unit} {side}"
-    parts = [f"{label} ({number(abs(part), 2)})" for label, part in carriers(table, line)]
-    return f"{text}, above all through {joined(parts)}." if parts else f"{text}."
+    carried = carriers(table, line)
+    if not carried:
+        return f"{text}."
+    parts = [f"{label} ({number(abs(part), 2)})" for label, part in carried]
+    is_offset = sum(abs(part) for _, part in carried) > (1 + _LEAST_PART_OF_A_GAP / 2) * abs(
+        line.gap
+    )
+    offset = ", which other features partly offset" if is_offset else ""
+    return f"{text}, above all through {joined(parts)}{offset}."
 
 
 def way_out(table: DisparityTable, line: GroupLine) -> str:

@@ -65,7 +65,7 @@ def test_a_workbench_keeps_the_settings_that_it_was_built_under():
         return {}
 
     with sklearn.config_context(transform_output="pandas"):
-        worker, panel = LatestOnlyWorker(note), Panel("status", note)
+        worker, panel = LatestOnlyWorker(note), Panel("workbench", note)
     worker.request()
     for command in ("undo", "suggest"):
         panel._received(None, {"id": "1", "command": {"do": command}}, [])

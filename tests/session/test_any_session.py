@@ -81,6 +81,14 @@ def check_file(workbench, other_seed, path):
     reopened.close()
 
 
+def keep_the_cohort_small(person):
+    """An audit of every row under a fitted sampler would take minutes."""
+    session = person.workbench._parts.session
+    if len(session.rows.explained_or_first(session.state)) > 10:
+        edit = {"do": "write_condition", "text": "when < '2020-01-11'"}
+        person.do("edit_subspace", target="cohort", edit=edit)
+
+
 def run_session(session, folder, done):
     """Adds to ``done`` the verbs that took effect, and the samplers that were checked."""
     rng = random.Random(session)
@@ -101,6 +109,7 @@ def run_session(session, folder, done):
             pass
         else:
             done |= verbs_of(command)
+        keep_the_cohort_small(person)
         if step % 10:
             continue
         person.do("look")
@@ -113,7 +122,7 @@ def run_session(session, folder, done):
         check_script(workbench, explainer)
         check_file(workbench, explainer_for(session, seed=99), folder / f"{step}.rshap")
     if len(people) == 1:
-        for _ in range(STEPS + 2):
+        for _ in range(2 * STEPS + 3):
             workbench.undo()
         workbench.select(workbench.ranking.inquiry.candidates[0].name)
         np.testing.assert_array_equal(workbench.explanation.values, first.values)
