@@ -81,12 +81,16 @@ def check_file(workbench, other_seed, path):
     reopened.close()
 
 
-def keep_the_cohort_small(person):
-    """An audit of every row under a fitted sampler would take minutes."""
+def keep_it_quick(person):
+    """Every row under a sampler, or an audit that refits one, would take minutes."""
     session = person.workbench._parts.session
     if len(session.rows.explained_or_first(session.state)) > 10:
         edit = {"do": "write_condition", "text": "when < '2020-01-11'"}
         person.do("edit_subspace", target="cohort", edit=edit)
+    question = session.state.question
+    kinds = {question.settings_for(each).value_function.kind for each in question.contenders()}
+    if isinstance(question.basis, rs.Audit) and kinds != {"marginal"}:
+        person.do("edit_decision", edit={"do": "choose_decision", "kind": "none"})
 
 
 def run_session(session, folder, done):
@@ -109,7 +113,7 @@ def run_session(session, folder, done):
             pass
         else:
             done |= verbs_of(command)
-        keep_the_cohort_small(person)
+        keep_it_quick(person)
         if step % 10:
             continue
         person.do("look")
@@ -122,7 +126,7 @@ def run_session(session, folder, done):
         check_script(workbench, explainer)
         check_file(workbench, explainer_for(session, seed=99), folder / f"{step}.rshap")
     if len(people) == 1:
-        for _ in range(2 * STEPS + 3):
+        for _ in range(3 * STEPS + 4):
             workbench.undo()
         workbench.select(workbench.ranking.inquiry.candidates[0].name)
         np.testing.assert_array_equal(workbench.explanation.values, first.values)
