@@ -30,6 +30,7 @@ def test_two_people_on_one_notebook(browser, tmp_path, collaborative):
         for bench, author in ((first, "A"), (second, "B")):
             bench.get_by_role("button", name="Review").click()
             comment(bench, author, f"From {author}")
+            expect(bench.locator("article").last).to_contain_text(f"From {author}")
         for bench in (first, second):
             expect(bench.locator("article strong")).to_have_text(["A", "B"])
         expect(field(first, "Your name")).to_have_value("A")
@@ -38,8 +39,10 @@ def test_two_people_on_one_notebook(browser, tmp_path, collaborative):
         button(first, "Save").click()
         expect(button(second, "Saved")).to_be_visible()
         assert rs.Review.load(server.root / "row-64.rshap").signatures[0].current
-        button(first, "Undo").click()
+        enter(first, "Title", "A loan")
         expect(second.locator(".rs-signature")).to_contain_text("lapsed")
+        button(first, "Undo").click()
+        expect(second.locator(".rs-signature")).to_contain_text("current")
 
 
 def test_saving_keeps_each_case_and_shows_what_changed(server):
