@@ -18,7 +18,7 @@ from rshap_widget.decide.problem import Contender
 from rshap_widget.decide.rewards import appraisal_of, turning_points
 from rshap_widget.errors import EmptyReferenceError, InputError, Worded
 from rshap_widget.question.audit import Audit
-from rshap_widget.question.question import Settings, SettingsForMeans
+from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.audit import REFERENCES, AuditResult, Gap
@@ -132,7 +132,7 @@ class AuditAppraiser(Appraiser[Audit]):
             deviations = sides.gap(explanation.deviations[:, :, player])
             draws += (rng.exponential(size=(DRAWS, len(deviations))) - 1) @ deviations
         # Each row's marginal values have noise of their own, which the rows' spread already shows.
-        if not isinstance(explanation.settings, SettingsForMeans):
+        if not isinstance(explanation.settings.value_function, Marginal):
             draws += rng.normal(0, error, DRAWS)
         return self._judged(float(sides.gap(values)), draws)
 

@@ -31,8 +31,6 @@ class GroupMeans:
 
 def settings_for_means(settings: Settings) -> Settings:
     """The settings under which rows are explained when only their means are wanted."""
-    if not isinstance(settings.value_function, Marginal):
-        return settings
     return SettingsForMeans(**dict(settings))
 
 

@@ -304,7 +304,8 @@ class Explanation(PublicNames):
         wanted = self.settings.replace(
             value_function=MARGINAL, order=None, intervals=resampled or self.settings.intervals
         )
-        if self.origin.again is not None and self.standard_errors.any():
+        may_be_sampled = wanted != self.settings or self.standard_errors.any()
+        if self.origin.again is not None and may_be_sampled:
             wanted = Settings(**dict(wanted))  # Values that serve means are too rough for reasons.
         if wanted == self.settings:
             return self

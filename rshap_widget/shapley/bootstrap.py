@@ -20,17 +20,32 @@ class WithRefits(Estimator):
     """Adds deviations to another estimator's final estimate. ``for_refit`` serves each resample."""
 
     def __init__(
-        self, estimator: Estimator, draws: Draws, for_refit: Callable[[Game, Draws], Estimator]
+        self,
+        estimator: Estimator,
+        draws: Draws,
+        for_refit: Callable[[Game, Draws], Estimator],
+        *,
+        is_for_means: bool = False,
     ) -> None:
         self.route = estimator.route
         self._estimator = estimator
         self._draws = draws
         self._for_refit = for_refit
+        self._is_for_means = is_for_means
 
     def estimates(self, game: Game) -> Iterator[Estimate]:
         for estimate in self._estimator.estimates(game):
             yield replace(estimate, is_final=False)
-        yield replace(estimate, deviations=_deviations(list(self._refits(game))))
+        refits = list(self._refits(game))
+        deviations = _deviations(refits)
+        if not self._is_for_means:
+            yield replace(estimate, deviations=deviations)
+            return
+        # A row's noise is not that of a mean over rows, so none of it is taken out of these.
+        errors = np.sqrt((deviations**2).sum(axis=1))
+        yield replace(
+            estimate, deviations=_spread(refits), reference_errors=errors, is_for_means=True
+        )
 
     def _refits(self, game: Game) -> Iterator[Estimate]:
         rng, size = np.random.default_rng([game.seed, 1]), len(game.reference)
@@ -42,12 +57,18 @@ class WithRefits(Estimator):
             yield estimator.final_estimate(resampled)
 
 
-def _deviations(refits: list[Estimate]) -> Floats:
-    """The spread between refits, less the noise of computing each."""
+def _spread(refits: list[Estimate]) -> Floats:
     values = np.stack([refit.values for refit in refits], axis=1)
     rows, count, players = values.shape
     deviations = np.zeros((rows, RESAMPLES, players))
     deviations[:, :count] = (values - values.mean(axis=1, keepdims=True)) / np.sqrt(count - 1)
+    return deviations
+
+
+def _deviations(refits: list[Estimate]) -> Floats:
+    """The spread between refits, less the noise of computing each."""
+    deviations = _spread(refits)
+    count = len(refits)
     spread = (deviations**2).sum(axis=1)
     noise = sum(refit.errors**2 for refit in refits if refit.errors is not None) / count
     real_share = np.maximum(1 - noise / np.where(spread > 0, spread, 1), _LEAST_REAL_SHARE)

@@ -59,6 +59,10 @@ _EXACT_EVALUATIONS_FOR_MEANS = 1 << 24
 _MARGINS_GAIN_FOR_MEANS = 4
 """Less than the gain from structure, which makes the walks cheaper too."""
 _LEAST_TOLERANCE_FOR_MEANS = 0.001
+_DRAWS_FOR_MEANS = 1 << 20
+_FEWEST_DRAWS_A_PLAYER = 512
+_FEWEST_REFIT_DRAWS_A_PLAYER = 32
+_REFITS_A_BUDGET = 32
 
 
 class Portion(NamedTuple):
@@ -106,6 +110,8 @@ class Chooser:
             return [Portion(slice(None), TreeShare(share, shares)) for share in range(shares)]
         if isinstance(core, Linear):
             size = 1 << 16
+        elif self._wants_means and not isinstance(self._settings.value_function, Marginal):
+            size = 256  # Each portion fits its samplers again for the reference's errors.
         elif structure is not None:
             size = int(np.clip(np.ceil(rows / 8), 48, 256))
         else:
@@ -134,10 +140,20 @@ class Chooser:
         elif trees.number == 0:
             for alike in split_by(distinct_rows(matched.astype(float))[1]):
                 game = game_among(np.flatnonzero(~matched[alike[0]]), rows.take(alike))
-                estimator = _estimator(game, draws, self._settings)
-                if isinstance(self._settings, SettingsForMeans) and draws is None:
-                    estimator = _for_means(game, estimator, self._settings, len(self._explained))
-                yield Assignment(alike, game, estimator)
+                yield Assignment(alike, game, self._estimator_of(game, draws))
+
+    @property
+    def _wants_means(self) -> bool:
+        is_loose = self._settings.tolerance >= _LEAST_TOLERANCE_FOR_MEANS
+        return isinstance(self._settings, SettingsForMeans) and is_loose
+
+    def _estimator_of(self, game: Game, draws: Draws | None) -> Estimator | None:
+        settings = self._settings
+        if not self._wants_means or game.count < 2:
+            return _estimator(game, draws, settings)
+        if draws is None:
+            return _marginal_means(game, settings, len(self._explained))
+        return _conditional_means(game, draws, settings, len(self._explained))
 
     def preview(self, assignment: Assignment, draws: Draws | None) -> Estimator | None:
         """Something quick to show before exact values, which have no early estimates."""
@@ -192,13 +208,24 @@ def _sampled_marginal(game: Game, settings: Settings) -> Estimator:
     return SampledMarginal(stopping, pairs, intervals=settings.intervals)
 
 
-def _for_means(
-    game: Game, usual: Estimator | None, settings: Settings, n_rows: int
-) -> Estimator | None:
-    """A few walks for each of ``n_rows``, unless the ``usual`` estimator is exact and cheap."""
+def _conditional_means(game: Game, draws: Draws, settings: Settings, n_rows: int) -> Estimator:
+    """One budget is shared out among ``n_rows``, and each refit gets a small part of a row's."""
+    wanted = _DRAWS_FOR_MEANS / n_rows * (_USUAL_TOLERANCE / settings.tolerance) ** 2
+    budget = max(int(wanted), _FEWEST_DRAWS_A_PLAYER * game.count)
+    if settings.budget is not None:
+        budget = min(budget, settings.budget)
+    estimator = _conditional(game, draws, settings.replace(budget=budget))
+    if not settings.intervals:
+        return estimator
+    least = min(budget, _FEWEST_REFIT_DRAWS_A_PLAYER * game.count)
+    quick = settings.replace(budget=max(budget // _REFITS_A_BUDGET, least))
+    return WithRefits(estimator, draws, partial(_conditional, settings=quick), is_for_means=True)
+
+
+def _marginal_means(game: Game, settings: Settings, n_rows: int) -> Estimator | None:
+    """A few walks for each of ``n_rows``, unless the usual estimator is exact and cheap."""
+    usual = _estimator(game, None, settings)
     if not isinstance(usual, SampledMarginal | Enumeration | CoalitionMargins):
-        return usual
-    if game.count == 1 or settings.tolerance < _LEAST_TOLERANCE_FOR_MEANS:
         return usual
     pair_cost = 2 * (game.count - 1)
     usual_pairs = _PAIRS_FOR_MEANS / n_rows * (_USUAL_TOLERANCE / settings.tolerance) ** 2

@@ -367,6 +367,25 @@ def test_sampled_means_follow_the_weights_of_both_the_rows_and_the_reference():
     assert 0 < abs(result.gap - (first - second)) < 4 * result.split_errors["group"] < 0.05
 
 
+def test_a_conditional_audit_is_quick_and_its_interval_holds_the_close_value():
+    data = normal_table(200, 2).assign(group=lambda table: table["x1"] + table["x0"] ** 2)
+    calls = []
+
+    def model(x):
+        calls.append(len(x))
+        return expit(x["x0"] * x["x1"] + x["group"])
+
+    explainer, rows, function = rs.Explainer(model, data), data[:40], rs.Conditional("gaussian")
+    high = (rows["group"] > 1).to_numpy()
+    close = explainer(rows, None, function, tolerance=0.003, budget=100_000).values[:, 2]
+    calls.clear()
+    decision = audit(group=col("group") > 1)
+    result = explainer.rank(rows, {}, decision, value_function=function).best.audit
+    assert result.gap == pytest.approx(close[high].mean() - close[~high].mean(), rel=0.02)
+    assert result.gap_interval[0] < result.gap < result.gap_interval[1]
+    assert sum(calls) < 3_000_000
+
+
 def test_a_review_verifies_and_keeps_the_sentence(tmp_path):
     data = people(1500)
     explainer = rs.Explainer(
