@@ -13,7 +13,10 @@ MARKUP = "<img src=x onerror=window.hit=1> $a$ \"' 年"
 
 def click_lane(bench, part, lane):
     """Wait until the chart has stopped moving, and the pointer is over the lane."""
-    bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane).click()
+    shape = bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane)
+    box = shape.bounding_box()
+    # A lane reaches far past the chart on both sides. Its middle is where the bars begin.
+    shape.click(position={"x": box["width"] / 2 + 20, "y": box["height"] / 2})
 
 
 def test_links_reload_and_two_workbenches(server):
