@@ -9,24 +9,37 @@ import nbformat
 import pytest
 from matplotlib import pyplot
 from nbclient import NotebookClient
+from printed import agrees, blocks, printed_by
 from typer.testing import CliRunner
 
 from rshap_widget.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCKS = {
-    page.name: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    for page in PAGES
-}
+BLOCKS = {page.name: blocks(page.read_text(encoding="utf-8")) for page in PAGES}
 
 
-@pytest.mark.parametrize("page", [name for name, blocks in BLOCKS.items() if blocks])
-def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [name for name, found in BLOCKS.items() if found])
+def test_the_code_on_a_page_runs_and_prints_what_is_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(BLOCKS[page]), scope := {})
+    scope = {}
+    for block in BLOCKS[page]:
+        printed = printed_by(block, scope)
+        if block.shown is not None:
+            assert agrees(block.shown, printed), f"{block.code}\nprints:\n{printed}"
     pyplot.close("all")
     assert "rs" in scope
+
+
+def test_output_is_the_text_block_straight_after_the_code():
+    page = "```python\na\n```\n\n```text\nb\n```\n```python\nc\n```\nProse.\n```text\nd\n```"
+    assert blocks(page) == [("a\n", "b\n"), ("c\n", None)]
+
+
+def test_shown_output_may_be_wrapped_and_cut_but_not_wrong():
+    assert agrees("Lower it\nto 19 ...\n", "Lower it to 19 months.\n")
+    assert not agrees("Lower it to 18 ...\n", "Lower it to 19 months.\n")
+    assert not agrees("Lower it\n", "Lower it to 19 months.\n")
 
 
 def test_links_lead_somewhere():
