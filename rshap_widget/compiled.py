@@ -14,8 +14,11 @@ from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic
 
+from rshap_widget.notebook_line import NotebookLine, in_notebook
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 _IMPORT = re.compile(r"^from (rshap_widget\S*) import (.*)", re.MULTILINE)
+_COMPILING = "rshap-widget: compiling kernels for this machine (once)."
 
 
 def _sources_digest() -> str:
@@ -95,17 +98,36 @@ count_bits: Callable[[np.uint64], int] = intrinsic(_population_count)
 lowest_bit: Callable[[np.uint64], int] = intrinsic(_trailing_zeros)
 
 
+def _is_ours(compiling: Any) -> bool:
+    module = compiling.data["dispatcher"].py_func.__module__ or ""
+    return module.startswith("rshap_widget")
+
+
 class _Announcer(event.Listener):  # type: ignore[misc]
-    announced = False
+    """A terminal is told once. A notebook shows the notice only while a kernel compiles."""
+
+    def __init__(self) -> None:
+        self._printed = False
+        self._line = NotebookLine()
+        # A kernel compiles those that it calls. numba's lock keeps other threads out meanwhile.
+        self._depth = 0
 
     def on_start(self, compiling: Any) -> None:
-        module = compiling.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("rshap_widget") and not self.announced:
-            self.announced = True
-            print("rshap-widget: compiling kernels for this machine (once).", file=sys.stderr)
+        if not _is_ours(compiling):
+            return
+        self._depth += 1
+        if in_notebook():
+            self._line.write(_COMPILING)
+        elif not self._printed:
+            self._printed = True
+            print(_COMPILING, file=sys.stderr)
 
     def on_end(self, compiling: Any) -> None:
-        """Only the start is worth a message."""
+        if not _is_ours(compiling):
+            return
+        self._depth -= 1
+        if self._depth == 0 and in_notebook():
+            self._line.write("")
 
 
 event.register("numba:compile", _Announcer())

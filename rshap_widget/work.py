@@ -12,11 +12,14 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from rshap_widget.notebook_line import NotebookLine, in_notebook
+
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _QUIET_SECONDS = 2.0
+_BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 _ATTEMPTS = 4
 _TASKS_A_WORKER_IN_A_ROUND = 4
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
@@ -174,8 +177,10 @@ class _Progress:
 
         with self._lock:
             if not self._timer.finished.is_set():
-                form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-                self._bar = tqdm(total=self._total, desc=self._label, bar_format=form, leave=False)
+                options = {"desc": self._label, "bar_format": _BAR_FORMAT, "leave": False}
+                # In a notebook each bar has a line of its own, and need not move a cursor to it.
+                place = {"file": NotebookLine(), "position": 0} if in_notebook() else {}
+                self._bar = tqdm(total=self._total, **options, **place)
                 self._bar.start_t = self._started
                 self._bar.update(self._done)
 

@@ -25,7 +25,8 @@ REPORT = "from rshap_widget.kernel import size; print(size(), len(size.stats.cac
 def test_a_kernel_is_compiled_again_when_a_file_that_it_uses_changes(tmp_path):
     package = tmp_path / "rshap_widget"
     package.mkdir()
-    shutil.copy(Path(rs.__file__).with_name("compiled.py"), package)
+    for module in ("compiled.py", "notebook_line.py"):
+        shutil.copy(Path(rs.__file__).with_name(module), package)
     (package / "__init__.py").touch()
     (package / "kernel.py").write_text(KERNEL)
 
