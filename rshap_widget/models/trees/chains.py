@@ -1,8 +1,8 @@
 """What a leaf is worth, given the chain of players that decide whether it is reached.
 
 A chain has a *link* for each such player: ``player + 1`` if it must be present, and minus that if
-it must be absent. A leaf is added either to Shapley values or to Möbius terms, whose sums over
-subsets give every coalition's margin.
+it must be absent. A leaf is added to Shapley values, to pairs, or to Möbius terms, whose
+sums over subsets give every coalition's margin.
 
 A leaf of 8 that needs a and not b is the game 8 a (1 - b) = 8 a - 8 a b. Its terms, and then its
 worth, for the coalitions {}, {a}, {b} and {a, b}:
@@ -17,6 +17,8 @@ import numpy as np
 
 from rshap_widget.arrays import Bits, Floats, Ints
 from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit
+from rshap_widget.models.trees.cells import pair_cell
+from rshap_widget.models.trees.weights import pair_weights
 
 NO_LINK = 0
 FREE, PRESENT, ABSENT = 0, 1, -1
@@ -42,6 +44,26 @@ def add_to_values(
     loss = -amount * weights[absent, present]
     for index in range(length):
         values[abs(chain[index]) - 1] += gain if chain[index] > 0 else loss
+
+
+@inner
+def add_to_pairs(
+    amount: float, chain: Ints, length: int, present: int, weights: Floats, cells: Floats
+) -> None:
+    """As ``add_to_values``, for the cells of pairs."""
+    absent = length - present
+    gain = amount * weights[present, absent]
+    loss = -amount * weights[absent, present]
+    both_present, mixed, both_absent = pair_weights(weights, present, absent)
+    for index in range(length):
+        player = abs(chain[index]) - 1
+        is_present = chain[index] > 0
+        cells[np.uint64(pair_cell(player, player))] += gain if is_present else loss
+        with_present = amount * (both_present if is_present else mixed)
+        with_absent = amount * (mixed if is_present else both_absent)
+        for earlier in range(index):
+            cell = np.uint64(pair_cell(player, abs(chain[earlier]) - 1))
+            cells[cell] += with_present if chain[earlier] > 0 else with_absent
 
 
 @inner

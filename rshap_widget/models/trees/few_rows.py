@@ -37,10 +37,12 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
 from rshap_widget.compiled import count_bits, inner, kernel, lowest_bit, masked_sum
+from rshap_widget.models.trees.cells import cell_count
 from rshap_widget.models.trees.chains import (
     ABSENT,
     NO_LINK,
     PRESENT,
+    add_to_pairs,
     add_to_terms,
     add_to_values,
     standing,
@@ -126,6 +128,16 @@ class _Totals(NamedTuple):
     values: Floats
     terms: Floats
     coalitions: int
+    by_pairs: bool
+    """Whether ``values`` has the cells of pairs."""
+
+
+@inner
+def _share_out(amount: float, chain: Ints, length: int, present: int, totals: _Totals) -> None:
+    if totals.by_pairs:
+        add_to_pairs(amount, chain, length, present, totals.weights, totals.values)
+    else:
+        add_to_values(amount, chain, length, present, totals.weights, totals.values)
 
 
 @inner
@@ -179,7 +191,6 @@ def _credit_two_leaves(
     leaves: Floats, chain: Ints, state: _State, fork: _Fork, agree: _Part, totals: _Totals
 ) -> None:
     """Finish a split whose children are both leaves, knowing only how many rows ``agree``."""
-    weights, values = totals.weights, totals.values
     length, present = state.length, state.present
     differ = state.weight - agree.weight
     amount = leaves[fork.with_row] * agree.weight
@@ -188,11 +199,11 @@ def _credit_two_leaves(
     elif agree.size < state.size:
         chain[length] = fork.link
         if_present = leaves[fork.with_row] * differ
-        add_to_values(if_present, chain, length + 1, present + 1, weights, values)
+        _share_out(if_present, chain, length + 1, present + 1, totals)
         chain[length] = -fork.link
         if_absent = leaves[fork.against_row] * differ
-        add_to_values(if_absent, chain, length + 1, present, weights, values)
-    add_to_values(amount, chain, length, present, weights, values)
+        _share_out(if_absent, chain, length + 1, present, totals)
+    _share_out(amount, chain, length, present, totals)
 
 
 @inner
@@ -292,10 +303,7 @@ def _add_leaf(nodes: Nodes, tree: int, walk: _Walk, state: _State, totals: _Tota
         first = nodes.outputs[tree] * totals.coalitions
         add_to_terms(leaf, walk.chain, state.length, walk.sets[state.rows], totals.terms, first)
     else:
-        amount = leaf * state.weight
-        add_to_values(
-            amount, walk.chain, state.length, state.present, totals.weights, totals.values
-        )
+        _share_out(leaf * state.weight, walk.chain, state.length, state.present, totals)
 
 
 @inner
@@ -389,10 +397,12 @@ def summed_values(
     players: Ints,
     count: int,
     row_weights: Floats | None = None,
+    *,
+    by_pairs: bool = False,
 ) -> Floats:
-    """Marginal values of some trees, summed over the reference, as rows by ``count`` players."""
+    """Marginal values of some trees, summed over the reference, as rows by cells (``cells.py``)."""
     weights = leaf_weights(min(nodes.depth, len(players)))
-    values = np.zeros((rows.shape[1], count))
+    values = np.zeros((rows.shape[1], cell_count(count, by_pairs)))
     for part in batches(reference.shape[1], rows_at_once(nodes)):
         others, set_weights = reference[:, part], None
         if row_weights is not None:
@@ -400,7 +410,9 @@ def summed_values(
             others = others.take(order, axis=1)
         sets = row_sets(nodes, others)
         for own, own_values in zip(rows.T, values, strict=True):
-            totals = _Totals(weights, own_values, terms=np.empty((0, 0)), coalitions=0)
+            totals = _Totals(
+                weights, own_values, terms=np.empty((0, 0)), coalitions=0, by_pairs=by_pairs
+            )
             _walk_in_batches(nodes, trees, players, own, sets, set_weights, totals)
     return values
 
@@ -418,7 +430,7 @@ def coalition_margins(
             checkpoint()
             terms = np.zeros((len(base) * coalitions, sets.size))
             terms[::coalitions] = base[:, None]
-            totals = _Totals(np.empty((0, 0)), np.empty(0), terms, coalitions)
+            totals = _Totals(np.empty((0, 0)), np.empty(0), terms, coalitions, by_pairs=False)
             _walk_in_batches(nodes, trees, players, own, sets, None, totals)
             sum_subsets(terms, coalitions)
             yield i, terms.reshape(len(base), coalitions, sets.size)

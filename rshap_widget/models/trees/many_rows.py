@@ -25,6 +25,7 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
 from rshap_widget.compiled import inner, kernel
+from rshap_widget.models.trees.cells import cell_count, pair_cell
 from rshap_widget.models.trees.keys import (
     TALLIED_SLOTS,
     Tally,
@@ -37,15 +38,19 @@ from rshap_widget.models.trees.keys import (
     tally_reference,
 )
 from rshap_widget.models.trees.layout import FEATURE, LEFT, RIGHT, Nodes, is_leaf
-from rshap_widget.models.trees.pairs import ReferenceMasks, credit_leaf, fill_passing, list_partners
-from rshap_widget.models.trees.schedule import MOST_SLOTS, Schedule
+from rshap_widget.models.trees.pairs import (
+    ReferenceMasks,
+    credit_leaf,
+    credit_pairs,
+    fill_passing,
+    list_partners,
+)
+from rshap_widget.models.trees.schedule import Schedule
 from rshap_widget.work import batches
 
 _ROWS_AT_ONCE = 12_000
 _STORED_KEYS = 1 << 23
 _ROW_SPLITS_AT_ONCE = 1 << 28
-# Whole bytes of slots, and one more, so that answers do not all fall on the same lines of cache.
-_SLOT_ROOM = MOST_SLOTS + 2
 # With so many rows for each possible key, solving them all costs less than finding which occur.
 _ROWS_TO_SOLVE_ALL = 64
 
@@ -57,6 +62,9 @@ class _Scratch(NamedTuple):
     """Depths by explained rows."""
     path: Ints
     """The player in each slot."""
+    targets: Ints
+    """For each cell of an answer, which goes by slots, the cell that goes by players."""
+    by_pairs: bool
     seen: Bins
     """A number for each possible key, which is zero between uses."""
     distinct: Bins
@@ -65,7 +73,7 @@ class _Scratch(NamedTuple):
     passing: Bits
     partners: Bins
     answers: Floats
-    """Keys by slots, and zero between splits."""
+    """Keys by cells, and zero between splits."""
     reached: Bins
     """Flags the answers that are not zero."""
 
@@ -76,6 +84,7 @@ class _Explained(NamedTuple):
     keys: Bins
     distinct: Bins
     slots: int
+    cells: int
     by_key: bool
     """Whether an answer is kept at its key, and not at its key's position in ``distinct``."""
 
@@ -115,16 +124,20 @@ def _solve_leaf(
         found = list_partners(own, reference, scratch.partners)
         if found:
             answer = _answer_index(rows, position)
-            credit_leaf(leaf, own, reference, scratch.partners[:found], scratch.answers[answer])
+            partners = scratch.partners[:found]
+            if scratch.by_pairs:
+                credit_pairs(leaf, own, reference, partners, scratch.answers[answer])
+            else:
+                credit_leaf(leaf, own, reference, partners, scratch.answers[answer])
             scratch.reached[answer] = 1
 
 
 @inner
 def _hand_to_all(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
     """Add the answer for each row's key. Three players share a pass over the rows."""
-    keys, path = rows.keys, scratch.path
+    keys, path = rows.keys, scratch.targets
     slot = 0
-    while slot + 3 <= rows.slots:
+    while slot + 3 <= rows.cells:
         first = values[path[slot]]
         second = values[path[slot + 1]]
         third = values[path[slot + 2]]
@@ -134,7 +147,7 @@ def _hand_to_all(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
             second[row] += answer[np.uint64(slot + 1)]
             third[row] += answer[np.uint64(slot + 2)]
         slot += 3
-    for rest in range(slot, rows.slots):
+    for rest in range(slot, rows.cells):
         single = values[path[rest]]
         for row in range(len(keys)):
             single[row] += scratch.answers[keys[row], np.uint64(rest)]
@@ -154,8 +167,8 @@ def _hand_to_few(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
         count += scratch.reached[position_of[rows.keys[row]] if tallied else np.uint32(row)]
     for row in receivers[:count]:
         answer = scratch.answers[position_of[rows.keys[row]] if tallied else row]
-        for slot in range(rows.slots):
-            values[np.uint64(scratch.path[slot]), row] += answer[slot]
+        for slot in range(rows.cells):
+            values[np.uint64(scratch.targets[slot]), row] += answer[slot]
     if tallied:
         for position in range(len(rows.distinct)):
             position_of[rows.distinct[position]] = 0
@@ -167,7 +180,7 @@ def _clear_answers(rows: _Explained, scratch: _Scratch) -> None:
         answer = _answer_index(rows, position)
         if scratch.reached[answer]:
             scratch.reached[answer] = 0
-            for first in range(0, rows.slots, 8):
+            for first in range(0, rows.cells, 8):
                 for bit in range(8):
                     scratch.answers[answer, first + bit] = 0.0
 
@@ -180,7 +193,9 @@ def _explain_split(
     keys, slots = scratch.keys[step["depth"] + 1], step["slots"]
     found = _list_keys(keys, slots, scratch)
     by_key = 2 * possible_keys(slots) <= len(keys)
-    rows = _Explained(keys, scratch.distinct[:found], slots, by_key)
+    rows = _Explained(
+        keys, scratch.distinct[:found], slots, cell_count(slots, scratch.by_pairs), by_key
+    )
     start, stop = tally.starts[index], tally.starts[index + 1]
     their_keys, their_counts = tally.keys[start:stop], tally.counts[start:stop]
     for side in (LEFT, RIGHT):
@@ -195,29 +210,50 @@ def _explain_split(
     _clear_answers(rows, scratch)
 
 
+@inner
+def _seat(player: int, slot: int, scratch: _Scratch) -> None:
+    scratch.path[slot] = player
+    if scratch.by_pairs:
+        for other in range(slot + 1):
+            scratch.targets[pair_cell(slot, other)] = pair_cell(player, scratch.path[other])
+    else:
+        scratch.targets[slot] = player
+
+
 @kernel
 def _explain_rows(
-    nodes: Nodes, steps: Records, players: Ints, bins: Bins, tally: Tally, values: Floats
+    nodes: Nodes,
+    steps: Records,
+    players: Ints,
+    bins: Bins,
+    tally: Tally,
+    by_pairs: bool,
+    values: Floats,
 ) -> None:
     size = bins.shape[1]
-    longest = 0
+    longest = slots = 0
     for index in range(len(steps)):
         longest = max(longest, tally.starts[index + 1] - tally.starts[index])
+        slots = max(slots, steps[index]["slots"])
+    # Whole bytes of cells, and one more, so that answers fall on different lines of cache.
+    room = (cell_count(slots, by_pairs) + 7) // 8 * 8 + 1
     scratch = _Scratch(
         keys=np.zeros((nodes.depth + 1, size), np.uint32),
-        path=np.empty(_SLOT_ROOM, np.int64),
+        path=np.empty(slots, np.int64),
+        targets=np.empty(room, np.int64),
+        by_pairs=by_pairs,
         seen=np.zeros(possible_keys(TALLIED_SLOTS), np.uint32),
         distinct=np.empty(size + 1, np.uint32),
         spare=np.empty(size + 1, np.uint32),
         masks=np.empty(longest, np.uint32),
-        passing=np.empty((_SLOT_ROOM, longest // 64 + 1), np.uint64),
+        passing=np.empty((slots + 1, longest // 64 + 1), np.uint64),
         partners=np.empty(longest, np.uint32),
-        answers=np.zeros((size, _SLOT_ROOM)),
+        answers=np.zeros((size, room)),
         reached=np.zeros(size, np.uint32),
     )
     for index in range(len(steps)):
         step = steps[index]
-        scratch.path[step["slot"]] = players[nodes.table[step["node"], FEATURE]]
+        _seat(players[nodes.table[step["node"], FEATURE]], step["slot"], scratch)
         descend(nodes, step, bins, scratch.keys)
         if step["has_leaf"]:
             _explain_split(nodes, step, tally, index, scratch, values)
@@ -255,10 +291,13 @@ def summed_values(
     reference: Bins,
     count: int,
     row_weights: Floats | None = None,
+    *,
+    by_pairs: bool = False,
 ) -> Floats:
-    """Marginal values of some trees, summed over the reference, as rows by ``count`` players."""
+    """Marginal values of some trees, summed over the reference, as rows by cells (``cells.py``)."""
+    cells = cell_count(count, by_pairs)
     blocks = list(batches(rows.shape[1], _ROWS_AT_ONCE))
-    values = [np.zeros((count, block.stop - block.start)) for block in blocks]
+    values = [np.zeros((cells, block.stop - block.start)) for block in blocks]
     for steps in _step_batches(plan, trees, reference.shape[1]):
         size = _reference_rows_at_once(steps, reference.shape[1])
         tally = empty_tally(steps, size)
@@ -268,5 +307,5 @@ def summed_values(
             tally_reference(nodes, steps, others, of_part, tally)
             for block, into in zip(batches(rows.shape[1], _ROWS_AT_ONCE), values, strict=True):
                 bins = np.ascontiguousarray(rows[:, block])
-                _explain_rows(nodes, steps, plan.players, bins, tally, into)
+                _explain_rows(nodes, steps, plan.players, bins, tally, by_pairs, into)
     return np.concatenate(values, axis=1).T

@@ -14,8 +14,9 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Floats
 from rshap_widget.compiled import count_bits, inner, lowest_bit
+from rshap_widget.models.trees.cells import pair_cell
 from rshap_widget.models.trees.schedule import MOST_SLOTS
-from rshap_widget.models.trees.weights import leaf_weights
+from rshap_widget.models.trees.weights import leaf_weights, pair_weights
 
 _WEIGHTS = leaf_weights(MOST_SLOTS)
 _BYTE_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(float)
@@ -94,3 +95,42 @@ def credit_leaf(
         is_absent = _BYTE_BITS[_byte_at(own, first)]
         for bit in range(8):
             answer[first + bit] += leaf * (gains[bit] - loss * is_absent[bit])
+
+
+@inner
+def _add_with_each(amount: float, slot: int, others: np.uint64, answer: Floats) -> None:
+    """Add to the pair of ``slot`` with each slot in a mask."""
+    while others:
+        answer[np.uint64(pair_cell(slot, lowest_bit(others)))] += amount
+        others &= others - np.uint64(1)
+
+
+@inner
+def _add_within(single: float, pair: float, mask: np.uint64, answer: Floats) -> None:
+    """Add to the value of each slot in a mask, and to each pair of them."""
+    while mask:
+        slot = lowest_bit(mask)
+        mask &= mask - np.uint64(1)
+        answer[np.uint64(pair_cell(slot, slot))] += single
+        _add_with_each(pair, slot, mask, answer)
+
+
+@inner
+def credit_pairs(
+    leaf: float, own: np.uint64, reference: ReferenceMasks, partners: Bins, answer: Floats
+) -> None:
+    """As ``credit_leaf``, for an answer that has the cells of pairs."""
+    absent = count_bits(own)
+    loss = among_absent = 0.0
+    for partner in partners:
+        mask = np.uint64(reference.masks[partner])
+        present = count_bits(mask)
+        amount = leaf * reference.counts[partner]
+        both_present, mixed, both_absent = pair_weights(_WEIGHTS, present, absent)
+        loss += amount * _WEIGHTS[absent, present]
+        among_absent += amount * both_absent
+        _add_within(amount * _WEIGHTS[present, absent], amount * both_present, mask, answer)
+        while mask:
+            _add_with_each(amount * mixed, lowest_bit(mask), own, answer)
+            mask &= mask - np.uint64(1)
+    _add_within(-loss, among_absent, own, answer)

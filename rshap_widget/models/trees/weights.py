@@ -11,6 +11,13 @@ when it comes last of all, which is one in three:
 >>> print(1 / weights[2, 1], 1 / weights[1, 2])
 6.0 3.0
 
+A pair's interaction index is what one player's share changes by, when the other is given from the
+start and not withheld. So it is the share in a leaf that needs one player fewer. The two present
+players above have an index of a half, and either has minus a half with the absent one:
+
+>>> print(pair_weights(weights, 2, 1)[:2])
+(0.5, -0.5)
+
 See Laberge and Pequignot (2022), "Understanding Interventional TreeSHAP: How and Why it Works",
 arXiv:2209.15123.
 """
@@ -20,6 +27,7 @@ from functools import lru_cache
 import numpy as np
 
 from rshap_widget.arrays import Floats
+from rshap_widget.compiled import inner
 
 
 @lru_cache(maxsize=8)
@@ -34,3 +42,15 @@ def leaf_weights(most: int) -> Floats:
     for absent in range(1, most + 1):
         weights[1:, absent] = weights[1:, absent - 1] * absent / (present + absent)
     return weights
+
+
+@inner
+def pair_weights(weights: Floats, present: int, absent: int) -> tuple[float, float, float]:
+    """A leaf's share in the index of two present players, of one of each kind, of two absent."""
+    other_present = max(present - 1, 0)
+    other_absent = max(absent - 1, 0)
+    return (
+        weights[other_present, absent],
+        -weights[present, other_absent],
+        weights[other_absent, present],
+    )
