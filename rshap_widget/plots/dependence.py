@@ -17,6 +17,7 @@ from rshap_widget.table.levels import has_only_named_codes
 from rshap_widget.wording import CALENDAR_YEAR, number
 
 _LEVELS_NAMED = 30
+_LEVELS_SIDE_BY_SIDE = 12
 _LEVEL_WIDTH = 20
 _JITTER = 0.2
 _BANDS = 10
@@ -139,7 +140,7 @@ def dependence(explanation: Explanation, options: Options) -> Chart:
     drawn = swarms.thinned(len(rows), options.max_rows or len(rows), [set_of])
     n_drawn = len(drawn)
     label = effects.effect_label(explanation)
-    if _are_levels(own) and (options.levels_as_lanes or len(own.distinct) > _LEVELS_NAMED):
+    if _are_levels(own) and (options.levels_as_lanes or len(own.distinct) > _LEVELS_SIDE_BY_SIDE):
         label = f"{fitted(own.label, [], options.name_width)}: {label}"
         chart = _sideways(names, set_of[drawn], values[drawn], label, options.name_width)
     else:

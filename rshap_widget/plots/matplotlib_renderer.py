@@ -11,9 +11,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import AutoLocator
 
 from rshap_widget.plots.chart import (
+    Axis,
     Chart,
     DateAxis,
     Grid,
@@ -24,6 +25,7 @@ from rshap_widget.plots.chart import (
     padded,
 )
 from rshap_widget.plots.colours import INK, LOW_TO_HIGH, NEUTRAL
+from rshap_widget.plots.matplotlib_ticks import DateTicks, NumberTicks, slant_of_names
 
 # Without this, Matplotlib reads a pair of dollar signs in a name as mathematics.
 _PLAIN: dict[str, Any] = {"parse_math": False}
@@ -38,6 +40,11 @@ def figure_size(chart: Chart) -> tuple[float, float]:
 
 def _themed(colour: str) -> Any:
     return mpl.rcParams["text.color"] if colour == INK else colour
+
+
+def _wrapped(label: str) -> dict[str, Any]:
+    """Matplotlib's wrapping reads dollar signs as mathematics, whatever it is told."""
+    return {"wrap": label.count("$") < 2, **_PLAIN}
 
 
 def _origin(chart: Chart) -> float:
@@ -102,17 +109,28 @@ def _draw_bars_and_texts(ax: Axes, chart: Chart, origin: float) -> None:
         )
 
 
-def _set_up_x(ax: Axes, chart: Chart, origin: float) -> None:
-    axis = chart.x_axis
-    ax.set_xlabel(axis.label, **_PLAIN)
+def _set_x_ticks(ax: Axes, axis: Axis | NamedAxis | DateAxis) -> None:
+    """Where the user has chosen the ticks of numbers or dates, theirs stay."""
     if isinstance(axis, NamedAxis):
-        ax.set_xticks(list(axis.names), axis.names.values(), rotation=30, ha="right", **_PLAIN)
+        slant = slant_of_names(ax, len(axis.names))
+        ax.set_xticks(list(axis.names), axis.names.values(), **slant, **_PLAIN)
     elif isinstance(axis, DateAxis):
         with mpl.rc_context({"date.converter": "concise"}):
             ax.xaxis_date()
+        if isinstance(ax.xaxis.get_major_locator(), dates.AutoDateLocator):
+            ax.xaxis.set_major_locator(DateTicks())  # type: ignore[no-untyped-call]
     elif axis.in_years:
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        years = NumberTicks()
+        years.set_params(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+        ax.xaxis.set_major_locator(years)
         ax.xaxis.set_major_formatter("{x:.0f}")
+    elif isinstance(ax.xaxis.get_major_locator(), AutoLocator):
+        ax.xaxis.set_major_locator(NumberTicks())
+
+
+def _set_up_x(ax: Axes, chart: Chart, origin: float) -> None:
+    ax.set_xlabel(chart.x_axis.label, **_wrapped(chart.x_axis.label))
+    _set_x_ticks(ax, chart.x_axis)
     if chart.texts:
         # Matplotlib's own limits leave no room for text.
         low, high = chart.x_range()
@@ -153,7 +171,7 @@ def _draw_plot_area(ax: Axes, chart: Chart) -> None:
     if isinstance(chart.y_axis, Lanes):
         _name_lanes(ax, chart.y_axis)
         return
-    ax.set_ylabel(chart.y_axis.label, **_PLAIN)
+    ax.set_ylabel(chart.y_axis.label, **_wrapped(chart.y_axis.label))
     if chart.texts:
         ax.set_ylim(chart.y_range())
 
@@ -187,7 +205,7 @@ def _add_legend(ax: Axes, chart: Chart) -> None:
 def _add_colour_bar(axes: list[Axes], shading: Shading) -> None:
     shades = ScalarMappable(Normalize(0, 1), _SHADES)
     colour_bar = axes[0].figure.colorbar(shades, ax=axes[0] if len(axes) == 1 else axes, aspect=45)
-    colour_bar.set_label(shading.label, **_PLAIN)
+    colour_bar.set_label(shading.label, **_wrapped(shading.label))
     shares, names = zip(*shading.marks, strict=True)
     colour_bar.set_ticks(shares, labels=names, **_PLAIN)
 

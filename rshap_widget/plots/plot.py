@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -21,6 +22,17 @@ from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 
+_NAME_WIDTH_PER_INCH = 9
+_LEAST_NAME_WIDTH = 24
+
+
+def _options_for(ax: Axes | None) -> Options:
+    """Names are cut shorter beside narrow axes, which they would otherwise squeeze to nothing."""
+    if ax is None:
+        return Options()
+    room = round(_NAME_WIDTH_PER_INCH * ax.bbox.width / ax.figure.dpi)
+    return Options(name_width=min(Options.name_width, max(_LEAST_NAME_WIDTH, room)))
+
 
 def _default_kind(explanation: Explanation, options: Options) -> str:
     if options.feature or options.colour is not None:
@@ -38,7 +50,9 @@ def plot_explanation(
     ax: Axes | None,
 ) -> Axes:
     colour = None if color is None else str(color)
-    options = Options(row=row, feature=feature, colour=colour, max_features=max_features)
+    options = replace(
+        _options_for(ax), row=row, feature=feature, colour=colour, max_features=max_features
+    )
     if kind == "auto":
         kind = _default_kind(explanation, options)
     if kind not in KINDS:
@@ -50,16 +64,17 @@ def plot_explanation(
 
 def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
     if sentences := ranking.audit_sentences(ranking.best):
-        return draw(audit_gap(sentences, Options()), ax)
-    return draw(rewards(ranking, Options()), ax)
+        return draw(audit_gap(sentences, _options_for(ax)), ax)
+    return draw(rewards(ranking, _options_for(ax)), ax)
 
 
 def plot_plans(plans: Plans, row: int | None, ax: Axes | None) -> Axes:
-    return draw(portfolio(plans) if row is None else one_row(plans, row, Options()), ax)
+    return draw(portfolio(plans) if row is None else one_row(plans, row, _options_for(ax)), ax)
 
 
 def plot_disparities(table: DisparityTable, line: GroupLine | None, ax: Axes | None) -> Axes:
-    chart = ratios(table, Options()) if line is None else proxies(table, line, Options())
+    options = _options_for(ax)
+    chart = ratios(table, options) if line is None else proxies(table, line, options)
     return draw(chart, ax)
 
 
