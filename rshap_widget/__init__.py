@@ -19,6 +19,7 @@ from rshap_widget.question.terms import col, prediction
 from rshap_widget.question.value_functions import Causal, Conditional, Empirical, Marginal
 from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.interactions import Interactions
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
@@ -56,6 +57,7 @@ __all__ = [
     "Feature",
     "GraphEditor",
     "InputError",
+    "Interactions",
     "Marginal",
     "ModelError",
     "Notice",

@@ -48,6 +48,7 @@ from rshap_widget.question.value_functions import (
 )
 from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.interactions import Interactions
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.shapley.engine import Engine
@@ -153,6 +154,7 @@ class Explainer(PublicNames):
         "data",
         "disparities",
         "feature_names",
+        "interactions",
         "notices",
         "plan",
         "rank",
@@ -261,11 +263,57 @@ class Explainer(PublicNames):
         (array([[-7., -3.]]), array([8.]))
         """
         settings = _settings(value_function, order, tolerance, budget, intervals)
+        return self.engine.explain(*self._read_comparison(rows, reference, budget), settings)
+
+    def _read_comparison(
+        self, rows: Any, reference: Any, budget: int | None
+    ) -> tuple[ExplainedRows, BoundReference]:
         explained = self._read_rows(rows, budget)
         bound = BoundReference.read(reference, explained)
         if bound.rows is not None and budget is None:
             explained.require_repeatable(bound.rows.table)
-        return self.engine.explain(explained, bound, settings)
+        return explained, bound
+
+    def interactions(
+        self,
+        rows: Any,
+        reference: Any = None,
+        *,
+        tolerance: float = 0.01,
+        budget: int | None = None,
+    ) -> Interactions:
+        """Split each marginal Shapley value into the feature alone and its pairs with the others.
+
+        Parameters
+        ----------
+        rows : DataFrame, Series, dict or array of shape (n_rows, n_columns) or (n_columns,)
+            The rows to explain, or one row. They may bring context columns along.
+        reference : Subspace, condition, Uniform, mask of shape (n_data,) or table, optional
+            The rows to compare with. By default, all of the data.
+        tolerance : float, default 0.01
+            Sampling stops when the standard errors are within this share of the row's largest
+            value. With 0, values are exact wherever they can be.
+        budget : int, optional
+            The most model evaluations for each explained row.
+
+        Returns
+        -------
+        Interactions
+            Its ``values``, of shape (n_rows, n_features, n_features), are symmetric, and each
+            line adds up to the feature's Shapley value.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> import pandas as pd
+        >>> data = pd.DataFrame({"rate": [3, 1], "debt": [6, 2]})
+        >>> explainer = rs.Explainer(lambda x: x["rate"] * x["debt"], data)
+        >>> explainer.interactions(data[:1], rs.col("debt") < 5).values[0]
+        array([[4., 4.],
+               [4., 4.]])
+        """
+        settings = Settings(tolerance=tolerance, budget=budget)
+        return self.engine.interactions(*self._read_comparison(rows, reference, budget), settings)
 
     def plan(
         self,

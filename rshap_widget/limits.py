@@ -25,6 +25,12 @@ CELLS = Limit("cells in one table", 500_000_000, "Work through the table in part
 INTERVAL_CELLS = Limit(
     "rows times features for reference errors", 1_000_000, "Ask for intervals on fewer rows."
 )
+INTERACTION_CELLS = Limit(
+    "rows times features times features for interactions",
+    100_000_000,
+    Worded("Work through the rows in parts.", "Choose fewer rows."),
+)
+SAMPLED_PAIR_FEATURES = Limit("features for sampled interactions", 500, "Put columns into groups.")
 NESTING = Limit("levels of nested conditions", 32)
 CONDITIONS = Limit("conditions", 1_000, "For a long list of values, use isin().")
 FORMULA_LENGTH = Limit("characters in a formula", 1_000)

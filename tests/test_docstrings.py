@@ -65,6 +65,7 @@ HELD = {
     "Points": lambda: rs.Points(600, 50, 20),
     "GraphEditor": lambda: rs.GraphEditor(list(DATA)),
     "InputError": rs.InputError,
+    "Interactions": lambda: explainer().interactions(DATA[:1]),
     "Marginal": rs.Marginal,
     "ModelError": rs.ModelError,
     "Notice": lambda: notices()[0],
@@ -99,6 +100,7 @@ HELD = {
 BUILT_BY_USERS = set(rs.__all__) - {
     "Disparities",
     "Explanation",
+    "Interactions",
     "Notice",
     "Notices",
     "Plan",

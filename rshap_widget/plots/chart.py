@@ -156,6 +156,19 @@ class Points(NamedTuple):
     """For each point, the position of the explained row that a click on it opens."""
 
 
+class Cells(NamedTuple):
+    """A heat map. The cell ``[i, j]`` is in lane i, at x = j."""
+
+    values: Floats
+    """NaN for a cell that is grey."""
+    texts: list[list[str]]
+    """What is written in each; empty where there is no room."""
+    label: str
+    reach: float
+    """The size that gets the full colour."""
+    is_signed: bool
+
+
 class TableRow(NamedTuple):
     cells: list[str]
     key: str | None = None
@@ -169,6 +182,7 @@ class Chart:
     segments: list[Segment] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     points: Points | None = None
+    cells: Cells | None = None
     x_rules: list[float] = field(default_factory=list)
     """Where a line crosses the whole chart, such as at zero."""
     y_rules: list[float] = field(default_factory=list)

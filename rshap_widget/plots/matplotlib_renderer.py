@@ -15,6 +15,7 @@ from matplotlib.ticker import AutoLocator
 
 from rshap_widget.plots.chart import (
     Axis,
+    Cells,
     Chart,
     DateAxis,
     Grid,
@@ -24,17 +25,24 @@ from rshap_widget.plots.chart import (
     Shading,
     padded,
 )
-from rshap_widget.plots.colours import INK, LOW_TO_HIGH, NEUTRAL
+from rshap_widget.plots.colours import INK, LOW_TO_HIGH, LOWERS, NEUTRAL, RAISES
 from rshap_widget.plots.matplotlib_ticks import DateTicks, NumberTicks, slant_of_names
 
 # Without this, Matplotlib reads a pair of dollar signs in a name as mathematics.
 _PLAIN: dict[str, Any] = {"parse_math": False}
 _SHADES = LinearSegmentedColormap.from_list("shades", LOW_TO_HIGH)
+_SIGNED = LinearSegmentedColormap.from_list("signed", [LOWERS, "white", RAISES], N=255)
+_SIZES = LinearSegmentedColormap.from_list("sizes", ["white", LOWERS])
+_GREY_CELL = "#d9dbde"
+_DARK_CELL = 0.75  # As a share of the full colour.
 _LEGEND_HEIGHT = 0.7  # In lanes of a single line of text.
 
 
 def figure_size(chart: Chart) -> tuple[float, float]:
     """In inches."""
+    if chart.cells is not None:
+        side = min(0.36 * chart.height, 12.0)
+        return max(5.6, 3.4 + 1.15 * side), max(3.8, 1.8 + side)
     return 7.2, 1.2 + 0.36 * chart.height
 
 
@@ -107,6 +115,21 @@ def _draw_bars_and_texts(ax: Axes, chart: Chart, origin: float) -> None:
             bbox={"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 1},
             **_PLAIN,
         )
+
+
+def _draw_cells(ax: Axes, cells: Cells) -> None:
+    shades = (_SIGNED if cells.is_signed else _SIZES).with_extremes(bad=_GREY_CELL)
+    least = -cells.reach if cells.is_signed else 0
+    edges = np.arange(len(cells.values) + 1) - 0.5
+    scale = Normalize(least, cells.reach)
+    mesh = ax.pcolormesh(edges, edges, cells.values, cmap=shades, norm=scale, ec="white", lw=0.5)
+    ax.figure.colorbar(mesh, ax=ax, aspect=35).set_label(cells.label, **_PLAIN)
+    for y, line in enumerate(cells.texts):
+        for x, text in enumerate(line):
+            ink = "white" if abs(cells.values[y, x]) > _DARK_CELL * cells.reach else "black"
+            ax.text(x, y, text, ha="center", va="center", color=ink, fontsize="x-small", **_PLAIN)
+    ax.grid(visible=False)
+    ax.spines["bottom"].set_visible(False)
 
 
 def _set_x_ticks(ax: Axes, axis: Axis | NamedAxis | DateAxis) -> None:
@@ -217,6 +240,8 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
 
         ax = pyplot.figure(figsize=figure_size(chart), layout="constrained").add_subplot()
     _draw_plot_area(ax, chart)
+    if chart.cells is not None:
+        _draw_cells(ax, chart.cells)
     if chart.legend:
         _add_legend(ax, chart)
     if chart.shading is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Integral
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,6 +13,7 @@ from rshap_widget.errors import InputError, unknown
 from rshap_widget.plots.beeswarm import beeswarm_grid
 from rshap_widget.plots.disparities import proxies, ratios
 from rshap_widget.plots.gaps import audit_gap
+from rshap_widget.plots.heat_map import heat_map
 from rshap_widget.plots.kinds import KINDS
 from rshap_widget.plots.matplotlib_renderer import draw, draw_grid
 from rshap_widget.plots.options import Options
@@ -19,6 +21,7 @@ from rshap_widget.plots.plans import one_row, portfolio
 from rshap_widget.plots.rewards import rewards
 from rshap_widget.results.disparity_table import DisparityTable, GroupLine
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.interactions import Interactions
 from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 
@@ -60,6 +63,14 @@ def plot_explanation(
     if colour is not None and kind != "dependence":
         raise InputError(f"color= is for a dependence plot, and not for a {kind} plot.")
     return draw(KINDS[kind].describe(explanation, options), ax)
+
+
+def plot_interactions(
+    found: Interactions, row: int | None, max_features: int, ax: Axes | None
+) -> Axes:
+    if not isinstance(max_features, Integral) or max_features < 2:
+        raise InputError(f"max_features is a whole number from 2, not {max_features!r}.")
+    return draw(heat_map(found, Options(row=row, max_features=max_features)), ax)
 
 
 def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:

@@ -155,6 +155,14 @@ class Chooser:
             return _marginal_means(game, settings, len(self._explained))
         return _conditional_means(game, draws, settings, len(self._explained))
 
+    def exact_estimator(self, game: Game) -> Estimator | None:
+        """For marginal values, if the settings afford one."""
+        return _exact_marginal(game, self._settings)
+
+    @property
+    def stopping_rule(self) -> StoppingRule:
+        return _stopping_rule(self._settings)
+
     def preview(self, assignment: Assignment, draws: Draws | None) -> Estimator | None:
         """Something quick to show before exact values, which have no early estimates."""
         game, estimator = assignment.game, assignment.estimator

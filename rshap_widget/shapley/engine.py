@@ -18,9 +18,13 @@ from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
 from rshap_widget.results import notes, routes
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.interactions import Interactions
 from rshap_widget.results.origin import Origin, prediction_sketch
 from rshap_widget.samplers.fitting import Samplers
+from rshap_widget.shapley.choice import Chooser
 from rshap_widget.shapley.job import Job, Outcome, Task, is_final
+from rshap_widget.shapley.pair_choice import PairChooser
+from rshap_widget.shapley.pair_totals import PairTotals
 from rshap_widget.shapley.totals import Totals
 from rshap_widget.work import one_blas_thread, parallel_map, threaded_map
 
@@ -67,6 +71,18 @@ class Engine:
             outcomes = parallel_map(Job.perform, job, tasks, self.n_jobs, "Explaining")
             return self._explanation(job, outcomes, final=True)
 
+    def interactions(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> Interactions:
+        """``settings`` ask for marginal values, with no order and no intervals."""
+        features = len(explained.model.players)
+        limits.INTERACTION_CELLS.check(len(explained) * features**2)
+        job, tasks = self._job(explained, bound, settings, PairChooser)
+        pairs = PairTotals(len(explained), features)
+        with _blas_limit(job):
+            outcomes = parallel_map(Job.perform, job, tasks, self.n_jobs, "Explaining pairs")
+            return pairs.beside(self._explanation(job, pairs.noting(outcomes), final=True))
+
     def refine(
         self, explained: ExplainedRows, bound: BoundReference, settings: Settings
     ) -> Iterator[Explanation]:
@@ -96,11 +112,15 @@ class Engine:
                     runs[index] = iter(())
 
     def _job(
-        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+        self,
+        explained: ExplainedRows,
+        bound: BoundReference,
+        settings: Settings,
+        chooser: type[Chooser] = Chooser,
     ) -> tuple[Job, list[Task]]:
         if settings.intervals:
             limits.INTERVAL_CELLS.check(len(explained) * len(explained.model.players))
-        job = Job(self.resolver, explained, bound, settings)
+        job = Job(self.resolver, explained, bound, settings, chooser)
         tasks = job.tasks()
         if len(tasks) > 1:
             job.prepare()

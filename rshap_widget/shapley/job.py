@@ -93,12 +93,13 @@ class Job:
         explained: ExplainedRows,
         bound: BoundReference,
         settings: Settings,
+        chooser: type[Chooser] = Chooser,
     ) -> None:
         self.explained = explained
         self.bound = bound
         self.settings = settings
         self._resolver = resolver
-        self._chooser = Chooser(explained, settings, resolver.seed)
+        self._chooser = chooser(explained, settings, resolver.seed)
         self._causes = Causes.behind(settings.value_function, explained.model.players)
         self._groups = bound.sharing(explained)
         # Neighbouring tasks share these.

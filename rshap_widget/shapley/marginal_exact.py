@@ -51,20 +51,31 @@ def _share_count(game: Game) -> int:
     return RESAMPLES
 
 
-def _from_every_coalition(game: Game, worth: Floats) -> Floats:
+class FromWorth(ExactMarginal):
+    """A route that works out what each coalition is worth."""
+
+    @abstractmethod
+    def worth(self, game: Game) -> Floats:
+        """Rows by the game's enumerated coalitions."""
+
+    def values(self, game: Game) -> Floats:
+        return game.values_from(self.worth(game))
+
+
+def _of_enumerated(game: Game, worth: Floats) -> Floats:
     """``worth`` has coalition c at index c, where bit j stands for player j."""
-    if not game.orderings.symmetric:
-        worth = worth[:, game.orderings.enumerated.coalitions @ (1 << np.arange(game.count))]
-    return game.values_from(worth)
+    if game.orderings.symmetric:
+        return worth
+    return worth[:, game.orderings.enumerated.coalitions @ (1 << np.arange(game.count))]
 
 
 @dataclass
-class Enumeration(ExactMarginal):
+class Enumeration(FromWorth):
     """Scores each hybrid of a row and a reference row. It needs nothing but predictions."""
 
     route = Route("enumeration", is_exact=True)
 
-    def values(self, game: Game) -> Floats:
+    def worth(self, game: Game) -> Floats:
         present = game.present(game.orderings.enumerated.coalitions[1:-1])
         rows, reference = game.rows.table.values, game.reference.table.values
         totals = np.zeros((len(rows), len(present)))
@@ -79,11 +90,11 @@ class Enumeration(ExactMarginal):
                     totals[some, part] += weighted.total(game.score(hybrids), weights)
         worth = game.worth_at_the_ends()
         worth[:, 1:-1] = totals / len(reference)
-        return game.values_from(worth)
+        return worth
 
 
 @dataclass
-class CoalitionMargins(ExactMarginal):
+class CoalitionMargins(FromWorth):
     """Builds every coalition's margins from the model's core, and only then applies the link."""
 
     structure: Structure
@@ -91,7 +102,7 @@ class CoalitionMargins(ExactMarginal):
     def __post_init__(self) -> None:
         self.route = Route(f"{self.structure.core.name}, every coalition", is_exact=True)
 
-    def values(self, game: Game) -> Floats:
+    def worth(self, game: Game) -> Floats:
         core, totals = self.structure.core, np.zeros((len(game.rows), 1 << game.count))
         done = np.zeros(len(game.rows), np.int64)
         for row, margins in core.coalition_margins(
@@ -103,21 +114,21 @@ class CoalitionMargins(ExactMarginal):
             done[row] = others.stop
         if not np.isfinite(totals).all():
             # It meets the same output, and names the row that gave it.
-            return Enumeration(intervals=False).values(game)
-        return _from_every_coalition(game, totals / len(game.reference))
+            return Enumeration(intervals=False).worth(game)
+        return _of_enumerated(game, totals / len(game.reference))
 
 
 @dataclass
-class KernelProducts(ExactMarginal):
+class KernelProducts(FromWorth):
     route = Route("RBF products", is_exact=True)
     core: Rbf
     slope: float
 
-    def values(self, game: Game) -> Floats:
+    def worth(self, game: Game) -> Floats:
         players = game.players[self.core.owners]
         rows, reference = game.rows.features, game.reference.features
         worth = self.core.worth(rows, reference, players, game.count, game.weights)
-        return _from_every_coalition(game, self.slope * worth)
+        return _of_enumerated(game, self.slope * worth)
 
 
 @dataclass
