@@ -5,10 +5,12 @@ import tempfile
 from pathlib import Path
 
 DOCS = Path(__file__).parent
-CELL = """import rshap_widget as rs
-study = rs.studies.credit()
-candidates = {name: study.candidates[name] for name in ("peers", "approved")}
-rs.Workbench(study.explainer(), study.rows, candidates, study.decision)"""
+QUICKSTART = (DOCS.parent / "examples/quickstart.py").read_text(encoding="utf-8")
+WORKBENCH = """workbench = rs.Workbench(explainer, ruth)
+for change in changes:
+    edit = {"do": "limit_change", "feature": change.feature, "how": change.direction}
+    workbench.perform({"do": "edit_plan", "edit": edit})
+workbench"""
 
 
 def main() -> None:
@@ -20,8 +22,9 @@ def main() -> None:
         lab.chromium() as browser,
         lab.Server(folder, browser) as server,
     ):
-        bench = server.run(CELL, width=1280, device_scale_factor=1.5).bench()
-        bench.page.wait_for_timeout(1000)
+        bench = server.run(QUICKSTART, WORKBENCH, width=1280, device_scale_factor=1.5).bench()
+        lab.button(bench, "Plan").click()
+        bench.page.wait_for_timeout(3000)
         bench.screenshot(path=DOCS / "workbench.png")
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import runpy
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,9 +12,8 @@ from typing import Annotated
 
 import typer
 
-from rshap_widget import studies
 from rshap_widget.errors import InputError
-from rshap_widget.example import place_example
+from rshap_widget.example import example_file, users_copy
 from rshap_widget.review.review import Review
 
 app = typer.Typer(
@@ -56,17 +56,21 @@ def demo(
     *,
     lab: Annotated[bool, typer.Option(help="Open the example in JupyterLab.")] = True,
 ) -> None:
-    """Explain and advise a declined credit applicant. Further options go to JupyterLab."""
-    study = studies.credit()
-    ranking = study.explainer().rank(study.rows, study.candidates, study.decision)
-    typer.echo("Ruth (row 64 of German credit) needs a prediction of 0.74 for her loan.\n")
-    typer.echo(f"{ranking.best.explanation}\n\n{ranking}")
-    if lab:
-        with _plain_errors():
-            notebook = place_example(Path.cwd())
-        typer.echo(f"\nOpening {notebook.name}. Choose Run > Run All Cells.")
-        command = [sys.executable, "-m", "jupyterlab", notebook.name, *context.args]
-        raise typer.Exit(subprocess.call(command))
+    """Say why a loan was declined and what would change that, then open the example notebook.
+
+    The notebook is saved in this folder, and later runs reopen it. Other options go to JupyterLab.
+    """
+    runpy.run_path(str(example_file("quickstart.py")))
+    if not lab:
+        return
+    with _plain_errors():
+        copy = users_copy(Path.cwd())
+    if copy.is_new:
+        typer.echo(f"\nOpening {copy.path.name}. Choose Run > Run All Cells.")
+    else:
+        typer.echo(f"\nReopening your {copy.path.name}. For a fresh copy, rename it first.")
+    command = [sys.executable, "-m", "jupyterlab", copy.path.name, *context.args]
+    raise typer.Exit(subprocess.call(command))
 
 
 def _is_report(page: bytes) -> bool:

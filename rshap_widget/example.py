@@ -1,35 +1,61 @@
-"""Put a copy of the credit notebook where a user can edit it."""
+"""The examples that ship with the package, and the user's own copy of the credit notebook."""
 
+import json
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-_NAME = "4-recourse-credit.ipynb"
-# A wheel holds the notebook inside the package, and a checkout beside it.
-_SOURCES = (
-    Path(__file__).parent / "examples" / _NAME,
-    Path(__file__).parents[1] / "examples" / _NAME,
-)
+from rshap_widget.errors import InputError
+
+# A wheel holds them inside the package, and a checkout beside it.
+_FOLDERS = (Path(__file__).parent / "examples", Path(__file__).parents[1] / "examples")
+
+
+class Copy(NamedTuple):
+    path: Path
+    is_new: bool
+
+
+def example_file(name: str) -> Path:
+    return next(folder / name for folder in _FOLDERS if (folder / name).exists())
 
 
 def example_notebook() -> bytes:
-    return next(source for source in _SOURCES if source.exists()).read_bytes()
+    return example_file("4-recourse-credit.ipynb").read_bytes()
 
 
-def _write_or_reuse(target: Path, content: bytes) -> bool:
-    """Whether ``target`` now holds ``content``. Nothing is overwritten."""
+def _is_notebook(path: Path) -> bool:
     try:
-        with target.open("xb") as file:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(content, dict) and "cells" in content
+
+
+def _write_if_free(path: Path) -> bool:
+    content = example_notebook()
+    try:
+        with path.open("xb") as file:
             file.write(content)
     except FileExistsError:
-        return target.is_file() and target.read_bytes() == content
+        return False
+    except OSError as error:
+        raise InputError(
+            f"The example cannot be saved in {path.parent} ({error.strerror}). "
+            "Run this again in a folder that you can write to."
+        ) from None
     return True
 
 
-def place_example(folder: Path) -> Path:
-    """Write the notebook under the first free name, or reuse a copy that is untouched."""
-    content = example_notebook()
-    target = folder / "rshap-example.ipynb"
-    attempt = 1
-    while not _write_or_reuse(target, content):
-        attempt += 1
-        target = folder / f"rshap-example-{attempt}.ipynb"
-    return target
+def users_copy(folder: Path) -> Copy:
+    """The notebook that is already there, edited or not, or else a new one.
+
+    Nothing is overwritten: if something else has its name, the next name is tried.
+    """
+    path = folder / "rshap-example.ipynb"
+    numbers = count(2)
+    while not _is_notebook(path):
+        if _write_if_free(path):
+            return Copy(path, is_new=True)
+        path = folder / f"rshap-example-{next(numbers)}.ipynb"
+    return Copy(path, is_new=False)

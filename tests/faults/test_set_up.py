@@ -51,7 +51,7 @@ def test_the_command_line_writes_to_a_console_without_unicode(credit, lender, tm
             encoding="cp1252",
         )
 
-    assert "prediction >= 0.74" in run("demo", "--no-lab")
+    assert "approved (0.749)" in run("demo", "--no-lab")
     assert "age >= 30  ->  age >= 40" in run("diff", tmp_path / "a.rshap", tmp_path / "b.rshap")
 
 
