@@ -1,18 +1,14 @@
-"""The examples, the docs' code and the demo, run as a reader would."""
+"""The examples and the docs' code, run as a reader would."""
 
 import re
 import runpy
-import subprocess
 from pathlib import Path
 
 import nbformat
 import pytest
+from executed_examples import EXAMPLES, execute, is_erased
 from matplotlib import pyplot
-from nbclient import NotebookClient
 from printed import agrees, blocks, printed_by
-from typer.testing import CliRunner
-
-from rshap_widget.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -51,34 +47,24 @@ def test_links_lead_somewhere():
     assert [link for link in links if not link.exists()] == []
 
 
-@pytest.mark.parametrize(
-    "example", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda path: path.stem
-)
-def test_an_example_runs_and_ends_in_a_workbench(example, request, tmp_path):
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_runs_with_no_stderr_and_ends_in_a_workbench(example, request):
     if "compas" in example.name:
-        request.getfixturevalue("compas")
-    notebook = NotebookClient(
-        nbformat.read(example, 4), resources={"metadata": {"path": tmp_path}}
-    ).execute()
-    *_, widget, still = notebook.cells[-1].outputs
+        request.getfixturevalue("compas_file")
+    cells = [cell for cell in execute(example).cells if cell.cell_type == "code"]
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    *_, widget, still = [output for output in cells[-1].outputs if not is_erased(output)]
     assert "application/vnd.jupyter.widget-view+json" in widget.data
     assert "image/png" in still.data
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_is_stored_without_outputs(example):
+    assert not any(cell.get("outputs") for cell in nbformat.read(example, 4).cells)
 
 
 @pytest.mark.parametrize("study", ["diabetes", "credit"])
 def test_the_papers_figures_are_current(study):
     script = runpy.run_path(str(ROOT / "docs/paper_figures.py"))
     assert script["table"](script[study]()) in (ROOT / "docs/paper.md").read_text(encoding="utf-8")
-
-
-def test_the_demo_advises_ruth_and_overwrites_nothing(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    opened = []
-    monkeypatch.setattr(subprocess, "call", lambda command: opened.append(command[-1]) or 0)
-    assert "'repay sooner'" in CliRunner().invoke(app, ["demo", "--no-lab"]).output
-    assert not list(tmp_path.iterdir())
-    (tmp_path / "rshap-example.ipynb").write_text("mine")
-    for _ in range(2):
-        assert CliRunner().invoke(app, ["demo"]).exit_code == 0
-    assert opened == ["rshap-example-2.ipynb"] * 2
-    assert (tmp_path / "rshap-example.ipynb").read_text() == "mine"

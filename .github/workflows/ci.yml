@@ -14,3 +14,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
+      - uses: actions/upload-artifact@v4
+        with:
+          name: site-python-${{ matrix.python }}
+          path: build/site
