@@ -83,6 +83,7 @@ CHARTS = {
     "two long levels": dependence("region"),
     "ratios": lambda ax: disparities().plot(ax=ax),
     "proxies": lambda ax: disparities().plot(disparities().split.index[0], ax=ax),
+    "interactions": lambda ax: explainer().interactions(table()[:1], table()[1:4]).plot(ax=ax),
     "audit": lambda ax: audit().plot(ax=ax),
 }
 

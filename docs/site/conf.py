@@ -29,6 +29,8 @@ templates_path = [str(Path(__file__).parent / "templates")]
 # A function that the templates call cannot be cached.
 suppress_warnings = ["config.cache"]
 
+# Docstrings quote Python strings in their prose.
+smartquotes = False
 myst_heading_anchors = 4
 # The examples come with their outputs from executed_examples.py.
 nb_execution_mode = "off"

@@ -14,7 +14,6 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import AutoLocator
 
 from rshap_widget.plots.chart import (
-    Axis,
     Cells,
     Chart,
     DateAxis,
@@ -132,10 +131,12 @@ def _draw_cells(ax: Axes, cells: Cells) -> None:
     ax.spines["bottom"].set_visible(False)
 
 
-def _set_x_ticks(ax: Axes, axis: Axis | NamedAxis | DateAxis) -> None:
+def _set_x_ticks(ax: Axes, chart: Chart) -> None:
     """Where the user has chosen the ticks of numbers or dates, theirs stay."""
+    axis = chart.x_axis
     if isinstance(axis, NamedAxis):
-        slant = slant_of_names(ax, len(axis.names))
+        lanes = chart.y_axis.lanes if isinstance(chart.y_axis, Lanes) else []
+        slant = slant_of_names(ax, len(axis.names), [lane.name for lane in lanes])
         ax.set_xticks(list(axis.names), axis.names.values(), **slant, **_PLAIN)
     elif isinstance(axis, DateAxis):
         with mpl.rc_context({"date.converter": "concise"}):
@@ -153,7 +154,7 @@ def _set_x_ticks(ax: Axes, axis: Axis | NamedAxis | DateAxis) -> None:
 
 def _set_up_x(ax: Axes, chart: Chart, origin: float) -> None:
     ax.set_xlabel(chart.x_axis.label, **_wrapped(chart.x_axis.label))
-    _set_x_ticks(ax, chart.x_axis)
+    _set_x_ticks(ax, chart)
     if chart.texts:
         # Matplotlib's own limits leave no room for text.
         low, high = chart.x_range()

@@ -32,24 +32,19 @@ def _in_points(pixels: Any, ax: Axes) -> Any:
     return pixels * _POINTS_PER_INCH / ax.figure.dpi
 
 
+def _width(label: str) -> float:
+    """In points. Some styles set numbers as mathematics."""
+    is_math = label.startswith("$\\mathdefault")
+    width, _, _ = text_to_path.get_text_width_height_descent(label, _font(), is_math)
+    return float(width)
+
+
 def _have_room(axis: Any, ticks: Floats) -> bool:
-    font = _font()
-    labels = axis.get_major_formatter().format_ticks(ticks)
-    widths = np.array(
-        [
-            text_to_path.get_text_width_height_descent(label, font, ismath=_is_math(label))[0]
-            for label in labels
-        ]
-    )
+    widths = np.array([_width(label) for label in axis.get_major_formatter().format_ticks(ticks)])
     pixels = axis.axes.get_xaxis_transform().transform([(tick, 0) for tick in ticks])[:, 0]
     distances = _in_points(np.abs(np.diff(pixels)), axis.axes)
-    needed = (widths[:-1] + widths[1:]) / 2 + _GAP * font.get_size_in_points()
+    needed = (widths[:-1] + widths[1:]) / 2 + _GAP * _font().get_size_in_points()
     return bool(np.all(distances >= needed))
-
-
-def _is_math(label: str) -> bool:
-    """Some styles set numbers as mathematics."""
-    return label.startswith("$\\mathdefault")
 
 
 def _thinned(axis: Any, ticks: Any) -> Any:
@@ -79,9 +74,14 @@ class DateTicks(AutoDateLocator):
         return _thinned(self.axis, super().__call__())  # type: ignore[no-untyped-call]
 
 
-def slant_of_names(ax: Axes, count: int) -> dict[str, Any]:
-    """Text options for the gentlest slant at which ``count`` names along the axis stay apart."""
-    distance = _SHARE_LEFT * _in_points(ax.bbox.width, ax) / max(1, count)
+def slant_of_names(ax: Axes, count: int, beside: list[str]) -> dict[str, Any]:
+    """Text options for the gentlest slant at which ``count`` names along the axis stay apart.
+
+    ``beside`` has the names to the left of the axes, which take some of its width.
+    """
+    width = _in_points(ax.bbox.width, ax)
+    room = min(_SHARE_LEFT * width, width - max(map(_width, beside), default=0))
+    distance = room / max(1, count)
     for angle in _SLANTS:
         if distance * math.sin(math.radians(angle)) >= _LINE_HEIGHT * _font().get_size_in_points():
             return {"rotation": angle, "ha": "right", "rotation_mode": "anchor"}

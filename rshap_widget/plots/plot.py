@@ -70,7 +70,8 @@ def plot_interactions(
 ) -> Axes:
     if not isinstance(max_features, Integral) or max_features < 2:
         raise InputError(f"max_features is a whole number from 2, not {max_features!r}.")
-    return draw(heat_map(found, Options(row=row, max_features=max_features)), ax)
+    options = replace(_options_for(ax), row=row, max_features=max_features)
+    return draw(heat_map(found, options), ax)
 
 
 def plot_ranking(ranking: Ranking, ax: Axes | None) -> Axes:
