@@ -64,9 +64,6 @@ def _complete_source(app: Sphinx, page: str, source: list[str]) -> None:
         text += _toctree(_pages_in_tables(text))
     elif page == "docs/api":
         text += _toctree(["site/reference"])
-        text = text.replace(
-            "\n## ", "\nThe [docstrings](site/reference.rst) are here too.\n\n## ", 1
-        )
     source[:] = [text]
 
 
