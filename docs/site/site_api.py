@@ -9,6 +9,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
+from sphinx.util.inspect import stringify_signature
 
 import rshap_widget as rs
 
@@ -38,6 +39,18 @@ def members_with_docstrings(class_name: str) -> list[str]:
     return [name for name in _public_members(cls) if name not in _listed_attributes(cls)]
 
 
+def _class_signature(
+    _app: Sphinx, kind: str, _name: str, cls: Any, *_: Any
+) -> tuple[str, None] | None:
+    """That which Shift-Tab shows. Users build no result, so its constructor is left out."""
+    if kind != "class":
+        return None
+    if "Parameters\n---" not in inspect.getdoc(cls):
+        return "", None
+    signature = inspect.signature(cls)
+    return stringify_signature(signature, show_annotation=False, show_return_annotation=False), None
+
+
 def _exported_names() -> Iterator[str]:
     for module in (rs, rs.datasets, rs.studies):
         for name in module.__all__:
@@ -61,4 +74,5 @@ def _offer_to_templates(_app: Sphinx, config: Any) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", _offer_to_templates)
+    app.connect("autodoc-process-signature", _class_signature)
     app.connect("env-check-consistency", _report_missing_names)
