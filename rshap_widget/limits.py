@@ -63,6 +63,8 @@ COHORT_ROWS = Limit(
 ZIPPED_LETTERS = Limit(
     "rows for a workbench's zip of letters", 2_000, "Narrow the cohort, or save them from Python."
 )
+SAMPLED_PAIR_ROWS = Limit("rows for sampled pairs on a workbench", 100, "Choose fewer rows.")
+WORKBENCH_PAIRS = Limit("values of pairs on a workbench", 10_000_000, "Choose fewer rows.")
 WORKBENCH_CANDIDATES = Limit("candidates on a workbench", 50)
 VIEWERS = Limit("browsers on one workbench", 50, "Run its cell again.")
 REVIEW_BYTES = Limit("bytes in a review", 64_000_000, "Review fewer rows.")

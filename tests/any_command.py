@@ -92,6 +92,7 @@ class Hand:
             {"do": "look", "attribution": self.one(*self.sees.attribution["tabs"])[0]},
             {"do": "look", "reward": self.one(*self.sees.reward["tabs"])[0], "show_all": True},
             {"do": "look", "attribution": "dependence", "feature": self.one("", self.feature)},
+            {"do": "look", "attribution": "waterfall", "pairs": self.one("", self.feature)},
             {"do": "look", "color": self.one("", self.feature)},
             {"do": "restore", "kept": kept},
         ]

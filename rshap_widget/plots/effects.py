@@ -13,7 +13,7 @@ from rshap_widget.table.column import Column
 from rshap_widget.table.levels import in_stated_order
 from rshap_widget.wording import counted
 
-_STANDARD_ERRORS_IN_MARGIN = 1.96
+STANDARD_ERRORS_IN_MARGIN = 1.96
 
 
 class Effects(NamedTuple):
@@ -34,7 +34,7 @@ def mean_effects(explanation: Explanation, rows: Ints) -> Effects:
         errors = np.hypot(errors, explanation.reference_errors)
     return Effects(
         values=explanation.mean_over(rows, explanation.values),
-        margins=_STANDARD_ERRORS_IN_MARGIN * explanation.mean_over(rows, errors),
+        margins=STANDARD_ERRORS_IN_MARGIN * explanation.mean_over(rows, errors),
     )
 
 

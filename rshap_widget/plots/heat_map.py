@@ -59,10 +59,10 @@ def heat_map(found: Interactions, options: Options) -> Chart:
     np.fill_diagonal(pairs, np.nan)
     texts = _texts(values, reach) if len(shown) <= _MOST_FEATURES_WITH_NUMBERS else []
     labels = explanation.labels
-    names = [fitted(labels[j], labels, _NAME_WIDTH) for j in shown]
+    names = [fitted(labels[j], labels, min(options.name_width, _NAME_WIDTH)) for j in shown]
     caption = "Grey: each feature alone."
     if len(shown) < len(labels):
-        caption += f" These {len(shown)} of {len(labels):,} features have the strongest pairs."
+        caption += f" The leading {len(shown)} of {len(labels):,} features."
     return Chart(
         NamedAxis(caption, dict(enumerate(names))),
         Lanes([Lane(name) for name in names], _LANE_SPACING),

@@ -11,6 +11,7 @@ from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, Segment, Tab
 from rshap_widget.plots.colours import LOWERS, RAISES
 from rshap_widget.plots.names import fitted, text_width
 from rshap_widget.plots.options import Options
+from rshap_widget.plots.pair_parts import Opened, Part
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.wording import counted, digits_of_points, digits_to_tell_apart, number
 
@@ -18,6 +19,7 @@ from rshap_widget.wording import counted, digits_of_points, digits_to_tell_apart
 _LEAST_ROOM_FOR_A_VALUE = 14
 # In points, a cut-off at 619.5 must not read as a whole number.
 _DIGITS_OF_A_CUT_OFF = 7
+_THICKNESS_OF_A_PART = 0.34
 
 
 class _Step(NamedTuple):
@@ -25,6 +27,8 @@ class _Step(NamedTuple):
     value: float
     margin: float = 0.0
     matched: bool = False
+    is_part: bool = False
+    """Whether it is one of those into which the step above is opened."""
 
 
 def _rows(explanation: Explanation, row: int | None) -> Ints:
@@ -56,20 +60,49 @@ def _lanes(explanation: Explanation, rows: Ints, features: Ints, options: Option
     return lanes
 
 
-def _steps(explanation: Explanation, rows: Ints, options: Options) -> tuple[list[_Step], int]:
+def _part_name(part: Part) -> str:
+    return "alone" if part.partner is None else f"with {part.partner}"
+
+
+def _steps_of_parts(opened: Opened, key: str | None, options: Options) -> list[_Step]:
+    names = [f"↳ {_part_name(part)}" for part in opened.parts]
+    lanes = [Lane(fitted(name, names, options.name_width), key) for name in names]
+    return [
+        _Step(lane, part.value, part.margin, is_part=True)
+        for lane, part in zip(lanes, opened.parts, strict=True)
+    ]
+
+
+def _steps(
+    explanation: Explanation, rows: Ints, options: Options, opened: Opened | None
+) -> tuple[list[_Step], int]:
     """The steps, and how many features share the last."""
     values, margins = effects.mean_effects(explanation, rows)
     matched = np.asarray(explanation.matched[rows].all(axis=0))
     shown, folded = effects.shown_and_folded(effects.largest_first(values), options.max_features)
+    if opened is not None and opened.feature in folded:
+        shown = np.append(shown, opened.feature)
+        folded = folded[folded != opened.feature]
     steps = []
     for feature, lane in zip(shown, _lanes(explanation, rows, shown, options), strict=True):
         steps.append(_Step(lane, values[feature], margins[feature], matched[feature]))
+        if opened is not None and feature == opened.feature:
+            steps += _steps_of_parts(opened, lane.key, options)
     if len(folded):
         steps.append(_Step(effects.folded_lane(folded), values[folded].sum()))
     return steps, len(folded)
 
 
-def _add_numbers(chart: Chart, explanation: Explanation, rows: Ints, base: float) -> None:
+def _add_numbers_of_parts(chart: Chart, label: str, parts: list[Part]) -> None:
+    for part in parts:
+        margin = number(part.margin, 2) if part.margin else ""
+        cells = [f"↳ {label} {_part_name(part)}", number(part.value, 5, signed=True), margin]
+        chart.table.append(TableRow(cells + [""] * (len(chart.headings) - len(cells))))
+
+
+def _add_numbers(
+    chart: Chart, explanation: Explanation, rows: Ints, base: float, opened: Opened | None
+) -> None:
     """A row of the table for every feature, with or without a lane."""
     values, margins = effects.mean_effects(explanation, rows)
     for feature in effects.largest_first(values):
@@ -79,6 +112,8 @@ def _add_numbers(chart: Chart, explanation: Explanation, rows: Ints, base: float
         if len(rows) == 1:
             cells.append(explanation.shown(rows, feature)[0])
         chart.table.append(TableRow(cells, explanation.players.names[feature]))
+        if opened is not None and feature == opened.feature:
+            _add_numbers_of_parts(chart, explanation.label(feature), opened.parts)
 
 
 def _without_rounding(value: float, level: float) -> float:
@@ -121,16 +156,31 @@ def _last_name(explanation: Explanation, rows: Ints, options: Options) -> str:
 def _add_step(chart: Chart, y: int, step: _Step, start: float) -> None:
     end = start + step.value
     value = _without_rounding(step.value, start)
-    chart.bars.append(Bar(y, start, end, RAISES if value > 0 else LOWERS))
+    bar = Bar(y, start, end, RAISES if value > 0 else LOWERS)
+    chart.bars.append(bar._replace(thickness=_THICKNESS_OF_A_PART) if step.is_part else bar)
     chart.segments.append(Segment((start, start), (y - 1, y)))
     chart.add_interval(y, end - step.margin, end + step.margin)
     text = "matched" if step.matched and value == 0 else number(value, signed=True)
     chart.texts.append(Text(max(start, end + step.margin), y, text))
 
 
-def waterfall(explanation: Explanation, options: Options) -> Chart:
+def _add_steps(chart: Chart, steps: list[_Step], level: float) -> float:
+    """Gives the level at which they end. A step's parts go the same way again."""
+    start = level
+    for y, step in enumerate(steps, start=1):
+        if step.is_part:
+            _add_step(chart, y, step, start)
+            start += step.value
+        else:
+            _add_step(chart, y, step, level)
+            start = level
+            level += step.value
+    return level
+
+
+def waterfall(explanation: Explanation, options: Options, opened: Opened | None = None) -> Chart:
     rows = _rows(explanation, options.row)
-    steps, n_folded = _steps(explanation, rows, options)
+    steps, n_folded = _steps(explanation, rows, options, opened)
     first_name = _reference_name(explanation, rows)
     last_name = _last_name(explanation, rows, options)
     cut_offs = explanation.standing.cut_offs
@@ -152,10 +202,8 @@ def waterfall(explanation: Explanation, options: Options) -> Chart:
         chart.headings.append("this row")
     level = float(explanation.mean_over(rows, explanation.base_values))
     _add_level(chart, 0, first_name, level)
-    _add_numbers(chart, explanation, rows, level)
-    for y, step in enumerate(steps, start=1):
-        _add_step(chart, y, step, level)
-        level += step.value
+    _add_numbers(chart, explanation, rows, level, opened)
+    level = _add_steps(chart, steps, level)
     last = len(steps) + 1
     chart.segments.append(Segment((level, level), (last - 1, last)))
     # The sum of the steps carries rounding, which must not part a row from a cut-off that it is on.

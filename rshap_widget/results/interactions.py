@@ -119,6 +119,11 @@ class Interactions(PublicNames):
         """What a careful reader should know."""
         return tuple(notes.notes_on(replace(self.explanation, converged=self.converged)))
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether any row that has values missed the tolerance."""
+        return int(self.converged.sum()) + len(self.failed) < len(self)
+
     def mean(self, cells: Floats) -> Floats:
         """Over the rows that have values, by their weights. ``cells`` has an entry for all."""
         by_row = cells.reshape(len(self), -1)

@@ -68,7 +68,7 @@ def summary(found: "Interactions") -> str:
     closeness = (
         f"The values are sampled, and a cell's largest standard error is {number(largest, 2)}"
     )
-    if found.converged.sum() + len(found.failed) < len(found):
+    if found.is_rough:
         return f"{sentence} {closeness}, which misses the tolerance."
     return f"{sentence} {closeness}."
 

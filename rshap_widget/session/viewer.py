@@ -29,6 +29,7 @@ class ViewState:
     attribution: str
     reward: str
     feature: str = ""
+    pairs: str = ""
     color: str = ""
     plan: str = ""
     group: str = ""

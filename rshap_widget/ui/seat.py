@@ -12,11 +12,13 @@ from rshap_widget.plots.chart import Chart
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
 from rshap_widget.session.messages import on_screen
+from rshap_widget.session.pair_answers import PairAnswers
 from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer, ViewState
 from rshap_widget.session.worker import LatestOnlyWorker
 from rshap_widget.ui.bqplot_renderer import ChartFigure
 from rshap_widget.ui.dependence_tab import dependence_pickers
+from rshap_widget.ui.opened_bar import with_opened_bar
 from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.tabs import TABS, Part, Shown, shows_gap
 from rshap_widget.ui.views.chart import chart_view
@@ -58,13 +60,14 @@ class Seat:
         self._trouble = ""
         self._drawn_for: ViewState | None = None
         self.figures: dict[Part, ChartFigure] = {
-            "attribution": ChartFigure(self._toggle_feature, self._open_row),
+            "attribution": ChartFigure(self._click_upper_lane, self._open_row),
             "reward": ChartFigure(self._click_lower_lane, self._open_row),
         }
         self.snapshots = Snapshots(
             figures={part: figure.widget.model_id for part, figure in self.figures.items()}
         )
         self._question = LatestOnlyWorker(self._show_question)
+        self._pairs = PairAnswers(session.explainer.engine, self.show_answer)
         self.publish(
             outcome=OutcomeView(),
             attribution=chart_view("attribution", viewer.view.attribution, "Working…"),
@@ -92,6 +95,14 @@ class Seat:
     def _toggle_feature(self, feature: str) -> None:
         is_lit = feature == self.viewer.view.feature
         self._do(do.Look(do="look", feature="" if is_lit else feature))
+
+    def _click_upper_lane(self, feature: str) -> None:
+        view = self.viewer.view
+        if view.attribution != "waterfall":
+            self._toggle_feature(feature)
+            return
+        chosen = "" if feature == view.pairs else feature
+        self._do(do.Look(do="look", feature=chosen, pairs=chosen))
 
     def _click_lower_lane(self, key: str) -> None:
         if shows_gap(self._session.answer.state, self.viewer.view.reward):
@@ -149,6 +160,11 @@ class Seat:
         view = seen.view
         tab = view.attribution if part == "attribution" else view.reward
         shown: Shown | None = TABS[part][tab].show(seen)
+        pairs = None
+        if tab == "waterfall" and isinstance(shown, Chart):
+            shown, pairs = with_opened_bar(shown, seen, self._pairs)
+        elif part == "attribution":
+            self._pairs.rest()
         if shown is None:
             if getattr(self.snapshots, part)["tab"] == tab:
                 return {}  # The last chart stays, dimmed, until the next is in.
@@ -162,7 +178,7 @@ class Seat:
         pickers = dependence_pickers(seen) if tab == "dependence" else None
         has_gap = shows_gap(seen.answer.state, "rewards")
         drawn = chart_view(part, tab, shown, show_all=view.show_all, has_gap=has_gap)
-        return {part: drawn.replace(pickers=pickers)}
+        return {part: drawn.replace(pickers=pickers, pairs=pairs)}
 
     def show_answer(self) -> None:
         with self._lock:
@@ -192,9 +208,11 @@ class Seat:
 
     def wait(self) -> None:
         self._question.wait()
+        self._pairs.wait()
 
     def close(self) -> None:
         self._question.close()
+        self._pairs.close()
         self.snapshots.close()
         for figure in self.figures.values():
             figure.close()

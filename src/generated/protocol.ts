@@ -308,6 +308,7 @@ export interface Look {
   do: "look";
   candidate?: string | null;
   feature?: string | null;
+  pairs?: string | null;
   color?: string | null;
   attribution?: string | null;
   reward?: string | null;
@@ -856,6 +857,7 @@ export interface ChartView {
   drawn: string[];
   show_all: boolean;
   pickers: DependencePickers | null;
+  pairs: PairsView | null;
 }
 export interface Swatch {
   label: string;
@@ -870,6 +872,12 @@ export interface DependencePickers {
   features: [string, string][];
   color: string;
   colors: [string, string][];
+}
+export interface PairsView {
+  feature: string;
+  features: [string, string][];
+  message: string;
+  failed: boolean;
 }
 export interface StatusView {
   busy: boolean;

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { Problem } from "../controls/attempt";
 import { Segments, Select } from "../controls/choices";
-import type { ChartView, DependencePickers } from "../generated/protocol";
+import type { ChartView, DependencePickers, PairsView } from "../generated/protocol";
 
 interface Props {
   view: ChartView;
@@ -33,6 +33,30 @@ function Pickers({ view, send }: { view: DependencePickers; send: Send }): JSX.E
   );
 }
 
+function PairPicker({ view, send }: { view: PairsView; send: Send }): JSX.Element {
+  return (
+    <span class="rs-line rs-pickers">
+      Pairs of
+      <Select
+        label="Feature to open into its pairs"
+        value={view.feature}
+        options={[["", "no feature"], ...view.features]}
+        choose={(feature) => send({ do: "look", feature, pairs: feature })}
+      />
+    </span>
+  );
+}
+
+/** Stands under the waterfall, so that no bar moves from under the pointer when it appears. */
+export function PairsRemark({ view }: { view: PairsView }): JSX.Element {
+  if (view.failed) return <Problem text={view.message} />;
+  return (
+    <p class="rs-hint rs-result rs-pairs" aria-live="polite">
+      {view.message}
+    </p>
+  );
+}
+
 export function ChartCaption({ view, send, children }: Props): JSX.Element {
   const [listing, setListing] = useState(false);
   const { part, rows, message } = view;
@@ -59,6 +83,7 @@ export function ChartCaption({ view, send, children }: Props): JSX.Element {
             </span>
           ))}
           <span class="rs-grow" />
+          {view.pairs && <PairPicker view={view.pairs} send={send} />}
           {(view.folded > 0 || (view.show_all && view.of_features)) && (
             <button
               type="button"

@@ -5,7 +5,7 @@ import type { Send } from "../commands";
 import { useWidth } from "../controls/size";
 import type { ChartView } from "../generated/protocol";
 import { PlanList } from "../plan/PlanList";
-import { ChartCaption } from "./ChartCaption";
+import { ChartCaption, PairsRemark } from "./ChartCaption";
 
 interface Props {
   part: ChartView["part"];
@@ -47,6 +47,7 @@ export function ChartSection(props: Props): JSX.Element {
         {view.tab === "plans" && <Plans seat={seat} send={link.send} />}
       </ChartCaption>
       <Figure {...props} />
+      {view.pairs && <PairsRemark view={view.pairs} />}
     </div>
   );
 }

@@ -17,6 +17,8 @@ class Look(Command):
     do: Literal["look"]
     candidate: str | None = None
     feature: str | None = None
+    pairs: str | None = None
+    """The feature whose bar in the waterfall is opened into its pairs; blank for none."""
     color: str | None = None
     """The feature or context column that colours the dependence chart; blank for none."""
     attribution: str | None = None

@@ -7,6 +7,7 @@ from rshap_widget.plots.colours import shades
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session.messages import on_screen
 from rshap_widget.ui.dependence_tab import DependencePickers
+from rshap_widget.ui.opened_bar import PairsView
 from rshap_widget.ui.tabs import TABS, Part, Shown
 
 
@@ -41,6 +42,7 @@ class ChartView(Frozen):
     """The keys of the lanes that are not."""
     show_all: bool = False
     pickers: DependencePickers | None = None
+    pairs: PairsView | None = None
 
 
 def _legend(chart: Chart) -> list[Swatch]:

@@ -1,0 +1,37 @@
+from playwright.sync_api import expect
+
+from lab import button, field
+
+CELL = """
+import pandas as pd, rshap_widget as rs
+data = pd.DataFrame({"rate": [3, 1, 2], "debt": [7, 2, 1], "age": [30, 50, 40]})
+explainer = rs.Explainer(lambda x: x["rate"] * x["debt"] + x["age"], data)
+wb = rs.Workbench(explainer, data[:1], {"oldest": rs.col("age") >= 50})
+wb
+"""
+
+
+def click_lane(section, lane):
+    shape = section.locator(".rs-chart .curve .line").nth(lane)
+    box = shape.bounding_box()
+    shape.click(position={"x": box["width"] / 2 + 20, "y": box["height"] / 2})
+
+
+def test_a_bar_opens_into_its_pairs_by_mouse_and_by_keyboard(server):
+    notebook = server.run(CELL)
+    section = notebook.bench().locator(".rs-attribution")
+    chart, picker = section.locator(".rs-chart"), field(section, "Feature to open into its pairs")
+    expect(chart).to_contain_text("debt = 7")
+    click_lane(section, 2)
+    expect(chart).to_contain_text("↳ with rate")
+    expect(picker).to_have_value("debt")
+    expect(section.locator(".rs-pairs")).to_contain_text("The parts add up to debt’s bar.")
+    click_lane(section, 2)
+    expect(chart).not_to_contain_text("↳")
+    expect(picker).to_have_value("")
+
+    picker.press("ArrowDown")
+    expect(chart).to_contain_text("↳ with debt")
+    button(section, "The attribution chart as a table").press("Enter")
+    expect(section.get_by_role("row", name="↳ rate alone")).to_contain_text("+4")
+    expect(section.get_by_role("row", name="↳ rate with debt")).to_contain_text("+5")
