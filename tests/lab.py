@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -249,6 +250,16 @@ def drag(source, target, start=0.5, end=0.5):
     mouse.down()
     mouse.move(b["x"] + end * b["width"], b["y"] + b["height"] / 2, steps=12)
     mouse.up()
+
+
+def click_lane(bench, part, lane):
+    """Wait until the chart has stopped moving, and the pointer is over the lane."""
+    shape = bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane)
+    # A figure draws its marks once before it knows its height, and then they lie above it.
+    expect(shape).not_to_have_attribute("d", re.compile(",-"))
+    box = shape.bounding_box()
+    # A lane reaches far past the chart on both sides. Its middle is where the bars begin.
+    shape.click(position={"x": box["width"] / 2 + 20, "y": box["height"] / 2})
 
 
 def paste(cell, text):

@@ -18,6 +18,8 @@ from rshap_widget.shapley.pairs_exact import EnumeratedPairs, TreePairs
 from rshap_widget.shapley.pairs_sampled import COALITIONS_A_POINT, SampledPairs
 
 _CELLS_IN_A_TASK = 1 << 23
+_USUAL_EVALUATIONS = 1 << 23
+"""For one row's pairs, of which there are many more than there are values."""
 _PARTS_OF_A_BUDGET = 4
 """One is for the Shapley values, and the others are for the pairs."""
 
@@ -60,7 +62,7 @@ class PairChooser(Chooser):
         limits.SAMPLED_PAIR_FEATURES.check(game.count)
         settings, neighbours = self._settings, _neighbours(game)
         point_cost = COALITIONS_A_POINT * neighbours.cost
-        points = max(1, self.stopping_rule.evaluations // point_cost)
+        points = max(self.stopping_rule.evaluations, _USUAL_EVALUATIONS) // point_cost
         if settings.budget is not None:
             part = settings.budget // _PARTS_OF_A_BUDGET
             points = part * (_PARTS_OF_A_BUDGET - 1) // point_cost

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from lab import button, field
+from lab import button, click_lane, field
 
 CELL = """
 import pandas as pd, rshap_widget as rs
@@ -11,22 +11,16 @@ wb
 """
 
 
-def click_lane(section, lane):
-    shape = section.locator(".rs-chart .curve .line").nth(lane)
-    box = shape.bounding_box()
-    shape.click(position={"x": box["width"] / 2 + 20, "y": box["height"] / 2})
-
-
 def test_a_bar_opens_into_its_pairs_by_mouse_and_by_keyboard(server):
-    notebook = server.run(CELL)
-    section = notebook.bench().locator(".rs-attribution")
+    bench = server.run(CELL).bench()
+    section = bench.locator(".rs-attribution")
     chart, picker = section.locator(".rs-chart"), field(section, "Feature to open into its pairs")
     expect(chart).to_contain_text("debt = 7")
-    click_lane(section, 2)
+    click_lane(bench, "attribution", 2)
     expect(chart).to_contain_text("↳ with rate")
     expect(picker).to_have_value("debt")
     expect(section.locator(".rs-pairs")).to_contain_text("The parts add up to debt’s bar.")
-    click_lane(section, 2)
+    click_lane(bench, "attribution", 2)
     expect(chart).not_to_contain_text("↳")
     expect(picker).to_have_value("")
 

@@ -5,18 +5,10 @@ import pytest
 from drawn_charts import assert_waterfall
 from playwright.sync_api import expect
 
-from lab import CREDIT, Notebook, button, drag, enter, field, paste
+from lab import CREDIT, Notebook, button, click_lane, drag, enter, field, paste
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 MARKUP = "<img src=x onerror=window.hit=1> $a$ \"' 年"
-
-
-def click_lane(bench, part, lane):
-    """Wait until the chart has stopped moving, and the pointer is over the lane."""
-    shape = bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane)
-    box = shape.bounding_box()
-    # A lane reaches far past the chart on both sides. Its middle is where the bars begin.
-    shape.click(position={"x": box["width"] / 2 + 20, "y": box["height"] / 2})
 
 
 def test_links_reload_and_two_workbenches(server):
@@ -30,6 +22,7 @@ def test_links_reload_and_two_workbenches(server):
     click_lane(first, "attribution", 1)
     expect(first.locator(".rs-card.rs-lit")).to_contain_text("age")
     expect(first.locator(".rs-tray .rs-lit")).to_have_text("age")
+    field(first, "Feature to open into its pairs").select_option("")
     enter(first, "minimum of prediction", "2")
     button(first, "Drop “prediction ≥ 2”").click()
     expect(first.locator(".rs-count")).to_have_text("205 of 1,000 rows")
