@@ -21,8 +21,8 @@ _LANE_SPACING = 1.25
 def _of_row(found: Interactions, row: int | None) -> Interactions:
     if row is None:
         return found
-    if not -len(found) <= row < len(found):
-        raise InputError(f"There is no row {row}: the result has {counted(len(found), 'row')}.")
+    if not isinstance(row, int | np.integer) or not -len(found) <= row < len(found):
+        raise InputError(f"There is no row {row!r}: the result has {counted(len(found), 'row')}.")
     return found[row]
 
 

@@ -52,7 +52,7 @@ class _ReferenceDraws:
         """By reference row: what undoes the favour to unusual ones."""
 
     def rows_at(self, uniforms: Floats) -> Ints:
-        return self._order[self._edges.searchsorted(uniforms, "right")]
+        return np.asarray(self._order[self._edges.searchsorted(uniforms, "right")])
 
 
 def _mean_and_error(by_stream: Floats) -> tuple[Floats, Floats]:
@@ -128,7 +128,7 @@ class _Sampling:
         own_values, own_errors = _mean_and_error(steps)
         by_chance = _ERRORS_OF_CHANCE * np.hypot(own_errors, value_errors)
         one_more = self._largest_steps / (COALITIONS_A_POINT * self.points)
-        return np.maximum(one_more, np.abs(own_values - values) - by_chance)
+        return np.asarray(np.maximum(one_more, np.abs(own_values - values) - by_chance))
 
 
 @dataclass

@@ -12,7 +12,11 @@ from matplotlib import pyplot
 from oracles import assert_close, normal_table
 from scipy.special import logit
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestRegressor,
+)
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -236,6 +240,20 @@ def test_sampled_lines_add_up_to_the_values_of_a_plain_call():
     assert not found.values[:, 2].any()
     assert not found.standard_errors[:, 2].any()
     assert_close(explainer.interactions(WIDE[1:2], held).values[0], found.values[1], 1e-12)
+
+
+@pytest.mark.usefixtures("never_exact")
+def test_flips_in_trees_are_those_of_the_model_with_categories_and_missing_values(monkeypatch):
+    data = WIDE.mask(WIDE > 1.2).assign(x6=pd.Categorical(np.resize(list("abcde"), 300)))
+    labels = rule(WIDE) + data["x6"].isin(["a", "d"]) * WIDE["x4"] > 0
+    model = HistGradientBoostingClassifier(max_iter=10, min_samples_leaf=3).fit(data, labels)
+    explainer = rs.Explainer(model, data, groups={"pair": ["x0", "x3"]})
+    held = rs.Subspace().hold("x5")
+    built = explainer.interactions(data[:3], held, tolerance=0.5)
+    monkeypatch.setattr(pair_choice, "_neighbours", pair_choice.ScoredNeighbours)
+    scored = explainer.interactions(data[:3], held, tolerance=0.5)
+    assert (built.method, scored.method) == ("sampled (trees, flips)", "sampled (flips)")
+    assert_close(built.values, scored.values, 1e-9)
 
 
 def test_pairs_that_come_from_one_rare_reference_row_are_not_missed():
