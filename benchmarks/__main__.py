@@ -7,6 +7,7 @@ import warnings
 
 SUITES = (
     "trees",
+    "probability",
     "other_models",
     "drawn",
     "errors",

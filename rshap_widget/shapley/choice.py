@@ -22,6 +22,7 @@ from rshap_widget.shapley.conditional_sampled import SampledCoalitions, SampledP
 from rshap_widget.shapley.draws import Draws
 from rshap_widget.shapley.estimator import Estimator, StoppingRule
 from rshap_widget.shapley.game import Game, shared_structure
+from rshap_widget.shapley.hybrids import has_trees
 from rshap_widget.shapley.marginal_exact import (
     CoalitionMargins,
     Enumeration,
@@ -32,6 +33,7 @@ from rshap_widget.shapley.marginal_exact import (
 )
 from rshap_widget.shapley.marginal_means import SampledForMeans
 from rshap_widget.shapley.marginal_sampled import SampledMarginal
+from rshap_widget.shapley.marginal_trees import SampledTrees
 from rshap_widget.shapley.orderings import MOST_ENUMERATED, precedence_of
 from rshap_widget.table.distinct import distinct_rows
 from rshap_widget.table.table import split_by
@@ -47,6 +49,8 @@ _STRUCTURE_GAIN = 16
 """How many times cheaper than a model evaluation a coalition's margin is, built from structure."""
 _COALITIONS_A_TREE_WALK = 512
 """Walking the trees costs as much as so many coalitions do, however few there are."""
+_EVALUATIONS_A_TREE_VISIT = 16
+"""What an order and its mirror cost through trees, however many players there are."""
 _MOST_KERNEL_PLAYERS = 16
 _TREE_SHARES = 12
 _SMALL_TREE_WORK = 1 << 21
@@ -213,7 +217,11 @@ def _exact_marginal(game: Game, settings: Settings) -> Estimator | None:
 def _sampled_marginal(game: Game, settings: Settings) -> Estimator:
     stopping = _stopping_rule(settings)
     pairs = _affordable_pairs(stopping, 2 * (game.count - 1), _enumeration_cost(game))
-    return SampledMarginal(stopping, pairs, intervals=settings.intervals)
+    if not has_trees(game):
+        return SampledMarginal(stopping, pairs, intervals=settings.intervals)
+    if settings.budget is None:
+        pairs = stopping.evaluations // _EVALUATIONS_A_TREE_VISIT
+    return SampledTrees(stopping, pairs, intervals=settings.intervals)
 
 
 def _conditional_means(game: Game, draws: Draws, settings: Settings, n_rows: int) -> Estimator:
@@ -233,7 +241,7 @@ def _conditional_means(game: Game, draws: Draws, settings: Settings, n_rows: int
 def _marginal_means(game: Game, settings: Settings, n_rows: int) -> Estimator | None:
     """A few walks for each of ``n_rows``, unless the usual estimator is exact and cheap."""
     usual = _estimator(game, None, settings)
-    if not isinstance(usual, SampledMarginal | Enumeration | CoalitionMargins):
+    if not isinstance(usual, SampledMarginal | SampledTrees | Enumeration | CoalitionMargins):
         return usual
     pair_cost = 2 * (game.count - 1)
     usual_pairs = _PAIRS_FOR_MEANS / n_rows * (_USUAL_TOLERANCE / settings.tolerance) ** 2

@@ -12,7 +12,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route
 from rshap_widget.shapley.game import Game
-from rshap_widget.shapley.permutations import coalitions_along, credits
+from rshap_widget.shapley.hybrids import TreeHybrids, has_trees, scored_credits
 from rshap_widget.shapley.uncertainty import RESAMPLES, widened
 from rshap_widget.table import weighted
 from rshap_widget.table.distinct import row_hashes
@@ -60,20 +60,20 @@ def _reference_rows(game: Game, count: int, rng: np.random.Generator) -> Ints:
 
 def _credits(game: Game, met: Ints, rng: np.random.Generator) -> Floats:
     """Rows by pairs by players: the mean of the credits along an order and its mirror."""
+    if has_trees(game):
+        hybrids = TreeHybrids(game)
+        return np.array(
+            [
+                hybrids.credits(row, others, game.orderings.random_mirrored_ranks(len(others), rng))
+                for row, others in enumerate(met)
+            ]
+        )
     rows = np.arange(len(game.rows)).repeat(met.shape[1])
     others = met.ravel()
     credited = np.empty((len(rows), game.count))
     for part in batches(len(rows), game.rows_at_once // (2 * game.count)):
-        own, other = rows[part], others[part]
-        ranks = game.orderings.mirrored_ranks(rng.random((len(own), game.orderings.noise_width)))
-        hybrids = np.where(
-            game.present(coalitions_along(ranks)),
-            game.rows.table.values[own, None, None],
-            game.reference.table.values[other, None, None],
-        )
-        starts = np.broadcast_to(game.reference.predictions[other, None, None], (len(own), 2, 1))
-        path = np.concatenate([starts, game.score(hybrids)], axis=-1)
-        credited[part] = credits(path, game.rows.predictions[own, None], ranks).mean(axis=1)
+        ranks = game.orderings.random_mirrored_ranks(part.stop - part.start, rng)
+        credited[part] = scored_credits(game, rows[part], others[part], ranks)
     return credited.reshape(*met.shape, game.count)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route, StoppingRule
 from rshap_widget.shapley.game import Game
-from rshap_widget.shapley.permutations import coalitions_along, credits
+from rshap_widget.shapley.hybrids import scored_credits
 from rshap_widget.shapley.rare_rows import Interactions, Stratum, interactions, strata_of
 from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEstimator
 from rshap_widget.shapley.uncertainty import RESAMPLES, variance_left, widened
@@ -132,14 +132,7 @@ class _Sampling:
             noise.append(tally.rng.random((length, game.orderings.noise_width)))
         own, other = np.repeat(rows, length), np.concatenate(others)
         ranks = game.orderings.mirrored_ranks(np.vstack(noise))
-        hybrids = np.where(
-            game.present(coalitions_along(ranks)),
-            game.rows.table.values[own, None, None],
-            game.reference.table.values[other, None, None],
-        )
-        starts = np.repeat(game.reference.predictions[other, None, None], 2, axis=1)
-        path = np.concatenate([starts, game.score(hybrids)], axis=2)
-        credited = credits(path, game.rows.predictions[own, None], ranks).mean(axis=1)
+        credited = scored_credits(game, own, other, ranks)
         return np.asarray(credited.reshape(len(rows), length, -1))
 
     def _by_stratum(self, row: int) -> StratumEstimate:

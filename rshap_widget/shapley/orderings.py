@@ -22,6 +22,7 @@ from rshap_widget.table.table import split_by
 
 MOST_ENUMERATED = 20
 _MOST_REMEMBERED = 14
+_RANK_BITS = np.uint32((1 << limits.COLUMNS.most.bit_length()) - 1)
 
 
 def precedence_of(order: CausalGraph | None, players: Players) -> Mask | None:
@@ -193,6 +194,20 @@ class Orderings:
         ranks = self.ranks(uniforms)
         mirrors = self.count - 1 - ranks if self.symmetric else self.ranks(1 - uniforms)
         return np.stack([ranks, mirrors], axis=1)
+
+    def random_mirrored_ranks(self, size: int, rng: np.random.Generator) -> Ints:
+        """As ``mirrored_ranks``, for so many independent orders."""
+        if not self.symmetric:
+            return self.mirrored_ranks(rng.random((size, self.noise_width)))
+        # Sorting random bits with a rank in the lowest is several times quicker than a shuffle.
+        keys = rng.integers(1 << 32, size=(size, self.count), dtype=np.uint32)
+        keys &= ~_RANK_BITS
+        keys |= np.arange(self.count, dtype=np.uint32)
+        keys.sort()
+        ranks = np.empty((size, 2, self.count), np.int64)
+        np.bitwise_and(keys, _RANK_BITS, out=ranks[:, 0])
+        np.subtract(self.count - 1, ranks[:, 0], out=ranks[:, 1])
+        return ranks
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -152,6 +153,17 @@ class Ensemble(Core):
     def base(self) -> Floats:
         """Each output's margin before any tree."""
         return self._base
+
+    @cached_property
+    def margin_bounds(self) -> tuple[Floats, Floats]:
+        """For each output, margins that no row can go below, and above."""
+        nodes, count = self.nodes, len(self._base)
+        lowest = np.minimum.reduceat(nodes.values, nodes.roots[:-1])
+        highest = np.maximum.reduceat(nodes.values, nodes.roots[:-1])
+        return (
+            self._base + np.bincount(nodes.outputs, lowest, count),
+            self._base + np.bincount(nodes.outputs, highest, count),
+        )
 
     def encode(self, inputs: Floats) -> Features:
         bins = np.empty(inputs.shape, np.uint32)
