@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic
 
@@ -73,27 +72,6 @@ def _trailing_zeros(_context: Any, _word: Any) -> Any:
     return numba.int64(numba.uint64), generate
 
 
-def _masked_sum(_context: Any, _word: Any, values: Any) -> Any:
-    """The sum of those of 64 contiguous floats whose bits are set, as vectors, with no branch."""
-
-    def generate(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word, array = arguments
-        lanes = ir.VectorType(ir.DoubleType(), 64)
-        start = target.make_array(values)(target, builder, array).data
-        loaded = builder.load(builder.bitcast(start, lanes.as_pointer()), align=8)
-        mask = builder.bitcast(word, ir.VectorType(ir.IntType(1), 64))
-        terms = builder.select(mask, loaded, ir.Constant(lanes, None))
-        for half in (32, 16, 8, 4, 2, 1):
-            indexes = ir.VectorType(ir.IntType(32), half)
-            low = builder.shuffle_vector(terms, terms, indexes(list(range(half))))
-            high = builder.shuffle_vector(terms, terms, indexes(list(range(half, 2 * half))))
-            terms = builder.fadd(low, high)
-        return builder.extract_element(terms, ir.IntType(32)(0))
-
-    return numba.float64(numba.uint64, values), generate
-
-
-masked_sum: Callable[[np.uint64, Any], float] = intrinsic(_masked_sum)
 count_bits: Callable[[np.uint64], int] = intrinsic(_population_count)
 lowest_bit: Callable[[np.uint64], int] = intrinsic(_trailing_zeros)
 

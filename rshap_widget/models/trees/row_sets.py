@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Ints
-from rshap_widget.compiled import inner, kernel
+from rshap_widget.compiled import kernel
+from rshap_widget.models.trees.lanes import LANES, aligned, load, spread, store
 from rshap_widget.models.trees.layout import FEATURE, SET, Nodes
 
 EMPTY = 0
@@ -26,7 +27,7 @@ _MOST_ROWS = 1 << 14
 
 class RowSets(NamedTuple):
     pool: Bits
-    """Sets by words of 64 rows. The set at ``EMPTY`` has no row."""
+    """Sets by words of 64 rows, padded to whole vectors. The set at ``EMPTY`` has no row."""
     up_to_bin: Ints
     """For each bin of each feature, the set of the rows in that bin or a lower one."""
     of_category_split: Ints
@@ -35,41 +36,40 @@ class RowSets(NamedTuple):
     """How many rows there are."""
 
 
-@inner
+@kernel
 def _number_sets(bin_starts: Ints, bins: Bins, up_to_bin: Ints) -> int:
     """Give each bin that occurs a new set, and any other the set below. Returns the last number."""
-    for feature in range(len(bins)):
-        for value in bins[feature]:
-            up_to_bin[bin_starts[feature] + value] = 1
     count = 0
     for feature in range(len(bins)):
+        sets = up_to_bin[bin_starts[feature] : bin_starts[feature + 1]]
+        for row in range(bins.shape[1]):
+            sets[bins[feature, row]] = 1
         latest = EMPTY
-        for index in range(bin_starts[feature], bin_starts[feature + 1]):
-            if up_to_bin[index]:
+        for value in range(len(sets)):
+            if sets[value]:
                 count += 1
                 latest = count
-            up_to_bin[index] = latest
+            sets[value] = latest
     return count
 
 
 @kernel
-def _cumulative_sets(bin_starts: Ints, bins: Bins, spare: int) -> tuple[Bits, Ints]:
-    """The pool, with ``spare`` empty sets at its end, and ``up_to_bin``."""
-    up_to_bin = np.zeros(bin_starts[-1], np.int64)
-    count = _number_sets(bin_starts, bins, up_to_bin)
-    words = (bins.shape[1] + 63) // 64
-    pool = np.zeros((1 + count + spare, words), np.uint64)
+def _fill_cumulative_sets(bin_starts: Ints, bins: Bins, sets: RowSets) -> None:
+    """One feature at a time, so that its sets stay in the cache until they are done."""
+    pool = sets.pool
+    words = pool.shape[1]
     first = EMPTY + 1
     for feature in range(len(bins)):
+        up_to_bin = sets.up_to_bin[bin_starts[feature] : bin_starts[feature + 1]]
+        stop = up_to_bin[-1] + 1
+        for word in range(first * words, stop * words, LANES):
+            store(pool, word, spread(np.uint64(0)))
         for row in range(bins.shape[1]):
             bit = np.uint64(1) << np.uint64(row & 63)
-            pool[up_to_bin[bin_starts[feature] + bins[feature, row]], row >> 6] |= bit
-        last = up_to_bin[bin_starts[feature + 1] - 1]
-        for later in range(first + 1, last + 1):
-            for word in range(words):
-                pool[later, word] |= pool[later - 1, word]
-        first = last + 1
-    return pool, up_to_bin
+            pool[np.uint64(up_to_bin[bins[feature, row]]), np.uint64(row >> 6)] |= bit
+        for word in range((first + 1) * words, stop * words, LANES):
+            store(pool, word, load(pool, word) ^ load(pool, word - words))
+        first = stop
 
 
 @kernel
@@ -96,9 +96,16 @@ def _category_splits(nodes: Nodes) -> Ints:
 
 def row_sets(nodes: Nodes, bins: Bins) -> RowSets:
     splits = _category_splits(nodes)
-    pool, up_to_bin = _cumulative_sets(nodes.bin_starts, np.ascontiguousarray(bins), len(splits))
+    bins = np.ascontiguousarray(bins)
+    up_to_bin = np.zeros(nodes.bin_starts[-1], np.int64)
+    first_spare = _number_sets(nodes.bin_starts, bins, up_to_bin) + 1
+    words = -(-bins.shape[1] // (64 * LANES)) * LANES
+    pool = aligned((first_spare + len(splits), words), np.uint64)
+    pool[EMPTY] = 0
+    pool[first_spare:] = 0
     of_category_split = np.zeros(len(nodes.table) if len(splits) else 0, np.int64)
     sets = RowSets(pool, up_to_bin, of_category_split, bins.shape[1])
+    _fill_cumulative_sets(nodes.bin_starts, bins, sets)
     if len(splits):
         _fill_category_sets(nodes, splits, sets)
     return sets

@@ -10,14 +10,15 @@ Of these 66 rows, 64 fill an even word, and the two that are left over come last
 (array([1.]), array([5., 3., 0.]), array([ 0, 65]))
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Bits, Floats, Ints
+from rshap_widget.compiled import count_bits, inner, lowest_bit
+from rshap_widget.models.trees.lanes import aligned, masked_sums, spread, total
 
 WORD = 64
-_CACHE_LINE = 64
 
 
 class SetWeights(NamedTuple):
@@ -28,13 +29,6 @@ class SetWeights(NamedTuple):
     total: float
 
 
-def _aligned_zeros(words: int) -> Floats:
-    """Words by rows. A vector that straddles two lines of cache takes twice as long to load."""
-    room = np.zeros((words + 1) * WORD)
-    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
-    return room[start : start + words * WORD].reshape(words, WORD)
-
-
 def ordered_by_weight(weights: Floats) -> tuple[Ints, SetWeights]:
     """The order to put the rows in, and the weights of sets of rows in that order."""
     order = np.argsort(weights)
@@ -42,7 +36,31 @@ def ordered_by_weight(weights: Floats) -> tuple[Ints, SetWeights]:
     is_even = weights[words[:, 0]] == weights[words[:, -1]]
     even = words[is_even]
     others = np.sort(np.append(words[~is_even], order[words.size :]))
-    of_rows = _aligned_zeros((len(others) + WORD - 1) // WORD)
+    of_rows = aligned(((len(others) + WORD - 1) // WORD, WORD))
+    of_rows.fill(0.0)
     of_rows.flat[: len(others)] = weights[others]
     by_word = SetWeights(weights[even[:, 0]], of_rows, float(weights.sum()))
     return np.append(even, others), by_word
+
+
+@inner
+def weight_among(rows: Bits, side: Bits, flip: np.uint64, weights: SetWeights) -> float:
+    """The weight of those ``rows`` that are in the set ``side ^ flip``."""
+    even = weights.of_even_words
+    weight = 0.0
+    for index in range(len(even)):
+        weight += count_bits(rows[index] & (side[index] ^ flip)) * even[index]
+    sums = spread(0.0)
+    # Most words are empty. Listing the others as bits takes no branch.
+    for first in range(len(even), len(rows), WORD):
+        occupied = np.uint64(0)
+        for place in range(min(WORD, len(rows) - first)):
+            word: Any = np.uint64(first + place)
+            bits = rows[word] & (side[word] ^ flip)
+            occupied |= np.uint64(bits != 0) << np.uint64(place)
+        while occupied:
+            word = np.uint64(first + lowest_bit(occupied))
+            bits = rows[word] & (side[word] ^ flip)
+            sums += masked_sums(bits, weights.of_rows[word - np.uint64(len(even))])
+            occupied &= occupied - np.uint64(1)
+    return float(weight + total(sums))
