@@ -9,7 +9,20 @@ itself holds its value, and any other pair its Shapley interaction index:
 (3, 6)
 """
 
+from typing import NamedTuple
+
+from rshap_widget.arrays import Ints
 from rshap_widget.compiled import inner
+
+
+class Seating(NamedTuple):
+    """Who is in the slots (``schedule.py``) of the path in hand."""
+
+    path: Ints
+    """The player in each slot."""
+    targets: Ints
+    """For each cell of an answer, which goes by slots, the cell that goes by players."""
+    by_pairs: bool
 
 
 @inner
@@ -21,3 +34,14 @@ def pair_cell(one: int, other: int) -> int:
 @inner
 def cell_count(players: int, by_pairs: bool) -> int:
     return pair_cell(players, 0) if by_pairs else players
+
+
+@inner
+def seat(player: int, slot: int, seating: Seating) -> None:
+    """The earlier slots must have their players."""
+    seating.path[slot] = player
+    if seating.by_pairs:
+        for other in range(slot + 1):
+            seating.targets[pair_cell(slot, other)] = pair_cell(player, seating.path[other])
+    else:
+        seating.targets[slot] = player

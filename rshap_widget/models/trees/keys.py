@@ -87,7 +87,7 @@ def descend(nodes: Nodes, step: np.void, bins: Bins, keys: Bins) -> None:
 
 
 @inner
-def _weight_of(row: int, weights: Floats | None) -> float:
+def weight_of(row: int, weights: Floats | None) -> float:
     """Numba settles the test as it compiles, so rows with no weights are counted in integers."""
     if weights is None:
         return 1
@@ -106,12 +106,12 @@ def count_keys(
     if slots > TALLIED_SLOTS:
         for row in range(len(keys)):
             distinct[row] = keys[row]
-            counts[row] = _weight_of(row, weights)
+            counts[row] = weight_of(row, weights)
         return len(keys)
     found = 0
     if 2 * possible_keys(slots) < len(keys):
         for row in range(len(keys)):
-            seen[keys[row]] += _weight_of(row, weights)
+            seen[keys[row]] += weight_of(row, weights)
         for key in range(possible_keys(slots)):
             distinct[np.uint64(found)] = key
             found += seen[key] != 0
@@ -120,7 +120,7 @@ def count_keys(
             key = keys[row]
             distinct[np.uint64(found)] = key
             found += seen[key] == 0
-            seen[key] += _weight_of(row, weights)
+            seen[key] += weight_of(row, weights)
     for index in range(found):
         counts[index] = seen[distinct[index]]
         seen[distinct[index]] = 0

@@ -9,6 +9,7 @@ and ``*``, and words ``+``, ``&`` and ``^``. These work only inside a kernel, an
 140.0
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +20,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
+
+from rshap_widget.compiled import inner
 
 LANES = 8
 Lanes = Any
@@ -39,9 +42,15 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(lane, LANES))
 
 
+@inner
+def whole_vectors(count: int) -> int:
+    """A count, rounded up to fill its last vector."""
+    return (count + LANES - 1) & -LANES
+
+
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> NDArray[Any]:
     """An empty array on a line of cache. A vector that straddles two takes twice as long."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.empty(size + _CACHE_LINE, np.uint8)
     start = -room.ctypes.data % _CACHE_LINE
     return room[start : start + size].view(dtype).reshape(shape)

@@ -67,7 +67,7 @@ def _byte_at(mask: np.uint64, first: int) -> np.uint64:
 
 
 @inner
-def credit_leaf(
+def _credit_values(
     leaf: float, own: np.uint64, reference: ReferenceMasks, partners: Bins, answer: Floats
 ) -> None:
     """Add to one explained mask's value in each slot.
@@ -116,10 +116,10 @@ def _add_within(single: float, pair: float, mask: np.uint64, answer: Floats) -> 
 
 
 @inner
-def credit_pairs(
+def _credit_pairs(
     leaf: float, own: np.uint64, reference: ReferenceMasks, partners: Bins, answer: Floats
 ) -> None:
-    """As ``credit_leaf``, for an answer that has the cells of pairs."""
+    """As ``_credit_values``, for an answer that has the cells of pairs."""
     absent = count_bits(own)
     loss = among_absent = 0.0
     for partner in partners:
@@ -134,3 +134,19 @@ def credit_pairs(
             _add_with_each(amount * mixed, lowest_bit(mask), own, answer)
             mask &= mask - np.uint64(1)
     _add_within(-loss, among_absent, own, answer)
+
+
+@inner
+def credit(
+    leaf: float,
+    own: np.uint64,
+    reference: ReferenceMasks,
+    partners: Bins,
+    by_pairs: bool,
+    answer: Floats,
+) -> None:
+    """Add to one explained mask's answer, which has room for whole bytes of cells."""
+    if by_pairs:
+        _credit_pairs(leaf, own, reference, partners, answer)
+    else:
+        _credit_values(leaf, own, reference, partners, answer)

@@ -17,7 +17,7 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Ints
 from rshap_widget.compiled import kernel
-from rshap_widget.models.trees.lanes import LANES, aligned, load, spread, store
+from rshap_widget.models.trees.lanes import LANES, aligned, load, spread, store, whole_vectors
 from rshap_widget.models.trees.layout import FEATURE, SET, Nodes
 
 EMPTY = 0
@@ -99,7 +99,7 @@ def row_sets(nodes: Nodes, bins: Bins) -> RowSets:
     bins = np.ascontiguousarray(bins)
     up_to_bin = np.zeros(nodes.bin_starts[-1], np.int64)
     first_spare = _number_sets(nodes.bin_starts, bins, up_to_bin) + 1
-    words = -(-bins.shape[1] // (64 * LANES)) * LANES
+    words = whole_vectors((bins.shape[1] + 63) // 64)
     pool = aligned((first_spare + len(splits), words), np.uint64)
     pool[EMPTY] = 0
     pool[first_spare:] = 0

@@ -26,6 +26,7 @@ _STEP = np.dtype(
         ("depth", np.int32),
         ("slot", np.int32),  # That of the split's own player.
         ("slots", np.int32),  # How many the path has, this split included.
+        ("parent", np.int32),  # How many steps back that is, or 0 at a root.
         ("parent_slot", np.int32),
         ("is_left", np.int32),  # Whether the node is its parent's left child.
         ("has_leaf", np.int32),  # Whether either child is a leaf.
@@ -61,13 +62,13 @@ def _list_tree(
         return 0
     first = stack[0]
     first["node"] = root
-    first["depth"] = first["slots"] = first["parent_slot"] = first["is_left"] = 0
+    first["depth"] = first["slots"] = first["parent"] = first["parent_slot"] = first["is_left"] = 0
     top, count = 1, 0
     while top:
         top -= 1
         steps[count] = stack[top]
         step = steps[count]
-        count += 1
+        step["parent"] = count - step["parent"]
         step["slot"] = _slot_of(players[table[step["node"], FEATURE]], path, step["slots"])
         step["slots"] = max(step["slots"], step["slot"] + 1)
         for side in (LEFT, RIGHT):
@@ -79,9 +80,11 @@ def _list_tree(
             waiting["node"] = child
             waiting["depth"] = step["depth"] + 1
             waiting["slots"] = step["slots"]
+            waiting["parent"] = count
             waiting["parent_slot"] = step["slot"]
             waiting["is_left"] = side == LEFT
             top += 1
+        count += 1
     return count
 
 
