@@ -26,7 +26,7 @@ _PORTFOLIO = """
 import json, resource, sys, rshap_widget as rs
 from benchmarks import tables, timing, trees
 data, outcome = tables.generated(int(sys.argv[1]), 20)
-model = trees.booster().fit(data[:50_000], outcome[:50_000])
+model = trees.booster(int(sys.argv[2])).fit(data[:50_000], outcome[:50_000])
 rs.Explainer(model, data[:100])(data[:100])
 explain = lambda: rs.Explainer(model, data, n_jobs=timing.THREADS)(data, rs.col("x0") > 0)
 seconds, _ = timing.timed(explain)
@@ -35,17 +35,16 @@ print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 
 
 
 def million() -> None:
-    """300 boosted trees, every row of 20 columns against half of them, each in a new process"""
-    found = {}
-    for rows in (100_000, 1_000_000):
-        found[rows] = json.loads(
-            subprocess.check_output([sys.executable, "-c", _PORTFOLIO, str(rows)])
-        )
-        say(f"{rows:,} rows", found[rows][0], f"peak {found[rows][1]:.2f} GB")
-    verdict("peak GB", found[1_000_000][1], 2, at_most=True)
-    verdict(
-        "time for ten times the rows", found[1_000_000][0] / found[100_000][0], 13, at_most=True
-    )
+    """boosted trees, every row of 20 columns against half of them, each in a new process"""
+    for trees, goal in ((50, 12), (300, 13)):
+        seconds, peaks = {}, {}
+        for rows in (100_000, 1_000_000):
+            command = [sys.executable, "-c", _PORTFOLIO, str(rows), str(trees)]
+            seconds[rows], peaks[rows] = json.loads(subprocess.check_output(command))
+            say(f"{trees} trees, {rows:,} rows", seconds[rows], f"peak {peaks[rows]:.2f} GB")
+        verdict("peak GB", peaks[1_000_000], 2, at_most=True)
+        ratio = seconds[1_000_000] / seconds[100_000]
+        verdict("time for ten times the rows", ratio, goal, at_most=True)
 
 
 def two_threads() -> None:

@@ -17,8 +17,8 @@ from benchmarks import tables
 from benchmarks.timing import THREADS, median_time, race, row_by_row, say, timed, verdict
 
 
-def booster() -> XGBRegressor:
-    return XGBRegressor(n_estimators=300, max_depth=6, learning_rate=0.05, n_jobs=THREADS)
+def booster(trees: int = 300) -> XGBRegressor:
+    return XGBRegressor(n_estimators=trees, max_depth=6, learning_rate=0.05, n_jobs=THREADS)
 
 
 def ours(model: Any, data: pd.DataFrame, rows: pd.DataFrame, size: int) -> tuple[float, Any]:
@@ -64,12 +64,12 @@ def _compare(
 
 def one_row() -> None:
     """300 boosted trees on California, 1 row by 10,000"""
-    _compare(booster(), tables.california(), 1, 10_000, 10)
+    _compare(booster(), tables.california(), 1, 10_000, 20)
 
 
 def one_row_wide() -> None:
     """300 boosted trees on 20 generated columns, 1 row by 10,000"""
-    _compare(booster(), tables.generated(25_000, 20), 1, 10_000, 10)
+    _compare(booster(), tables.generated(25_000, 20), 1, 10_000, 20)
 
 
 def many_rows() -> None:
@@ -84,7 +84,7 @@ def many_rows_wide() -> None:
 
 def all_rows() -> None:
     """300 boosted trees on California, 20,000 rows by 20,000"""
-    _compare(booster(), tables.california(), 20_000, 20_000, 5)
+    _compare(booster(), tables.california(), 20_000, 20_000, 20)
 
 
 def forest() -> None:
@@ -107,6 +107,69 @@ def forest_wide() -> None:
         1000,
         15,
     )
+
+
+def _in_shaps_convention(explanation: Any) -> Any:
+    """From shapiq's Shapley values and interaction indexes."""
+    halves = explanation.get_n_order_values(2) / 2
+    return halves + np.diag(explanation.get_n_order_values(1) - halves.sum(axis=1))
+
+
+def _compare_interactions(
+    table: tuple[pd.DataFrame, pd.Series], count: int, size: int, goal: float
+) -> None:
+    import shapiq
+    from woodelf import WoodelfExplainer
+
+    data, outcome = table
+    model, masks = booster(250).fit(data, outcome), tables.masks(len(data), size)
+    rows, reference = data[-count:], data[masks[0]]
+
+    def by_shapiq() -> tuple[float, Any]:
+        explainer = shapiq.TreeExplainer(
+            model,
+            mode="interventional",
+            reference_dataset=reference.to_numpy(),
+            max_order=2,
+            index="SII",
+            backend="shapiq",
+        )
+        return row_by_row(
+            lambda x: np.array([_in_shaps_convention(explainer.explain(row)) for row in x]),
+            rows.to_numpy(),
+        )
+
+    def by_woodelf() -> tuple[float, Any]:
+        explainer = WoodelfExplainer(model, reference)
+        seconds, cells = timed(
+            lambda: explainer.shap_interaction_values(rows, as_df=True, verbose=False)
+        )
+        in_order = cells[[(one, other) for one in data for other in data]]
+        return seconds, in_order.to_numpy().reshape(count, data.shape[1], -1)
+
+    explainer = rs.Explainer(model, data, n_jobs=THREADS)
+    found = median_time(lambda run: explainer.interactions(rows, masks[run]).values)
+    race(found, {"shapiq": by_shapiq, "woodelf": by_woodelf}, goal)
+
+
+def interactions_one_row() -> None:
+    """interaction values of 250 boosted trees on California, 1 row by 10,000"""
+    _compare_interactions(tables.california(), 1, 10_000, 5)
+
+
+def interactions_one_row_wide() -> None:
+    """interaction values of 250 boosted trees on 20 generated columns, 1 row by 10,000"""
+    _compare_interactions(tables.generated(25_000, 20), 1, 10_000, 5)
+
+
+def interactions_many_rows() -> None:
+    """interaction values of 250 boosted trees on California, 500 rows by 2,000"""
+    _compare_interactions(tables.california(), 500, 2000, 25)
+
+
+def interactions_many_rows_wide() -> None:
+    """interaction values of 250 boosted trees on 20 generated columns, 500 rows by 2,000"""
+    _compare_interactions(tables.generated(25_000, 20), 500, 2000, 25)
 
 
 def pipeline() -> None:
@@ -160,6 +223,10 @@ LINES = [
     all_rows,
     forest,
     forest_wide,
+    interactions_one_row,
+    interactions_one_row_wide,
+    interactions_many_rows,
+    interactions_many_rows_wide,
     pipeline,
     new_process,
 ]

@@ -13,16 +13,12 @@ from rshap_widget.models.rbf import Rbf
 from rshap_widget.models.structure import Structure
 from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.ensemble import Ensemble
-from rshap_widget.models.trees.set_weights import WORD
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route
 from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.uncertainty import RESAMPLES, pooled_shares, random_shares
 from rshap_widget.table import weighted
 from rshap_widget.work import batches
 
-_FEW_ROWS = 12
-_FEW_ROWS_TO_WEIGH = 6
-_LARGE_REFERENCE = 4096
 _COSTLY_PASS = 1 << 26
 
 
@@ -153,16 +149,6 @@ class TreeShare(NamedTuple):
         return range(trees * self.number // self.total, trees * (self.number + 1) // self.total)
 
 
-def _has_many_rows(game: Game) -> bool:
-    """The walk for few rows takes longer where it must weigh a large reference row by row."""
-    count, weights = len(game.rows), game.weights
-    if count > _FEW_ROWS:
-        return True
-    if weights is None or count <= _FEW_ROWS_TO_WEIGH or len(weights) < _LARGE_REFERENCE:
-        return False
-    return len(np.unique(weights)) * WORD > len(weights)
-
-
 @dataclass
 class TreeSums(ExactMarginal):
     """What a share of the trees adds to the values, in a game in which every feature plays."""
@@ -176,7 +162,8 @@ class TreeSums(ExactMarginal):
         nodes = self.core.nodes
         trees = self.share.among(len(nodes.outputs))
         rows, reference = game.rows.features, game.reference.features
-        schedule = game.model.tree_schedule if _has_many_rows(game) else None
+        is_many = many_rows.are_many(len(game.rows), game.weights)
+        schedule = game.model.tree_schedule if is_many else None
         if schedule is None:
             players = game.players[self.core.owners]
             sums = few_rows.summed_values(

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rshap_widget.arrays import Floats
 from rshap_widget.models.adapters.adapter import Adapter, Reading, category_columns, is_plain
@@ -66,6 +67,12 @@ class XGBoostAdapter(Adapter):
         self._booster = model if self._native else model.get_booster()
         learner = json.loads(self._booster.save_config())["learner"]
         self._objective = learner["objective"]["name"]
+        # Only these predict with no DMatrix, which would miss an array's names.
+        self._takes_arrays = (
+            not self._native
+            and is_plain(model, "xgboost")
+            and learner["gradient_booster"]["name"] != "gblinear"
+        )
         self.link = _LINKS.get(self._objective, "identity")
         self.has_scores = True
         if self._objective in ("binary:logitraw", "binary:hinge"):
@@ -83,9 +90,20 @@ class XGBoostAdapter(Adapter):
     def width(self) -> int:
         return int(self._booster.num_features())
 
+    def _unwrapped(self, inputs: Any) -> Any:
+        """A frame of the trained numbers as an array. XGBoost takes 0.1 ms a column to read one."""
+        if not self._takes_arrays or not isinstance(inputs, pd.DataFrame):
+            return inputs
+        booster = self.model.get_booster()
+        if inputs.columns.tolist() != booster.feature_names or "c" in (booster.feature_types or ()):
+            return inputs
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in inputs.dtypes):
+            return inputs.to_numpy(dtype=float)
+        return inputs
+
     def _call(self, inputs: Any, *, margin: bool) -> Any:
         if not self._native:
-            return self.model.predict(inputs, output_margin=margin)
+            return self.model.predict(self._unwrapped(inputs), output_margin=margin)
         from xgboost import DMatrix
 
         return self.model.predict(DMatrix(inputs, enable_categorical=True), output_margin=margin)
@@ -98,7 +116,7 @@ class XGBoostAdapter(Adapter):
 
     def probabilities(self, inputs: Any) -> Any:
         if not self._native:
-            return self.model.predict_proba(inputs)
+            return self.model.predict_proba(self._unwrapped(inputs))
         if self._objective != "multi:softmax":
             return self.predict(inputs)
         from scipy.special import softmax

@@ -41,14 +41,25 @@ class Desk(NamedTuple):
     """For each of the players' cells. It is ``_NO_COLUMN`` between bundles."""
     columns: Ints
     """Splits by the cells of their slots."""
+    targets: Ints
+    """The players' cell that each column is for."""
     amounts: Floats
     by_mask: Floats
     by_key: Floats
+    table: Floats
+    """Signatures by whole vectors of columns, flat."""
 
 
-def most_columns(by_pairs: bool) -> int:
+def _most_columns(by_pairs: bool) -> int:
     """A bundle has no more players than its signatures have bits."""
     return whole_vectors(cell_count(MOST_BITS, by_pairs))
+
+
+def empty_counts(steps: Records) -> KeyCounts:
+    slots = steps["slots"].astype(np.int64)
+    can_be_bundled = (steps["has_leaf"] != 0) & (slots <= MOST_BUNDLED_SLOTS)
+    starts = np.append(0, np.where(can_be_bundled, 2 << slots, 0).cumsum())
+    return KeyCounts(np.zeros(starts[-1]), starts)
 
 
 def new_desk(cells: int, by_pairs: bool) -> Desk:
@@ -60,9 +71,11 @@ def new_desk(cells: int, by_pairs: bool) -> Desk:
         ),
         column_of=np.full(cells, _NO_COLUMN),
         columns=np.empty((MOST_BITS, of_slots), np.int64),
+        targets=np.empty(_most_columns(by_pairs), np.int64),
         amounts=np.empty((2, MOST_MASKS)),
         by_mask=aligned((2, MOST_MASKS, of_slots)),
-        by_key=aligned((2 * MOST_MASKS * most_columns(by_pairs),)),
+        by_key=aligned((2 * MOST_MASKS * _most_columns(by_pairs),)),
+        table=aligned((_most_columns(by_pairs) << MOST_BITS,)),
     )
 
 
@@ -95,11 +108,10 @@ def _seat_path(nodes: Nodes, steps: Records, players: Ints, index: int, seating:
 
 
 @inner
-def list_columns(
-    nodes: Nodes, steps: Records, players: Ints, bundle: Any, desk: Desk, targets: Ints
-) -> int:
+def _list_columns(nodes: Nodes, steps: Records, players: Ints, bundle: Any, desk: Desk) -> int:
     """Write the cell that each column of a bundle's table is for, and count the columns."""
-    seating, count = desk.seating, 0
+    seating, targets = desk.seating, desk.targets
+    count = 0
     _seat_path(nodes, steps, players, bundle["first"], seating)
     for split in range(bundle["splits"]):
         step = steps[bundle["first"] + split]
@@ -149,14 +161,15 @@ def _double_and_add(table: Floats, half: int, width: int, keys: Bins, by_key: Fl
 def fill_table(
     nodes: Nodes,
     steps: Records,
+    players: Ints,
     bundle: Any,
     tally: KeyCounts,
     shares: Shares,
     desk: Desk,
-    width: int,
-    table: Floats,
-) -> None:
-    """Write ``width`` columns for each signature. They must have been listed just before."""
+) -> int:
+    """Write the desk's table and targets. Returns the number of columns."""
+    columns = _list_columns(nodes, steps, players, bundle, desk)
+    table, width = desk.table, whole_vectors(columns)
     list_keys(steps, bundle, desk.keys)
     for cell in range(0, signatures_before(bundle, 0) * width, LANES):
         store(table, cell, spread(0.0))
@@ -170,3 +183,4 @@ def fill_table(
             _double_and_add(table, half, width, desk.keys[split], desk.by_key)
         else:
             _double(table, half, width)
+    return columns

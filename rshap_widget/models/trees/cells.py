@@ -9,10 +9,13 @@ itself holds its value, and any other pair its Shapley interaction index:
 (3, 6)
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rshap_widget.arrays import Ints
+import numpy as np
+
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.compiled import inner
+from rshap_widget.models.trees.lanes import LANES, load, store, transposed
 
 
 class Seating(NamedTuple):
@@ -45,3 +48,33 @@ def seat(player: int, slot: int, seating: Seating) -> None:
             seating.targets[pair_cell(slot, other)] = pair_cell(player, seating.path[other])
     else:
         seating.targets[slot] = player
+
+
+@inner
+def hand_out(
+    table: Floats, width: int, targets: Ints, lines: Any, start: int, values: Floats
+) -> None:
+    """Add a line of a table to each row from ``start`` on, and each column to its target cell.
+
+    ``values`` is cells by rows. The ``lines`` and the table's ``width`` must fill whole vectors.
+    """
+    for first in range(0, len(targets), LANES):
+        some = targets[first:]
+        for row in range(0, len(lines), LANES):
+            eight = lines[np.uint64(row) :]
+            columns = transposed(
+                (
+                    load(table, eight[0] * width + first),
+                    load(table, eight[1] * width + first),
+                    load(table, eight[2] * width + first),
+                    load(table, eight[3] * width + first),
+                    load(table, eight[4] * width + first),
+                    load(table, eight[5] * width + first),
+                    load(table, eight[6] * width + first),
+                    load(table, eight[7] * width + first),
+                )
+            )
+            for lane in range(LANES):
+                if lane < len(some):
+                    cell = some[lane] * values.shape[1] + start + row
+                    store(values, cell, load(values, cell) + columns[lane])

@@ -22,8 +22,6 @@ from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.layout import Nodes
 from rshap_widget.models.trees.schedule import Schedule
 
-_FEW_ROWS = 8
-
 
 def _as_matrices(cells: Floats, count: int) -> Floats:
     """Rows by the cells of pairs (``cells.py``), as rows by players by players."""
@@ -55,7 +53,7 @@ def summed_interactions(
     Each half of a pair's index is on one side of the diagonal, and a line sums to its player's
     value. ``plan`` must have been made for ``players``. No weight may be 0.
     """
-    if plan is None or rows.shape[1] <= _FEW_ROWS:
+    if plan is None or not many_rows.are_many(rows.shape[1], row_weights):
         cells = few_rows.summed_values(
             nodes, trees, rows, reference, players, count, row_weights, by_pairs=True
         )

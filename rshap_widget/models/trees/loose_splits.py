@@ -9,14 +9,13 @@ In the tree of ``example.py``, the first two of these rows have the same keys, a
 >>> from rshap_widget.models.trees.example import NODES, PLAYERS, binned
 >>> from rshap_widget.models.trees.schedule import schedule
 >>> rows, reference = binned((1, 1), (2, 3), (0, 1)), binned((0, 0), (1, 0))
->>> steps, values = schedule(NODES, PLAYERS).steps, np.zeros((2, 3))
->>> add_values(NODES, steps, PLAYERS, rows, reference, None, False, [values])
->>> values
+>>> steps, values = schedule(NODES, PLAYERS).steps, np.zeros((2, 8))
+>>> add_values(NODES, steps, PLAYERS, rows, reference, None, False, values)
+>>> values[:, :3]
 array([[ 4.,  4., -4.],
        [12., 12.,  4.]])
 """
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
 from rshap_widget.compiled import inner, kernel
-from rshap_widget.models.trees.cells import Seating, cell_count, seat
+from rshap_widget.models.trees.cells import Seating, cell_count, hand_out, seat
 from rshap_widget.models.trees.keys import (
     TALLIED_SLOTS,
     Tally,
@@ -36,6 +35,7 @@ from rshap_widget.models.trees.keys import (
     possible_keys,
     tally_reference,
 )
+from rshap_widget.models.trees.lanes import whole_vectors
 from rshap_widget.models.trees.layout import FEATURE, LEFT, RIGHT, Nodes, is_leaf
 from rshap_widget.models.trees.pairs import (
     ReferenceMasks,
@@ -43,9 +43,10 @@ from rshap_widget.models.trees.pairs import (
     fill_passing,
     list_partners,
 )
+from rshap_widget.models.trees.schedule import whole_trees
 from rshap_widget.work import batches
 
-ROWS_AT_ONCE = int(os.environ.get("RA", 24_000))
+_ROWS_AT_ONCE = 12_000
 _STORED_KEYS = 1 << 23
 _ROW_SPLITS_AT_ONCE = 1 << 28
 # With so many rows for each possible key, solving them all costs less than finding which occur.
@@ -56,7 +57,7 @@ class _Scratch(NamedTuple):
     """Memory that every split uses again."""
 
     keys: Bins
-    """Depths by explained rows."""
+    """Depths by explained rows, and zeros to fill the last vector."""
     seating: Seating
     seen: Bins
     """A number for each possible key, which is zero between uses."""
@@ -69,6 +70,9 @@ class _Scratch(NamedTuple):
     """Keys by cells, and zero between splits."""
     reached: Bins
     """Flags the answers that are not zero."""
+    start: int
+    """Where the rows in hand start in the values."""
+    size: int
 
 
 class _Explained(NamedTuple):
@@ -125,27 +129,6 @@ def _solve_leaf(
 
 
 @inner
-def _hand_to_all(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
-    """Add the answer for each row's key. Three players share a pass over the rows."""
-    keys, path = rows.keys, scratch.seating.targets
-    slot = 0
-    while slot + 3 <= rows.cells:
-        first = values[path[slot]]
-        second = values[path[slot + 1]]
-        third = values[path[slot + 2]]
-        for row in range(len(keys)):
-            answer = scratch.answers[keys[row]]
-            first[row] += answer[np.uint64(slot)]
-            second[row] += answer[np.uint64(slot + 1)]
-            third[row] += answer[np.uint64(slot + 2)]
-        slot += 3
-    for rest in range(slot, rows.cells):
-        single = values[path[rest]]
-        for row in range(len(keys)):
-            single[row] += scratch.answers[keys[row], np.uint64(rest)]
-
-
-@inner
 def _hand_to_few(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
     """Deep in a tree most rows get nothing, so list the others first."""
     position_of, receivers = scratch.seen, scratch.spare
@@ -159,8 +142,9 @@ def _hand_to_few(rows: _Explained, scratch: _Scratch, values: Floats) -> None:
         count += scratch.reached[position_of[rows.keys[row]] if tallied else np.uint32(row)]
     for row in receivers[:count]:
         answer = scratch.answers[position_of[rows.keys[row]] if tallied else row]
-        for slot in range(rows.cells):
-            values[np.uint64(scratch.seating.targets[slot]), row] += answer[slot]
+        place = np.uint64(scratch.start + row)
+        for cell in range(rows.cells):
+            values[np.uint64(scratch.seating.targets[cell]), place] += answer[cell]
     if tallied:
         for position in range(len(rows.distinct)):
             position_of[rows.distinct[position]] = 0
@@ -182,7 +166,7 @@ def _explain_split(
     nodes: Nodes, step: np.void, tally: Tally, index: int, scratch: _Scratch, values: Floats
 ) -> None:
     """Add the leaves under the split at ``index`` to ``values``, which is players by rows."""
-    keys, slots = scratch.keys[step["depth"] + 1], step["slots"]
+    keys, slots = scratch.keys[step["depth"] + 1, : scratch.size], step["slots"]
     found = _list_keys(keys, slots, scratch)
     by_key = 2 * possible_keys(slots) <= len(keys)
     rows = _Explained(
@@ -196,7 +180,8 @@ def _explain_split(
             leaf = nodes.values[child]
             _solve_leaf(leaf, side, step["slot"], rows, their_keys, their_counts, scratch)
     if by_key:
-        _hand_to_all(rows, scratch, values)
+        lines, targets = scratch.keys[step["depth"] + 1], scratch.seating.targets[: rows.cells]
+        hand_out(scratch.answers, scratch.answers.shape[1], targets, lines, scratch.start, values)
     else:
         _hand_to_few(rows, scratch, values)
     _clear_answers(rows, scratch)
@@ -210,6 +195,7 @@ def _explain_rows(
     bins: Bins,
     tally: Tally,
     by_pairs: bool,
+    start: int,
     values: Floats,
 ) -> None:
     size = bins.shape[1]
@@ -217,10 +203,9 @@ def _explain_rows(
     for index in range(len(steps)):
         longest = max(longest, tally.starts[index + 1] - tally.starts[index])
         slots = max(slots, steps[index]["slots"])
-    # Whole bytes of cells, and one more, so that answers fall on different lines of cache.
-    room = (cell_count(slots, by_pairs) + 7) // 8 * 8 + 1
+    room = whole_vectors(cell_count(slots, by_pairs))
     scratch = _Scratch(
-        keys=np.zeros((nodes.depth + 1, size), np.uint32),
+        keys=np.zeros((nodes.depth + 1, whole_vectors(size)), np.uint32),
         seating=Seating(np.empty(slots, np.int64), np.empty(room, np.int64), by_pairs),
         seen=np.zeros(possible_keys(TALLIED_SLOTS), np.uint32),
         distinct=np.empty(size + 1, np.uint32),
@@ -230,6 +215,8 @@ def _explain_rows(
         partners=np.empty(longest, np.uint32),
         answers=np.zeros((size, room)),
         reached=np.zeros(size, np.uint32),
+        start=start,
+        size=size,
     )
     for index in range(len(steps)):
         step = steps[index]
@@ -241,14 +228,9 @@ def _explain_rows(
 
 def _step_batches(steps: Records, size: int) -> Iterator[Records]:
     """The steps of as many trees at a time as memory and a prompt stop allow."""
-    starts = np.flatnonzero(steps["depth"] == 0)
     share_of_memory = most_keys(steps, size) / _STORED_KEYS
-    share_of_time = max(size, ROWS_AT_ONCE) / _ROW_SPLITS_AT_ONCE
-    load_before = np.concatenate([[0], (share_of_memory + share_of_time).cumsum()])
-    batch_of_tree = load_before[starts].astype(int)
-    for some in np.split(steps, starts[1:][np.diff(batch_of_tree) > 0]):
-        if len(some):
-            yield some
+    share_of_time = max(size, _ROWS_AT_ONCE) / _ROW_SPLITS_AT_ONCE
+    return whole_trees(steps, share_of_memory + share_of_time)
 
 
 def _reference_rows_at_once(steps: Records, size: int) -> int:
@@ -269,9 +251,9 @@ def add_values(
     reference: Bins,
     row_weights: Floats | None,
     by_pairs: bool,
-    values: list[Floats],
+    values: Floats,
 ) -> None:
-    """``values`` has cells by rows for each ``ROWS_AT_ONCE`` of the rows."""
+    """``values`` is cells by rows, and has room for whole vectors of rows."""
     for some in _step_batches(steps, reference.shape[1]):
         size = _reference_rows_at_once(some, reference.shape[1])
         tally = empty_tally(some, size)
@@ -279,6 +261,6 @@ def add_values(
             others = np.ascontiguousarray(reference[:, part])
             of_part = None if row_weights is None else row_weights[part]
             tally_reference(nodes, some, others, of_part, tally)
-            for block, into in zip(batches(rows.shape[1], ROWS_AT_ONCE), values, strict=True):
+            for block in batches(rows.shape[1], _ROWS_AT_ONCE):
                 bins = np.ascontiguousarray(rows[:, block])
-                _explain_rows(nodes, some, players, bins, tally, by_pairs, into)
+                _explain_rows(nodes, some, players, bins, tally, by_pairs, block.start, values)

@@ -22,14 +22,27 @@ import numpy as np
 
 from rshap_widget.arrays import Bins, Floats
 from rshap_widget.models.trees import bundled_rows, loose_splits
-from rshap_widget.models.trees.bundled_rows import Bundled, count_reference
+from rshap_widget.models.trees.bundled_rows import Bundled
 from rshap_widget.models.trees.bundles import bundle
 from rshap_widget.models.trees.cells import cell_count
-from rshap_widget.models.trees.lanes import aligned
+from rshap_widget.models.trees.lanes import aligned, whole_vectors
 from rshap_widget.models.trees.layout import Nodes
-from rshap_widget.models.trees.loose_splits import ROWS_AT_ONCE
-from rshap_widget.models.trees.schedule import Schedule
-from rshap_widget.work import batches
+from rshap_widget.models.trees.schedule import Schedule, whole_trees
+from rshap_widget.models.trees.set_weights import WORD
+
+_FEW_ROWS = 12
+_FEW_ROWS_TO_WEIGH = 4
+_LARGE_REFERENCE = 512
+_SPLITS_AT_ONCE = 1 << 13
+
+
+def are_many(rows: int, weights: Floats | None) -> bool:
+    """Whether ``few_rows.py`` is slower. It is sooner, if it must weigh a reference row by row."""
+    if rows > _FEW_ROWS:
+        return True
+    if weights is None or rows <= _FEW_ROWS_TO_WEIGH or len(weights) < _LARGE_REFERENCE:
+        return False
+    return len(np.unique(weights)) * WORD > len(weights)
 
 
 def summed_values(
@@ -44,18 +57,17 @@ def summed_values(
     by_pairs: bool = False,
 ) -> Floats:
     """Marginal values of some trees, summed over the reference, as rows by cells (``cells.py``)."""
-    cells = cell_count(count, by_pairs)
-    blocks = list(batches(rows.shape[1], ROWS_AT_ONCE))
-    values = [aligned((cells, -(-(block.stop - block.start) // 32) * 32)) for block in blocks]
-    for v in values:
-        v.fill(0)
-    steps = plan.steps[plan.starts[trees.start] : plan.starts[trees.stop]]
-    bundles, loose = bundle(steps, rows.shape[1] + reference.shape[1])
-    bundled = Bundled(nodes, steps, plan.players, bundles)
-    tally = count_reference(bundled, reference, row_weights)
-    for block, into in zip(blocks, values):
-        bundled_rows.add_values(bundled, tally, rows[:, block], by_pairs, into)
-    loose_splits.add_values(
-        nodes, loose, plan.players, rows, reference, row_weights, by_pairs, values
-    )
-    return np.concatenate(values, axis=1)[:, : rows.shape[1]].T
+    size = rows.shape[1]
+    values = aligned((cell_count(count, by_pairs), whole_vectors(size)))
+    values.fill(0.0)
+    players = plan.players
+    everything = plan.steps[plan.starts[trees.start] : plan.starts[trees.stop]]
+    for steps in whole_trees(everything, np.full(len(everything), 1 / _SPLITS_AT_ONCE)):
+        bundles, loose = bundle(nodes, steps, size + reference.shape[1])
+        if len(bundles):
+            bundled = Bundled(nodes, steps, players, bundles)
+            bundled_rows.add_values(bundled, rows, reference, row_weights, by_pairs, values)
+        loose_splits.add_values(
+            nodes, loose, players, rows, reference, row_weights, by_pairs, values
+        )
+    return values[:, :size].T

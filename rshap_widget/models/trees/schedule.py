@@ -11,11 +11,12 @@ share a slot:
 [(0, 0, 1), (2, 0, 1)]
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Ints, Records
+from rshap_widget.arrays import Floats, Ints, Records
 from rshap_widget.compiled import inner, kernel
 from rshap_widget.models.trees.layout import FEATURE, LEFT, RIGHT, Nodes, is_leaf
 
@@ -102,3 +103,12 @@ def schedule(nodes: Nodes, players: Ints) -> Schedule | None:
     plan = Schedule(np.zeros(len(nodes.table) // 2, _STEP), np.zeros_like(nodes.roots), players)
     _list_splits(nodes, plan, np.zeros(nodes.depth + 2, _STEP))
     return plan if plan.steps["slots"].max() <= MOST_SLOTS else None
+
+
+def whole_trees(steps: Records, loads: Floats) -> Iterator[Records]:
+    """Cut the steps between trees, into batches whose loads add up to about 1."""
+    starts = np.flatnonzero(steps["depth"] == 0)
+    batch_of_tree = np.append(0, loads.cumsum())[starts].astype(int)
+    for some in np.split(steps, starts[1:][np.diff(batch_of_tree) > 0]):
+        if len(some):
+            yield some

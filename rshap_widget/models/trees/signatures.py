@@ -6,10 +6,9 @@ In the tree of ``example.py``, bit 0 says that a row goes left at a, and bit 1 t
 >>> from rshap_widget.models.trees.schedule import schedule
 >>> from rshap_widget.models.trees.bundles import bundle
 >>> steps = schedule(NODES, PLAYERS).steps
->>> [whole], _ = bundle(steps, 1000)
->>> tests, signatures = np.empty(MOST_TESTS, TEST), np.empty(3, np.uint16)
->>> count = list_tests(NODES, steps, whole, tests)
->>> sign(NODES, tests[:count], binned((0, 0), (1, 0), (1, 1)).astype(np.uint16), 0, signatures)
+>>> [whole], _ = bundle(NODES, steps, 1000)
+>>> bins, signatures = narrowed(binned((0, 0), (1, 0), (1, 1))), np.empty(3, np.uint16)
+>>> sign(NODES, steps, whole, bins, signatures)
 >>> signatures.tolist()
 [3, 2, 0]
 """
@@ -21,55 +20,77 @@ from numpy.typing import NDArray
 
 from rshap_widget.arrays import Bins, Records
 from rshap_widget.compiled import inner
-from rshap_widget.models.trees.bundles import DEEPEST_BUNDLE, MOST_BITS
 from rshap_widget.models.trees.keys import failures
-from rshap_widget.models.trees.layout import FEATURE, LEFT, LOW, RIGHT, SET, SPAN, Nodes
+from rshap_widget.models.trees.lanes import aligned
+from rshap_widget.models.trees.layout import (
+    FEATURE,
+    LEFT,
+    LOW,
+    MISSING_BIN,
+    RIGHT,
+    SET,
+    SPAN,
+    Nodes,
+)
 
 Narrow = NDArray[np.uint16]
 """Bins or signatures, of which a vector holds twice as many as it does of ``Bins``."""
-TEST = np.dtype([("node", np.uint32), ("if_left", np.uint16), ("if_right", np.uint16)])
-"""A split, with the bit that it sets in a signature."""
-MOST_TESTS = DEEPEST_BUNDLE + MOST_BITS
+_ROWS_AT_ONCE = 4096
+_NARROW_LANES = 32
+
+
+def narrowed(bins: Bins) -> Narrow:
+    """Whole vectors of rows. Those that are added have every value missing."""
+    rows = bins.shape[1]
+    narrow = aligned((len(bins), rows + -rows % _NARROW_LANES), np.uint16)
+    narrow[:, :rows] = bins
+    narrow[:, rows:] = MISSING_BIN
+    return narrow
 
 
 @inner
-def list_tests(nodes: Nodes, steps: Records, bundle: Any, tests: Records) -> int:
-    """Write the splits in a bundle and above it, and count them."""
-    for split in range(bundle["splits"]):
-        tests[split]["node"] = steps[bundle["first"] + split]["node"]
-        tests[split]["if_left"] = 1 << (bundle["above"] + split)
-        tests[split]["if_right"] = 0
-    count: int = bundle["splits"]
-    index = bundle["first"]
-    while steps[index]["depth"]:
-        step = steps[index]
-        index -= step["parent"]
-        failed = 1 << step["parent_slot"]
-        tests[count]["node"] = steps[index]["node"]
-        tests[count]["if_left"] = 0 if step["is_left"] else failed
-        tests[count]["if_right"] = failed if step["is_left"] else 0
-        count += 1
-    return count
-
-
-@inner
-def sign(nodes: Nodes, tests: Records, bins: Narrow, start: int, signatures: Narrow) -> None:
-    """Write the signatures of the rows from ``start`` on."""
+def _mark(
+    nodes: Nodes, node: int, side: int, bit: int, bins: Narrow, start: int, signatures: Narrow
+) -> None:
+    """Set a bit in the signatures of the rows that go to one side of a split."""
     table = nodes.table
-    for row in range(len(signatures)):
-        signatures[row] = 0
-    for index in range(len(tests)):
-        node = tests[index]["node"]
-        if_left, if_right = tests[index]["if_left"], tests[index]["if_right"]
-        values = bins[table[node, FEATURE], start:]
-        offset = table[node, SET]
-        if offset:
-            for row in range(len(signatures)):
-                signatures[row] |= if_left if nodes.sets[offset + values[row]] else if_right
-        else:
-            low, span = np.uint16(table[node, LOW]), np.uint16(table[node, SPAN])
-            for row in range(len(signatures)):
-                signatures[row] |= if_left if np.uint16(values[row] - low) <= span else if_right
+    mark, marks_left = np.uint16(1 << bit), side == LEFT
+    values = bins[table[node, FEATURE], start:]
+    offset = table[node, SET]
+    if offset:
+        for row in range(len(signatures)):
+            left = nodes.sets[offset + values[row]] != 0
+            signatures[row] |= mark if left == marks_left else np.uint16(0)
+    else:
+        low, span = np.uint16(table[node, LOW]), np.uint16(table[node, SPAN])
+        for row in range(len(signatures)):
+            left = np.uint16(values[row] - low) <= span
+            signatures[row] |= mark if left == marks_left else np.uint16(0)
+
+
+@inner
+def sign(nodes: Nodes, steps: Records, bundle: Any, bins: Narrow, signatures: Narrow) -> None:
+    """Write the rows' signatures, as many at a time as stay in the nearest cache."""
+    for start in range(0, len(signatures), _ROWS_AT_ONCE):
+        some = signatures[start : start + _ROWS_AT_ONCE]
+        for row in range(len(some)):
+            some[row] = 0
+        index = bundle["first"]
+        for split in range(bundle["splits"]):
+            _mark(
+                nodes,
+                steps[index + split]["node"],
+                LEFT,
+                bundle["above"] + split,
+                bins,
+                start,
+                some,
+            )
+        while steps[index]["depth"]:
+            step = steps[index]
+            index -= step["parent"]
+            off_path = RIGHT if step["is_left"] else LEFT
+            _mark(nodes, steps[index]["node"], off_path, step["parent_slot"], bins, start, some)
 
 
 @inner
