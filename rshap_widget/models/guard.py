@@ -18,6 +18,7 @@ from rshap_widget.work import StoppedError
 
 _WITNESSES_A_CALL = 32
 _MOST_ROWS_REPEATED = 512
+_MOST_ROWS_WITH_WITNESSES = 1 << 15
 _CHANGED = (
     "The model no longer gives the predictions that it gave: it was fitted again, trained further "
     "or edited, or it is random. Make a new Explainer."
@@ -142,7 +143,12 @@ class ModelGuard:
         return self.predictor.finite(found[: len(rows)], rows)
 
     def predict_with_witnesses(self, rows: Table, *, frugal: bool) -> Floats:
-        return self._predict_with(rows, 1 if frugal else _WITNESSES_A_CALL)
+        count = 1 if frugal else _WITNESSES_A_CALL
+        if len(rows) <= _MOST_ROWS_WITH_WITNESSES:
+            return self._predict_with(rows, count)
+        # Rows are copied to be joined by the witnesses, so the later ones go alone.
+        first = self._predict_with(rows.take(slice(_MOST_ROWS_WITH_WITNESSES)), count)
+        return np.append(first, self.predictor(rows.take(slice(_MOST_ROWS_WITH_WITNESSES, None))))
 
     def ask_witnesses(self, *, frugal: bool = False) -> None:
         count = 1 if frugal else max(_WITNESSES_A_CALL, len(self._witnesses) // 8)

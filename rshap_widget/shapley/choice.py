@@ -53,6 +53,8 @@ _EVALUATIONS_A_TREE_VISIT = 16
 """What an order and its mirror cost through trees, however many players there are."""
 _MOST_KERNEL_PLAYERS = 16
 _TREE_SHARES = 12
+_NODES_A_PLAYER = 200
+"""A share of the trees has values of its own to add up, which takes about 40 nodes' time each."""
 _SMALL_TREE_WORK = 1 << 21
 _PAIRS_FOR_MEANS = 1 << 14
 """Shared out among all of the explained rows."""
@@ -108,7 +110,7 @@ class Chooser:
         core = self._summed_core(structure)
         if isinstance(core, Ensemble):
             is_small = rows * len(core.nodes.table) < _SMALL_TREE_WORK
-            shares = min(_TREE_SHARES, len(core.nodes.outputs))
+            shares = _tree_shares(core, len(self._explained.model.players))
             if is_small or references > 4 * _TREE_SHARES:
                 shares = 1
             return [Portion(slice(None), TreeShare(share, shares)) for share in range(shares)]
@@ -181,6 +183,12 @@ class Chooser:
         if quick is not None and quick.route.is_exact and not self._settings.intervals:
             return None
         return quick
+
+
+def _tree_shares(core: Ensemble, players: int) -> int:
+    worthwhile = len(core.nodes.table) // (_NODES_A_PLAYER * players)
+    even = max(2, worthwhile - worthwhile % 2)
+    return min(even, _TREE_SHARES, len(core.nodes.outputs))
 
 
 def _estimator(game: Game, draws: Draws | None, settings: Settings) -> Estimator | None:

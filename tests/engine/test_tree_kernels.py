@@ -9,6 +9,7 @@ import pytest
 from rshap_widget.models.trees import few_rows, many_rows
 from rshap_widget.models.trees.ensemble import Ensemble, Rounding, Tree
 from rshap_widget.models.trees.interactions import summed_interactions
+from rshap_widget.models.trees.layout import find_bins
 from rshap_widget.models.trees.schedule import schedule
 
 LEVELS = 6
@@ -162,3 +163,67 @@ def test_the_two_walks_agree_on_wide_tables(features, depth, growth, count, size
     assert_same(many[-50:], few)
     values = many_rows.summed_values(nodes, case.plan, trees, bins, others, features, weights)
     assert_same(values, many.sum(axis=2))
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 7, 8, 9, 100])
+def test_bins_are_ranks_among_the_thresholds(count):
+    cuts = np.arange(float(count))
+    values = np.append(np.arange(-1, count + 1, 0.5), [-np.inf, np.inf, np.nan])
+    bins = np.empty(len(values), np.uint32)
+    find_bins(cuts, values, bins)
+    assert bins.tolist() == [*(1 + (cuts < value).sum() for value in values[:-1]), 0]
+
+
+def test_a_path_may_have_more_players_than_a_word_has_bits():
+    """One leaf needs all 100 features, each twice over. Those that a row lacks share it equally."""
+    splits = 200
+    nodes = np.arange(2 * splits + 1)
+    tree = Tree(
+        left=np.where(nodes < splits, nodes + splits + 1, -1),
+        right=nodes + 1,
+        feature=nodes % 100,
+        threshold=nodes // 100 + 0.5,
+        missing_left=np.ones(len(nodes), bool),
+        value=1.0 * (nodes == splits),
+    )
+    core = Ensemble([tree], np.zeros(1), Rounding())
+    reference = np.random.default_rng(0).choice(3, (600, 100), p=[0.03, 0.03, 0.94])
+    row, others = core.encode(np.full((100, 1), 2.0)), core.encode(reference.T.astype(float))
+    [matrix] = summed_interactions(core.nodes, None, range(1), row, others, np.arange(100), 100)
+    lacks = 1.0 * (reference < 2)
+    sizes = lacks.sum(axis=1, keepdims=True)
+    assert_same(matrix.sum(axis=1), (lacks / np.maximum(sizes, 1)).sum(axis=0))
+    pairs = lacks.T @ (lacks / np.maximum(sizes - 1, 1)) / 2
+    assert_same(np.triu(matrix, 1), np.triu(pairs, 1))
+
+
+def test_a_feature_may_have_more_bins_than_a_signature_holds():
+    thresholds = np.arange(70_000.0)
+    splits = len(thresholds)
+    nodes = np.arange(2 * splits + 1)
+    wide = Tree(
+        left=np.where(nodes < splits, 2 * nodes + 1, -1),
+        right=2 * nodes + 2,
+        feature=np.zeros_like(nodes),
+        threshold=np.resize(thresholds, len(nodes)),
+        missing_left=np.ones(len(nodes), bool),
+        value=np.zeros(len(nodes)),
+    )
+    arrays = [1, -1, -1], [2, -1, -1], [0] * 3, [66_000.0] * 3, [True] * 3, [0.0, 0.0, 1.0]
+    core = Ensemble([wide, Tree(*map(np.array, arrays))], np.zeros(1), Rounding())
+    values = thresholds[::100]
+    bins, plan = core.encode(values[None]), schedule(core.nodes, np.zeros(1, np.int64))
+    found = many_rows.summed_values(core.nodes, plan, range(1, 2), bins, bins, 1)
+    outputs = 1.0 * (values > 66_000)
+    assert_same(found[:, 0], len(values) * outputs - outputs.sum())
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_rows_and_references_of_several_blocks(weighted):
+    case = Case(range(12), 10, 0.5, weighted)
+    bins, weights = case.rows(40_003)[1], case.weights(40_003)
+    nodes, trees = case.core.nodes, range(5)
+    many = many_rows.summed_values(nodes, case.plan, trees, bins, bins, 12, weights)
+    some = np.linspace(0, 40_002, 9).astype(int)
+    few = few_rows.summed_values(nodes, trees, bins[:, some], bins, case.of_features, 12, weights)
+    assert_same(many[some], few)

@@ -26,6 +26,7 @@ from rshap_widget.models.trees.layout import (
     Nodes,
     add_leaves,
     depth_of,
+    find_bins,
 )
 from rshap_widget.work import batches
 
@@ -174,9 +175,9 @@ class Ensemble(Core):
                 ranks = cuts.searchsorted(codes)
                 is_named = np.append(cuts, np.nan)[ranks] == codes
                 bins[feature] = np.where(is_named, FIRST_CATEGORY_BIN + ranks, OTHER_CATEGORY_BIN)
+                bins[feature, np.isnan(values)] = MISSING_BIN
             else:
-                bins[feature] = FIRST_BIN + cuts.searchsorted(values)
-            bins[feature, np.isnan(values)] = MISSING_BIN
+                find_bins(cuts, np.ascontiguousarray(values), bins[feature])
         return bins
 
     def parameters(self) -> list[Any]:

@@ -66,6 +66,21 @@ def goes_left(table: Bins, sets: NDArray[np.uint8], node: int, value: int) -> bo
     return bool(np.uint32(value - table[node, LOW]) <= table[node, SPAN])
 
 
+@kernel
+def find_bins(cuts: Floats, values: Floats, bins: Bins) -> None:
+    """Bin numbers between sorted thresholds. All rows bisect together, which takes no branch."""
+    bins[:] = 0
+    remaining = len(cuts)
+    while remaining:
+        half = (remaining + 1) // 2
+        middle = cuts[half - 1 :]
+        for row in range(len(values)):
+            bins[row] += half * (middle[bins[row]] < values[row])
+        remaining -= half
+    for row in range(len(values)):
+        bins[row] = MISSING_BIN if np.isnan(values[row]) else FIRST_BIN + bins[row]
+
+
 @inner
 def _sweep(table: Bins, first: int, last: int, bins: Bins, start: int, at: Bins) -> bool:
     """Apply every split of a small tree to every row, which vectorises.

@@ -44,10 +44,15 @@ class Part(NamedTuple):
 
 
 @inner
+def _widened(number: Any) -> int:
+    return int(np.int64(number))
+
+
+@inner
 def read_part(parts: Records, index: int) -> Part:
     part: Any = parts[np.uint64(index)]
-    present = Chain(np.int64(part["last"]), np.int64(part["length"]), part["bits"])
-    return Part(np.int64(part["rows"]), np.int64(part["size"]), part["weight"], present)
+    present = Chain(_widened(part["last"]), _widened(part["length"]), part["bits"])
+    return Part(_widened(part["rows"]), _widened(part["size"]), part["weight"], present)
 
 
 @inner
@@ -93,7 +98,7 @@ def cut_set(sets: Bits, rows: int, free: int, keep: bool) -> int:
         if keep:
             store(sets, free * words + word, agree)
             store(sets, (free + 1) * words + word, whole ^ agree)
-    return int(np.int64(total(counts)))
+    return _widened(total(counts))
 
 
 @inner

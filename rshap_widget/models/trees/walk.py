@@ -68,8 +68,7 @@ class Memory(NamedTuple):
 class Totals(NamedTuple):
     """What leaves are added to: ``cells``, or ``terms`` where it has any outputs."""
 
-    count: int
-    """Of the players."""
+    player_count: int
     weights: Floats
     cells: Floats
     by_pairs: bool
@@ -216,7 +215,7 @@ def _walk_tree(
         is_last = is_leaf(table, with_row) & is_leaf(table, against_row)
         fork = _Fork(with_row, against_row, players[feature], len(totals.terms) > 0 or not is_last)
         find_agreeing(nodes, reference, node, left, memory.sets)
-        against, along = _branch(visit, fork, totals.count, weights, memory)
+        against, along = _branch(visit, fork, totals.player_count, weights, memory)
         live_links = along.links
         top = _push(visits, top, against)
         top = _push(visits, top, along)
