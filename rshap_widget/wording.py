@@ -42,6 +42,16 @@ def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
     return sign + text
 
 
+def every_digit(value: float) -> str:
+    """A number that reads back as itself: no exponent, and no rounding."""
+    if 1e-4 <= abs(value) < 1e16 and not isinstance(value, bool):
+        return f"{value:,}".removesuffix(".0")  # In this range Python writes no exponent.
+    text = np.format_float_positional(value, trim="-") if isinstance(value, float) else str(value)
+    whole, point, fraction = text.lstrip("-").partition(".")
+    sign = "-" if value < 0 else ""
+    return f"{sign}{int(whole):,}{point}{fraction}"
+
+
 def digits_to_tell_apart(value: float, others: Sequence[float]) -> int:
     """How many digits, from 3 up, keep ``value`` from reading as any other that it is not."""
     different = [other for other in others if other != value]

@@ -8,7 +8,6 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
-from rshap_widget.notice.principal import matters
 from rshap_widget.notice.verdicts import Verdicts
 from rshap_widget.question.question import Settings
 from rshap_widget.results import leaders, reasons
@@ -30,10 +29,6 @@ def _adverse_shares(explanation: Explanation, signs: Floats) -> Floats:
     largest = np.abs(values).max(axis=1, keepdims=True)
     shares = np.divide(adverse, largest, out=np.zeros_like(values), where=adverse > noise)
     return np.asarray(shares.round(_TIED_TO_DECIMALS))
-
-
-def _leading(adverse: Floats, k: int) -> Ints:
-    return reasons.leading(np.where(matters(adverse), adverse, 0.0), k, negligible=np.zeros(1))
 
 
 def _signs(rows: ExplainedRows, verdicts: Verdicts) -> Floats:
@@ -97,8 +92,8 @@ class ScoreReasons:
     def _fill(self, blamed: Ints, k: int) -> None:
         explanation = self.engine.explain(_some_of(self.rows, blamed), self.bound, Settings())
         adverse = _adverse_shares(explanation, self.signs[blamed])
-        self.negligible[blamed] = (adverse > 0) & ~matters(adverse)
-        chosen = _leading(adverse, k)
+        self.negligible[blamed] = (adverse > 0) & ~reasons.matters(adverse)
+        chosen = reasons.leading(adverse, k)
         chosen[np.arange(chosen.shape[1]) >= self.places[blamed, None]] = NO_FEATURE
         self.features[blamed] = chosen
         self.values[blamed] = np.take_along_axis(explanation.values, chosen, axis=1)
@@ -132,7 +127,7 @@ class ScoreReasons:
         chosen = self.features[positions, :places]
         shares = np.empty(chosen.shape)
         for part in batches(len(adverse), _CELLS_REPLICATED_AT_ONCE // adverse.shape[1]):
-            listed = _leading(reasons.replicates(adverse[part], deviations[part]), places)
+            listed = reasons.leading(reasons.replicates(adverse[part], deviations[part]), places)
             is_listed_too = (listed[..., None] == chosen[part, None, None]).any(axis=2)
             shares[part] = is_listed_too.mean(axis=1)
         return shares

@@ -16,11 +16,11 @@ from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.plan.axes import Flags, written_cell
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.meanings import every_digit, with_unit
+from rshap_widget.question.meanings import with_unit
 from rshap_widget.results.plan import readable
 from rshap_widget.table.column import Column, Kind
 from rshap_widget.table.levels import level_names
-from rshap_widget.wording import CALENDAR_YEAR
+from rshap_widget.wording import CALENDAR_YEAR, every_digit
 
 _LONGEST_EXACT = 2**53
 

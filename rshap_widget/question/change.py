@@ -13,7 +13,7 @@ from rshap_widget.question.code import call
 from rshap_widget.question.feature import listed
 from rshap_widget.question.frozen import PublicQuestion, Scalar, scalar
 from rshap_widget.question.words import OWN_WORDS, Words, value_in
-from rshap_widget.wording import joined, number
+from rshap_widget.wording import every_digit, joined, number
 
 _PERCENTAGE = re.compile(r"\s*([-+]?(?:\d+(?:[.,]\d{1,2}(?!\d)|\.\d*)?|\.\d+))\s*[%\uff05]\s*")
 
@@ -42,6 +42,13 @@ def _read_cost(cost: object) -> float | tuple[tuple[Scalar, float], ...]:
     if hasattr(cost, "items"):
         return tuple((scalar(level), _read_price(price)) for level, price in cost.items())
     return _read_price(cost)
+
+
+def _figure(words: Words, value: Scalar) -> str:
+    """The table's own words get no separators, since they cannot tell a year from an amount."""
+    if words is OWN_WORDS or isinstance(value, bool | str):
+        return str(value)
+    return every_digit(value)
 
 
 class Change(PublicQuestion):
@@ -178,14 +185,14 @@ class Change(PublicQuestion):
         return call("Change", arguments)
 
     def _value_in(self, words: Words, value: Scalar) -> str:
-        return value_in(words, self.feature, value, str(value))
+        return value_in(words, self.feature, value, _figure(words, value))
 
     def _limits_in(self, words: Words) -> str:
         text = ""
         if isinstance(self.at_most, str):
             text += f" by at most {self.at_most}"
         elif self.at_most is not None:
-            text += f" by at most {words.with_unit(self.feature, str(self.at_most))}"
+            text += f" by at most {words.with_unit(self.feature, _figure(words, self.at_most))}"
         if self.among is not None:
             text += f" to {joined([self._value_in(words, each) for each in self.among], 'or')}"
         low, high = self.between or (None, None)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from pydantic import Field
 
 from rshap_widget.errors import InputError
@@ -15,23 +14,13 @@ from rshap_widget.question.conditions import BaseCondition, Condition, Quantile,
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
-from rshap_widget.wording import CALENDAR_YEAR, singular
+from rshap_widget.wording import CALENDAR_YEAR, every_digit, singular
 
 UNDESCRIBED = Feature()
 _ONLY_YEARS = Feature(unit=CALENDAR_YEAR)
 _IN_POINTS = Feature(unit="points")
 
 _PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
-
-
-def every_digit(value: float) -> str:
-    """A number that reads back as itself: no exponent, and no rounding."""
-    if 1e-4 <= abs(value) < 1e16 and not isinstance(value, bool):
-        return f"{value:,}".removesuffix(".0")  # In this range Python writes no exponent.
-    text = np.format_float_positional(value, trim="-") if isinstance(value, float) else str(value)
-    whole, point, fraction = text.lstrip("-").partition(".")
-    sign = "-" if value < 0 else ""
-    return f"{sign}{int(whole):,}{point}{fraction}"
 
 
 def is_written_in_front(unit: str | None) -> bool:

@@ -135,6 +135,15 @@ class Question(PublicFrozen, UserInput):
         return self.settings.model_copy(update={"value_function": candidate.value_function})
 
 
+class SortedData(Frozen):
+    """Fingerprints of the data with its rows sorted by what they hold."""
+
+    rows: str
+    order: str
+    """Of the sorting that this took. It alone changes if the same rows come in another order."""
+    predictions: tuple[float, ...]
+
+
 class Setup(Frozen):
     """What an explainer explains, and fingerprints of its data and predictions."""
 
@@ -152,3 +161,5 @@ class Setup(Frozen):
     prediction_size: float
     weights: str | None = None
     """The fingerprint of the data's weights, if it has any."""
+    sorted: SortedData | None = None
+    """``None`` where a file does not say."""

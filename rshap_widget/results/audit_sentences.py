@@ -233,12 +233,19 @@ class AuditSentences:
             return ""
         return f"{counted(count, self.noun)} {'is' if count == 1 else 'are'} in neither group."
 
+    def _rows_warning(self) -> str:
+        if not self.result.chosen_by_prediction:
+            return ""
+        return f"These {self.noun}s look chosen by their prediction, which can hide a gap."
+
     def headline(self, finding: Finding | None, against: str) -> str:
+        """Who is worse off comes first, since the verdict's words mean little without it."""
         sentences = [
-            self.verdict(finding),
+            self._rows_warning(),
             self.whole_gap(),
             self.carriers(),
             self.direct_use(),
+            self.verdict(finding, with_rows=False),
             self.left_out(),
             f"Each feature's part is reckoned against {against}.",
         ]

@@ -206,6 +206,19 @@ def way_out(table: DisparityTable, line: GroupLine) -> str:
     return f"{who}, {joined(lacking)}; the rest have one, {cost}."
 
 
+def unit_of_cost(table: DisparityTable, lines: list[GroupLine]) -> str:
+    """What the median costs of these groups are measured in, if they have any."""
+    if all(line.ways is None or line.ways.median_cost is None for line in lines):
+        return ""
+    are_stated = [change.cost is not None for change in table.asked.changes]
+    if all(are_stated):
+        return "Costs are in the units that were stated for the changes."
+    default = "moving a feature past 10% of the rows costs 0.1, and a switch of category 0.5."
+    if any(are_stated):
+        return f"Where no cost was stated, {default}"
+    return f"A cost says how far a plan goes: {default}"
+
+
 def left_open(table: DisparityTable) -> str:
     """What the groups without a finding could still hide."""
     unclear = [line for line in table.others() if not line.is_worse_off and not line.is_better_off]
@@ -241,6 +254,7 @@ def summary(table: DisparityTable) -> str:
         sentences.append(left_open(table))
     if table.asked.changes:
         sentences += [way_out(table, line), way_out(table, table.comparison)]
+        sentences.append(unit_of_cost(table, [line, table.comparison]))
     return " ".join(filter(None, sentences))
 
 

@@ -320,15 +320,18 @@ class Explanation(PublicNames):
     def leading_reasons(self, k: int, *, higher_is_better: bool) -> Ints:
         """Rows by ``k`` features, with -1 for none."""
         sign = reasons.adverse_sign(higher_is_better=higher_is_better)
-        negligible = leaders.FLOAT64_ROUNDING * np.abs(self.predictions)[:, None]
-        chosen = [
-            reasons.leading(sign * self.values[part], k, negligible[part])
-            for part in batches(len(self), 1 << 14)
-        ]
+        chosen = []
+        for part in batches(len(self), 1 << 14):
+            adverse = sign * self.values[part]
+            noise = leaders.noise(self.predictions[part], adverse, self.standard_errors[part])
+            chosen.append(reasons.leading(np.where(adverse > noise, adverse, 0.0), k))
         return np.concatenate(chosen)
 
     def reasons(self, k: int = 4, *, higher_is_better: bool | None = None) -> pd.DataFrame:
         """List each row's largest adverse marginal values, and never a favourable one.
+
+        As in a letter, a value is left out if it is under a twentieth of the row's largest adverse
+        one, or if rounding or sampling could account for it.
 
         Parameters
         ----------
@@ -506,9 +509,7 @@ class Explanation(PublicNames):
         >>> explainer(data[:1]).summary()
         "Against 3 rows, this row's prediction is 2, and theirs 30; income and debt lower it most."
         """
-        size = self.reference_size()
-        opening = f"Against {against} ({size})" if against else f"Against {size}"
-        return f"{opening}, {summary.finding(self)}."
+        return summary.sentences(self, against)
 
     def _remarks(self) -> list[str]:
         remarks = [

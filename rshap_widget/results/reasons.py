@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Ints
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.work import batches
 
 _REPLICATES = 400
+_LEAST_SHARE_OF_THE_LARGEST = 1 / 20
 
 
 def adverse_sign(*, higher_is_better: bool) -> float:
@@ -27,11 +28,22 @@ def replicates(values: Floats, deviations: Floats) -> Floats:
     )
 
 
-def leading(adverse: Floats, k: int, negligible: Floats) -> Ints:
-    """The positions of the ``k`` largest values along the last axis, -1 where none is adverse."""
+def matters(adverse: Floats) -> Mask:
+    """Whether each value is adverse, and not negligible beside the largest on the last axis.
+
+    >>> matters(np.array([40.0, 2.0, 1.9, -90.0])).tolist()
+    [True, True, False, False]
+    """
+    least = _LEAST_SHARE_OF_THE_LARGEST * adverse.max(axis=-1, keepdims=True)
+    return np.asarray((adverse > 0) & (adverse >= least))
+
+
+def leading(adverse: Floats, k: int) -> Ints:
+    """The positions of the ``k`` largest values along the last axis, -1 where none matters."""
     order = np.argsort(-adverse, axis=-1, kind="stable")[..., :k]
-    rounding = negligible + 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
-    return np.where(np.take_along_axis(adverse, order, axis=-1) > rounding, order, -1)
+    rounding = 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
+    largest = np.take_along_axis(adverse, order, axis=-1)
+    return np.where(matters(largest) & (largest > rounding), order, -1)
 
 
 def stability(values: Floats, deviations: Floats, sign: float, chosen: Ints) -> Floats:
@@ -39,6 +51,6 @@ def stability(values: Floats, deviations: Floats, sign: float, chosen: Ints) -> 
     shares = np.empty(chosen.shape)
     for part in batches(len(values), 4096 // values.shape[1]):
         adverse = sign * replicates(values[part], deviations[part])
-        listed = leading(adverse, chosen.shape[1], negligible=np.zeros(1))
+        listed = leading(adverse, chosen.shape[1])
         shares[part] = (listed[..., None] == chosen[part, None, None]).any(axis=2).mean(axis=1)
     return shares

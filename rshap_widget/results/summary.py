@@ -1,14 +1,21 @@
-"""An explanation in one sentence."""
+"""An explanation in words."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rshap_widget.arrays import Ints
 from rshap_widget.results import leaders
-from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
+from rshap_widget.wording import (
+    counted,
+    digits_of_points,
+    digits_to_tell_apart,
+    joined,
+    number,
+    rounded,
+)
 
 if TYPE_CHECKING:
     from rshap_widget.results.explanation import Explanation
@@ -16,8 +23,41 @@ if TYPE_CHECKING:
 _LEAST_SHARE_OF_THE_SPREAD = 0.1
 
 
-def finding(explanation: "Explanation") -> str:
-    """The explained rows' prediction, the reference's, and the features that part them most."""
+class _Finding(NamedTuple):
+    own: str
+    """The explained rows' mean prediction."""
+    theirs: str | None
+    """The reference's, or ``None`` if it is the same."""
+    cause: str
+    """A clause on the features that part them most, if any can be named."""
+
+
+def sentences(explanation: "Explanation", against: str) -> str:
+    """``against`` is what to call the reference, if it has a name."""
+    if len(explanation) == 1:
+        return _of_one_row(explanation, against)
+    return _of_several_rows(explanation, against)
+
+
+def _of_one_row(explanation: "Explanation", against: str) -> str:
+    own, theirs, cause = _finding(explanation)
+    size = explanation.reference_size()
+    reference = f"{against} ({size})" if against else size
+    beside = "the same as theirs" if theirs is None else f"and theirs {theirs}"
+    text = f"Against {reference}, this row's prediction is {own}{_outcome(explanation)}, {beside}"
+    return f"{text}; {cause}." if cause else f"{text}."
+
+
+def _of_several_rows(explanation: "Explanation", against: str) -> str:
+    own, theirs, cause = _finding(explanation)
+    reference = f"{against or 'the reference'} ({explanation.reference_size()})"
+    beside = "the same as" if theirs is None else f"compared with {theirs}"
+    rows = f"{_rows(explanation)}{_outcome(explanation)}"
+    text = f"The average prediction of {rows} is {own}, {beside} for {reference}"
+    return f"{text}; {cause}." if cause else f"{text}."
+
+
+def _finding(explanation: "Explanation") -> _Finding:
     done = explanation.n_reference > 0
     mean = partial(explanation.mean_over, done)
     errors = mean(explanation.standard_errors)
@@ -29,11 +69,11 @@ def finding(explanation: "Explanation") -> str:
         named = leaders.leaders(sizes, errors, rounding)
         named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
         digits = _digits(explanation, own, explanation.standing.cut_offs)
-        level = _level(explanation, number(0 if abs(own) <= rounding else own, digits))
+        level = _on_scale(explanation, number(0 if abs(own) <= rounding else own, digits))
         what = (
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
         )
-        return f"{level}, the same as theirs{_clause(explanation, named, 'move', what)}"
+        return _Finding(level, None, _clause(explanation, named, "move", what))
     named = leaders.leaders(np.sign(own - base) * mean(explanation.values), errors, rounding)
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
     cut_offs = explanation.standing.cut_offs
@@ -41,7 +81,7 @@ def finding(explanation: "Explanation") -> str:
     theirs = number(base, digits)
     if explanation.meanings.in_points:
         theirs = number(base, digits_of_points(base, [rounded(own, digits), *cut_offs]))
-    return f"{_level(explanation, number(own, digits))}, and theirs {theirs}{cause}"
+    return _Finding(_on_scale(explanation, number(own, digits)), theirs, cause)
 
 
 def _digits(explanation: "Explanation", own: float, others: Sequence[float]) -> int:
@@ -66,22 +106,20 @@ def _outcome(explanation: "Explanation") -> str:
     return f" ({met.sum():,} {reached}, {(~met).sum():,} {missed})"
 
 
-def _level(explanation: "Explanation", figure: str) -> str:
-    """Say that the explained rows' mean prediction is ``figure``."""
+def _on_scale(explanation: "Explanation", figure: str) -> str:
     if explanation.scale == "logit" and explanation.before_softmax is False:
         figure += " in log-odds"
     elif explanation.scale == "logit":
         figure += f" as a {explanation.output_name}"
-    figure = explanation.meanings.with_unit(None, figure) + _outcome(explanation)
+    return explanation.meanings.with_unit(None, figure)
+
+
+def _rows(explanation: "Explanation") -> str:
     count = len(explanation) - len(explanation.failed)
-    if len(explanation) == 1:
-        return f"this row's prediction is {figure}"
-    if count == 1:
-        return f"the prediction of the one row with values is {figure}"
-    rows = "weighted rows" if explanation.is_weighted(explanation.n_reference > 0) else "rows"
+    noun = "weighted row" if explanation.is_weighted(explanation.n_reference > 0) else "row"
     if explanation.failed:
-        return f"the {count:,} {rows} with values average {figure}"
-    return f"these {count:,} {rows} average {figure}"
+        return f"the {counted(count, noun)} with values"
+    return f"these {counted(count, noun)}"
 
 
 def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) -> str:
@@ -89,4 +127,4 @@ def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) ->
     if not names:
         return ""
     ending = "s" if len(names) == 1 else ""
-    return f"; {joined(names)} {verb}{ending} {rest}"
+    return f"{joined(names)} {verb}{ending} {rest}"

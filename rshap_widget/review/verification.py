@@ -1,6 +1,7 @@
 """Compute a case again, and say what differs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,7 @@ from rshap_widget.review.record import Case, GroupCase
 from rshap_widget.review.recording import case_of, explained_rows_of, stored_label
 from rshap_widget.table.column import Column
 
-_OF_THE_DATA = {"n_rows", "data", "context", "weights"}
+_OF_THE_DATA = {"n_rows", "data", "context", "weights", "sorted"}
 _OF_THE_PREDICTIONS = {"predictions", "prediction_size"}
 # A model is known by its predictions, whatever it is called. The seed is taken from the file.
 _NOT_COMPARED = {"model", "seed"}
@@ -40,7 +41,7 @@ class Verification(PublicNames):
     Attributes
     ----------
     data : tuple of str
-        Other columns or rows.
+        Other columns or rows. Another order of the rows counts only if a result differs too.
     model : tuple of str
         Other predictions, or a model that was changed after the explainer was made.
     values : tuple of str
@@ -91,9 +92,40 @@ class Verification(PublicNames):
         return "\n".join(lines)
 
 
+def _is_reordered(then: Setup, now: Setup) -> bool:
+    """Whether the data is the same but for the order of its rows."""
+    if then.sorted is None or now.sorted is None or then.sorted.rows != now.sorted.rows:
+        return False
+    return then.sorted.order != now.sorted.order and not _has_same_columns(then, now)
+
+
+def _has_same_columns(then: Setup, now: Setup) -> bool:
+    return (then.data, then.context, then.weights) == (now.data, now.context, now.weights)
+
+
+def _contradictions(then: Setup, now: Setup) -> Iterator[str]:
+    """The same columns sort in the same way, unless the file was edited."""
+    if then.sorted is None or now.sorted is None or not _has_same_columns(then, now):
+        return
+    if (then.sorted.rows, then.sorted.order) != (now.sorted.rows, now.sorted.order):
+        yield "its columns match, but the stored fingerprint of its sorted rows does not."
+
+
+def _order_as_a_cause(then: Setup, now: Setup, values: Sequence[object]) -> tuple[str, ...]:
+    """The order of the rows is no difference, unless a result differs too."""
+    if not values or not _is_reordered(then, now):
+        return ()
+    return (
+        "it has the same rows in another order. Sampling, resampling and searches depend on the "
+        "order, so sort the rows as they were to check those results.",
+    )
+
+
 def data_differences(then: Setup, now: Setup) -> Iterator[str]:
     if then.n_rows != now.n_rows:
         yield f"it has {now.n_rows:,} rows, and had {then.n_rows:,}."
+        return
+    if _is_reordered(then, now):
         return
     before = then.data | then.context
     after = now.data | now.context
@@ -106,10 +138,12 @@ def data_differences(then: Setup, now: Setup) -> Iterator[str]:
         yield f"it has the new columns {quoted(new)}."
     if changed:
         yield f"it differs in {quoted(changed)}."
-    if len(changed) == len(before) > 1:
+    is_order_in_doubt = None in (then.sorted, now.sorted) or before.keys() != after.keys()
+    if is_order_in_doubt and len(changed) == len(before) > 1:
         yield "every column differs, as it would if the rows were only in another order."
     if then.weights != now.weights:
         yield _other_weights(then, now)
+    yield from _contradictions(then, now)
 
 
 def goal_differences(then: Meanings, explainer: Explainer) -> Iterator[str]:
@@ -134,10 +168,16 @@ def model_differences(then: Setup, now: Setup) -> Iterator[str]:
     for field, old in then:
         if field not in left_out and old != getattr(now, field):
             yield f"its {field} is {getattr(now, field)!r}, and was {old!r}."
-    before = (*then.predictions, then.prediction_size)
-    after = (*now.predictions, now.prediction_size)
-    if then.data == now.data and not _same_predictions(before, after, now):
+    if not all(_same_predictions(old, new, now) for old, new in _comparable_sums(then, now)):
         yield "its predictions on the same rows have changed."
+
+
+def _comparable_sums(then: Setup, now: Setup) -> Iterator[tuple[Any, Any]]:
+    """The old and new summaries of the predictions that are known to be of the same rows."""
+    if then.data == now.data:
+        yield (*then.predictions, then.prediction_size), (*now.predictions, now.prediction_size)
+    if then.sorted and now.sorted and then.sorted.rows == now.sorted.rows:
+        yield then.sorted.predictions, now.sorted.predictions
 
 
 def _same_predictions(then: Any, now: Any, setup: Setup) -> bool:
@@ -234,7 +274,7 @@ def _cohort_differences(case: Case, dataset: Dataset) -> Iterator[str]:
     if case.cohort is None:
         return
     labels = [stored_label(label) for label in dataset.index[cohort_members(dataset, case.cohort)]]
-    if labels != list(case.rows.labels):
+    if Counter(labels) != Counter(case.rows.labels):
         yield "the cohort's conditions now select other rows than the review holds."
 
 
@@ -297,6 +337,7 @@ def verify_rows(
 
     columns = (*dataset.model.data.columns, *dataset.context_table.columns)
     values, improved = compare(case, version, fresh, columns, set(lacking))
+    data += _order_as_a_cause(case.setup, setup, [*values, *outside])
     if data or model:
         # Other data or another model is cause enough, so no method gets the credit.
         values += improved
@@ -330,7 +371,8 @@ def verify_groups(case: GroupCase, explainer: Explainer, rows: Any) -> Verificat
         return _failed(error, data, model)
     if fresh.rows != stored.rows:
         data += ("the rows that were passed are not those that the groups were of.",)
-    values = map(str, table_mismatches(stored, fresh, setup))
+    values = list(map(str, table_mismatches(stored, fresh, setup)))
+    data += _order_as_a_cause(case.setup, setup, values)
     return Verification(data, model, (*values, *goal_differences(case.meanings, explainer)))
 
 

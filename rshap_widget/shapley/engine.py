@@ -13,6 +13,7 @@ from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import standing_of
 from rshap_widget.data.references import BoundReference, ReferenceResolver
+from rshap_widget.data.row_order import sorted_data
 from rshap_widget.data.weights import fingerprint_of
 from rshap_widget.errors import EmptyReferenceError
 from rshap_widget.question.question import Settings, Setup
@@ -61,6 +62,7 @@ class Engine:
             weights=fingerprint_of(dataset.weights),
             predictions=prediction_sketch(dataset.predictions),
             prediction_size=float(np.abs(dataset.predictions).max()),
+            sorted=sorted_data(dataset, prediction_sketch),
         )
 
     def explain(

@@ -435,6 +435,7 @@ export interface RowPage {
   count: number;
   page: number;
   pages: number;
+  example: string;
   is_weighted: boolean;
 }
 export interface RowView {

@@ -47,6 +47,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
   }, [request]);
   const labelOf = labeller(page?.labels ?? []);
   const direction = query.descending ? "descending" : "ascending";
+  const example = page ? ` such as ${page.example}` : "";
   const listed = error || !page ? [] : page.rows;
 
   function summary(): string {
@@ -79,7 +80,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
           type="search"
           class="rs-grow"
           aria-label="Search the rows"
-          placeholder="A row's label, a value, or a condition such as prediction < 0.5"
+          placeholder={`A row's label, a value, or a condition${example}`}
           aria-invalid={!stale && error !== "" && query.search !== ""}
           value={query.search}
           onInput={(event) => setQuery({ ...query, search: event.currentTarget.value, page: 0 })}

@@ -92,7 +92,7 @@ def test_the_guards():
         "material",
         "immaterial",
     )
-    assert ranking.summary().startswith("The audit of group is inconclusive")
+    assert "The audit of group is inconclusive" in ranking.summary()
     assert all("would hide any gap" in ranking.failed[name] for name in ("matched", "held"))
     with pytest.raises(ValueError, match="no row with group = 1"):
         explainer.rank(data[data["group"] == 0], {}, audit())
@@ -157,7 +157,7 @@ def test_a_gap_counts_in_either_direction_unless_one_is_named():
     assert (both.best.audit.tested, both.best.audit.direct) == ("whole", None)
     higher = explainer.rank(data, {}, audit("women", 3, True, direction="higher"))
     assert higher.finding == "immaterial"
-    assert "but the gap is material the other way." in higher.summary().split(" The ")[0]
+    assert "but the gap is material the other way." in higher.summary()
     assert any("rests only on what was tested" in note for note in higher.notes())
     with pytest.raises(ValueError, match="Unknown direction 'down'"):
         audit(direction="down")
@@ -175,7 +175,7 @@ def test_a_gap_through_proxies_is_in_the_headline():
     )
     assert result.gap == result.direct.gap == pytest.approx(-0.5)
     assert result.whole.gap == pytest.approx(gap) == sum(result.split.values())
-    verdict, who, threshold, carriers, *_ = ranking.summary().split(". ")
+    who, threshold, carriers, _direct, _its_threshold, verdict, *_ = ranking.summary().split(". ")
     assert verdict.endswith("but the whole gap is material, counting other features")
     assert who.startswith(
         f"The {women.sum()} rows where Sex is female are worse off than the {(~women).sum()} "

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import pickle
+import re
 
 import joblib
 import numpy as np
@@ -275,9 +276,8 @@ def test_a_row_of_no_weight_is_absent_but_can_be_explained():
     found = explainer(absent, X["a"] > 0)
     expected = brute_force(curved, absent.iloc[0], X[X["a"] > 0], WHOLE[X["a"] > 0])
     np.testing.assert_allclose(found.values[0], expected)
-    assert (
-        f"these {len(absent)} rows average {curved(absent).mean():.3g}"
-        in found.summary().replace("−", "-")
+    assert f"these {len(absent)} rows is {curved(absent).mean():.3g}" in found.summary().replace(
+        "−", "-"
     )
     for reference in (WHOLE == 0, col("a") == absent["a"].iloc[0]):
         with pytest.raises(rs.EmptyReferenceError, match="has a weight of 0"):
@@ -468,9 +468,10 @@ def test_a_cohorts_sentence_is_that_of_repeated_rows():
     ours = weighted_one(X[:30], prediction > 1)
     theirs = plain(repeated(X[:30], WHOLE[:30]), prediction > 1)
     size = ((Y > 1) & (WHOLE > 0)).sum()
-    opening, figures = ours.summary().split(" average ")
-    assert opening == f"Against {size} weighted rows, these 30 weighted rows"
-    assert figures == theirs.summary().split(" average ")[1]
+    sentence = r"The average prediction of (.*) is (.*) for the reference \((.*)\)(.*)"
+    rows, figures, reference, cause = re.fullmatch(sentence, ours.summary()).groups()
+    assert (rows, reference) == ("these 30 weighted rows", f"{size} weighted rows")
+    assert (figures, cause) == re.fullmatch(sentence, theirs.summary()).group(2, 4)
 
 
 @pytest.mark.parametrize("kind", ["bar", "beeswarm", "waterfall"])

@@ -134,6 +134,9 @@ def edits_that_verify(file, opened, explainer):
         # A key that is left out stands for its default, and unused context is no result.
         if review.case == original or place == "setup.context":
             continue
+        # With no fingerprint of the sorted rows, a file is held to their order, which is stricter.
+        if review.case.setup.sorted is None:
+            continue
         tried += 1
         if review.verify(explainer).ok:
             passed.append(place)

@@ -176,7 +176,7 @@ def test_a_whole_table_of_float32_trees_is_level_with_itself(rng):
     X = normal(rng, 400, ["one", "two", "main"])
     model = xgboost.XGBRegressor(n_estimators=20).fit(X, 500 + X["main"])
     assert (
-        rs.Explainer(model, X)(X).summary().endswith("theirs; main moves single predictions most.")
+        rs.Explainer(model, X)(X).summary().endswith("rows); main moves single predictions most.")
     )
 
 
@@ -215,7 +215,7 @@ def test_sentences_leave_out_the_rows_that_failed(adder):
     decision = one_action(HIGH, rs.Change("a"))
     ranking = adder.rank(rows, {"peers": col("area").same()}, decision, min_rows=0)
     peers = ranking["peers"]
-    assert "(200 rows), the 2 rows with values average 0.1," in repr(peers)
+    assert "the 2 rows with values is 0.1, compared with" in repr(peers)
     assert "Matched by the reference: 'area'" in repr(peers.explanation)
     assert peers.appraisal.barred == "it has no rows for one of the explained rows"
     assert '">200 rows: area same' in rs.Review(ranking).to_html()

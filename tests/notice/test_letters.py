@@ -397,10 +397,15 @@ def test_stability_is_that_of_reasons_and_waits_for_the_same_model():
     shares = before["value_2"] / before["value_1"]
     is_large = shares > 0.1
     assert expected[is_large].min() < 0.9
-    assert before["stability_2"][is_large].equals(expected[is_large])
+    assert before["stability_2"].equals(expected)
     # A resample in which a reason is negligible does not list it.
     borderline = shares.idxmin()
-    assert before["stability_2"][borderline] < expected[borderline]
+    resampled = explainer(rows.loc[[borderline]], asked.reference, intervals=True)
+    adverse = -resampled.replicates[0]
+    reason = adverse[:, resampled.feature_names.index(before["reason_2"][borderline])]
+    is_in_top_two = (reason > 0) & (reason >= np.sort(adverse)[:, -2])
+    is_listed = is_in_top_two & (reason >= adverse.max(axis=1) / 20)
+    assert before["stability_2"][borderline] == is_listed.mean() < is_in_top_two.mean()
 
     model.fit(DATA, -score(DATA))
     assert asked.to_frame().equals(before)

@@ -58,7 +58,9 @@ class GroupsView(Frozen):
 
 
 def _chosen_group(table: DisparityTable, line: GroupLine, options: Options) -> ChosenGroup:
-    ways = [sentences.way_out(table, line)] if table.asked.changes else []
+    ways = []
+    if table.asked.changes:
+        ways = [f"{sentences.way_out(table, line)} {sentences.unit_of_cost(table, [line])}".strip()]
     if line is table.comparison:
         said = f"“{line.name}” is the comparison group. Click another to see its gap."
         return ChosenGroup(name=line.name, sentences=[said, *ways], proxies=None)

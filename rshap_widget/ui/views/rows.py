@@ -42,6 +42,8 @@ class RowPage(Frozen):
     count: int
     page: int
     pages: int
+    example: str
+    """A condition to search by, on the prediction's own scale."""
     is_weighted: bool = False
 
 
@@ -82,6 +84,11 @@ class RowFinder:
     def _label_texts(self) -> pd.Index:
         return pd.Index(list(map(str, self._dataset.index))).str.casefold()
 
+    @locked_cached_property
+    def _example(self) -> str:
+        median = float(np.median(self._dataset.auto_predictions))
+        return f"prediction < {number(median, 2).replace(',', '')}"
+
     def _has_label(self, search: str) -> Mask:
         index = self._dataset.index
         if index.dtype.kind not in "iu":
@@ -109,7 +116,7 @@ class RowFinder:
             values += map(str, column.levels[:_MOST_LEVELS_TO_GUESS_FROM])
             values += [value for _, value in self._dataset.feature(name).value_names]
         nearest = get_close_matches(search, values, n=1)
-        advice = "A condition is written like prediction < 0.5."
+        advice = f"A condition is written like {self._example}."
         if nearest:
             advice = f"Did you mean {nearest[0]!r}?"
         return InputError(f"No row has {search!r} as its label or as a value. {advice}")
@@ -178,5 +185,6 @@ class RowFinder:
             count=len(order),
             page=page,
             pages=pages,
+            example=self._example,
             is_weighted=self._dataset.weights is not None,
         )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.notice.principal import matters
 from rshap_widget.plots import effects
 from rshap_widget.results import leaders
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.reasons import matters
 from rshap_widget.review.report.facts import Facts
 
 MOST_REASONS = 4
