@@ -26,7 +26,7 @@ def _cell_bits(column: Column, values: Floats) -> Bits:
         return np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
     code_of_row, codes = pd.factorize(values, use_na_sentinel=False)
     levels = [hashlib.sha256(repr(column.cell(code)).encode()).digest()[:8] for code in codes]
-    return np.frombuffer(b"".join(levels), dtype="<u8").take(code_of_row)
+    return np.asarray(np.frombuffer(b"".join(levels), dtype="<u8")[code_of_row])
 
 
 def _order_by_content(dataset: Dataset) -> Ints:

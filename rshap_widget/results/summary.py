@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Ints
-from rshap_widget.results import leaders
+from rshap_widget.results import leaders, reasons
 from rshap_widget.wording import (
     counted,
     digits_of_points,
@@ -74,7 +74,9 @@ def _finding(explanation: "Explanation") -> _Finding:
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
         )
         return _Finding(level, None, _clause(explanation, named, "move", what))
-    named = leaders.leaders(np.sign(own - base) * mean(explanation.values), errors, rounding)
+    sizes = np.sign(own - base) * mean(explanation.values)
+    named = leaders.leaders(sizes, errors, rounding)
+    named = named[reasons.matters(sizes)[named]]
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
     cut_offs = explanation.standing.cut_offs
     digits = _digits(explanation, own, [base, *cut_offs])

@@ -43,6 +43,11 @@ def test_reasons_advice_and_letters_leave_out_the_same_negligible_values():
         assert pd.isna(line["reason_3"])
 
 
+def test_a_summary_names_no_feature_that_is_too_slight_to_be_a_reason():
+    data = pd.DataFrame({"a": [0, 100], "b": [0, 4.9]})
+    assert lender(data, lambda x: x.sum(axis=1))(data[:1]).summary().endswith("; a lowers it most.")
+
+
 def test_a_slice_is_summed_up_before_its_reference():
     assert lender(outcomes=("in", "out"))(DATA)[:3].summary() == (
         "The average prediction of these 3 rows (all out) is 1.33, compared with 29.8 for the "

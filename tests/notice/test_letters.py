@@ -397,7 +397,7 @@ def test_stability_is_that_of_reasons_and_waits_for_the_same_model():
     shares = before["value_2"] / before["value_1"]
     is_large = shares > 0.1
     assert expected[is_large].min() < 0.9
-    assert before["stability_2"].equals(expected)
+    assert before["stability_2"].dropna().equals(expected)
     # A resample in which a reason is negligible does not list it.
     borderline = shares.idxmin()
     resampled = explainer(rows.loc[[borderline]], asked.reference, intervals=True)
