@@ -2,24 +2,22 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from rshap_widget.notebook_line import NotebookLine, in_notebook
+from rshap_widget.progress import Meter, meter_for, report, running
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_QUIET_SECONDS = 2.0
-_BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 _ATTEMPTS = 4
 _TASKS_A_WORKER_IN_A_ROUND = 4
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
@@ -40,7 +38,9 @@ def stoppable(*stops: threading.Event) -> Iterator[None]:
     """Make ``checkpoint`` raise in this thread once any of ``stops`` is set."""
     token = _stops.set((*_stops.get(), *stops))
     try:
-        yield
+        # Whoever can stop the work, such as the workbench, shows its own progress.
+        with running(Meter()):
+            yield
     finally:
         _stops.reset(token)
 
@@ -156,45 +156,12 @@ def _in_parallel(
             abandoned.set()
 
 
-class _Progress:
-    """A bar that appears only once the work has gone on for a while."""
-
-    def __init__(self, total: int, label: str) -> None:
-        self._total = total
-        self._label = label
-        self._done = 0
-        self._started = time.time()
-        self._bar: Any = None
-        self._lock = threading.Lock()
-        self._timer = threading.Timer(_QUIET_SECONDS, self._show)
-        self._timer.daemon = True
-        # Whoever can stop the work, such as the workbench, shows its own progress.
-        if not _stops.get():
-            self._timer.start()
-
-    def _show(self) -> None:
-        from tqdm import tqdm
-
-        with self._lock:
-            if not self._timer.finished.is_set():
-                options = {"desc": self._label, "bar_format": _BAR_FORMAT, "leave": False}
-                # In a notebook each bar has a line of its own, and need not move a cursor to it.
-                place = {"file": NotebookLine(), "position": 0} if in_notebook() else {}
-                self._bar = tqdm(total=self._total, **options, **place)
-                self._bar.start_t = self._started
-                self._bar.update(self._done)
-
-    def step(self) -> None:
-        with self._lock:
-            self._done += 1
-            if self._bar is not None:
-                self._bar.update()
-
-    def close(self) -> None:
-        with self._lock:
-            self._timer.cancel()
-            if self._bar is not None:
-                self._bar.close()
+def _with_meter(
+    work: Callable[[Shared, Task], Result], shared: Shared, metered: tuple[Task, Meter]
+) -> Result:
+    task, meter = metered
+    with running(meter):
+        return work(shared, task)
 
 
 def parallel_map(
@@ -205,13 +172,16 @@ def parallel_map(
     label: str,
 ) -> Iterator[Result]:
     """Yield ``work(shared, task)`` in order. A cluster gets ``shared`` once for each worker."""
-    progress = _Progress(len(tasks), label)
+    whole = meter_for(label)
+    meters = [Meter(whole, 1 / len(tasks)) for _ in tasks]
+    metered = list(zip(tasks, meters, strict=True))
     try:
-        for result in _in_parallel(work, shared, tasks, n_jobs):
-            progress.step()
+        results = _in_parallel(partial(_with_meter, work), shared, metered, n_jobs)
+        for result, meter in zip(results, meters, strict=True):
+            meter.reach(1)
             yield result
     finally:
-        progress.close()
+        whole.close()
 
 
 def _call(work: Callable[[Task], Result], task: Task) -> Result:
@@ -261,3 +231,10 @@ def batches(count: int, size: int) -> Iterator[slice]:
     for start in range(0, count, size):
         checkpoint()
         yield slice(start, min(start + size, count))
+
+
+def reported_batches(count: int, size: int) -> Iterator[slice]:
+    """``batches`` for the loop that is all of the running part's work."""
+    for batch in batches(count, size):
+        yield batch
+        report(batch.stop / count)

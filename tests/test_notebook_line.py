@@ -14,9 +14,9 @@ assert caller() == 2
 """
 SLOW = """
 import time
-from rshap_widget import work
+from rshap_widget import progress, work
 
-work._QUIET_SECONDS = 0.01
+progress._QUIET_SECONDS = 0.01
 assert len(list(work.parallel_map(lambda _, task: time.sleep(task), None, [0.2] * 4, 2, "Slow")))
 """
 

@@ -16,6 +16,7 @@ from rshap_widget.decide.interface import Appraiser, RowAppraisals
 from rshap_widget.decide.problem import Contender, DecisionProblem
 from rshap_widget.decide.row_plans import NO_ACTION
 from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.progress import part, shown_as
 from rshap_widget.question.conditions import Relative
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.question import CLASSICAL, Settings
@@ -40,9 +41,10 @@ def advise(
     appraiser = appraiser_for(problem)
     appraised = {}
     failed: dict[str, str] = {}
-    for contender in contenders:
-        with problem.failing_alone(contender.name, failed):
-            appraised[contender.name] = _appraise(appraiser, contender)
+    with shown_as("Trying actions"):
+        for contender in contenders:
+            with part(1 / len(contenders)), problem.failing_alone(contender.name, failed):
+                appraised[contender.name] = _appraise(appraiser, contender)
     nothing = RowAppraisals.blank(len(problem.explained), len(problem.question.actions))
     appraisals = [appraised.get(contender.name, nothing) for contender in contenders]
 

@@ -11,12 +11,16 @@ from rshap_widget.decide.interface import Appraiser
 from rshap_widget.decide.problem import Contender, DecisionProblem, Explain
 from rshap_widget.decide.sizes import counting_as
 from rshap_widget.errors import Worded
+from rshap_widget.progress import part, shown_as
 from rshap_widget.question.question import CLASSICAL
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.wording import counted
+
+_EXPLAINING_SHARE = 0.8
+"""About how much of a candidate's work comes before its appraisal."""
 
 
 def rank(problem: DecisionProblem, explain: Explain | None = None) -> Ranking:
@@ -26,15 +30,18 @@ def rank(problem: DecisionProblem, explain: Explain | None = None) -> Ranking:
     appraiser = appraiser_for(problem)
     entries = []
     failed: dict[str, str] = {}
-    for contender in problem.contenders():
-        with problem.failing_alone(contender.name, failed):
-            entries.append(_entry(appraiser, contender, explain))
+    contenders = problem.contenders()
+    with shown_as("Ranking"):
+        for contender in contenders:
+            with part(1 / len(contenders)), problem.failing_alone(contender.name, failed):
+                entries.append(_entry(appraiser, contender, explain))
     return Ranking(_in_order(problem, entries), failed, problem.question)
 
 
 def _entry(appraiser: Appraiser[Any], contender: Contender, explain: Explain) -> Entry:
     settings = appraiser.settings_for(contender)
-    explanation = explain(appraiser.problem.explained, contender.bound, settings)
+    with part(_EXPLAINING_SHARE):
+        explanation = explain(appraiser.problem.explained, contender.bound, settings)
     appraisal = appraiser.appraise(contender, lambda: explanation)
     return entry_of(appraiser, contender, explanation, appraisal)
 

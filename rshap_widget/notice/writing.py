@@ -16,6 +16,7 @@ from rshap_widget.notice.values import Cells, OwnValues
 from rshap_widget.notice.verdicts import Verdicts, goal_of
 from rshap_widget.plan.planner import Planner
 from rshap_widget.plan.request import PlanRequest
+from rshap_widget.progress import report, shown_as
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results.reasons import check_count
@@ -36,6 +37,7 @@ def _letters(
     every_name = list(dict.fromkeys([*columns, *rows.model.players.groups, *context]))
     for row, label in enumerate(rows.labels.tolist()):
         checkpoint()
+        report(row / len(rows))
         if record.verdicts.met[row]:
             yield Notice(label, hoped_for, met=True)
             continue
@@ -95,4 +97,5 @@ def write_notices(
         plans=plans,
         remedies=remedies,
     )
-    return Notices(tuple(_letters(record, goal, own, wording)), record)
+    with shown_as("Writing letters"):
+        return Notices(tuple(_letters(record, goal, own, wording)), record)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rshap_widget.arrays import Floats
+from rshap_widget.progress import as_part, part
 from rshap_widget.samplers.fitting import fit
 from rshap_widget.shapley.draws import Draws
 from rshap_widget.shapley.estimator import Estimate, Estimator
@@ -13,6 +14,8 @@ from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.uncertainty import RESAMPLES
 
 _REFITS = 40
+_FIRST_SHARE = 0.1
+"""About how much of the work comes before the refits."""
 _LEAST_REAL_SHARE = 0.1
 
 
@@ -34,7 +37,7 @@ class WithRefits(Estimator):
         self._is_for_means = is_for_means
 
     def estimates(self, game: Game) -> Iterator[Estimate]:
-        for estimate in self._estimator.estimates(game):
+        for estimate in as_part(_FIRST_SHARE, self._estimator.estimates(game)):
             yield replace(estimate, is_final=False)
         refits = list(self._refits(game))
         deviations = _deviations(refits)
@@ -47,6 +50,9 @@ class WithRefits(Estimator):
             estimate, deviations=_spread(refits), reference_errors=errors, is_for_means=True
         )
 
+    def share_done(self, estimate: Estimate, tolerance: float) -> float:
+        return _FIRST_SHARE * super().share_done(estimate, tolerance)
+
     def _refits(self, game: Game) -> Iterator[Estimate]:
         rng, size = np.random.default_rng([game.seed, 1]), len(game.reference)
         for seed in range(game.seed + 1, game.seed + 1 + _REFITS):
@@ -54,7 +60,9 @@ class WithRefits(Estimator):
             table, weights = resampled.reference.table, resampled.reference.weights
             samplers = tuple(fit(choice, table, seed, weights) for choice in self._draws.choices)
             estimator = self._for_refit(resampled, replace(self._draws, samplers=samplers))
-            yield estimator.final_estimate(resampled)
+            with part((1 - _FIRST_SHARE) / _REFITS):
+                estimate = estimator.final_estimate(resampled)
+            yield estimate
 
 
 def _spread(refits: list[Estimate]) -> Floats:

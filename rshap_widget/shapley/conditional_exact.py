@@ -6,12 +6,14 @@ from math import comb
 
 import numpy as np
 
+from rshap_widget import progress
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.samplers.sampler import WeighingSampler
+from rshap_widget.samplers.sampler import Sampler, WeighingSampler
 from rshap_widget.shapley.draws import Draws, mean_suffices, output_at_the_mean
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route
 from rshap_widget.shapley.game import Game
-from rshap_widget.work import batches
+from rshap_widget.table.causes import Causes
+from rshap_widget.work import batches, reported_batches
 
 _ROWS_IN_CACHE = 1 << 14
 
@@ -42,6 +44,17 @@ def _weighted_worth(game: Game, sampler: WeighingSampler, present: Mask) -> Floa
             hybrids = np.where(present[part][coalition], rows[some][row], sampler.values[other])
             weights[coalition, row, other] *= game.score(hybrids)
             worth[some, part] = weights.sum(axis=2).T
+            done = some.start * len(present) + (some.stop - some.start) * part.stop
+            progress.report(done / worth.size)
+    return worth
+
+
+def _worth_at_the_mean(game: Game, sampler: Sampler, present: Mask, causes: Causes) -> Floats:
+    """Rows by coalitions."""
+    rows = game.rows.table.values
+    worth = np.empty((len(rows), len(present)))
+    for part in reported_batches(len(present), _ROWS_IN_CACHE // len(rows)):
+        worth[:, part] = output_at_the_mean(game, sampler, rows, present[part], causes).T
     return worth
 
 
@@ -51,15 +64,14 @@ class ExactConditional(Estimator):
     draws: Draws
 
     def estimates(self, game: Game) -> Iterator[Estimate]:
-        coalitions, rows = game.orderings.enumerated.coalitions[1:-1], game.rows.table.values
+        coalitions = game.orderings.enumerated.coalitions[1:-1]
         worth = game.worth_at_the_ends()
         between = worth[:, 1:-1]
         for sampler, own in self.draws.by_sampler(coalitions):
-            if isinstance(sampler, WeighingSampler):
-                between[:, own] = _weighted_worth(game, sampler, game.present(coalitions[own]))
-                continue
-            for part in batches(len(own), _ROWS_IN_CACHE // len(rows)):
-                present = game.present(coalitions[own[part]])
-                outputs = output_at_the_mean(game, sampler, rows, present, self.draws.causes)
-                between[:, own[part]] = outputs.T
+            present = game.present(coalitions[own])
+            with progress.part(len(own) / len(coalitions)):
+                if isinstance(sampler, WeighingSampler):
+                    between[:, own] = _weighted_worth(game, sampler, present)
+                else:
+                    between[:, own] = _worth_at_the_mean(game, sampler, present, self.draws.causes)
         yield Estimate(game.values_from(worth))

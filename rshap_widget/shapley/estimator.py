@@ -52,6 +52,14 @@ def within_tolerance(values: Floats, errors: Floats, tolerance: float) -> Mask:
     return np.asarray(errors.max(axis=-1, initial=0) <= max(tolerance, 1e-12) * largest)
 
 
+def nearness(values: Floats, errors: Floats, tolerance: float) -> Floats:
+    """For each row, about what share it has had of the draws that the tolerance needs."""
+    allowed = tolerance * np.abs(values).max(axis=-1, initial=0)
+    worst = errors.max(axis=-1, initial=0)
+    ratios = np.divide(allowed, worst, out=np.ones(np.shape(worst)), where=worst > allowed)
+    return np.asarray(ratios**2)
+
+
 class Estimator(ABC):
     route: Route
 
@@ -61,6 +69,12 @@ class Estimator(ABC):
 
         Each builds on the work of those before, and holds only until the next is asked for.
         """
+
+    def share_done(self, estimate: Estimate, tolerance: float) -> float:
+        """As far as its errors tell. An estimator that knows more calls ``progress.report``."""
+        if estimate.errors is None:
+            return 0.0
+        return float(nearness(estimate.values, estimate.errors, tolerance).mean())
 
     def final_estimate(self, game: Game) -> Estimate:
         *_, last = self.estimates(game)

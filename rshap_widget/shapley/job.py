@@ -13,6 +13,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import EmptyReferenceError
+from rshap_widget.progress import as_part, report
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.samplers.fitting import far_outside
@@ -139,7 +140,8 @@ class Job:
         runs = []
         for assignment in self._chooser.assign(rows, reference, matched, draws, task.portion.trees):
             preview = self._chooser.preview(assignment, draws) if with_previews else None
-            runs.append(self._pieces(assignment, preview, positions, matched))
+            run = self._pieces(assignment, preview, positions, matched)
+            runs.append(as_part(len(assignment.positions) / len(rows), run))
         pieces = [next(run) for run in runs]
         yield list(pieces)
         # One game after another, so that only one holds the memory of a long run.
@@ -189,4 +191,5 @@ class Job:
             rough = replace(preview.final_estimate(game), is_final=False)
             yield piece(estimate=rough, method=_method(game, preview))
         for estimate in estimator.estimates(game):
+            report(estimator.share_done(estimate, self.settings.tolerance))
             yield piece(estimate=estimate, method=_method(game, estimator))

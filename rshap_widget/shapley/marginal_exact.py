@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rshap_widget import progress
 from rshap_widget.arrays import Floats
 from rshap_widget.models.core import by_player
 from rshap_widget.models.rbf import Rbf
@@ -35,8 +36,11 @@ class ExactMarginal(Estimator):
             yield Estimate(self.values(game))
             return
         shares = random_shares(len(game.reference), game.seed, _share_count(game))
-        means = np.stack([self.values(game.against(share)) for share in shares], axis=1)
-        yield pooled_shares(means, shares, game.weights)
+        means = []
+        for share in shares:
+            with progress.part(1 / len(shares)):
+                means.append(self.values(game.against(share)))
+        yield pooled_shares(np.stack(means, axis=1), shares, game.weights)
 
 
 def _share_count(game: Game) -> int:
@@ -75,6 +79,7 @@ class Enumeration(FromWorth):
         present = game.present(game.orderings.enumerated.coalitions[1:-1])
         rows, reference = game.rows.table.values, game.reference.table.values
         totals = np.zeros((len(rows), len(present)))
+        scored = 0
         for others in batches(len(reference), game.rows_at_once):
             weights = weighted.take(game.weights, others)
             room = game.rows_at_once // (others.stop - others.start)
@@ -84,6 +89,8 @@ class Enumeration(FromWorth):
                         present[part, None], rows[some, None, None], reference[others]
                     )
                     totals[some, part] += weighted.total(game.score(hybrids), weights)
+                    scored += hybrids[..., 0].size
+                    progress.report(scored / (totals.size * len(reference)))
         worth = game.worth_at_the_ends()
         worth[:, 1:-1] = totals / len(reference)
         return worth
@@ -108,6 +115,7 @@ class CoalitionMargins(FromWorth):
             weights = weighted.take(game.weights, others)
             totals[row] += weighted.total(self.structure.link(margins), weights)
             done[row] = others.stop
+            progress.report(done.sum() / (len(done) * len(game.reference)))
         if not np.isfinite(totals).all():
             # It meets the same output, and names the row that gave it.
             return Enumeration(intervals=False).worth(game)

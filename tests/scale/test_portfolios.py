@@ -214,7 +214,7 @@ def interruptible():
 @pytest.mark.parametrize("jobs", [None, 2])
 @pytest.mark.parametrize("work", ["Explaining", "Planning"])
 def test_long_work_shows_progress_and_can_be_interrupted(jobs, work, capsys, monkeypatch):
-    monkeypatch.setattr("rshap_widget.work._QUIET_SECONDS", 0.05)
+    monkeypatch.setattr("rshap_widget.progress._QUIET_SECONDS", 0.05)
     calls, interrupt, explaining = [], threading.Event(), threading.Event()
 
     def model(x):

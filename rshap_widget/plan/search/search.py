@@ -17,7 +17,7 @@ from rshap_widget.plan.search.menu import Priced, RowSpace
 from rshap_widget.plan.search.shortlist import Limits, Shortlist
 from rshap_widget.plan.search.trials import Outcomes, Searching, SideBySide, Trials
 from rshap_widget.table.distinct import row_hashes
-from rshap_widget.work import batches
+from rshap_widget.work import reported_batches
 
 _PLANS_TO_LIST, _MOST_PLANS_TO_LIST = 8192, 65_536
 _FIRST_BATCH = 256
@@ -120,6 +120,6 @@ def search(problem: PlanProblem, rows: Rows, k: int, effort: float, seed: int) -
     """Up to ``k`` plans for each row, none of which meets the goal as it is."""
     together = min(_MOST_ROWS_TOGETHER, _LEVER_PAIRS_TOGETHER // len(problem.levers) ** 2)
     found = []
-    for part in batches(len(rows), together):
+    for part in reported_batches(len(rows), together):
         found += _search_together(problem, rows.take(part), k, effort, seed)
     return found
