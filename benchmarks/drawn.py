@@ -1,10 +1,12 @@
 """Conditional and causal values, beside shapiq's Gaussian and copula imputers."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from xgboost import XGBRegressor
+from sklearn.datasets import load_breast_cancer
+from xgboost import XGBClassifier, XGBRegressor
 
 import rshap_widget as rs
 from benchmarks import tables
@@ -101,6 +103,56 @@ def boosted_copula() -> None:
     _boosted("copula")
 
 
+def _wide_classifiers() -> Iterator[tuple[str, Any, Any]]:
+    """A name, 300 boosted trees, and their data."""
+    cases = {"breast cancer, 30 columns": load_breast_cancer(return_X_y=True, as_frame=True)}
+    for columns in (30, 80, 200):
+        data, outcome = tables.generated(5000, columns)
+        cases[f"generated, {columns} columns"] = data, outcome > outcome.median()
+    for name, (data, outcome) in cases.items():
+        yield name, _classifier(data, outcome), data
+
+
+def _classifier(data: Any, outcome: Any) -> Any:
+    model = XGBClassifier(n_estimators=300, max_depth=5, learning_rate=0.1, n_jobs=THREADS)
+    return model.fit(data, outcome)
+
+
+def _time_a_row(name: str, model: Any, data: Any, function: Any) -> float:
+    """The mean over three rows, each with a new explainer and so with new fits."""
+    rs.Explainer(model, data)(data[-1:], data[:200], function, tolerance=0.05)
+    seconds, converged = [], 0
+    for row in range(3):
+        explainer = rs.Explainer(model, data, n_jobs=THREADS)
+        took, result = timed(partial(explainer, data[row : row + 1], None, function))
+        seconds.append(took)
+        converged += int(result.converged[0])
+    say(name, float(np.mean(seconds)), f"{converged} of {len(seconds)} converged")
+    return float(np.mean(seconds))
+
+
+def wide_defaults() -> None:
+    """one row of a boosted classifier, beside its own predictions for a million rows"""
+    for name, model, data in _wide_classifiers():
+        batch = data.sample(100_000, replace=True, random_state=0)
+        tenth, _ = median_time(lambda _, m=model, b=batch: m.predict_proba(b), 3)
+        say(f"{name}: XGBoost", 10 * tenth)
+        thirds = [list(each) for each in np.array_split(data.columns, 3)]
+        for function in (rs.Conditional(), rs.Causal(rs.CausalGraph.from_order(thirds))):
+            seconds = _time_a_row(f"  {function.kind}", model, data, function)
+            goal = max(1, (data.shape[1] / 60) ** 2)
+            verdict("times XGBoost's", seconds / (10 * tenth), round(goal), at_most=True)
+
+
+def wide_empirical() -> None:
+    """one row of a boosted classifier on 25 columns and 4,500 rows, beside the default sampler"""
+    data, outcome = tables.generated(4500, 25)
+    model = _classifier(data, outcome > outcome.median())
+    default = _time_a_row("default", model, data, rs.Conditional())
+    empirical = _time_a_row("empirical", model, data, rs.Conditional("empirical"))
+    verdict("empirical over default", empirical / default, 5, at_most=True)
+
+
 def panels() -> None:
     """the six panels of each of the paper's studies"""
     for make in (studies.diabetes, studies.credit, studies.compas):
@@ -130,4 +182,12 @@ def first_estimate() -> None:
     verdict("seconds to a first estimate", seconds, 0.3, at_most=True)
 
 
-LINES = [linear, boosted_gaussian, boosted_copula, panels, first_estimate]
+LINES = [
+    linear,
+    boosted_gaussian,
+    boosted_copula,
+    wide_defaults,
+    wide_empirical,
+    panels,
+    first_estimate,
+]

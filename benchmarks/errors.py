@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.datasets import load_breast_cancer
 
 import rshap_widget as rs
 from benchmarks import tables
@@ -24,6 +25,8 @@ def _cases() -> Iterator[tuple[str, Any, Any, Any]]:
     data, outcome = tables.adult()
     data = data.astype(dict.fromkeys(data.select_dtypes(exclude="number"), "category"))
     yield "Adult", LGBMClassifier(n_jobs=THREADS, verbose=-1).fit(data, outcome), data, None
+    data, outcome = load_breast_cancer(return_X_y=True, as_frame=True)
+    yield "cancer", LGBMClassifier(n_jobs=THREADS, verbose=-1).fit(data, outcome), data, None
 
 
 def coverage() -> None:

@@ -176,11 +176,16 @@ class Model:
         return Scores(predictions, features if agreed else None)
 
     def predict(
-        self, rows: Table, *, by_structure: bool = False, output: Output | None = None
+        self,
+        rows: Table,
+        *,
+        by_structure: bool = False,
+        output: Output | None = None,
+        few_repeats: bool = False,
     ) -> Floats:
-        """Score rows that were made up, each distinct row once."""
+        """Score rows that were made up. Each distinct row is scored once, where that pays."""
         structure = self.structure if by_structure else None
-        if structure is not None and isinstance(structure.core, Linear):
+        if structure is not None and (few_repeats or isinstance(structure.core, Linear)):
             return self.predictor.finite(structure.predict(structure.features(rows)), rows)
         firsts, labels = distinct_rows(rows.values)
         rows = rows if len(firsts) == len(rows) else rows.take(firsts)

@@ -25,7 +25,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Floats, Mask
+from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.compiled import inner, kernel
 from rshap_widget.samplers.cholesky import (
     DEPENDENT,
@@ -47,6 +47,20 @@ class Component(NamedTuple):
     members: Mask
     parents: Mask
     confounded: bool
+
+
+class Batch(NamedTuple):
+    """Latent rows to complete in place. The first axis of each array counts coalitions."""
+
+    rows: Floats
+    """By rows by variables."""
+    present: Mask
+    noise: Floats
+    """By rows, or by one for all rows, by variables. Normal for scores and uniform for levels."""
+    choosers: Floats
+    """Uniform noise that picks the part."""
+    is_mirrored: bool = False
+    """Whether there are two rows, and the second's noise mirrors the first's."""
 
 
 @inner
@@ -93,7 +107,7 @@ def condition_draw(
 
 
 @inner
-def _mark_roles(component: Component, row: Floats, present: Mask, wanted: Mask, given: Mask) -> int:
+def mark_roles(component: Component, row: Floats, present: Mask, wanted: Mask, given: Mask) -> int:
     """Mark the variables to draw, and those to draw them given. Returns how many are to draw."""
     count = 0
     for variable in range(len(row)):
@@ -107,12 +121,19 @@ def _mark_roles(component: Component, row: Floats, present: Mask, wanted: Mask, 
 
 
 @inner
-def _draw_levels(mixture: Mixture, part: int, wanted: Mask, noise: Floats, row: Floats) -> None:
+def draw_levels(mixture: Mixture, part: int, wanted: Mask, noise: Floats, row: Floats) -> None:
     width, starts = mixture.means.shape[1], mixture.level_starts
     for variable in range(width, len(row)):
         if wanted[variable]:
             chances = mixture.chances[part, starts[variable - width] : starts[variable - width + 1]]
             row[variable] = pick(chances, noise[variable])
+
+
+@inner
+def pick_part(log_weights: Floats, uniform: float, likely: Ints) -> int:
+    """``likely`` is scratch."""
+    count, _ = likely_parts(log_weights, _UNDRAWN_LOG_ODDS, likely)
+    return int(likely[pick(log_weights[:count], uniform)])
 
 
 @kernel
@@ -121,16 +142,14 @@ def draw_component(
     factors: Factors,
     roots: Floats,
     component: Component,
-    rows: Floats,
-    present: Mask,
-    noise: Floats,
-    choosers: Floats,
+    batch: Batch,
+    coalitions: Ints,
 ) -> None:
-    """Draw a causal component's absent variables into ``rows``: coalitions by rows by variables.
+    """Draw a causal component's absent variables, for some ``coalitions`` of a batch.
 
-    ``noise`` is normal for scores and uniform for levels. ``roots`` turns it into the members'
-    variation around their parents. ``choosers`` is uniform, and picks the part.
+    ``roots`` turns noise into the members' variation around their parents.
     """
+    rows, present, noise, choosers, is_mirrored = batch
     parts, width = mixture.means.shape
     given = np.empty_like(component.members)
     wanted = np.empty_like(component.members)
@@ -140,24 +159,26 @@ def draw_component(
     weights = np.ones(parts)
     likely = np.empty(parts, np.int64)
     shared_noise = noise.shape[1] == 1
-    for coalition in range(len(rows)):
+    for coalition in coalitions:
         drawn_from = -1
         for i in range(rows.shape[1]):
             row = rows[coalition, i]
-            if not _mark_roles(component, row, present[coalition], wanted, given):
+            if not mark_roles(component, row, present[coalition], wanted, given):
                 continue
             factorise(mixture.covariances, given, factors)
             own = 0 if shared_noise else i
             part = 0
             if parts > 1:
                 weigh_parts(mixture, factors, row, given, residuals, weights)
-                count, _ = likely_parts(weights, _UNDRAWN_LOG_ODDS, likely)
-                part = likely[pick(weights[:count], choosers[coalition, own])]
-            if part != drawn_from or not shared_noise:
+                part = pick_part(weights, choosers[coalition, own], likely)
+            if part == drawn_from and is_mirrored:
+                for score in range(width):
+                    free[score] = 2 * mixture.means[part, score] - free[score]
+            elif part != drawn_from or not shared_noise:
                 draw_freely(mixture, roots, part, noise[coalition, own], free)
                 drawn_from = part
             condition_draw(mixture, factors, part, free, wanted, row, residuals, moved)
-            _draw_levels(mixture, part, wanted, noise[coalition, own], row)
+            draw_levels(mixture, part, wanted, noise[coalition, own], row)
 
 
 def _square_roots(covariances: Floats) -> Floats:

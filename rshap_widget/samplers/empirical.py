@@ -3,14 +3,17 @@
 It is the empirical conditional distribution of Aas, Jullum and Løland (2021), "Explaining
 individual predictions when features are dependent: More accurate approximations to Shapley
 values", Artificial Intelligence 298. Categories and missing values enter the distance as flags.
-``nearness.py`` has the kernels, with an example.
+``nearness.py`` and ``donors.py`` have the kernels, with examples.
 """
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.arrays import Floats, Ints, Mask, Singles
+from rshap_widget.cache import locked_cached_property
 from rshap_widget.question.value_functions import Empirical
+from rshap_widget.samplers.cholesky import empty_factors
+from rshap_widget.samplers.donors import distances_for_each, pick_donors
 from rshap_widget.samplers.nearness import Points, drop_the_lightest, squared_distances
 from rshap_widget.samplers.sampler import WeighingSampler
 from rshap_widget.table import weighted
@@ -21,6 +24,8 @@ from rshap_widget.work import batches, checkpoint
 
 _MOST_FLAGS = 64
 _CELLS = 1 << 20
+_CELLS_IN_CACHE = 1 << 16
+_MOST_DENSE_CELLS = 1 << 26
 
 
 class _Rarity:
@@ -65,6 +70,8 @@ def _covariance(points: Points, counts: Floats, axis_count: int) -> Floats:
 
 
 class EmpiricalSampler(WeighingSampler):
+    draws_a_coalition = 16
+
     def __init__(self, choice: Empirical, table: Table, row_weights: Floats | None) -> None:
         self._counts = weighted.counts(row_weights, len(table))
         self._choice = choice
@@ -118,12 +125,18 @@ class EmpiricalSampler(WeighingSampler):
         )
         for j in self._rarities.keys() & set(columns.tolist()):
             distances += self._rarities[j].squared_distances(rows[:, j])
+        return self._weights_at(distances, np.full(len(rows), len(columns)))
+
+    def _weights_at(self, distances: Floats | Singles, sizes: Ints) -> Floats:
+        """From rows of squared distances, which it overwrites, on so many given columns."""
+        scales = -0.5 / (self._choice.sigma * np.maximum(sizes, 1)) ** 2
         distances -= distances.min(axis=1, keepdims=True)
+        distances *= scales[:, None].astype(distances.dtype)
         # Far enough is as good as endless, and spares exp its slow path.
-        weights = np.exp(
-            np.maximum(distances / (-2 * (self._choice.sigma * len(columns)) ** 2), -700)
-        )
+        np.maximum(distances, np.log(np.finfo(distances.dtype).tiny) + 1, out=distances)
+        weights = np.exp(distances, out=distances).astype(float, copy=False)
         drop_the_lightest(weights, self._counts, self._choice.eta)
+        weights[sizes == 0] = self._counts / self._counts.sum()
         return np.asarray(weights)
 
     def noise_width(self, causes: Causes) -> int:
@@ -154,4 +167,53 @@ class EmpiricalSampler(WeighingSampler):
                 uniforms = np.broadcast_to(noise[alike, :, step], (len(alike), len(rows)))
                 donors = self.values[self._donors(state, given, uniforms.ravel())]
                 completed[alike] = np.where(wanted, donors, state).reshape(len(alike), *rows.shape)
+        return completed
+
+    def _dense(self, points: Points) -> Floats:
+        """Rows by axes."""
+        dense = np.zeros((points.axes.shape[1], len(self._owners)))
+        np.put_along_axis(dense, points.axes.T, points.positions.T, axis=1)
+        return dense
+
+    @locked_cached_property
+    def _centred(self) -> tuple[Singles, Floats]:
+        """The reference as axes by rows, around its mean; and that mean."""
+        dense = self._dense(self._points)
+        centre = np.average(dense, axis=0, weights=self._counts)
+        return np.ascontiguousarray((dense - centre).T, np.float32), centre
+
+    def _donors_for_each(self, states: Floats, given: Mask, uniforms: Floats) -> Ints:
+        """Coalitions by draws. A coalition has a state for each draw, or one for all."""
+        reference, centre = self._centred
+        count, each, width = states.shape
+        points = self._dense(self._embed(states.reshape(-1, width))) - centre
+        points = points.reshape(count, each, -1)
+        given = given & self._varying
+        sizes = given.sum(axis=1)
+        on_axes = np.ascontiguousarray(given[:, self._owners] & self._covariance.any(axis=0))
+        covariance = self._covariance[None]
+        factors = empty_factors(covariance)
+        donors = np.empty(uniforms.shape, np.int64)
+        for part in batches(count, _CELLS_IN_CACHE // (each * len(self.values))):
+            distances = distances_for_each(
+                covariance, factors, reference, points[part], on_axes[part]
+            )
+            weights = self._weights_at(
+                distances.reshape(-1, len(self.values)), sizes[part].repeat(each)
+            )
+            picked = pick_donors(weights, uniforms[part].reshape(len(weights), -1))
+            donors[part] = picked.reshape(-1, uniforms.shape[1])
+        return donors
+
+    def draw_afresh(
+        self, row: Floats, present: Mask, causes: Causes, fits: Ints, rng: np.random.Generator
+    ) -> Floats:
+        if self._rarities or len(self._owners) * len(self.values) > _MOST_DENSE_CELLS:
+            return super().draw_afresh(row, present, causes, fits, rng)
+        completed = np.tile(row, (len(present), 1, 1))
+        for step, (members, parents) in enumerate(zip(causes.members, causes.parents, strict=True)):
+            informing = members & present & ~causes.confounded[step]
+            uniforms = rng.random((len(present), self.draws_a_coalition))
+            donors = self._donors_for_each(completed, parents | informing, uniforms)
+            completed = np.where((members & ~present)[:, None], self.values[donors], completed)
         return completed

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,15 +9,17 @@ from scipy.special import ndtri
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import Cache
 from rshap_widget.samplers.cholesky import empty_factors
-from rshap_widget.samplers.draws import Component, draw_component, residual_roots
+from rshap_widget.samplers.draws import Batch, Component, draw_component, residual_roots
 from rshap_widget.samplers.marginals import MarginalTransform
 from rshap_widget.samplers.mixture import Mixture
-from rshap_widget.samplers.sampler import Sampler
+from rshap_widget.samplers.precision import Precisions, draw_by_precision, precisions_of
+from rshap_widget.samplers.sampler import Sampler, mirrored_uniforms
 from rshap_widget.table.causes import Causes
 from rshap_widget.table.column import Column
-from rshap_widget.table.table import Table
+from rshap_widget.table.table import Table, split_by
 
 MOST_FITS = 2048
+_MOST_COMPONENTS = 64
 
 
 class _Fit:
@@ -26,16 +27,41 @@ class _Fit:
 
     def __init__(self, mixture: Mixture) -> None:
         self._mixture = mixture
-        self._roots: Cache[Floats] = Cache(64)
+        self._roots: Cache[Floats] = Cache(_MOST_COMPONENTS)
+        self._precisions: Cache[Precisions | None] = Cache(_MOST_COMPONENTS)
 
-    def draw(
-        self, component: Component, rows: Floats, present: Mask, noise: Floats, choosers: Floats
-    ) -> None:
+    def draw(self, component: Component, batch: Batch, coalitions: Ints) -> None:
         mixture = self._mixture
-        key = component.members.tobytes(), component.parents.tobytes()
-        roots = self._roots.get(key, lambda: residual_roots(mixture, component))
+        roots = self._roots.get(_key(component), lambda: residual_roots(mixture, component))
         factors = empty_factors(mixture.covariances)
-        draw_component(mixture, factors, roots, component, rows, present, noise, choosers)
+        draw_component(mixture, factors, roots, component, batch, coalitions)
+
+    def draw_quickly(self, component: Component, batch: Batch, coalitions: Ints) -> None:
+        """Factorise on the given scores or on the unknown ones, whichever costs less."""
+        mixture = self._mixture
+        precisions = self._precisions.get(
+            _key(component), lambda: precisions_of(mixture, component)
+        )
+        if precisions is None:
+            self.draw(component, batch, coalitions)
+            return
+        width = mixture.means.shape[1]
+        members = component.members[:width]
+        informing = np.zeros(len(coalitions), np.int64)
+        if not component.confounded:
+            informing = (batch.present[coalitions, :width] & members).sum(axis=1)
+        given = informing + component.parents[:width].sum()
+        few_unknown = members.sum() - informing <= given
+        if few_unknown.any():
+            factors = empty_factors(mixture.covariances)
+            some = coalitions[few_unknown]
+            draw_by_precision(mixture, factors, precisions, component, batch, some)
+        if not few_unknown.all():
+            self.draw(component, batch, coalitions[~few_unknown])
+
+
+def _key(component: Component) -> tuple[bytes, bytes]:
+    return component.members.tobytes(), component.parents.tobytes()
 
 
 class Block:
@@ -56,14 +82,14 @@ class Block:
         self._make = make
         self._fits: Cache[_Fit] = Cache(MOST_FITS)
 
-    def runs(self, fits: Ints) -> Iterator[tuple[_Fit, slice]]:
-        """Each fit in a sorted list, with the part of the list that names it."""
+    def runs(self, fits: Ints) -> Iterator[tuple[_Fit, Ints]]:
+        """Each fit in a list, with the positions that name it."""
         if not self.is_random:
-            yield self._fit(0), slice(None)
+            yield self._fit(0), np.arange(len(fits))
             return
-        numbers, starts = np.unique(fits, return_index=True)
-        for number, (start, stop) in zip(numbers, pairwise([*starts, len(fits)]), strict=True):
-            yield self._fit(int(number)), slice(start, stop)
+        numbers, labels = np.unique(fits, return_inverse=True)
+        for number, positions in zip(numbers.tolist(), split_by(labels), strict=True):
+            yield self._fit(number), positions
 
     def _fit(self, number: int) -> _Fit:
         return self._fits.get(number, lambda: _Fit(self._make(number)))
@@ -125,47 +151,69 @@ class LatentSampler(Sampler):
             len(list(self._components(block, causes))) for block in mixed
         )
 
-    def _draw_latent(
-        self, rows: Floats, present: Mask, noise: Floats, causes: Causes, fits: Ints
-    ) -> dict[int, Floats]:
-        latent = self._to_latent(rows)
-        drawn: dict[int, Floats] = {}
-        chooser = len(self._columns)
-        for block in self._blocks:
-            state = np.repeat(latent[None, :, block.variables], len(present), axis=0)
-            shocks = noise.take(block.variables, axis=2)
-            shocks[..., : block.width] = ndtri(shocks[..., : block.width])
-            held = present.take(self._columns[block.variables], axis=1)
-            for component in self._components(block, causes):
-                choosers = noise[..., min(chooser, noise.shape[2] - 1)].copy()
-                if block.is_random:
-                    chooser += 1
-                for fit, run in block.runs(fits):
-                    fit.draw(component, state[run], held[run], shocks[run], choosers[run])
-            drawn.update(zip(block.variables.tolist(), np.moveaxis(state, 2, 0), strict=True))
-        return drawn
-
-    def _draw_in_order(
-        self, rows: Floats, present: Mask, noise: Floats, causes: Causes, fits: Ints
-    ) -> Floats:
-        latent = self._draw_latent(rows, present, noise, causes, fits)
-        completed = np.empty((rows.shape[1], len(present), len(rows)))
+    def _complete(self, rows: Floats, present: Mask, drawn: list[Floats], copies: int) -> Floats:
+        """Coalitions by rows by columns, from each block's latent rows."""
+        latent: dict[int, Floats] = {}
+        for block, state in zip(self._blocks, drawn, strict=True):
+            by_variable = np.ascontiguousarray(np.moveaxis(state, 2, 0))
+            latent.update(zip(block.variables.tolist(), by_variable, strict=True))
+        completed = np.empty((rows.shape[1], len(present), copies * len(rows)))
+        held = np.ascontiguousarray(present.T).repeat(completed.shape[2], axis=1)
         for j, column in enumerate(completed):
-            absent = ~present[:, j]
-            column[~absent] = rows[:, j]
-            if j not in self._transforms:
-                column[absent] = self._constants[j]
-                continue
-            score = latent[self._score_of[j]][absent] if j in self._score_of else None
-            level = latent[self._level_of[j]][absent] if j in self._level_of else None
-            column[absent] = self._transforms[j].from_latent(score, level)
+            values = self._constants[j]
+            if j in self._transforms:
+                score = latent[self._score_of[j]] if j in self._score_of else None
+                level = latent[self._level_of[j]] if j in self._level_of else None
+                values = self._transforms[j].from_latent(score, level)
+            column[:] = np.where(held[j].reshape(column.shape), rows[:, j], values)
         return np.moveaxis(completed, 0, 2)
+
+    def _start(self, block: Block, latent: Floats, present: Mask) -> tuple[Floats, Mask]:
+        """A block's latent rows for each coalition, and which of their variables are present."""
+        state = np.repeat(latent[None, :, block.variables], len(present), axis=0)
+        return state, present.take(self._columns[block.variables], axis=1)
 
     def draw(
         self, rows: Floats, present: Mask, noise: Floats, causes: Causes, fits: Ints | None = None
     ) -> Floats:
-        if fits is None or self.draws_per_fit is None:
-            return self._draw_in_order(rows, present, noise, causes, np.zeros(len(present), int))
-        order = np.argsort(fits, kind="stable")
-        completed = self._draw_in_order(rows, present[order], noise[order], causes, fits[order])
-        return np.asarray(completed[np.argsort(order)])
+        if fits is None:
+            fits = np.zeros(len(present), np.int64)
+        latent = self._to_latent(rows)
+        drawn = []
+        chooser = len(self._columns)
+        for block in self._blocks:
+            state, held = self._start(block, latent, present)
+            shocks = noise.take(block.variables, axis=2)
+            shocks[..., : block.width] = ndtri(shocks[..., : block.width])
+            for component in self._components(block, causes):
+                choosers = noise[..., min(chooser, noise.shape[2] - 1)].copy()
+                if block.is_random:
+                    chooser += 1
+                for fit, coalitions in block.runs(fits):
+                    fit.draw(component, Batch(state, held, shocks, choosers), coalitions)
+            drawn.append(state)
+        return self._complete(rows, present, drawn, copies=1)
+
+    def draw_afresh(
+        self, row: Floats, present: Mask, causes: Causes, fits: Ints, rng: np.random.Generator
+    ) -> Floats:
+        latent = self._to_latent(row[None]).repeat(2, axis=0)
+        pairs = len(present), 1
+        drawn = []
+        for block in self._blocks:
+            state, held = self._start(block, latent, present)
+            shocks = _mirrored_normals(rng, (*pairs, block.width))
+            if len(block.variables) > block.width:
+                of_levels = mirrored_uniforms(rng, (*pairs, len(block.variables) - block.width))
+                shocks = np.concatenate([shocks, of_levels], axis=2)
+            for component in self._components(block, causes):
+                batch = Batch(state, held, shocks, mirrored_uniforms(rng, pairs), is_mirrored=True)
+                for fit, coalitions in block.runs(fits):
+                    fit.draw_quickly(component, batch, coalitions)
+            drawn.append(state)
+        return self._complete(row[None], present, drawn, copies=2)
+
+
+def _mirrored_normals(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    normals = rng.standard_normal(shape)
+    return np.concatenate([normals, -normals], axis=1)

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from rshap_widget.arrays import Floats
+from rshap_widget.samplers.normal import normal_shares
 from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.table import same_value
@@ -88,7 +89,7 @@ class Ranked(MarginalTransform):
         return self._sorted.normal_scores(values), None
 
     def from_latent(self, score: Floats | None, _level: Floats | None) -> Floats:
-        return self._sorted.quantiles(ndtr(score))
+        return self._sorted.quantiles(normal_shares(np.asarray(score)))
 
 
 class Observed(MarginalTransform):
@@ -140,7 +141,7 @@ class Observed(MarginalTransform):
     def from_latent(self, score: Floats | None, level: Floats | None) -> Floats:
         if score is None:
             return self._heaps[np.asarray(level, dtype=np.int64)]
-        rest = self._rest.observed_at(ndtr(score))
+        rest = self._rest.observed_at(normal_shares(np.asarray(score)))
         if level is None:
             return rest
         heaped = self._heaps.take(level.astype(np.int64), mode="clip")

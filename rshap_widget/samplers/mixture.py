@@ -50,21 +50,28 @@ def one_gaussian(scores: Floats, counts: Floats | None = None) -> Mixture:
 
 
 @inner
-def weigh_parts(
-    mixture: Mixture, factors: Factors, row: Floats, given: Mask, residuals: Floats, weights: Floats
-) -> None:
-    """Write each part's log weight given some of a row. ``factors`` is on the given scores."""
-    width, size = len(factors.order), factors.counts[GIVEN]
-    for part in range(len(weights)):
-        for i in range(size):
-            residuals[i] = row[factors.order[i]] - mixture.means[part, factors.order[i]]
-        log_density = -factors.log_pivots[part, size] - whiten(factors, part, residuals) / 2
-        weights[part] = mixture.log_weights[part] + log_density
+def weigh_levels(mixture: Mixture, row: Floats, given: Mask, weights: Floats) -> None:
+    """Add the log chances of a row's given levels to each part's log weight."""
+    width = mixture.means.shape[1]
     for variable in range(width, len(row)):
         if given[variable]:
             slot = np.uint64(mixture.level_starts[variable - width] + int(row[variable]))
             for part in range(len(weights)):
                 weights[part] += mixture.log_chances[slot, part]
+
+
+@inner
+def weigh_parts(
+    mixture: Mixture, factors: Factors, row: Floats, given: Mask, residuals: Floats, weights: Floats
+) -> None:
+    """Write each part's log weight given some of a row. ``factors`` is on the given scores."""
+    size = factors.counts[GIVEN]
+    for part in range(len(weights)):
+        for i in range(size):
+            residuals[i] = row[factors.order[i]] - mixture.means[part, factors.order[i]]
+        log_density = -factors.log_pivots[part, size] - whiten(factors, part, residuals) / 2
+        weights[part] = mixture.log_weights[part] + log_density
+    weigh_levels(mixture, row, given, weights)
 
 
 @inner

@@ -75,13 +75,14 @@ class Moments(NamedTuple):
 def multiply_out(scores: Floats, products: Floats) -> None:
     """Scores (a, b) give (1, a, aa, b, ba, bb)."""
     products[_COUNT] = 1.0
-    index = np.uint64(1)
+    start = 1
     for a in range(len(scores)):
-        products[index] = scores[a]
-        index += np.uint64(1)
-        for b in range(a + 1):
-            products[index] = scores[a] * scores[b]
-            index += np.uint64(1)
+        score = scores[a]
+        products[start] = score
+        line = products[start + 1 : start + a + 2]
+        for b in range(len(line)):
+            line[b] = score * scores[b]
+        start += a + 2
 
 
 @inner

@@ -10,7 +10,7 @@ array([[ 0., -1.,  3.]])
 
 The lightest rows are then dropped, for as long as the share ``eta`` of the weight remains:
 
->>> weights = np.array([[6.0, 1.0, 2.0]])
+>>> weights = np.array([[1, 1 / 6, 1 / 3]])
 >>> drop_the_lightest(weights, np.ones(3), 0.8)
 >>> weights
 array([[0.75, 0.  , 0.25]])
@@ -22,6 +22,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.compiled import inner, kernel
+
+_HALVINGS = 8
+"""Of the range in which rows must be sorted to tell which are dropped."""
 
 
 class Points(NamedTuple):
@@ -73,31 +76,67 @@ def squared_distances(
     return distances
 
 
+@inner
+def _weight_under(level: float, weights: Floats, counts: Floats) -> float:
+    total = 0.0
+    for other in range(len(weights)):
+        total += (weights[other] if weights[other] < level else 0.0) * counts[other]
+    return total
+
+
+@inner
+def _bracket(weights: Floats, counts: Floats, spare: float, size: float) -> tuple[float, float]:
+    """All rows under the first weight are dropped, and none from the second on."""
+    low = min(spare / size, 1.0)
+    high = 2.0
+    for _ in range(_HALVINGS):
+        middle = np.sqrt(low * high)
+        if middle <= 1 and _weight_under(middle, weights, counts) <= spare:
+            low = middle
+        else:
+            high = middle
+    return low, high
+
+
+@inner
+def _scale_to_one(weights: Floats) -> None:
+    total = 0.0
+    for other in range(len(weights)):
+        total += weights[other]
+    for other in range(len(weights)):
+        weights[other] *= 1 / total
+
+
 @kernel
 def drop_the_lightest(weights: Floats, counts: Floats, eta: float) -> None:
     """Keep ``eta`` of each row of weights, and at least one weight. Then scale it to one.
 
-    Each reference row stands for ``counts`` copies, which are dropped one by one.
+    The largest weight of a row is 1. Each reference row stands for ``counts`` copies, which are
+    dropped one by one.
     """
     size = counts.sum()
-    for row in weights:
-        kept = row * counts
-        spare = (1 - eta) * kept.sum()
-        # Rows under this weight are dropped whatever their order, so they need no sorting.
-        lightest_sorted = spare / size
+    doubtful = np.empty(len(counts) + 1, np.int64)
+    for i in range(len(weights)):
+        row = weights[i]  # Only a row that is taken by index is known to be contiguous.
+        spare = (1 - eta) * _weight_under(np.inf, row, counts)
+        low, high = _bracket(row, counts, spare, size)
+        spare -= _weight_under(low, row, counts)
+        count = 0
         for other in range(len(row)):
-            dropped = kept[other] if row[other] < lightest_sorted else 0.0
-            spare -= dropped
-            kept[other] -= dropped
-        heavy = np.flatnonzero(kept)
+            doubtful[count] = other
+            count += (row[other] >= low) & (row[other] < high)
         # Among rows of equal weight the earliest go first, as in shapr.
-        lightest_first = heavy[np.argsort(row[heavy].astype(np.float32), kind="mergesort")]
-        for other in lightest_first[:-1]:
-            if spare < kept[other]:
-                kept[other] -= row[other] * np.floor(max(spare, 0.0) / row[other])
-                break
-            spare -= kept[other]
-            kept[other] = 0.0
-        total = kept.sum()
+        own = row[doubtful[:count]]
+        lightest_first = np.argsort(own.astype(np.float32), kind="mergesort")
+        if high > 1:
+            lightest_first = lightest_first[:-1]
         for other in range(len(row)):
-            row[other] = kept[other] / total
+            row[other] = (row[other] if row[other] >= low else 0.0) * counts[other]
+        for index in lightest_first:
+            other = doubtful[index]
+            if spare < row[other]:
+                row[other] -= own[index] * np.floor(max(spare, 0.0) / own[index])
+                break
+            spare -= row[other]
+            row[other] = 0.0
+        _scale_to_one(row)

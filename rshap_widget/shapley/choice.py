@@ -18,7 +18,8 @@ from rshap_widget.question.question import Settings, SettingsForMeans
 from rshap_widget.question.value_functions import Marginal
 from rshap_widget.shapley.bootstrap import WithRefits
 from rshap_widget.shapley.conditional_exact import ExactConditional, exact_cost
-from rshap_widget.shapley.conditional_sampled import SampledCoalitions, SampledPermutations
+from rshap_widget.shapley.conditional_many import SampledManyPlayers
+from rshap_widget.shapley.conditional_sampled import SampledCoalitions
 from rshap_widget.shapley.draws import Draws
 from rshap_widget.shapley.estimator import Estimator, StoppingRule
 from rshap_widget.shapley.game import Game, shared_structure
@@ -272,7 +273,7 @@ def _conditional(game: Game, draws: Draws, settings: Settings) -> Estimator:
     by_coalitions = SampledCoalitions(draws, stopping)
     if by_coalitions.can_visit_all(game):
         return by_coalitions
-    return SampledPermutations(draws, stopping, _affordable_pairs(stopping, 2 * game.count, cost))
+    return SampledManyPlayers(draws, stopping, _affordable_pairs(stopping, 2 * game.count, cost))
 
 
 def _worthwhile(settings: Settings) -> float:

@@ -3,12 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.question.value_functions import SamplerChoice
-from rshap_widget.samplers.sampler import Sampler
+from rshap_widget.samplers.sampler import Sampler, WeighingSampler
 from rshap_widget.shapley.game import Game
 from rshap_widget.table.causes import Causes
+
+STREAMS = 16
+"""So many fits are in use at a time, where fitting is random."""
+DRAWS_THAT_COUNT = 1 / 4
+"""A rare value is met only where its feature is absent, and must be met more than once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,10 @@ class Draws:
     @property
     def has_random_fit(self) -> bool:
         return any(sampler.draws_per_fit for sampler in self.samplers)
+
+    @property
+    def weighs_rows(self) -> bool:
+        return any(isinstance(sampler, WeighingSampler) for sampler in self.samplers)
 
     def fit_numbers(self, streams: Ints, count: int, draws: Floats | Ints) -> Ints | None:
         """The fit that each of ``count`` streams has come to after so many ``draws``.
@@ -59,6 +69,33 @@ class Draws:
             drawn = sampler.draw(rows, present, noise[own, None], self.causes, own_fits)
             outputs[own] = game.score(drawn)
         return outputs
+
+    def draws_a_coalition(self, game: Game) -> int:
+        if all(mean_suffices(game, sampler) for sampler in self.samplers):
+            return 1
+        return max(sampler.draws_a_coalition for sampler in self.samplers)
+
+    def mean_outputs(
+        self, game: Game, row: int, coalitions: Mask, fits: Ints, rng: np.random.Generator
+    ) -> Floats:
+        """For each coalition, one row's mean output over a few draws."""
+        own = game.rows.table.values[row : row + 1]
+        means = np.empty(len(coalitions))
+        for sampler, some in self.by_sampler(coalitions):
+            present = game.present(coalitions[some])
+            if mean_suffices(game, sampler):
+                outputs = output_at_the_mean(game, sampler, own, present, self.causes)
+            else:
+                drawn = sampler.draw_afresh(own[0], present, self.causes, fits[some], rng)
+                outputs = game.score(drawn, few_repeats=True)
+            means[some] = outputs.mean(axis=1)
+        return means
+
+
+def sums_by(labels: Ints, rows: Floats, count: int) -> Floats:
+    """For each of ``count`` labels, the sum of the rows that have it."""
+    flags = np.ones(len(labels)), labels, np.arange(len(labels) + 1)
+    return np.asarray(csc_array(flags, (count, len(labels))) @ rows)
 
 
 def mean_suffices(game: Game, sampler: Sampler) -> bool:

@@ -73,13 +73,14 @@ class Game:
         """Coalitions of players as the columns that take the explained row's values."""
         return np.asarray(coalitions[..., self.players] | (self.players < 0))
 
-    def score(self, rows: Floats) -> Floats:
+    def score(self, rows: Floats, *, few_repeats: bool = False) -> Floats:
         """The model's output for an array whose last axis counts columns."""
         # Whichever table was read last knows the categories of both.
         sources = self.rows.source, self.reference.source
         widest = max(sources, key=lambda table: sum(len(c.levels) for c in table.columns))
         table = widest.holding(rows.reshape(-1, rows.shape[-1]))
-        outputs = self.model.predict(table, by_structure=self.structure is not None)
+        by_structure = self.structure is not None
+        outputs = self.model.predict(table, by_structure=by_structure, few_repeats=few_repeats)
         return outputs.reshape(rows.shape[:-1])
 
     def values_from(self, worth: Floats) -> Floats:
