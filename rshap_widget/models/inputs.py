@@ -18,7 +18,7 @@ from rshap_widget.table.reading import as_frame
 from rshap_widget.table.table import Table, same_value
 from rshap_widget.work import batches
 
-_CELLS_AT_ONCE = 1 << 22
+_CELLS_AT_ONCE = 1 << 20
 _MOST_LOOKUP_CELLS = 1 << 25
 _MOST_LOOKUP_NUMBERS = 1 << 17
 _ROWS_WORTH_A_GLANCE = 256

@@ -37,13 +37,14 @@ from rshap_widget.models.trees.chains import sum_subsets
 from rshap_widget.models.trees.layout import Nodes
 from rshap_widget.models.trees.row_sets import RowSets, row_sets, rows_at_once
 from rshap_widget.models.trees.set_weights import SetWeights, ordered_by_weight
-from rshap_widget.models.trees.walk import Memory, Totals, memory_for, most_parts, walk_trees
+from rshap_widget.models.trees.walk import Totals, walk_trees
+from rshap_widget.models.trees.walk_memory import Memory, memory_for, most_parts
 from rshap_widget.models.trees.weights import leaf_weights
 from rshap_widget.work import batches, checkpoint
 
 _MARGIN_CELLS = 1 << 18
 _NODES_AT_ONCE = 1 << 19
-_MOST_WALK_BITS = 1 << 26
+_MOST_WALK_BITS = 1 << 28
 
 
 def _rows_in_a_walk(nodes: Nodes) -> int:
@@ -84,7 +85,7 @@ def summed_values(
     by_pairs: bool = False,
 ) -> Floats:
     """Marginal values of some trees, summed over the reference, as rows by cells (``cells.py``)."""
-    weights = leaf_weights(min(nodes.depth, len(players)))
+    weights = leaf_weights(min(nodes.depth, len(players)) + 1)
     values = np.zeros((rows.shape[1], cell_count(count, by_pairs)))
     for part in batches(reference.shape[1], _rows_in_a_walk(nodes)):
         others, set_weights = reference[:, part], None

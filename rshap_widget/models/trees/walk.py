@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rshap_widget.arrays import Bins, Bits, Floats, Ints, Records
+from rshap_widget.arrays import Bins, Floats, Ints
 from rshap_widget.compiled import inner, kernel
 from rshap_widget.models.trees.chains import (
-    LINK,
     NO_LINK,
     Chain,
     add_to_links,
@@ -24,11 +23,9 @@ from rshap_widget.models.trees.chains import (
     holds,
     settle,
 )
-from rshap_widget.models.trees.lanes import aligned
 from rshap_widget.models.trees.layout import FEATURE, LEFT, RIGHT, Nodes, goes_left, is_leaf
 from rshap_widget.models.trees.parts import (
     ALL_ROWS,
-    PART,
     Part,
     append_part,
     cut_part,
@@ -37,32 +34,7 @@ from rshap_widget.models.trees.parts import (
 )
 from rshap_widget.models.trees.row_sets import RowSets
 from rshap_widget.models.trees.set_weights import SetWeights
-
-
-class _Visit(NamedTuple):
-    """A node with its parts. The walk's memory is free from ``stop``, ``sets`` and ``links`` on."""
-
-    node: int
-    first: int
-    stop: int
-    sets: int
-    links: int
-    absent: Chain
-
-
-_WAITING = np.dtype(
-    [(name, np.int64) for name in ("node", "first", "stop", "sets", "links", "last", "length")]
-    + [("bits", np.uint64)]
-)
-
-
-class Memory(NamedTuple):
-    """Stacks, which grow as the walk goes down."""
-
-    visits: Records
-    parts: Records
-    links: Records
-    sets: Bits
+from rshap_widget.models.trees.walk_memory import Memory, Visit, push, resume
 
 
 class Totals(NamedTuple):
@@ -76,47 +48,8 @@ class Totals(NamedTuple):
     """Outputs by coalitions by reference rows."""
 
 
-def most_parts(depth: int, rows: int) -> int:
-    """At the splits of one path together. A node's parts share no row."""
-    doubling = min(depth, rows.bit_length())
-    return (1 << doubling) + (depth - doubling) * rows
-
-
-def memory_for(nodes: Nodes, reference: RowSets) -> Memory:
-    """A split makes up to three parts, two sets and a link of each part, and one more link."""
-    parts = most_parts(nodes.depth, reference.size)
-    sets = aligned((2 * parts + ALL_ROWS + 1, reference.pool.shape[1]), np.uint64)
-    everyone = np.arange(64 * sets.shape[1]) < reference.size
-    sets[ALL_ROWS] = np.packbits(everyone, bitorder="little").view("<u8")
-    links = np.empty(parts + nodes.depth + 1, LINK)
-    links[NO_LINK] = 0
-    return Memory(np.empty(nodes.depth + 2, _WAITING), np.empty(3 * parts + 1, PART), links, sets)
-
-
 @inner
-def _push(visits: Records, top: int, visit: _Visit) -> int:
-    """Returns the new top. A visit with no part is left to be overwritten."""
-    waiting = visits[np.uint64(top)]
-    waiting["node"] = visit.node
-    waiting["first"] = visit.first
-    waiting["stop"] = visit.stop
-    waiting["sets"] = visit.sets
-    waiting["links"] = visit.links
-    waiting["last"] = visit.absent.last
-    waiting["length"] = visit.absent.length
-    waiting["bits"] = visit.absent.bits
-    return top + (visit.stop > visit.first)
-
-
-@inner
-def _resume(waiting: Any) -> _Visit:
-    absent = Chain(waiting["last"], waiting["length"], waiting["bits"])
-    first, stop = waiting["first"], waiting["stop"]
-    return _Visit(waiting["node"], first, stop, waiting["sets"], waiting["links"], absent)
-
-
-@inner
-def _add_leaf(leaf: float, output: int, visit: _Visit, memory: Memory, totals: Totals) -> None:
+def _add_leaf(leaf: float, output: int, visit: Visit, memory: Memory, totals: Totals) -> None:
     links, absent = memory.links, visit.absent
     if len(totals.terms):
         for index in range(visit.first, visit.stop):
@@ -145,8 +78,8 @@ class _Fork(NamedTuple):
 
 @inner
 def _branch(
-    visit: _Visit, fork: _Fork, count: int, weights: SetWeights | None, memory: Memory
-) -> tuple[_Visit, _Visit]:
+    visit: Visit, fork: _Fork, count: int, weights: SetWeights | None, memory: Memory
+) -> tuple[Visit, Visit]:
     """Cut each part at a split. Returns the visits against the explained row, and with it."""
     parts, links, player = memory.parts, memory.links, fork.player
     is_absent = holds(visit.absent, player, links, count)
@@ -173,9 +106,46 @@ def _branch(
                 parts, along, Part(differ.rows, differ.size, differ.weight, present)
             )
     return (
-        _Visit(fork.against_row, visit.stop, against, free_set, links_against, absent),
-        _Visit(fork.with_row, first_along, along, free_set, free_link, visit.absent),
+        Visit(fork.against_row, visit.stop, against, free_set, links_against, absent),
+        Visit(fork.with_row, first_along, along, free_set, free_link, visit.absent),
     )
+
+
+@inner
+def _finish(
+    leaves: Floats,
+    visit: Visit,
+    fork: _Fork,
+    weights: SetWeights | None,
+    memory: Memory,
+    totals: Totals,
+) -> None:
+    """Add both leaves of a split to the values. Most parts end so, and need no sets or links."""
+    links, player, shares = memory.links, fork.player, totals.weights
+    is_absent = holds(visit.absent, player, links, totals.player_count)
+    absent, one = np.uint64(visit.absent.length), np.uint64(1)
+    loss = value = 0.0
+    for index in range(visit.first, visit.stop):
+        part = read_part(memory.parts, index)
+        differ = 0.0
+        if not holds(part.present, player, links, totals.player_count):
+            differ = cut_part(part, memory.sets, visit.sets, False, weights)[1].weight
+        either_way = leaves[fork.with_row] * (part.weight - differ)
+        if_present = leaves[fork.with_row] * differ
+        if_absent = leaves[fork.against_row] * differ
+        if is_absent:
+            either_way += if_absent
+            if_present = if_absent = 0.0
+        present = np.uint64(part.present.length)
+        won = if_present * shares[present + one, absent]
+        lost = if_absent * shares[absent + one, present]
+        gain = either_way * shares[present, absent] + if_absent * shares[present, absent + one]
+        links[np.uint64(part.present.last)]["credit"] += gain + won
+        loss += either_way * shares[absent, present] + if_present * shares[absent, present + one]
+        loss += lost
+        value += won - lost
+    links[np.uint64(visit.absent.last)]["credit"] -= loss
+    totals.cells[player] += value
 
 
 @inner
@@ -193,10 +163,10 @@ def _walk_tree(
     table, visits = nodes.table, memory.visits
     live_links = NO_LINK + 1
     nobody = Chain(NO_LINK, 0, np.uint64(0))
-    top = _push(visits, 0, _Visit(nodes.roots[tree], 0, 1, ALL_ROWS + 1, live_links, nobody))
+    top = push(visits, 0, Visit(nodes.roots[tree], 0, 1, ALL_ROWS + 1, live_links, nobody))
     while top:
         top -= 1
-        visit = _resume(visits[np.uint64(top)])
+        visit = resume(visits[np.uint64(top)])
         settle(memory.links, visit.links, live_links, totals.by_pairs, totals.cells)
         live_links = visit.links
         node = visit.node
@@ -215,10 +185,13 @@ def _walk_tree(
         is_last = is_leaf(table, with_row) & is_leaf(table, against_row)
         fork = _Fork(with_row, against_row, players[feature], len(totals.terms) > 0 or not is_last)
         find_agreeing(nodes, reference, node, left, memory.sets)
+        if not fork.needs_sets and not totals.by_pairs:
+            _finish(nodes.values, visit, fork, weights, memory, totals)
+            continue
         against, along = _branch(visit, fork, totals.player_count, weights, memory)
         live_links = along.links
-        top = _push(visits, top, against)
-        top = _push(visits, top, along)
+        top = push(visits, top, against)
+        top = push(visits, top, along)
     settle(memory.links, NO_LINK + 1, live_links, totals.by_pairs, totals.cells)
 
 
