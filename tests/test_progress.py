@@ -7,7 +7,7 @@ import pytest
 from oracles import normal_table
 
 import rshap_widget as rs
-from rshap_widget import col, prediction, progress, work
+from rshap_widget import prediction, progress, work
 
 DATA = normal_table(300, 11, correlation=0.6)
 
@@ -70,9 +70,8 @@ def test_one_exact_row_moves_the_bar(bars, function, monkeypatch):
 
 
 def test_a_ranking_has_one_bar_for_all_candidates(bars):
-    data = DATA.iloc[:, :4]
-    candidates = {"high": col("x0") > 0, "low": col("x0") < 0}
-    rs.Explainer(model, data).rank(data[:1], candidates, None)
+    study = rs.studies.credit()
+    rs.Explainer(study.model, study.data).rank(study.rows, study.candidates, study.decision)
     assert [bar.label for bar in bars] == ["Ranking"]
     assert_moves(bars, "Ranking")
 

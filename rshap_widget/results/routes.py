@@ -7,6 +7,8 @@ from rshap_widget.arrays import Ints, Mask
 Routes: TypeAlias = dict[str, Mask]
 """Each route in words, and the rows that took it."""
 _BETWEEN = "; "
+_FORMER_NAMES = {"sampled (permutations or coalitions)": "sampled (Sobol points)"}
+"""Stored reviews hold these, for estimates of the same values."""
 
 
 def in_words(routes: Routes) -> str:
@@ -17,6 +19,10 @@ def of_rows(routes: Routes, positions: Ints) -> Routes:
     return {route: rows[positions] for route, rows in routes.items() if rows[positions].any()}
 
 
+def _as_stored(method: str) -> list[str]:
+    return sorted(_FORMER_NAMES.get(route, route) for route in method.split(_BETWEEN))
+
+
 def are_same(one: str, other: str) -> bool:
     """Routes are listed as they were first taken, and a slice keeps the order of the whole."""
-    return sorted(one.split(_BETWEEN)) == sorted(other.split(_BETWEEN))
+    return _as_stored(one) == _as_stored(other)
