@@ -1,7 +1,9 @@
 """The errors that users meet, each naming its cause."""
 
+import operator
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Self
 
 _NAMES_SHOWN = 12
@@ -111,3 +113,21 @@ def refuse_repeats(what: str, names: Iterable[object]) -> None:
         if name in seen:
             raise InputError(f"The {what} {name!r} is named twice.")
         seen.add(name)
+
+
+def whole_number(name: str, given: object, least: int = 1) -> int:
+    """Check the argument that is called ``name``."""
+    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < least:
+        raise InputError(f"{name} is a whole number from {least}, not {given!r:.60}.")
+    return int(given)
+
+
+def no_such_row(row: object, count: int) -> IndexError:
+    return IndexError(f"Rows go by position, and there is no {row} among {count:,}.")
+
+
+def row_position(row: int, count: int) -> int:
+    """Counted from the start, where ``row`` may count from the end."""
+    if not -count <= operator.index(row) < count:
+        raise no_such_row(row, count)
+    return int(row) % count

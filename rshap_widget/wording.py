@@ -84,6 +84,13 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+def length_of_time(span: Any) -> str:
+    """Such as "30 days" or "1 day 06:00:00", which pandas reads back."""
+    span = pd.Timedelta(span)
+    text = str(span).removesuffix(" 00:00:00").removesuffix(" +00:00:00")
+    return text.replace("days", "day") if abs(span.days) == 1 else text
+
+
 def counted(count: int, noun: str) -> str:
     plural = "" if count == 1 else "s"
     return f"{count:,} {noun}{plural}"
@@ -105,6 +112,17 @@ def joined(parts: Sequence[str], word: str = "and") -> str:
     if len(parts) <= 1:
         return "".join(parts)
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}"
+
+
+def abridged(parts: Sequence[str], most: int, rest: str = "{} others") -> list[str]:
+    """The first ``most``, and the number of the rest. One alone is named, and not counted.
+
+    >>> abridged(["a", "b", "c"], 2), abridged(["a", "b", "c"], 1)
+    (['a', 'b', 'c'], ['a', '2 others'])
+    """
+    if len(parts) <= most + 1:
+        return list(parts)
+    return [*parts[:most], rest.format(f"{len(parts) - most:,}")]
 
 
 def names_where(marks: Mask, names: Any, separator: str = ", ") -> Any:

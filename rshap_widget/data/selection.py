@@ -17,7 +17,7 @@ from rshap_widget.question.references import JustPassing, Subspace
 from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import typed_code
-from rshap_widget.table.ruler import ROUNDING, Exact
+from rshap_widget.table.ruler import ROUNDING, SINGLE_ROUNDING, Exact
 from rshap_widget.table.table import same_value
 from rshap_widget.wording import counted
 
@@ -78,7 +78,7 @@ def _is_in(column: Column, values: Floats, listed: tuple[Scalar, ...]) -> Any:
 
 def _within(column: Column, values: Floats, own: Floats, width: float) -> Any:
     if not column.is_whole:
-        rounding = np.finfo(np.float32).eps if column.dtype == np.float32 else ROUNDING
+        rounding = SINGLE_ROUNDING if column.is_single else ROUNDING
         width = width + rounding * np.where(np.isinf(own), 0, np.abs(own) + width)  # type: ignore[assignment]
     with np.errstate(invalid="ignore"):
         return (np.abs(values - own) <= width) | (values == own)

@@ -155,8 +155,8 @@ def _check(problem: DecisionProblem, within: Subspace, k: int) -> None:
         raise InputError(
             "within gives the explained rows different references. Search for one row at a time."
         )
-    if k < 1:
-        raise InputError(f"k is the number of rules to return, at least 1, not {k}.")
+    if not isinstance(k, int | float | np.number) or k < 1 or k % 1:
+        raise InputError(f"k is the number of rules to return, at least 1, not {k!r}.")
     limits.CANDIDATES.check(k)
 
 

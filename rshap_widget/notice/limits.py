@@ -8,7 +8,7 @@ from rshap_widget.notice.values import InWords, OwnValues, Value, in_a_sentence
 from rshap_widget.plan.axes import Flags
 from rshap_widget.plan.lever import Lever
 from rshap_widget.table.table import Table
-from rshap_widget.wording import joined
+from rshap_widget.wording import abridged, joined
 
 _OPTIONS_LISTED = 8
 _MOVES = {"up": "an increase", "down": "a decrease", None: "a change"}
@@ -32,8 +32,7 @@ class Limit(InWords):
         move = _MOVES[self.direction]
         if self.options:
             names = [in_a_sentence(each) for each in self.options]
-            if len(names) > _OPTIONS_LISTED + 1:
-                names[_OPTIONS_LISTED:] = [f"one of {len(names) - _OPTIONS_LISTED:,} others"]
+            names = abridged(names, _OPTIONS_LISTED, "one of {} others")
             return f"{move} to {joined(names, 'or')}"
         if self.lowest is None or self.highest is None:
             return f"our limits left no room for {move}"

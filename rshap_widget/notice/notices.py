@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -13,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from rshap_widget.errors import quoted
+from rshap_widget.errors import quoted, row_position
 from rshap_widget.notice.files import RECORD, as_csv, file_stems, save_all
 from rshap_widget.notice.page import elements, page
 from rshap_widget.notice.record import Record
@@ -116,9 +115,7 @@ class Notices(PublicNames):
         return len(self.letters)
 
     def __getitem__(self, row: int) -> Notice:
-        if not -len(self) <= operator.index(row) < len(self):
-            raise IndexError(f"Rows go by position, and there is no {row} among {len(self):,}.")
-        return self.letters[row]
+        return self.letters[row_position(row, len(self))]
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self.letters)

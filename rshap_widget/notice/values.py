@@ -18,11 +18,9 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.question.meanings import with_unit
 from rshap_widget.results.plan import readable
-from rshap_widget.table.column import Column, Kind
+from rshap_widget.table.column import EXACT_INTEGERS, Column, Kind
 from rshap_widget.table.levels import level_names
-from rshap_widget.wording import CALENDAR_YEAR, every_digit
-
-_LONGEST_EXACT = 2**53
+from rshap_widget.wording import CALENDAR_YEAR, every_digit, length_of_time
 
 
 class InWords:
@@ -67,7 +65,7 @@ def _figure(number: float, places: int | None, decimal: str, thousands: str) -> 
 
 def _text(value: Value, date: str | None) -> str:
     if value.kind == "duration":
-        return str(pd.Timedelta(value.raw)).removesuffix(" 00:00:00")
+        return length_of_time(value.raw)
     if value.kind == "date" and date is not None:
         return str(pd.Timestamp(value.raw).strftime(date))
     if value.kind == "date":
@@ -125,7 +123,7 @@ def in_a_sentence(value: Value) -> str:
 def _plain_cell(column: Column, code: float) -> Scalar | None:
     """A whole number is an ``int`` whatever the dtype, so that no postcode ends in ".0"."""
     cell = written_cell(column, code)
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _LONGEST_EXACT:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_INTEGERS:
         return int(cell)
     return cell
 

@@ -16,21 +16,20 @@ from rshap_widget.plan.grid import grid_of, spacing_of
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table import weighted
-from rshap_widget.table.column import DAY, Column, Kind
+from rshap_widget.table.column import DAY, EXACT_INTEGERS, Column, Kind
 from rshap_widget.table.levels import has_only_named_codes
 from rshap_widget.table.one_hot import NO_FLAG
 from rshap_widget.table.players import Players
 from rshap_widget.table.ruler import Ruler
 from rshap_widget.table.table import Table
 
-_LONGEST_EXACT = 2**53
-
 
 def written_cell(column: Column, value: float) -> Scalar | None:
     """A float32 of 0.1 is written 0.1, and reads back as itself."""
     cell = column.cell(value)
-    is_single = getattr(column.dtype, "numpy_dtype", column.dtype) == np.float32
-    return float(str(np.float32(cell))) if is_single and isinstance(cell, float) else cell
+    if column.is_single and isinstance(cell, float):
+        return float(str(np.float32(cell)))
+    return cell
 
 
 class Axis(ABC):
@@ -207,7 +206,7 @@ def _origin_of(column: Column) -> int:
     """Whole numbers too long for a float are placed by their distance from the lowest."""
     ruler = column.order_ruler
     lowest = ruler.ascending[0] if ruler is not None and ruler.ascending else 0
-    return lowest if isinstance(lowest, int) and abs(lowest) > _LONGEST_EXACT else 0
+    return lowest if isinstance(lowest, int) and abs(lowest) > EXACT_INTEGERS else 0
 
 
 class Levels(_OneColumn):

@@ -11,13 +11,12 @@ from rshap_widget.errors import InputError, Worded
 from rshap_widget.plan.axes import Axis, Numbers, OneFlag
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.table.ruler import ROUNDING
+from rshap_widget.table.ruler import ROUNDING, SINGLE_ROUNDING
 from rshap_widget.table.table import Table
 
 STAY = -1
 """The choice of a lever that does not move. Any other is an index into its values."""
 SWITCH_COST = 0.5
-_SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 
 
 class Reach(NamedTuple):
@@ -164,10 +163,10 @@ class Lever:
         """``own`` holds places. From a missing value, only an unlimited change can start."""
         share = self.change.at_most_share
         cap = np.full(len(own), self._cap) if share is None else share * np.abs(own)
-        is_single = isinstance(self.axis, Numbers) and self.axis.column.dtype == np.float32
+        is_single = isinstance(self.axis, Numbers) and self.axis.column.is_single
         with np.errstate(invalid="ignore"):
             # 0.8 - 0.7 is a little over 0.1 in floating point, and still within 0.1 for people.
-            cap = cap + (_SINGLE_ROUNDING if is_single else ROUNDING) * (np.abs(own) + cap)
+            cap = cap + (SINGLE_ROUNDING if is_single else ROUNDING) * (np.abs(own) + cap)
             low = np.where(np.isinf(cap), -np.inf, own - cap)
             high = np.where(np.isinf(cap), np.inf, own + cap)
         if self.change.direction == "up":

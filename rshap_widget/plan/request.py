@@ -1,10 +1,10 @@
 """What a user asks of ``plan``, checked before any work is done."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError, Worded
+from rshap_widget.errors import InputError, Worded, whole_number
 from rshap_widget.question.change import Change, read_changes
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.references import read_goal
@@ -15,12 +15,6 @@ NO_GOAL = (
     "Explainer(model, data, goal=prediction >= 0.5), or pass goal= here."
 )
 _MOST_EFFORT = 1e6
-
-
-def _count(name: str, given: object) -> int:
-    if not isinstance(given, Integral) or int(given) < 1:
-        raise InputError(f"{name} is a whole number from 1, not {given!r:.60}.")
-    return int(given)
 
 
 class PlanRequest(NamedTuple):
@@ -59,12 +53,12 @@ class PlanRequest(NamedTuple):
             )
         if not isinstance(effort, Real) or not 0 < float(effort) <= _MOST_EFFORT:
             raise InputError(f"effort is a number above 0 and up to a million, not {effort!r:.60}.")
-        limits.ALTERNATIVES.check(_count("k", k))
+        limits.ALTERNATIVES.check(whole_number("k", k))
         return cls(
             changes=read,
             goal=read_goal(goal),
-            k=_count("k", k),
-            max_changes=None if max_changes is None else _count("max_changes", max_changes),
+            k=whole_number("k", k),
+            max_changes=None if max_changes is None else whole_number("max_changes", max_changes),
             value_function=value_function,
             effort=float(effort),
         )

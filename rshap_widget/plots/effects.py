@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.errors import InputError
 from rshap_widget.plots.chart import Lane
 from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
@@ -26,6 +27,11 @@ class Effects(NamedTuple):
 
 def rows_with_values(explanation: Explanation) -> Ints:
     return np.flatnonzero(explanation.n_reference)
+
+
+def require_row(row: object, count: int, what: str) -> None:
+    if not isinstance(row, int | np.integer) or not -count <= row < count:
+        raise InputError(f"There is no row {row!r}: the {what} has {counted(count, 'row')}.")
 
 
 def mean_effects(explanation: Explanation, rows: Ints) -> Effects:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.errors import InputError
 from rshap_widget.plots import effects
 from rshap_widget.plots.chart import Cells, Chart, Lane, Lanes, NamedAxis, TableRow
 from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.results.interactions import Interactions
 from rshap_widget.results.pair_sentences import pair_sizes, rounding_of
-from rshap_widget.wording import counted, number
+from rshap_widget.wording import number
 
 _NAME_WIDTH = 26
 _MOST_FEATURES_WITH_NUMBERS = 12
@@ -21,8 +20,7 @@ _LANE_SPACING = 1.25
 def _of_row(found: Interactions, row: int | None) -> Interactions:
     if row is None:
         return found
-    if not isinstance(row, int | np.integer) or not -len(found) <= row < len(found):
-        raise InputError(f"There is no row {row!r}: the result has {counted(len(found), 'row')}.")
+    effects.require_row(row, len(found), "result")
     return found[row]
 
 

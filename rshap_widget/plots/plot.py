@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError, unknown, whole_number
 from rshap_widget.plots.beeswarm import beeswarm_grid
 from rshap_widget.plots.disparities import proxies, ratios
 from rshap_widget.plots.gaps import audit_gap
@@ -68,8 +67,7 @@ def plot_explanation(
 def plot_interactions(
     found: Interactions, row: int | None, max_features: int, ax: Axes | None
 ) -> Axes:
-    if not isinstance(max_features, Integral) or max_features < 2:
-        raise InputError(f"max_features is a whole number from 2, not {max_features!r}.")
+    max_features = whole_number("max_features", max_features, least=2)
     options = replace(_options_for(ax), row=row, max_features=max_features)
     return draw(heat_map(found, options), ax)
 

@@ -34,10 +34,8 @@ class _Step(NamedTuple):
 def _rows(explanation: Explanation, row: int | None) -> Ints:
     if row is None:
         return effects.rows_with_values(explanation)
-    n_rows = len(explanation)
-    if not -n_rows <= row < n_rows:
-        raise InputError(f"There is no row {row}: the explanation has {counted(n_rows, 'row')}.")
-    failure = explanation.failed.get(row % n_rows)
+    effects.require_row(row, len(explanation), "explanation")
+    failure = explanation.failed.get(row % len(explanation))
     if failure:
         raise InputError(failure)
     return np.array([row])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from rshap_widget.errors import InputError
@@ -27,6 +29,10 @@ def _bound(value: object) -> Bound:
     if isinstance(value, Term):
         raise InputError("Two columns cannot be compared. Use a mask, or add a context column.")
     return value if isinstance(value, Quantile) else scalar(value)
+
+
+def _is_at(bound: object, infinity: float) -> bool:
+    return isinstance(bound, float | np.floating) and bool(bound == infinity)
 
 
 class Term(PublicNames):
@@ -92,13 +98,14 @@ class Term(PublicNames):
     def __ne__(self, value: object) -> Compare:  # type: ignore[override]
         return self._compare("!=", value)
 
-    def between(self, low: object, high: object) -> Between:
+    def between(self, low: object, high: object) -> Condition:
         """Test for a value from ``low`` to ``high``, both included.
 
         Parameters
         ----------
         low, high : scalar or quantile
-            The ends of the range. Dates can be ISO text.
+            The ends of the range. Dates can be ISO text. With one infinite end, this is a
+            comparison with the other.
 
         Returns
         -------
@@ -111,6 +118,10 @@ class Term(PublicNames):
         >>> print(rs.col("age").between(30, 40))
         30 ≤ age ≤ 40
         """
+        if _is_at(high, math.inf) and not _is_at(low, -math.inf):
+            return self >= low
+        if _is_at(low, -math.inf) and not _is_at(high, math.inf):
+            return self <= high
         return Between(column=self.column, low=_bound(low), high=_bound(high))
 
     def isin(self, values: Iterable[object]) -> Condition:

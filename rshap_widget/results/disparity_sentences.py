@@ -9,7 +9,7 @@ from rshap_widget.results.disparity_table import (
     DisparityTable,
     GroupLine,
 )
-from rshap_widget.wording import counted, joined, number, percent
+from rshap_widget.wording import abridged, counted, joined, number, percent
 
 _NAMES_LISTED = 4
 _CARRIERS_NAMED = 3
@@ -25,9 +25,7 @@ def _named(line: GroupLine) -> str:
 
 def _listed(lines: list[GroupLine], word: str = "and") -> str:
     names = [_named(line) for line in lines]
-    if len(names) > _NAMES_LISTED + 1:
-        names[_NAMES_LISTED:] = [f"{len(names) - _NAMES_LISTED} more"]
-    return joined(names, word)
+    return joined(abridged(names, _NAMES_LISTED, "{} more"), word)
 
 
 def _subject(lines: list[GroupLine]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Mask
-from rshap_widget.errors import InputError
+from rshap_widget.errors import InputError, whole_number
 from rshap_widget.public import PublicNames
 from rshap_widget.results import display, notes, pair_sentences, slicing
 from rshap_widget.results.explanation import Explanation
@@ -181,9 +181,7 @@ class Interactions(PublicNames):
           feature partner  value  standard_error
         0    rate    debt    8.0             0.0
         """
-        if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
-            raise InputError(f"k is a whole number from 1, not {k!r}.")
-        one, other = pair_sentences.strongest_pairs(self, k)
+        one, other = pair_sentences.strongest_pairs(self, whole_number("k", k))
         names = np.array(self.feature_names, dtype=object)
         values = 2 * self.values[:, one, other]
         table = pd.DataFrame({"feature": names[one], "partner": names[other]})

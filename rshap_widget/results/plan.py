@@ -10,7 +10,15 @@ from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
 from rshap_widget.question.meanings import is_written_in_front, with_unit, written_value
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Kind
-from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
+from rshap_widget.wording import (
+    abridged,
+    digits_of_points,
+    digits_to_tell_apart,
+    joined,
+    length_of_time,
+    number,
+    rounded,
+)
 
 _OTHERS_SHOWN = 6
 _MOST_DIGITS = 10
@@ -70,7 +78,7 @@ class Move(Frozen):
     def written(self, value: Scalar | None, *, again: bool = False) -> str:
         """``again`` says that the unit has just been read."""
         if self.kind == "duration" and value is not None:
-            return str(pd.Timedelta(value)).removesuffix(" 00:00:00")
+            return length_of_time(value)
         keeps_unit = not again or is_written_in_front(self.meaning.unit) or self.meaning.unit == "%"
         text = written_value(self.meaning, value, unit=keeps_unit)
         is_name = isinstance(value, str) or (value is not None and self.meaning.name_of(value))
@@ -79,10 +87,8 @@ class Move(Frozen):
 
     def _leeway(self) -> str:
         if self.others:
-            shown = [self.written(each, again=True) for each in self.others[:_OTHERS_SHOWN]]
-            if len(self.others) > len(shown):
-                shown.append(f"{len(self.others) - len(shown):,} others")
-            return f" (or {joined(shown, 'or')})"
+            others = [self.written(each, again=True) for each in self.others]
+            return f" (or {joined(abridged(others, _OTHERS_SHOWN), 'or')})"
         if self.ends is None or self.ends[0] == self.ends[1]:
             return ""
         low, high = (self.written(end, again=True) for end in self.ends)

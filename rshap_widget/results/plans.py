@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.errors import EmptyReferenceError, InputError, Worded
+from rshap_widget.errors import EmptyReferenceError, InputError, Worded, row_position
 from rshap_widget.public import PublicNames
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import PlanQuestion
@@ -127,13 +126,8 @@ class Plans(PublicNames):
     def __len__(self) -> int:
         return len(self.statuses)
 
-    def _position(self, row: int) -> int:
-        if not -len(self) <= operator.index(row) < len(self):
-            raise IndexError(f"Rows go by position, and there is no {row} among {len(self):,}.")
-        return int(row) % len(self)
-
     def __getitem__(self, row: int) -> list[Plan]:
-        return list(self.source.plans_of(self._position(row)))
+        return list(self.source.plans_of(row_position(row, len(self))))
 
     def __iter__(self) -> Iterator[list[Plan]]:
         return (self[row] for row in range(len(self)))
@@ -193,7 +187,7 @@ class Plans(PublicNames):
             raise InputError(f"That row has {counted(len(plans), 'plan')}, so none at rank {rank}.")
         if not plans[rank].support:
             raise EmptyReferenceError("No row of the data in this plan's region meets the goal.")
-        return self.source.explain(self._position(row), plans[rank].region)
+        return self.source.explain(row_position(row, len(self)), plans[rank].region)
 
     def _lines(self, row: int, *, regions: bool) -> Iterator[tuple[Any, ...]]:
         status = _STATUS_NAMES[self.statuses[row]]
@@ -388,7 +382,7 @@ class Plans(PublicNames):
 
         if row is None and len(self) == 1:
             row = 0
-        return plot_plans(self, None if row is None else self._position(row), ax)
+        return plot_plans(self, None if row is None else row_position(row, len(self)), ax)
 
     def _shown(self) -> tuple[str, pd.DataFrame, list[str]]:
         count, notes = min(len(self), _ROWS_SHOWN), self.notes()

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from rshap_widget.arrays import Ints, Mask
-from rshap_widget.errors import EmptyReferenceError, InputError
+from rshap_widget.errors import EmptyReferenceError, InputError, no_such_row
 from rshap_widget.question.conditions import BaseCondition, Relative, checked
 from rshap_widget.question.references import Subspace
 from rshap_widget.results import notes
@@ -91,7 +91,7 @@ def _counted(numbers: Any, count: int) -> Ints:
         raise InputError("A mask must hold True and False. Convert it with .astype(bool).")
     outside = positions[(positions < -count) | (positions >= count)]
     if len(outside):
-        raise IndexError(f"Rows go by position, and there is no {outside[0]} among {count:,}.")
+        raise no_such_row(outside[0], count)
     return positions % count
 
 

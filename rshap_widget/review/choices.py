@@ -82,7 +82,7 @@ def headings_and_meanings(case: AnyCase) -> dict[str, str]:
     if meanings.goal is not None:
         listed["The explainer's goal"] = str(meanings.goal)
     if meanings.outcomes is not None:
-        listed["Outcomes"] = ", ".join(meanings.outcomes)
+        listed["The explainer's outcomes"] = ", ".join(meanings.outcomes)
     return listed | {
         f"Meaning of {name!r}": repr(each) for name, each in meanings.described.items()
     }

@@ -13,6 +13,8 @@ from rshap_widget.review.recording import ranking_of
 from rshap_widget.wording import number
 
 _FEATURES_SHOWN = 5
+_FEWEST_DIGITS = 4
+_MOST_DIGITS = 15
 
 
 def unlisted_changes(first: Case, second: Case, changed: list[str]) -> Iterator[str]:
@@ -35,6 +37,14 @@ def _mean_prediction(explanation: Explanation) -> float:
     return float(explanation.mean_over(slice(None), explanation.predictions))
 
 
+def _from_and_to(old: float, new: float, *, signed: bool = False) -> str:
+    """With digits enough that the two do not read alike."""
+    digits = _FEWEST_DIGITS
+    while digits < _MOST_DIGITS and number(old, digits) == number(new, digits):
+        digits += 1
+    return f"{number(old, digits, signed=signed)} ⟶ {number(new, digits, signed=signed)}"
+
+
 def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
     name = repr(before.name) if before.name == after.name else f"{before.name!r} ⟶ {after.name!r}"
     if before.n_reference != after.n_reference:
@@ -42,7 +52,7 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
     if before.action != after.action:
         yield f"{name}: best action {before.action!r} ⟶ {after.action!r}"
     if not np.isclose(before.reward, after.reward, rtol=1e-9, atol=0, equal_nan=True):
-        yield f"{name}: reward {number(before.reward, 4)} ⟶ {number(after.reward, 4)}"
+        yield f"{name}: reward {_from_and_to(before.reward, after.reward)}"
     means = {
         "old": _mean_values(before.explanation),
         "new": _mean_values(after.explanation),
@@ -50,12 +60,14 @@ def _entry_changes(before: Entry, after: Entry, size: float) -> Iterator[str]:
     values = pd.concat(means, axis=1).fillna(0)
     moves = (values["new"] - values["old"]).abs().sort_values(ascending=False, kind="stable")
     for feature in moves[moves > 1e-6 * size].index[:_FEATURES_SHOWN]:
-        old, new = (number(value, 4, signed=True) for value in values.loc[feature])
-        yield f"{name}: value of {feature} {old} ⟶ {new}"
+        old, new = values.loc[feature]
+        yield f"{name}: value of {feature} {_from_and_to(old, new, signed=True)}"
 
 
 def _outcome_changes(first: Case, second: Case) -> Iterator[str]:
-    old, new = (case.wording and case.wording.meets_goal for case in (first, second))
+    if first.wording is None or second.wording is None:
+        return
+    old, new = first.wording.meets_goal, second.wording.meets_goal
     if not old or not new or sum(old) == sum(new):
         return
     if len(old) == len(new) == 1:
@@ -70,7 +82,7 @@ def effects(first: Case, second: Case) -> Iterator[str]:
     size = first.setup.prediction_size
     old, new = (_mean_prediction(ranking.best.explanation) for ranking in (before, after))
     if abs(new - old) > ROUNDING * size:
-        yield f"Prediction: {number(old, 4)} ⟶ {number(new, 4)}"
+        yield f"Prediction: {_from_and_to(old, new)}"
     yield from _outcome_changes(first, second)
     if before.finding != after.finding:
         yield f"Finding: {before.finding} ⟶ {after.finding}"

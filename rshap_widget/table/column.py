@@ -20,7 +20,7 @@ from rshap_widget.errors import EmptyReferenceError, InputError, Worded, unknown
 from rshap_widget.question.frozen import Scalar, scalar
 from rshap_widget.table.missing import marker_text, restored
 from rshap_widget.table.ruler import Ruler, Unit, unit_of
-from rshap_widget.wording import number
+from rshap_widget.wording import length_of_time, number
 
 Kind: TypeAlias = Literal["number", "integer", "boolean", "date", "duration", "category"]
 
@@ -70,12 +70,6 @@ def _kind(series: pd.Series) -> Kind:
         if max(-int(present.min()), int(present.max())) > EXACT_INTEGERS:
             return "category"
     return kind
-
-
-def _length_of_time(span: pd.Timedelta) -> str:
-    """Such as "30 days" or "1 day 06:00:00", which pandas reads back."""
-    text = str(span).removesuffix(" 00:00:00").removesuffix(" +00:00:00")
-    return text.replace("days", "day") if abs(span.days) == 1 else text
 
 
 def _index(*cells: Any) -> pd.Index:
@@ -178,6 +172,11 @@ class Column:
     @property
     def is_whole(self) -> bool:
         return self.kind != "number"
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it holds float32, in NumPy's dtype or in one that allows a missing value."""
+        return bool(getattr(self.dtype, "numpy_dtype", self.dtype) == np.float32)
 
     @cached_property
     def _float_type(self) -> Any:
@@ -417,7 +416,7 @@ class Column:
         if cell is None:
             return "missing"
         if "duration" in (self.kind, self.unit):
-            return _length_of_time(pd.Timedelta(cell))
+            return length_of_time(cell)
         if isinstance(cell, bool | str) or self.kind == "category":
             return str(cell)
         return number(cell, 4)

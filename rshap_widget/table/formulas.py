@@ -11,10 +11,10 @@ from rshap_widget.errors import InputError, quoted
 from rshap_widget.table.arithmetic import Parser, Term, evaluate
 from rshap_widget.table.column import Column
 from rshap_widget.table.digits import decimals_of
+from rshap_widget.table.ruler import SINGLE_ROUNDING
 from rshap_widget.table.table import Table, same_value
 
 _ARITHMETIC = 1e-12
-_FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
 _SIX_DIGITS = 1e-5
 """A file often holds no more."""
 
@@ -37,8 +37,7 @@ class Formula:
 
 def _precision(column: Column) -> float:
     """The share of a value that rounding may have cost it."""
-    is_single = getattr(column.dtype, "numpy_dtype", column.dtype) == np.float32
-    return _FLOAT32_ROUNDING if is_single else _ARITHMETIC
+    return SINGLE_ROUNDING if column.is_single else _ARITHMETIC
 
 
 def _rounding(formula: Formula, data: Table) -> Floats:

@@ -26,6 +26,7 @@ Unit: TypeAlias = Literal["number", "date", "duration", "period"]
 
 # 0.8 - 0.7 is a little over 0.1 in floating point, and still within 0.1 for people.
 ROUNDING = 4 * float(np.finfo(float).eps)
+SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _NANOSECONDS_A_DAY = 86_400 * 10**9
 _UNITS: dict[str, Unit] = {
@@ -155,7 +156,7 @@ class Ruler:
             return centre - Fraction(width), centre + Fraction(width)
         if math.isinf(centre):
             return centre, centre
-        rounding = float(np.finfo(np.float32).eps) if self._single else ROUNDING
+        rounding = SINGLE_ROUNDING if self._single else ROUNDING
         reach = width + rounding * (abs(centre) + width)
         return centre - reach, centre + reach
 

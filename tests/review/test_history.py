@@ -207,3 +207,21 @@ def test_apply_refuses_what_nobody_has_signed():
         draft.apply(EXPLAINER, DATA[:3])
     by_mask = rs.Review(EXPLAINER(ROW, DATA["age"] > 50)).sign("Ada")
     assert by_mask.apply(EXPLAINER, DATA[:3])["n_reference"].tolist() == [59] * 3
+
+
+def test_a_small_change_is_shown_with_digits_enough_to_see_it():
+    data = pd.DataFrame({"age": np.arange(100.0)})
+    before = rs.Review(rs.Explainer(lambda x: 600 + 0.1 * x["age"], data)(data[99:]))
+    after = rs.Review(rs.Explainer(lambda x: 600 + 0.1002 * x["age"], data)(data[99:]))
+    assert "Prediction: 609.9 ⟶ 609.92" in before.diff(after).effects
+
+
+def test_the_explainers_outcomes_do_not_hide_a_change_in_the_decisions():
+    explainer = rs.Explainer(lambda x: x["age"], DATA, **MEANINGS)
+    utility = pd.DataFrame({"good": [4], "bad": [-1]}, index=["repay"])
+    recourse = rs.Recourse(actions={"repay": rs.Change("debt")})
+    before, after = (
+        rs.Review(explainer.rank(DATA[:1], {}, rs.Decision(table, recourse)))
+        for table in (utility, utility[["bad", "good"]])
+    )
+    assert before.diff(after).choices == ("Outcomes: good, bad  ⟶  bad, good",)

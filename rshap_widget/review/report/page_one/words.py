@@ -7,7 +7,7 @@ from rshap_widget.question.meanings import Meanings, written_value
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.report.facts import Facts
-from rshap_widget.wording import counted, joined, number
+from rshap_widget.wording import abridged, counted, joined, number
 
 _NAMES_LISTED = 6
 _COMPARISONS = {
@@ -29,9 +29,7 @@ def agreeing(count: int, one: str, several: str) -> str:
 
 
 def listed(names: list[str], word: str = "and") -> str:
-    if len(names) > _NAMES_LISTED + 1:
-        names = [*names[:_NAMES_LISTED], f"{len(names) - _NAMES_LISTED:,} others"]
-    return joined(names, word)
+    return joined(abridged(names, _NAMES_LISTED), word)
 
 
 def case_name(label: Scalar) -> str:
