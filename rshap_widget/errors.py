@@ -1,7 +1,7 @@
 """The errors that users meet, each naming its cause."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Self
@@ -104,6 +104,12 @@ def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
         return InputError(f"Unknown {what} {name!r}. Did you mean {folded[nearest[0]]!r}?")
     offered = quoted(choices) if choices else "nothing"
     return InputError(f"Unknown {what} {name!r}. Choose from: {offered}.")
+
+
+def refuse_unknown(what: str, names: Iterable[object], known: Collection[object]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(what, name, known)
 
 
 def refuse_repeats(what: str, names: Iterable[object]) -> None:

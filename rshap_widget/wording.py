@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Mask
+from rshap_widget.arrays import Ints, Mask
 
 CALENDAR_YEAR = "calendar year"
 """The unit of a column of years, which are written bare: 2003."""
@@ -75,6 +75,13 @@ def digits_of_points(score: float, cut_offs: Sequence[float]) -> int:
     return 17
 
 
+def digits_beside(prediction: float, others: Sequence[float], *, in_points: bool) -> int:
+    """How many digits show on which side of each of the others a prediction lies."""
+    if in_points:
+        return digits_of_points(prediction, others)
+    return digits_to_tell_apart(prediction, others)
+
+
 def percent(share: float) -> str:
     """Write a share so that only certainty reads as 0% or 100%."""
     if 0 < share < 0.005:
@@ -91,9 +98,23 @@ def length_of_time(span: Any) -> str:
     return text.replace("days", "day") if abs(span.days) == 1 else text
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def agreeing(count: int, one: str, several: str) -> str:
+    return one if count == 1 else several
+
+
 def counted(count: int, noun: str) -> str:
     plural = "" if count == 1 else "s"
     return f"{count:,} {noun}{plural}"
+
+
+def counted_range(counts: Ints, noun: str) -> str:
+    """Such as "3 to 8 rows", or "8 rows" where all of the counts are 8."""
+    fewest, most = int(counts.min()), int(counts.max())
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"
 
 
 def singular(unit: str) -> str:

@@ -10,25 +10,22 @@ from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.models.link import Link
-from rshap_widget.question.conditions import Between, Bound, Compare, Condition
+from rshap_widget.question.conditions import (
+    Condition,
+    bounds_on_prediction,
+)
+from rshap_widget.question.frozen import LARGEST
 from rshap_widget.question.standing import Standing
 from rshap_widget.results.plan import beside
 
-_LARGEST = float(np.finfo(float).max)
 _PROBABILITY_ROUNDING = 1e-5
 
 
 def cut_offs_of(goal: Condition, dataset: Dataset) -> tuple[float, ...]:
     """Where a goal bounds the prediction, lowest first, on the scale that conditions use."""
-    bounds: list[Bound] = []
-    for test in goal.tests():
-        if test.column is None and isinstance(test, Compare):
-            bounds.append(test.value)
-        if test.column is None and isinstance(test, Between):
-            bounds += [test.low, test.high]
     selector = Selector(dataset, dataset)
-    cut_offs = {selector.bound(PREDICTION, bound) for bound in bounds}
-    return tuple(sorted(each for each in cut_offs if abs(each) < _LARGEST))
+    cut_offs = {selector.bound(PREDICTION, bound) for bound in bounds_on_prediction(goal)}
+    return tuple(sorted(each for each in cut_offs if abs(each) < LARGEST))
 
 
 def written_points(score: float, dataset: Dataset, cut_offs: Sequence[float] = ()) -> str:

@@ -159,6 +159,18 @@ class Rows:
         return _Subset(self, positions, weights)
 
 
+class Predicted(Rows):
+    """Changed rows, with one model's predictions for conditions to test."""
+
+    def __init__(self, before: Rows, table: Table, predictions: Floats) -> None:
+        super().__init__(before.model, table, made_from=before)
+        self._predictions = predictions
+
+    @locked_cached_property
+    def auto_predictions(self) -> Floats:
+        return self._predictions
+
+
 class _Subset(Rows):
     positions: Ints
 

@@ -1,6 +1,5 @@
 """Which rows meet a condition. As in pandas, a missing value fails every test but ``!=``."""
 
-import operator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from rshap_widget.data.rows import PREDICTION, Rows
 from rshap_widget.data.stray_probability import refuse_a_probability
 from rshap_widget.errors import InputError, Worded
 from rshap_widget.question import conditions as c
-from rshap_widget.question.frozen import Scalar
+from rshap_widget.question.frozen import LARGEST, Scalar
 from rshap_widget.question.references import JustPassing, Subspace
 from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
@@ -24,16 +23,6 @@ from rshap_widget.wording import counted
 if TYPE_CHECKING:
     from rshap_widget.data.dataset import Dataset
 
-_OPERATORS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
-# A condition holds an infinite bound as this, since JSON has no infinity.
-_LARGEST = float(np.finfo(float).max)
 _NANOSECONDS_A_MICROSECOND = 1000
 _NO_ROOM = 1e-9
 """What rounding may leave of a count of rows."""
@@ -61,9 +50,9 @@ def _in_order(column: Column, values: Floats) -> Floats:
 
 
 def _compare(values: Floats, sign: str, bound: float) -> Any:
-    if abs(bound) == _LARGEST:
-        values = np.clip(values, -_LARGEST, _LARGEST)
-    return _OPERATORS[sign](values, bound)
+    if abs(bound) == LARGEST:
+        values = np.clip(values, -LARGEST, LARGEST)
+    return c.OPERATORS[sign](values, bound)
 
 
 def _is_in(column: Column, values: Floats, listed: tuple[Scalar, ...]) -> Any:
@@ -72,7 +61,7 @@ def _is_in(column: Column, values: Floats, listed: tuple[Scalar, ...]) -> Any:
             column.in_order(values), [column.literal_in_order(value) for value in listed]
         )
     members = column.members(listed)
-    infinities = [np.sign(member) * np.inf for member in members if abs(member) == _LARGEST]
+    infinities = [np.sign(member) * np.inf for member in members if abs(member) == LARGEST]
     return np.isin(values, members + infinities)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.dataset import Dataset
-from rshap_widget.decide.limits import Listed, has_listed_values, without_limits
+from rshap_widget.decide.listed_values import Listed, has_listed_values, without_limits
 from rshap_widget.decide.reach import Reach
 from rshap_widget.decide.switch import Switch, as_changes_of_groups, settled_flags
 from rshap_widget.errors import refuse_repeats

@@ -1,11 +1,11 @@
-"""The columns of advice that hold each row's notes and reasons."""
+"""The columns of advice that hold each row's reasons."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rshap_widget.arrays import Floats, Ints, Mask
+from rshap_widget.arrays import Floats, Ints
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.problem import DecisionProblem
@@ -13,33 +13,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results import notes, reasons
 from rshap_widget.results.explanation import NO_DIRECTION, Explanation
-from rshap_widget.wording import names_where
-
-_EVERY_ROW = slice(None)
-
-
-class RowNotes:
-    """Sentences, each with the rows that it is about."""
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self._rows_by_text: dict[str, Mask] = {}
-
-    def add(self, note: object, rows: Ints | Mask | slice = _EVERY_ROW) -> None:
-        text = str(note)
-        marked = self._rows_by_text.get(text, np.zeros(self._count, dtype=bool))
-        marked[rows] = True
-        if marked.any():
-            self._rows_by_text[text] = marked
-
-    def distinct(self) -> list[str]:
-        return list(self._rows_by_text)
-
-    def by_row(self) -> Any:
-        if not self._rows_by_text:
-            return np.full(self._count, "", dtype=object)
-        marks = np.column_stack(list(self._rows_by_text.values()))
-        return names_where(marks, self.distinct(), " ")
+from rshap_widget.results.row_notes import RowNotes
 
 
 def reference_of_reasons(against: Any, explained: ExplainedRows) -> BoundReference:

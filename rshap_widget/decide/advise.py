@@ -10,7 +10,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.references import BoundReference
 from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
-from rshap_widget.decide.advice_columns import RowNotes, reason_columns, reference_of_reasons
+from rshap_widget.decide.advice_columns import reason_columns, reference_of_reasons
 from rshap_widget.decide.appraisers import appraiser_for
 from rshap_widget.decide.interface import Appraiser, RowAppraisals
 from rshap_widget.decide.problem import Contender, DecisionProblem
@@ -23,6 +23,7 @@ from rshap_widget.question.question import CLASSICAL, Settings
 from rshap_widget.question.references import Subspace, Uniform
 from rshap_widget.results import notes, ranking_notes
 from rshap_widget.results.reasons import check_count
+from rshap_widget.results.row_notes import RowNotes
 from rshap_widget.wording import names_where
 
 _NEXT_BEST = "The action with the highest expected utility has no plan, so the next best is given."

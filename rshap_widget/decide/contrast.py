@@ -6,10 +6,9 @@ import numpy as np
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.data.dataset import Dataset
-from rshap_widget.data.rows import Rows
+from rshap_widget.data.rows import Predicted, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.decide.sizes import without_rounding
-from rshap_widget.plan.problem import Predicted
 from rshap_widget.question.conditions import Condition, Relative
 from rshap_widget.table import weighted
 from rshap_widget.table.distinct import distinct_rows

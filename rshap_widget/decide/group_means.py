@@ -24,7 +24,6 @@ class GroupMeans:
     errors: Floats
     """Groups by features: what another seed would change. Zero where the values are exact."""
     predictions: Floats
-    base_values: Floats
     explanation: Explanation
     """The rows behind the means."""
 
@@ -53,7 +52,6 @@ def means_of(explanation: Explanation, weights: Floats | None, masks: Sequence[M
         values=np.full(shape, np.nan),
         errors=np.full(shape, np.nan),
         predictions=np.full(len(masks), np.nan),
-        base_values=np.full(len(masks), np.nan),
         explanation=explanation,
     )
     counts = rows_that_count(explanation, weights)
@@ -65,7 +63,6 @@ def means_of(explanation: Explanation, weights: Floats | None, masks: Sequence[M
         means.values[group] = shares @ explanation.values[rows]
         means.errors[group] = _error_of_mean(explanation, explanation.standard_errors[rows], shares)
         means.predictions[group] = shares @ explanation.predictions[rows]
-        means.base_values[group] = shares @ explanation.base_values[rows]
     return means
 
 

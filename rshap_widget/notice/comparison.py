@@ -61,7 +61,7 @@ def _just_passing(dataset: Dataset, goal: Condition) -> tuple[Subspace, str]:
     if not len(passing):
         advice = "Name another comparison, such as all of the data: against=Subspace()."
         raise EmptyReferenceError(Worded(f"{_NOBODY_PASSES} {advice}", _NOBODY_PASSES))
-    higher_is_better = implied_direction(goal, Subspace())
+    higher_is_better = implied_direction(goal)
     if higher_is_better is None:
         return everybody, "those who pass"
     scores = dataset.auto_predictions

@@ -17,8 +17,8 @@ from rshap_widget.notice.files import RECORD, as_csv, file_stems, save_all
 from rshap_widget.notice.page import elements, page
 from rshap_widget.notice.record import Record
 from rshap_widget.public import PublicNames
-from rshap_widget.results.display import as_html, as_text
-from rshap_widget.wording import counted, joined
+from rshap_widget.results.display import Displayed, Parts, without_mathjax
+from rshap_widget.wording import agreeing, counted, joined
 
 _ROWS_SHOWN = 10
 _FLAGS_IN_WORDS = {
@@ -75,11 +75,11 @@ class Notice(PublicNames):
 
     def _repr_html_(self) -> str:
         body = "".join(elements(self.text)) if self else escape(repr(self))
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return without_mathjax(body)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Notices(PublicNames):
+class Notices(Displayed):
     """A letter for each row that missed the goal. ``notices[i]`` is the i-th row's `Notice`.
 
     Examples
@@ -197,7 +197,7 @@ class Notices(PublicNames):
             return "No letter gives a protected feature as a reason."
         labels = Counter(each.label for own in record.reasons for each in own if each.protected)
         listed = joined([label for label, _ in labels.most_common()], "or")
-        verb = "gives" if count == 1 else "give"
+        verb = agreeing(count, "gives", "give")
         return f"{counted(count, 'letter')} {verb} a protected feature as a reason: {listed}."
 
     def summary(self) -> str:
@@ -252,7 +252,7 @@ class Notices(PublicNames):
             )
         return notes if record.plans is None else [*notes, *record.plans.notes()]
 
-    def _shown(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         """Without stability, so that showing the result costs nothing."""
         shown, record = slice(_ROWS_SHOWN), self.record
         columns = {
@@ -266,11 +266,3 @@ class Notices(PublicNames):
         if len(self) > _ROWS_SHOWN:
             notes.append(f"The first {_ROWS_SHOWN} rows are shown. to_frame() has all.")
         return self.summary(), pd.DataFrame(columns, index=self.index[shown]), notes
-
-    def __repr__(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return as_text(*self._shown())
-
-    def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return as_html(*self._shown())

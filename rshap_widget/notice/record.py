@@ -11,16 +11,16 @@ import pandas as pd
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.explained_rows import ExplainedRows
-from rshap_widget.decide.advice_columns import RowNotes
 from rshap_widget.errors import ModelError, Worded
 from rshap_widget.notice.comparison import Comparison
 from rshap_widget.notice.grounds import Reason, is_protected
 from rshap_widget.notice.remedies import Remedy
 from rshap_widget.notice.score_reasons import ScoreReasons
 from rshap_widget.notice.verdicts import Verdicts
-from rshap_widget.plan.axes import is_level_column
 from rshap_widget.results import notes
 from rshap_widget.results.plans import Plans
+from rshap_widget.results.row_notes import RowNotes
+from rshap_widget.table.levels import holds_levels
 from rshap_widget.wording import names_where
 
 _NO_REASON = "No feature is clearly adverse against this comparison, so the letter names none."
@@ -35,7 +35,7 @@ def _unseen_levels(rows: ExplainedRows) -> Mask:
     data, meanings = rows.dataset.counted().table, rows.dataset.meanings
     unseen = np.zeros(rows.table.values.shape, dtype=bool)
     for j, column in enumerate(rows.table.columns):
-        if is_level_column(data, j, meanings.of(column.name)):
+        if holds_levels(data.columns[j], meanings.of(column.name), data.values[:, j]):
             codes = rows.table.values[:, j]
             unseen[:, j] = ~np.isin(codes, data.values[:, j]) & ~column.is_missing(codes)
     return unseen

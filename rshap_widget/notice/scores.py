@@ -10,7 +10,6 @@ from rshap_widget.notice.values import InWords, Value
 from rshap_widget.notice.verdicts import Verdicts
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.references import Subspace
 from rshap_widget.wording import digits_of_points, rounded
 
 _POINTS = "points"
@@ -45,7 +44,7 @@ def scores_by_row(rows: ExplainedRows, goal: Condition, verdicts: Verdicts) -> l
     if rows.model.predictor.output.points is None:
         return scores
     cut_offs = cut_offs_of(goal, rows.dataset)
-    is_one_sided = implied_direction(goal, Subspace()) is not None
+    is_one_sided = implied_direction(goal) is not None
     own, needed = rows.auto_predictions.tolist(), verdicts.needed.tolist()
     for row in np.flatnonzero(verdicts.score_missed).tolist():
         scores[row] = _score(own[row], needed[row], cut_offs, is_one_sided=is_one_sided)

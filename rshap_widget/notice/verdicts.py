@@ -10,10 +10,9 @@ from rshap_widget.arrays import Floats, Mask
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import cut_offs_of
-from rshap_widget.data.rows import Rows
+from rshap_widget.data.rows import Predicted, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError, Worded
-from rshap_widget.plan.problem import Predicted
 from rshap_widget.question import conditions as c
 
 _NO_GOAL = Worded(

@@ -17,7 +17,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
 from rshap_widget.table import weighted
 from rshap_widget.table.column import DAY, EXACT_INTEGERS, Column, Kind
-from rshap_widget.table.levels import has_only_named_codes
+from rshap_widget.table.levels import holds_levels
 from rshap_widget.table.one_hot import NO_FLAG
 from rshap_widget.table.players import Players
 from rshap_widget.table.ruler import Ruler
@@ -345,16 +345,6 @@ class OneFlag(Flags):
         return values[:, self._index]
 
 
-def is_level_column(data: Table, position: int, feature: Feature) -> bool:
-    """Whether a column's values are levels, and not amounts."""
-    column = data.columns[position]
-    if column.kind in ("category", "boolean") or feature.order is not None:
-        return True
-    if not feature.value_names:
-        return False
-    return has_only_named_codes(column, feature, np.unique(data.values[:, position]))
-
-
 def axis_of(
     data: Table,
     weights: Floats | None,
@@ -362,6 +352,6 @@ def axis_of(
     feature: Feature,
     is_coded: Callable[[int], bool],
 ) -> Axis:
-    if is_level_column(data, position, feature):
+    if holds_levels(data.columns[position], feature, data.values[:, position]):
         return Levels(data, weights, position, feature)
     return Numbers(data, weights, position, feature, is_coded=is_coded(position))

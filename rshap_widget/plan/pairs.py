@@ -11,11 +11,12 @@ from rshap_widget.cache import Cache, locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
-from rshap_widget.plan.axes import Axis, Levels, is_level_column
+from rshap_widget.plan.axes import Axis, Levels
 from rshap_widget.plan.catalogue import Catalogue
 from rshap_widget.plan.lever import STAY, Lever
 from rshap_widget.question.feature import Feature
 from rshap_widget.table import weighted
+from rshap_widget.table.levels import holds_levels
 from rshap_widget.table.table import Table
 
 # A pair is ruled out if chance would give it so many rows, and it has no more than this share.
@@ -128,9 +129,9 @@ def _ruled_out(first: Variable, second: Variable) -> Mask:
 
 
 def _has_levels(table: Table, position: int, feature: Feature) -> bool:
-    if is_level_column(table, position, feature):
-        return True
     values = table.values[:, position]
+    if holds_levels(table.columns[position], feature, values):
+        return True
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 

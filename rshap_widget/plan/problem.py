@@ -13,7 +13,7 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.data.goal import cut_offs_of
-from rshap_widget.data.rows import Rows
+from rshap_widget.data.rows import Predicted, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.models.model import Model
 from rshap_widget.models.rbf import Rbf
@@ -25,18 +25,6 @@ from rshap_widget.table.table import Table
 
 _TIE_BREAK = 1e-9
 _SMALLEST_DISTANCE = 1e-3
-
-
-class Predicted(Rows):
-    """Changed rows, with one model's predictions for conditions to test."""
-
-    def __init__(self, before: Rows, table: Table, predictions: Floats) -> None:
-        super().__init__(before.model, table, made_from=before)
-        self._predictions = predictions
-
-    @locked_cached_property
-    def auto_predictions(self) -> Floats:
-        return self._predictions
 
 
 class CarriedOut(NamedTuple):

@@ -70,13 +70,6 @@ class Widening:
             return float(lever.shares[side[-1]] - lever.shares[side[0]]) + _LEAST_WIDTH
         return len(side) / len(lever)
 
-    def holds(self, point: Floats) -> bool:
-        for side, coordinate in zip(self.box.values(), point.tolist(), strict=True):
-            inside = side[0] <= coordinate <= side[-1]
-            if not (inside if isinstance(side, range) else coordinate in side):
-                return False
-        return True
-
     def cut(self, failure: Floats) -> None:
         """Lose a point of the box, by the cut that keeps most of the data."""
         sides = {

@@ -13,7 +13,6 @@ from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.own_values import MISSING, Levels, OwnValues
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.table.levels import has_only_named_codes
 from rshap_widget.wording import CALENDAR_YEAR, number
 
 _LEVELS_NAMED = 30
@@ -23,12 +22,6 @@ _JITTER = 0.2
 _BANDS = 10
 _ROOMY_LANES = 15
 _TIGHT_SPACING = 0.65
-
-
-def _are_levels(own: OwnValues) -> bool:
-    if own.column.kind in ("category", "boolean") or own.meaning.order is not None:
-        return True
-    return has_only_named_codes(own.column, own.meaning, own.distinct)
 
 
 def _in_turn(own: OwnValues) -> tuple[list[str], Ints]:
@@ -48,7 +41,7 @@ def _along_levels(own: OwnValues) -> tuple[NamedAxis, Floats]:
 
 def _along_x(own: OwnValues) -> tuple[Axis | NamedAxis | DateAxis, Floats]:
     """The axis, and each row's position on it: NaN for a missing number or date."""
-    if _are_levels(own):
+    if own.are_levels:
         return _along_levels(own)
     if own.column.kind == "date":
         dates = pd.DatetimeIndex(own.column.decode(own.values)).tz_localize(None).to_numpy()
@@ -77,7 +70,7 @@ def _bands(own: OwnValues) -> tuple[list[str], Ints]:
 
 def _sets_of_rows(own: OwnValues) -> tuple[list[str], Ints]:
     """At most a screenful of named sets, and each row's set."""
-    if not _are_levels(own):
+    if not own.are_levels:
         return _bands(own)
     if len(own.distinct) <= _LEVELS_NAMED:
         return _in_turn(own)
@@ -140,7 +133,7 @@ def dependence(explanation: Explanation, options: Options) -> Chart:
     drawn = swarms.thinned(len(rows), options.max_rows or len(rows), [set_of])
     n_drawn = len(drawn)
     label = effects.effect_label(explanation)
-    if _are_levels(own) and (options.levels_as_lanes or len(own.distinct) > _LEVELS_SIDE_BY_SIDE):
+    if own.are_levels and (options.levels_as_lanes or len(own.distinct) > _LEVELS_SIDE_BY_SIDE):
         label = f"{fitted(own.label, [], options.name_width)}: {label}"
         chart = _sideways(names, set_of[drawn], values[drawn], label, options.name_width)
     else:

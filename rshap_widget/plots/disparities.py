@@ -88,5 +88,5 @@ def proxies(table: DisparityTable, line: GroupLine, options: Options) -> Chart:
         caption=f"They add up to the gap from “{table.comparison.name}”.",
         headings=["feature", "part of the gap"],
     )
-    proxy_bars(chart, dict(zip(table.features, line.split, strict=True)), table.meanings, options)
+    proxy_bars(chart, table.split_of(line), table.meanings, options)
     return chart

@@ -10,8 +10,6 @@ from rshap_widget.plots.chart import Lane
 from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.table.column import Column
-from rshap_widget.table.levels import in_stated_order
 from rshap_widget.wording import counted
 
 STANDARD_ERRORS_IN_MARGIN = 1.96
@@ -72,21 +70,10 @@ def folded_lane(folded: Ints) -> Lane:
     return Lane(counted(len(folded), "other feature"))
 
 
-def labels_of(explanation: Explanation) -> list[str]:
-    return [explanation.label(feature) for feature in range(len(explanation.players))]
-
-
 def lanes_of(explanation: Explanation, features: Ints, options: Options) -> list[Lane]:
-    labels = labels_of(explanation)
+    labels = explanation.labels
     names = explanation.players.names
     return [Lane(fitted(labels[j], labels, options.name_width), key=names[j]) for j in features]
-
-
-def in_order(explanation: Explanation, position: int, rows: Ints) -> tuple[Column, Floats]:
-    """Some rows' values in one column, in any order that was stated for it."""
-    column = explanation.rows.columns[position]
-    meaning = explanation.meanings.of(column.name)
-    return in_stated_order(column, meaning, explanation.rows.values[rows, position])
 
 
 def effect_label(explanation: Explanation) -> str:

@@ -12,7 +12,7 @@ from rshap_widget.plots.options import Options
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.results.audit import REFERENCES, Gap
 from rshap_widget.results.audit_sentences import AuditSentences
-from rshap_widget.wording import number, shortened
+from rshap_widget.wording import capitalised, number, shortened
 
 _MOST_PROXIES = 6
 _LONGEST_GROUP = 26
@@ -83,7 +83,7 @@ def named_gaps(sentences: AuditSentences) -> dict[str, Gap]:
 
 def _caption(sentences: AuditSentences) -> str:
     group, versus = sentences.groups()
-    caption = f"T{group[1:]}, against {versus}. The features' bars add up to the whole gap."
+    caption = f"{capitalised(group)}, against {versus}. The features' bars add up to the whole gap."
     if sentences.result.chosen_by_prediction:
         caption += " These rows look chosen by their prediction, which can hide a gap."
     return caption

@@ -15,7 +15,7 @@ from rshap_widget.question.feature import Feature
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.table.column import Column
 from rshap_widget.table.distinct import distinct_rows
-from rshap_widget.table.levels import has_only_named_codes, in_stated_order, shown
+from rshap_widget.table.levels import has_only_named_codes, holds_levels, in_stated_order, shown
 from rshap_widget.wording import counted
 
 MISSING = "missing"
@@ -44,6 +44,10 @@ class OwnValues:
     def in_order(self) -> Floats:
         """Numbers that sort as the values do. NaN also for one that a stated order leaves out."""
         return in_stated_order(self.column, self.meaning, self.values)[1]
+
+    @property
+    def are_levels(self) -> bool:
+        return holds_levels(self.column, self.meaning, self.distinct)
 
     @property
     def is_ordered(self) -> bool:

@@ -13,7 +13,11 @@ from rshap_widget.plots.names import fitted, text_width
 from rshap_widget.plots.options import Options
 from rshap_widget.plots.pair_parts import Opened, Part
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, digits_of_points, digits_to_tell_apart, number
+from rshap_widget.wording import (
+    counted,
+    digits_beside,
+    number,
+)
 
 # Enough for a date, or for millions and their unit.
 _LEAST_ROOM_FOR_A_VALUE = 14
@@ -45,7 +49,7 @@ def _lanes(explanation: Explanation, rows: Ints, features: Ints, options: Option
     """For one row, each name is followed by the row's value, which is the last to be cut."""
     if len(rows) > 1:
         return effects.lanes_of(explanation, features, options)
-    labels = effects.labels_of(explanation)
+    labels = explanation.labels
     sign = ": " if explanation.meanings.described else " = "
     width = options.name_width
     lanes = []
@@ -206,12 +210,12 @@ def waterfall(explanation: Explanation, options: Options, opened: Opened | None 
     chart.segments.append(Segment((level, level), (last - 1, last)))
     # The sum of the steps carries rounding, which must not part a row from a cut-off that it is on.
     own = float(explanation.mean_over(rows, explanation.predictions))
-    digits = digits_to_tell_apart(own, cut_offs)
-    if explanation.meanings.in_points:
+    in_points = explanation.meanings.in_points
+    digits = digits_beside(own, cut_offs, in_points=in_points)
+    if in_points:
         level = own
-        digits = digits_of_points(own, cut_offs)
     _add_level(chart, last, last_name, level, digits)
     for y, (name, cut_off) in enumerate(zip(cut_off_names, cut_offs, strict=True), start=last + 1):
-        shown = max(digits, _DIGITS_OF_A_CUT_OFF) if explanation.meanings.in_points else digits
+        shown = max(digits, _DIGITS_OF_A_CUT_OFF) if in_points else digits
         _add_level(chart, y, name, cut_off, shown)
     return chart

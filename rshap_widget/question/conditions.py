@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self, TypeAlias, cast
 
@@ -9,11 +10,27 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError
-from rshap_widget.question.frozen import Frozen, PublicQuestion, Scalar
+from rshap_widget.question.frozen import LARGEST, Frozen, PublicQuestion, Scalar
 from rshap_widget.question.words import OWN_WORDS, Words, value_in
 from rshap_widget.wording import joined, number
 
 Operator: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
+OPERATORS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+OPPOSITES: dict[Operator, Operator] = {
+    "<": ">=",
+    "<=": ">",
+    "==": "!=",
+    "!=": "==",
+    ">=": "<",
+    ">": "<=",
+}
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _VALUES_SHOWN = 8
 
@@ -279,6 +296,13 @@ def named_bounds(test: Test) -> tuple[Bound, ...]:
     if isinstance(test, Between):
         return test.low, test.high
     return test.values if isinstance(test, IsIn) else ()
+
+
+def bounds_on_prediction(goal: Condition) -> list[Bound]:
+    """Those that part higher predictions from lower ones. An infinite bound parts none."""
+    tests = [test for test in goal.tests() if test.column is None and not isinstance(test, IsIn)]
+    bounds = [bound for test in tests for bound in named_bounds(test)]
+    return [bound for bound in bounds if bound not in (-LARGEST, LARGEST)]
 
 
 def checked(condition: object) -> Condition:

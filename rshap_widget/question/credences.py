@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from rshap_widget.errors import InputError, quoted, refuse_repeats, unknown
+from rshap_widget.errors import InputError, quoted, refuse_repeats, refuse_unknown
 from rshap_widget.question.audit import Audit
 from rshap_widget.question.basis import BaseCredence
 from rshap_widget.question.change import Change, read_changes
@@ -147,9 +147,7 @@ class Recourse(BaseCredence):
                     f"The action {action!r} declares no change. Recourse has "
                     f"{quoted(self.actions) or 'none'}: add it, with [] for doing nothing."
                 )
-        for action in self.actions:
-            if action not in table.actions:
-                raise unknown("action, with no row of utilities,", action, table.actions)
+        refuse_unknown("action, with no row of utilities,", self.actions, table.actions)
 
     def for_table(self, old: Utilities, new: Utilities, renamed: Mapping[str, str]) -> Self:
         known = {}
@@ -230,9 +228,7 @@ class Stated(BaseCredence):
         super().__init__(probabilities=read)
 
     def check_candidates(self, names: tuple[str, ...]) -> None:
-        for name in self.probabilities:
-            if name not in names:
-                raise unknown("candidate", name, names)
+        refuse_unknown("candidate", self.probabilities, names)
 
     def check_table(self, table: Utilities) -> None:
         for name, stated in self.probabilities.items():

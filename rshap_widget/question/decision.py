@@ -6,13 +6,12 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import pandas as pd
 from pydantic import Field, model_validator
 
-from rshap_widget.errors import InputError, refuse_repeats, unknown
+from rshap_widget.errors import InputError, refuse_repeats, refuse_unknown
 from rshap_widget.question.basis import BaseCredence, Basis
 from rshap_widget.question.code import call
 from rshap_widget.question.credences import Computed, Credence
 from rshap_widget.question.frozen import PublicQuestion
 from rshap_widget.question.utilities import Utilities
-from rshap_widget.wording import number
 
 
 class Decision(PublicQuestion):
@@ -89,12 +88,11 @@ class Decision(PublicQuestion):
             "Probabilities come from": str(self.credence),
             "Outcomes": ", ".join(table.outcomes),
         }
-        for action, row in zip(table.actions, table.values, strict=True):
+        for action in table.actions:
             in_words = self.credence.action_in_words(action)
             if in_words is not None:
                 choices[f"Action {action!r}"] = in_words
-            for outcome, utility in zip(table.outcomes, row, strict=True):
-                choices[f"Utility of {action!r} if {outcome!r}"] = number(utility, 12)
+            choices |= table.choices(action)
         return choices | self.credence.choices()
 
     def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
@@ -154,9 +152,7 @@ class Preference(Basis):
         return self
 
     def check_candidates(self, names: tuple[str, ...]) -> None:
-        for name in self.names:
-            if name not in names:
-                raise unknown("candidate", name, names)
+        refuse_unknown("candidate", self.names, names)
 
     def choices(self) -> dict[str, str]:
         return {"Order of preference": ", ".join(self.names)}

@@ -35,7 +35,7 @@ def _helping_to_join(subspace: Subspace) -> frozenset[str]:
 
 
 def implied_direction(
-    goal: Condition | None, reference: Reference, usual_goal: Condition | None = None
+    goal: Condition | None, reference: Reference | None = None, usual_goal: Condition | None = None
 ) -> bool | None:
     """``higher_is_better`` by the goal, else by the reference; ``None`` if neither has one side.
 

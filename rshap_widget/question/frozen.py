@@ -19,6 +19,8 @@ else:
 
 Scalar: TypeAlias = StrictBool | StrictInt | StrictFloat | str
 
+LARGEST = float(np.finfo(float).max)
+"""A question holds an infinite value as this, since JSON has no infinity."""
 _NUMPYDOC_HEADING = re.compile(r"\n\n.+\n-{3,}\n")
 _REQUIREMENTS = {
     "greater_than": "must be above {gt:g}",
@@ -164,7 +166,7 @@ def scalar(value: object) -> Scalar:
         return str(pd.Timedelta(value).isoformat())
     plain = value.item() if isinstance(value, np.generic) else value
     if isinstance(plain, float) and np.isinf(plain):
-        return float(np.sign(plain) * np.finfo(float).max)
+        return float(np.sign(plain) * LARGEST)
     if isinstance(plain, bool | int | float | str):
         return plain
     if pd.api.types.is_scalar(plain):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats
-from rshap_widget.errors import InputError, unknown
+from rshap_widget.errors import InputError, refuse_unknown
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.utilities import Utilities, frame_code
 
@@ -28,9 +28,7 @@ def _positions(
 ) -> list[int]:
     """Where each of ``wanted`` is among ``count`` entries: by label, or else in order."""
     if labels:
-        for name in labels:
-            if name not in wanted:
-                raise unknown(what, name, wanted)
+        refuse_unknown(what, labels, wanted)
         count = len(set(labels))
     if count != len(wanted):
         raise InputError(f"The probabilities {whose} need one entry for each {what}.")

@@ -12,6 +12,7 @@ from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
 from rshap_widget.question.code import call
 from rshap_widget.question.frozen import UserInput
+from rshap_widget.wording import number
 
 
 def _utility(cell: Any, action: str, outcome: str) -> float:
@@ -82,6 +83,14 @@ class Utilities(UserInput):
         """Rewards this close are tied, so that rescaling the utilities changes no choice."""
         utilities = np.array(self.values)
         return float(1e-9 * np.ptp(utilities) + 8 * np.finfo(float).eps * np.abs(utilities).max())
+
+    def choices(self, action: str) -> dict[str, str]:
+        """One action's utilities in words, for a report and a diff."""
+        row = self.values[self.actions.index(action)]
+        return {
+            f"Utility of {action!r} if {outcome!r}": number(utility, 12)
+            for outcome, utility in zip(self.outcomes, row, strict=True)
+        }
 
     def frame(self, values: Any = None) -> pd.DataFrame:
         """The utilities, or other ``values`` under the same labels."""

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.errors import unknown
-from rshap_widget.public import PublicNames
 from rshap_widget.question.grouping import MISSING, read_levels
 from rshap_widget.question.question import Setup
 from rshap_widget.results import disparity_sentences as sentences
 from rshap_widget.results.disparity_table import DisparityTable, GroupLine
-from rshap_widget.results.display import as_html, as_text
+from rshap_widget.results.display import Displayed, Parts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +40,7 @@ def _way_columns(line: GroupLine) -> dict[str, float]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Disparities(PublicNames):
+class Disparities(Displayed):
     """How often each group meets the goal, beside a comparison group, and what carries the gaps.
 
     Attributes
@@ -234,11 +233,5 @@ class Disparities(PublicNames):
 
         return Review(self).to_html(path)
 
-    def _shown(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         return self.summary(), self.to_frame().drop(columns="small"), self.notes()
-
-    def __repr__(self) -> str:
-        return as_text(*self._shown())
-
-    def _repr_html_(self) -> str:
-        return as_html(*self._shown())

@@ -119,6 +119,10 @@ class DisparityTable(Frozen):
             return line.rate / self.comparison.rate
         return math.inf if line.rate > 0 else math.nan
 
+    def split_of(self, line: GroupLine) -> dict[str, float]:
+        """Each feature's part of a group's gap."""
+        return dict(zip(self.features, line.split, strict=True))
+
     def others(self) -> list[GroupLine]:
         """All but the comparison group: those shown to be worse off first, and then by rate."""
         others = [line for line in self.lines if line is not self.comparison]

@@ -5,22 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rshap_widget.public import PublicNames
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
-from rshap_widget.results import display
 from rshap_widget.results.appraisal import Appraisal
 from rshap_widget.results.audit import AuditResult
+from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.format_1 import SmallestChange
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.recourse_sentences import plan_text
-
-
-def _as_sentence(clause: object) -> str:
-    text = str(clause)
-    return f"{text[:1].upper()}{text[1:]}."
+from rshap_widget.wording import capitalised
 
 
 def as_shown(table: pd.DataFrame) -> pd.DataFrame:
@@ -29,7 +25,7 @@ def as_shown(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Entry(PublicNames):
+class Entry(Displayed):
     """One candidate's explanation, and the action and reward that it leads to.
 
     Entries come from a ``Ranking``: ``ranking.best``, ``ranking[name]``, or a loop over it.
@@ -97,9 +93,12 @@ class Entry(PublicNames):
 
     def __post_init__(self) -> None:
         # The goal tells the explanation's reasons which way is adverse.
-        goal = None if self.decision is None else self.decision.basis.goal_condition()
-        if goal is not None:
-            object.__setattr__(self, "explanation", self.explanation.toward(goal))
+        if self._goal is not None:
+            object.__setattr__(self, "explanation", self.explanation.toward(self._goal))
+
+    @property
+    def _goal(self) -> Condition | None:
+        return None if self.decision is None else self.decision.basis.goal_condition()
 
     @property
     def utilities(self) -> Utilities | None:
@@ -119,6 +118,15 @@ class Entry(PublicNames):
     def action(self) -> str | None:
         """The action with the highest expected utility, or ``None`` without credences."""
         return self.appraisal.action
+
+    @property
+    def tied_actions(self) -> list[str]:
+        """The best action, and any that are worth as much."""
+        if self.utilities is None:
+            return []
+        lowest = self.reward - self.utilities.tie_margin
+        expected = zip(self.utilities.actions, self.appraisal.expected, strict=False)
+        return [action for action, utility in expected if utility >= lowest]
 
     @property
     def reward(self) -> float:
@@ -167,8 +175,7 @@ class Entry(PublicNames):
     def meanings(self) -> Meanings:
         """The explainer's, with the decision's own goal if it has one."""
         meanings = self.explanation.meanings
-        goal = None if self.decision is None else self.decision.basis.goal_condition()
-        return meanings if goal is None else meanings.toward(goal)
+        return meanings if self._goal is None else meanings.toward(self._goal)
 
     @property
     def audit(self) -> AuditResult | None:
@@ -224,15 +231,9 @@ class Entry(PublicNames):
             table["median_change"] = [self.median_change(action) for action in actions]
         return table
 
-    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         clauses = [self.appraisal.barred, self.audit]
-        notes = [_as_sentence(clause) for clause in clauses if clause]
+        notes = [f"{capitalised(str(clause))}." for clause in clauses if clause]
         if self.advice:
             notes.append(self.advice)
         return self.explanation.summary(repr(self.name)), as_shown(self.to_frame()), notes
-
-    def __repr__(self) -> str:
-        return display.as_text(*self._display())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(*self._display())

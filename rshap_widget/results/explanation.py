@@ -10,7 +10,6 @@ import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError, quoted, unknown
-from rshap_widget.public import PublicNames
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.meanings import Meanings
@@ -19,7 +18,8 @@ from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.standing import Standing
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import display, leaders, reasons, slicing, summary
+from rshap_widget.results import leaders, reasons, slicing, summary
+from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.origin import Origin
 from rshap_widget.results.plan import beside
 from rshap_widget.results.routes import Routes
@@ -28,7 +28,7 @@ from rshap_widget.table.column import Column
 from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted, names_where
+from rshap_widget.wording import counted_range, names_where
 from rshap_widget.work import batches
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ NO_DIRECTION = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(PublicNames):
+class Explanation(Displayed):
     """Shapley values for some rows. Each row's add up to its prediction less its base value.
 
     Calling an `Explainer` gives one. ``explanation[rs.col("age") > 60]`` is an `Explanation` of
@@ -205,6 +205,9 @@ class Explanation(PublicNames):
     def always_matched(self) -> Mask:
         """By feature: whether the reference matches every row that has values."""
         return np.asarray(self.matched[self.n_reference > 0].all(axis=0))
+
+    def always_matched_labels(self) -> list[str]:
+        return [self.label(j) for j in np.flatnonzero(self.always_matched).tolist()]
 
     def mean_over(self, rows: Any, values: Floats) -> Any:
         """The mean over some of the rows, by their weights. ``values`` has an entry for all."""
@@ -482,10 +485,8 @@ class Explanation(PublicNames):
 
     def reference_size(self) -> str:
         """How many rows the reference has, in words. Rows with no reference are left out."""
-        sizes = self.n_reference[self.n_reference > 0]
-        fewest, most = int(sizes.min()), int(sizes.max())
         row = "row" if self.effective_sizes is None else "weighted row"
-        return counted(most, row) if fewest == most else f"{fewest:,} to {most:,} {row}s"
+        return counted_range(self.n_reference[self.n_reference > 0], row)
 
     def summary(self, against: str = "") -> str:
         """Say what was found, in one sentence.
@@ -511,17 +512,21 @@ class Explanation(PublicNames):
         """
         return summary.sentences(self, against)
 
+    def on_the_reference(self) -> str:
+        return f"Reference: {self.meanings.in_words(self.reference)}."
+
+    def on_matched_features(self) -> list[str]:
+        hidden = self.always_matched_labels()
+        return [f"Matched by the reference: {quoted(hidden)}."] if hidden else []
+
     def _remarks(self) -> list[str]:
         remarks = [
-            f"Reference: {self.meanings.in_words(self.reference)}.",
+            self.on_the_reference(),
             f"Values: {self.settings.value_function}, {self.method}.",
         ]
         if self.meanings.goal is not None:
             remarks.append(f"Goal: {self.meanings.in_words(self.meanings.goal)}.")
-        hidden = [self.label(j) for j in np.flatnonzero(self.always_matched).tolist()]
-        if hidden:
-            remarks.append(f"Matched by the reference: {quoted(hidden)}.")
-        remarks += self.notes
+        remarks += [*self.on_matched_features(), *self.notes]
         if len(self) > _ROWS_SHOWN:
             remarks.append(f"First {_ROWS_SHOWN} rows.")
         return remarks
@@ -539,8 +544,5 @@ class Explanation(PublicNames):
             table["reference error"] = self.reference_errors[0]
         return table.iloc[np.argsort(-np.abs(self.values[0]), kind="stable")]
 
-    def __repr__(self) -> str:
-        return display.as_text(self.summary(), self._table(), self._remarks())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self.summary(), self._table(), self._remarks())
+    def _parts(self) -> Parts:
+        return self.summary(), self._table(), self._remarks()

@@ -10,8 +10,8 @@ import pandas as pd
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError, whole_number
-from rshap_widget.public import PublicNames
-from rshap_widget.results import display, notes, pair_sentences, slicing
+from rshap_widget.results import notes, pair_sentences, slicing
+from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.explanation import Explanation
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Interactions(PublicNames):
+class Interactions(Displayed):
     """Shapley interaction values for some rows, in shap's convention.
 
     `Explainer.interactions` gives one. It is sliced by its rows as an `Explanation` is:
@@ -242,11 +242,5 @@ class Interactions(PublicNames):
         """
         return pair_sentences.summary(self)
 
-    def _shown(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         return self.summary(), pair_sentences.table(self), pair_sentences.remarks(self)
-
-    def __repr__(self) -> str:
-        return display.as_text(*self._shown())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(*self._shown())

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints
-from rshap_widget.errors import quoted
 from rshap_widget.results import leaders
 from rshap_widget.wording import counted, number
 
@@ -90,11 +89,5 @@ def table(found: "Interactions") -> pd.DataFrame:
 
 def remarks(found: "Interactions") -> list[str]:
     explanation = found.explanation
-    said = [
-        f"Reference: {explanation.meanings.in_words(explanation.reference)}.",
-        f"Values: {found.method}.",
-    ]
-    hidden = [explanation.label(j) for j in np.flatnonzero(explanation.always_matched).tolist()]
-    if hidden:
-        said.append(f"Matched by the reference: {quoted(hidden)}.")
-    return [*said, *found.notes]
+    said = [explanation.on_the_reference(), f"Values: {found.method}."]
+    return [*said, *explanation.on_matched_features(), *found.notes]

@@ -12,7 +12,8 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Kind
 from rshap_widget.wording import (
     abridged,
-    digits_of_points,
+    capitalised,
+    digits_beside,
     digits_to_tell_apart,
     joined,
     length_of_time,
@@ -33,9 +34,8 @@ _BEYOND_AMOUNTS = {"up": ("more", "up to"), "down": ("less", "down to")}
 
 def beside(prediction: float, cut_offs: Sequence[float], *, in_points: bool = False) -> str:
     """A prediction, with digits enough to show on which side of each cut-off it lies."""
-    if in_points:
-        return with_unit(number(prediction, digits_of_points(prediction, cut_offs)), "points")
-    return number(prediction, digits_to_tell_apart(prediction, cut_offs))
+    figure = number(prediction, digits_beside(prediction, cut_offs, in_points=in_points))
+    return with_unit(figure, "points" if in_points else None)
 
 
 def readable(value: float, others: Sequence[object]) -> float:
@@ -117,8 +117,7 @@ class Move(Frozen):
 
 def instruction(moves: Sequence[Move]) -> str:
     """What to do, with no full stop."""
-    text = joined([str(move) for move in moves])
-    return text[:1].upper() + text[1:]
+    return capitalised(joined([str(move) for move in moves]))
 
 
 class Plan(PublicFrozen):

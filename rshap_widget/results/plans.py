@@ -13,23 +13,23 @@ from numpy.typing import NDArray
 
 from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import EmptyReferenceError, InputError, Worded, row_position
-from rshap_widget.public import PublicNames
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.question.references import Subspace
 from rshap_widget.results.counts import by_weight, if_unequal
-from rshap_widget.results.display import as_html, as_text
+from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import Move, Plan, beside, instruction
 from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted, joined, number
-from rshap_widget.work import batches
+from rshap_widget.wording import agreeing, counted, joined, number
+from rshap_widget.work import checkpoint
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_SHOWN = 10
+_HAVE = ("has", "have")
 
 
 class Status(IntEnum):
@@ -59,7 +59,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plans(PublicNames):
+class Plans(Displayed):
     """Each row's cheapest ways to reach a goal. ``plans[i]`` lists those of the i-th row.
 
     Attributes
@@ -203,9 +203,10 @@ class Plans(PublicNames):
             yield row, status, rank, instruction(moves), cost, prediction, support
 
     def _frame(self, count: int, *, regions: bool) -> pd.DataFrame:
-        lines = [
-            line for one in batches(count, 1) for line in self._lines(one.start, regions=regions)
-        ]
+        lines: list[tuple[Any, ...]] = []
+        for row in range(count):
+            checkpoint()
+            lines += self._lines(row, regions=regions)
         columns = ["row", "status", "rank", "plan", "cost", "prediction", "support"]
         table = pd.DataFrame(lines, columns=columns).astype({"rank": "Int64", "support": "Int64"})
         table.index = self.index[table.pop("row").to_numpy()]
@@ -244,9 +245,6 @@ class Plans(PublicNames):
         """A prediction, as these plans' sentences write it."""
         return beside(prediction, self.source.cut_offs, in_points=self.meanings.in_points)
 
-    def _count(self, *statuses: Status) -> int:
-        return int(np.isin(self.statuses, statuses).sum())
-
     @property
     def weights(self) -> Floats | None:
         """Those of the rows, unless they are all alike."""
@@ -262,6 +260,12 @@ class Plans(PublicNames):
         median = weighted.median(self.all_costs[has_plan, 0], weighted.take(self.weights, has_plan))
         kind = "median" if self.weights is None else "weighted median"
         return f"{kind} cost {number(median)}"
+
+    def _those(self, rows: Mask, verbs: tuple[str, str], what: str) -> str:
+        """A clause about some rows, or blank if there are none."""
+        if not rows.any():
+            return ""
+        return f"{self.how_many(rows)} {agreeing(int(rows.sum()), *verbs)} {what}"
 
     def _summary_of_one(self) -> str:
         if self[0]:
@@ -296,23 +300,15 @@ class Plans(PublicNames):
         if len(self) == 1:
             return self._summary_of_one()
         has_plan = np.isfinite(self.all_costs[:, 0])
-        groups = [
-            (self.statuses == Status.MET, "needs", "need", "no change"),
-            (has_plan, "has", "have", f"a plan ({self._median_cost(has_plan)})"),
-            (self.statuses == Status.IMPOSSIBLE, "has", "have", "no allowed way to the goal"),
-            (
-                self.statuses == Status.NOT_FOUND,
-                "has",
-                "have",
-                "no plan that the search could find",
+        parts = [
+            self._those(self.statuses == Status.MET, ("needs", "need"), "no change"),
+            self._those(has_plan, _HAVE, f"a plan ({self._median_cost(has_plan)})"),
+            self._those(self.statuses == Status.IMPOSSIBLE, _HAVE, "no allowed way to the goal"),
+            self._those(
+                self.statuses == Status.NOT_FOUND, _HAVE, "no plan that the search could find"
             ),
         ]
-        parts = [
-            f"{self.how_many(rows)} {one if rows.sum() == 1 else several} {what}"
-            for rows, one, several, what in groups
-            if rows.any()
-        ]
-        return f"Of {len(self):,} rows, {joined(parts)}."
+        return f"Of {len(self):,} rows, {joined([part for part in parts if part])}."
 
     def notes(self) -> list[str]:
         """List what a reader should know: what is proved, and what is not and why.
@@ -333,8 +329,8 @@ class Plans(PublicNames):
         'Goal: prediction > 2.'
         """
         notes = list(self.terms)
-        if self._count(Status.OPTIMAL):
-            proved = counted(self._count(Status.OPTIMAL), "row")
+        if Status.OPTIMAL in self.statuses:
+            proved = counted(int((self.statuses == Status.OPTIMAL).sum()), "row")
             notes.append(f"For {proved}, it is proved that no plan is cheaper than the first.")
         if self.unproved_because:
             notes.append(
@@ -342,13 +338,12 @@ class Plans(PublicNames):
                 f"{'; '.join(self.unproved_because)}."
             )
         if self.ran_out.any():
+            rows = counted(int(self.ran_out.sum()), "row")
+            ending = f"for {rows}, so those plans are the best that were seen."
             notes.append(
                 Worded(
-                    f"The budget ran out for {counted(int(self.ran_out.sum()), 'row')}, "
-                    "so those plans "
-                    "are the best that were seen. Raise effort= to go on.",
-                    f"The search stopped early for {counted(int(self.ran_out.sum()), 'row')}, "
-                    "so those plans are the best that were seen.",
+                    f"The budget ran out {ending} Raise effort= to go on.",
+                    f"The search stopped early {ending}",
                 )
             )
         return notes
@@ -384,17 +379,10 @@ class Plans(PublicNames):
             row = 0
         return plot_plans(self, None if row is None else row_position(row, len(self)), ax)
 
-    def _shown(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         count, notes = min(len(self), _ROWS_SHOWN), self.notes()
         if count < len(self):
             notes.append(f"The first {count} rows are shown. to_frame() has all.")
         table = self._frame(count, regions=count == len(self))
         counts = dict.fromkeys(table.select_dtypes("Int64"), float)  # So that none shows as <NA>.
         return self.summary(), table.astype(counts), notes
-
-    def __repr__(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return as_text(*self._shown())
-
-    def _repr_html_(self) -> str:
-        return as_html(*self._shown())

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from rshap_widget.errors import InputError, unknown
-from rshap_widget.public import PublicNames
 from rshap_widget.question.audit import Audit
 from rshap_widget.question.basis import Winner
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.question import Question
 from rshap_widget.question.references import Subspace
-from rshap_widget.results import display, format_1, ranking_notes, recourse_sentences
+from rshap_widget.results import format_1, ranking_notes, recourse_sentences
 from rshap_widget.results.audit import Finding
 from rshap_widget.results.audit_sentences import AuditSentences
+from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.entry import Entry, as_shown
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _row_of(entry: Entry) -> dict[str, object]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ranking(PublicNames):
+class Ranking(Displayed):
     """The result of Algorithm 1, from ``Explainer.rank`` or ``Explainer.suggest``.
 
     ``ranking[name]`` gives a candidate's entry, and iterating gives the entries, best first.
@@ -323,7 +323,7 @@ class Ranking(PublicNames):
 
         return plot_ranking(self, ax)
 
-    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
+    def _parts(self) -> Parts:
         table = self.to_frame().drop(columns=["eligible", "note", "plan"], errors="ignore")
         table = table.rename(columns={"n_reference": "rows"}, index=self.shown_name)
         table = as_shown(table).rename_axis(None)
@@ -335,9 +335,3 @@ class Ranking(PublicNames):
                 )
         notes += [f"{name!r}: {cause}" for name, cause in self.failed.items()]
         return self.summary(), table, notes
-
-    def __repr__(self) -> str:
-        return display.as_text(*self._display())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(*self._display())

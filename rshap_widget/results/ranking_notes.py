@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rshap_widget.errors import Worded, quoted, screen_wording
 from rshap_widget.question.credences import Recourse
 from rshap_widget.results import recourse_sentences
-from rshap_widget.wording import counted, joined, number
+from rshap_widget.wording import agreeing, counted, joined, number
 
 if TYPE_CHECKING:
     from rshap_widget.results.ranking import Ranking
@@ -89,13 +89,10 @@ def _on_the_untested(ranking: Ranking) -> Iterator[str]:
 
 
 def _on_rivals(ranking: Ranking) -> Iterator[str]:
-    utilities = ranking.inquiry.utilities
-    if utilities is None:
+    if ranking.inquiry.utilities is None:
         return
     best = ranking.best
-    expected = zip(utilities.actions, best.appraisal.expected, strict=False)
-    lowest_tied = best.reward - utilities.tie_margin
-    tied = [repr(action) for action, utility in expected if utility >= lowest_tied]
+    tied = [repr(action) for action in best.tied_actions]
     if len(tied) > 1:
         yield f"The actions {joined(tied)} are tied, and the first listed is shown."
     if ranking.runner_up is not None and not ranking.is_clear:
@@ -113,7 +110,7 @@ def _on_rivals(ranking: Ranking) -> Iterator[str]:
 def _on_search(ranking: Ranking) -> Iterator[str]:
     search = ranking.inquiry.search
     if search is not None:
-        verb = "was" if search.rules_tried == 1 else "were"
+        verb = agreeing(search.rules_tried, "was", "were")
         yield (
             f"{counted(search.rules_tried, 'rule')} {verb} tried on half of the rows, which "
             "set this order. The rewards are from the other half."

@@ -10,10 +10,15 @@ from rshap_widget.question.question import Setup
 from rshap_widget.results import disparity_sentences as sentences
 from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.disparity_table import DisparityTable, GroupLine
-from rshap_widget.review.mismatches import ROUNDING, Keys, Mismatch, tree_mismatches
+from rshap_widget.review.mismatches import (
+    ROUNDING,
+    STANDARD_ERRORS,
+    Keys,
+    Mismatch,
+    tree_mismatches,
+)
 from rshap_widget.wording import number, percent
 
-_STANDARD_ERRORS = 5
 # Another release of SciPy may find the limits to other digits.
 _ROUNDING_OF_LIMITS = 1e-6
 _FEATURES_SHOWN = 3
@@ -38,7 +43,7 @@ def _plain(table: DisparityTable) -> dict[str, Any]:
     lines = {}
     for line in table.lines:
         lines[line.name] = line.model_dump() | {
-            "split": dict(zip(table.features, line.split, strict=True)),
+            "split": table.split_of(line),
             "split_errors": dict(zip(table.features, line.split_errors, strict=True)),
         }
     return table.model_dump(exclude=_NOT_COMPARED) | {"lines": lines}
@@ -50,7 +55,7 @@ def _slacks(table: DisparityTable, setup: Setup) -> dict[Keys, float]:
     for line in table.lines:
         noise = max(line.split_errors)
         slacks["lines", line.name, "gap"] = rounding
-        slacks["lines", line.name, "split"] = rounding + _STANDARD_ERRORS * noise
+        slacks["lines", line.name, "split"] = rounding + STANDARD_ERRORS * noise
         slacks["lines", line.name, "split_errors"] = rounding + noise
         slacks["lines", line.name, "ratio_low"] = _ROUNDING_OF_LIMITS * line.ratio_low
         slacks["lines", line.name, "ratio_high"] = _ROUNDING_OF_LIMITS * (line.ratio_high or 0)
@@ -122,8 +127,8 @@ def _line_changes(
     before, after = figures_of(first, old), figures_of(second, new)
     pairs = {name: (before.get(name, "none"), after.get(name, "none")) for name in before | after}
     pairs |= _split_changes(
-        dict(zip(first.features, old.split, strict=True)),
-        dict(zip(second.features, new.split, strict=True)),
+        first.split_of(old),
+        second.split_of(new),
         _slacks(second, setup)["lines", new.name, "split"],
     )
     changed = [f"{name} {then} ⟶ {now}" for name, (then, now) in pairs.items() if then != now]

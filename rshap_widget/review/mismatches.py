@@ -1,12 +1,13 @@
 """Where a stored case and a fresh one differ. A field is compared unless it is named here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rshap_widget.arrays import Floats
+from rshap_widget.question.question import Setup
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.results import routes
 from rshap_widget.results.appraisal import Appraisal
@@ -20,7 +21,7 @@ Slacks = Mapping[Keys, float | Floats]
 # Float32 libraries differ between machines in about the seventh digit.
 ROUNDING = 1e-5
 _ARITHMETIC = 1e-9
-_STANDARD_ERRORS = 5
+STANDARD_ERRORS = 5
 # An audit's belief is a share of draws. Rounding moves a few of them, and noise many more.
 _BELIEF_BY_ROUNDING = 1e-3
 _BELIEF_BY_NOISE = 0.05
@@ -104,6 +105,20 @@ def _worst_cell(then: Floats, now: Floats, slack: float | Floats, keys: Keys) ->
         yield Mismatch((*keys, row, feature), then.item(row, feature), now.item(row, feature))
 
 
+def first_in_each_field(found: Iterable[Mismatch]) -> list[Mismatch]:
+    first: dict[str, Mismatch] = {}
+    for each in found:
+        first.setdefault(each.field, each)
+    return list(first.values())
+
+
+def slacks_of_a_plan(keys: Keys, setup: Setup) -> dict[Keys, float]:
+    """A plan is scored on the "auto" scale: a probability, where the values are logits."""
+    size = max(setup.prediction_size, 1) if setup.scale == "logit" else setup.prediction_size
+    scores = ("prediction", "prediction_alone", "cut_offs")
+    return {(*keys, field): ROUNDING * size for field in scores}
+
+
 def without_words(plan: dict[str, Any]) -> None:
     del plan["outcome"]
     for move in (*plan["moves"], *plan["consequences"]):
@@ -135,7 +150,7 @@ def _noise(then: dict[str, Any], now: dict[str, Any], rounding: float) -> Floats
     other_values = (np.abs(then["values"] - now["values"]) > rounding).any(axis=1)
     adds_up = np.abs((then["values"] - now["values"]).sum(axis=1)) <= 2 * rounding
     both = np.hypot(new, np.minimum(old, new.max(axis=1, keepdims=True)))
-    return np.where((other_errors & other_values & adds_up)[:, None], _STANDARD_ERRORS * both, 0)
+    return np.where((other_errors & other_values & adds_up)[:, None], STANDARD_ERRORS * both, 0)
 
 
 def _of_an_error(errors: Floats, rounding: float) -> Floats:
@@ -147,17 +162,13 @@ def _slacks(now: dict[str, Any], noise: Floats, case: Case) -> Slacks:
     """What rounding and noise allow. Every other number must agree to nine digits."""
     rounding = ROUNDING * case.setup.prediction_size
     row_noise = noise.max(axis=1, keepdims=True)
-    # A plan is scored on the "auto" scale: a probability, where the values are logits.
-    score_rounding = ROUNDING if case.setup.scale == "logit" else rounding
     slacks: dict[Keys, float | Floats] = {
         ("predictions",): rounding,
         ("base_values",): rounding,
         ("values",): rounding + noise,
         ("standard_errors",): _of_an_error(now["standard_errors"], rounding) + row_noise,
         ("reference_errors",): rounding + row_noise,
-        ("appraisal", "plan", "prediction"): max(rounding, score_rounding),
-        ("appraisal", "plan", "prediction_alone"): max(rounding, score_rounding),
-        ("appraisal", "plan", "cut_offs"): max(rounding, score_rounding),
+        **slacks_of_a_plan(("appraisal", "plan"), case.setup),
     }
     utilities = case.inquiry.utilities
     if utilities is not None:
@@ -202,11 +213,8 @@ def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator
         new |= {"converged": old["converged"], "notes": old["notes"]}
     if routes.are_same(then.method, now.method):
         new["method"] = old["method"]
-    seen = set()
-    for found in tree_mismatches(old, new, _slacks(new, noise, fresh)):
-        if found.field not in seen:
-            seen.add(found.field)
-            yield replace(found, candidate=then.name, label=_cell_label(found.keys, stored))
+    for found in first_in_each_field(tree_mismatches(old, new, _slacks(new, noise, fresh))):
+        yield replace(found, candidate=then.name, label=_cell_label(found.keys, stored))
 
 
 def _cell_label(keys: Keys, case: Case) -> str:

@@ -13,9 +13,10 @@ from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import instruction
 from rshap_widget.results.plans import Plans
 from rshap_widget.review.mismatches import (
-    ROUNDING,
+    Keys,
     Mismatch,
-    Slacks,
+    first_in_each_field,
+    slacks_of_a_plan,
     tree_mismatches,
     without_words,
 )
@@ -85,13 +86,8 @@ def plan_mismatches(stored: Case, fresh: Case) -> Iterator[Mismatch]:
         return
     with_words = stored.wording == fresh.wording
     then, now = (_plain(each, with_words=with_words) for each in (stored.plans, fresh.plans))
-    rounding = ROUNDING * max(fresh.setup.prediction_size, stored.setup.scale == "logit")
-    slacks: Slacks = {
-        ("alternatives", rank, field): rounding
-        for rank in range(len(stored.plans.alternatives))
-        for field in ("prediction", "prediction_alone", "cut_offs")
-    }
-    first: dict[str, Mismatch] = {}
-    for found in tree_mismatches(then, now, slacks):
-        first.setdefault(found.field, replace(found, keys=("plans", *found.keys)))
-    yield from first.values()
+    slacks: dict[Keys, float] = {}
+    for rank in range(len(stored.plans.alternatives)):
+        slacks |= slacks_of_a_plan(("alternatives", rank), fresh.setup)
+    for found in first_in_each_field(tree_mismatches(then, now, slacks)):
+        yield replace(found, keys=("plans", *found.keys))

@@ -98,6 +98,13 @@ def has_only_named_codes(column: Column, feature: Feature, distinct: Floats) -> 
     return all(cell is None or feature.name_of(cell) is not None for cell in cells)
 
 
+def holds_levels(column: Column, feature: Feature, values: Floats) -> bool:
+    """Whether a column's values are levels, and not amounts."""
+    if column.kind in ("category", "boolean") or feature.order is not None:
+        return True
+    return bool(feature.value_names) and has_only_named_codes(column, feature, np.unique(values))
+
+
 def stated_order(feature: Feature) -> list[Scalar]:
     """The codes, lowest first."""
     return [feature.code_of(level) for level in feature.order or ()]

@@ -1,6 +1,5 @@
 """A goal as alternatives, each of which only bounds predictions and tests single columns."""
 
-import operator
 from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
@@ -13,8 +12,6 @@ from rshap_widget.data.selection import Selector
 from rshap_widget.question import conditions as c
 
 _MOST_ALTERNATIVES = 256
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class TooIntricateError(Exception):
@@ -25,7 +22,7 @@ class Bound(NamedTuple):
     """On one model's prediction."""
 
     model: int
-    operator: str
+    operator: c.Operator
     value: float
 
     @property
@@ -33,7 +30,7 @@ class Bound(NamedTuple):
         return self.operator in (">", ">=")
 
     def holds(self, prediction: float) -> bool:
-        return bool(_OPERATORS[self.operator](prediction, self.value))
+        return bool(c.OPERATORS[self.operator](prediction, self.value))
 
 
 class Rule(NamedTuple):
@@ -57,7 +54,7 @@ def _all_of(parts: Iterable[list[Alternative]]) -> list[Alternative]:
     return list(dict.fromkeys(joined))
 
 
-def _ranges(test: c.Test, dataset: Dataset) -> list[list[tuple[str, float]]]:
+def _ranges(test: c.Test, dataset: Dataset) -> list[list[tuple[c.Operator, float]]]:
     """A test of the prediction, as ranges of which any will do."""
 
     def value(bound: c.Bound) -> float:
@@ -94,7 +91,7 @@ def _alternatives(
     if wanted:
         return [tuple(Bound(model, *end) for end in ends) for ends in ranges]
     return _all_of(
-        [(Bound(model, _OPPOSITE[sign], value),) for sign, value in ends] for ends in ranges
+        [(Bound(model, c.OPPOSITES[sign], value),) for sign, value in ends] for ends in ranges
     )
 
 

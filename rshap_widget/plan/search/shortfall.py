@@ -8,10 +8,10 @@ import numpy as np
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.cache import locked_cached_property
 from rshap_widget.data.dataset import Dataset
-from rshap_widget.data.rows import PREDICTION, Rows
+from rshap_widget.data.rows import PREDICTION, Predicted, Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.plan.exact.cases import Bound, TooIntricateError, ways_to_meet
-from rshap_widget.plan.problem import PlanProblem, Predicted
+from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.question import conditions as c
 from rshap_widget.question.conditions import named_bounds
 from rshap_widget.table import weighted

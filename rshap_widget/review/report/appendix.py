@@ -103,8 +103,8 @@ def listed_choices(case: AnyCase) -> dict[str, str]:
     table = None if case.inquiry is None else case.inquiry.utilities
     if table is not None:
         for action in table.actions:
-            for outcome in table.outcomes:
-                listed.pop(f"Utility of {action!r} if {outcome!r}", None)
+            for name in table.choices(action):
+                del listed[name]
     return listed
 
 

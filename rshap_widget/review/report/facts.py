@@ -10,7 +10,6 @@ from scipy.special import expit
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.question.conditions import Compare, Condition, Quantile
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.references import Subspace
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import beside
 from rshap_widget.results.ranking import Ranking
@@ -116,7 +115,7 @@ class Facts:
         """``None`` unless the goal has one side, and it is the score that settles each miss."""
         if self.goal is None or self.meets_goal is None:
             return None
-        direction = implied_direction(self.goal, Subspace())
+        direction = implied_direction(self.goal)
         if is_on_score_alone(self.goal):
             return direction
         if self.scores is None:

@@ -1,17 +1,15 @@
 """What a goal says of the score alone. A review has no model or data to ask."""
 
-import operator
-
-from rshap_widget.question.conditions import AllOf, AnyOf, Between, Compare, Condition, Not
-
-_OPERATORS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
+from rshap_widget.question.conditions import (
+    OPERATORS,
+    AllOf,
+    AnyOf,
+    Between,
+    Compare,
+    Condition,
+    Not,
+    bounds_on_prediction,
+)
 
 
 def is_on_score_alone(goal: Condition) -> bool:
@@ -20,12 +18,7 @@ def is_on_score_alone(goal: Condition) -> bool:
 
 def stated_cut_offs(goal: Condition) -> tuple[float, ...]:
     """Its bounds on the score that are given as numbers, lowest first."""
-    bounds: list[object] = []
-    for test in goal.tests():
-        if test.column is None and isinstance(test, Compare):
-            bounds.append(test.value)
-        if test.column is None and isinstance(test, Between):
-            bounds += [test.low, test.high]
+    bounds = bounds_on_prediction(goal)
     return tuple(sorted({bound for bound in bounds if isinstance(bound, int | float)}))
 
 
@@ -45,7 +38,7 @@ def holds_at(goal: Condition, score: float) -> bool | None:
     if goal.column is not None:
         return None
     if isinstance(goal, Compare) and isinstance(goal.value, int | float):
-        return bool(_OPERATORS[goal.operator](score, goal.value))
+        return bool(OPERATORS[goal.operator](score, goal.value))
     if not isinstance(goal, Between):
         return None
     if isinstance(goal.low, int | float) and isinstance(goal.high, int | float):

@@ -12,7 +12,7 @@ from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.audit import audit_verdict
 from rshap_widget.review.report.page_one.decided import verdict
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
-from rshap_widget.wording import counted, joined
+from rshap_widget.wording import agreeing, counted, joined
 
 
 def status(contents: Contents, lapses: tuple[Lapse, ...]) -> Passage:
@@ -69,7 +69,7 @@ def who_agreed(contents: Contents, lapses: tuple[Lapse, ...]) -> Section:
         passages.append(Passage(_lapse(lapse, contents), need))
     still_open = sum(comment.resolved_by is None for comment in contents.comments)
     if still_open:
-        verb = words.agreeing(still_open, "is", "are")
+        verb = agreeing(still_open, "is", "are")
         text = f"{counted(still_open, 'comment')} {verb} still open. Comments follow this page."
         passages.append(Passage(text))
     return Section("Who agreed", passages)

@@ -15,7 +15,7 @@ from rshap_widget.review.report.page_one.certainty import set_aside
 from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
 from rshap_widget.review.report.page_one.leading import MOST_REASONS
 from rshap_widget.review.report.page_one.reasons import kind_of_credit
-from rshap_widget.wording import counted, number, percent
+from rshap_widget.wording import capitalised, counted, number, percent
 
 _WHOLE_NAMES = 1000
 """The page cuts long names itself."""
@@ -26,7 +26,7 @@ def _sentences(facts: Facts) -> AuditSentences | None:
     if sentences is None:
         return None
     clause = partial(words.clause, meanings=facts.case.meanings)
-    output = "score" if facts.values_are_in_score else "raw output"
+    output = words.explained_output(facts)
     return replace(sentences, noun="case", features="details", prediction=output, clause=clause)
 
 
@@ -85,7 +85,7 @@ def _split(facts: Facts, sentences: AuditSentences) -> Section:
 
 def _action(facts: Facts, result: AuditResult) -> Section:
     text = (
-        f"{words.capitalised(words.best_action(facts))}. That rests on the belief "
+        f"{capitalised(words.best_action(facts))}. That rests on the belief "
         "below, and on the worth that the review’s author gave to each result."
     )
     if result.break_even is not None:

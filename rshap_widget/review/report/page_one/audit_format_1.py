@@ -1,22 +1,15 @@
 """What page one says of an audit of format 1, which has one gap and looks one way."""
 
-from rshap_widget.plots.colours import LOWERS, NEUTRAL, RAISES
 from rshap_widget.question.audit import Audit, Side
 from rshap_widget.results.audit import AuditResult
+from rshap_widget.results.audit_sentences import way_of
 from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
-from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
+from rshap_widget.review.report.page_one.gap_chart import parts_of_gap
+from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.page_one.leading import MOST_REASONS
 from rshap_widget.review.report.page_one.reasons import kind_of_credit
 from rshap_widget.wording import counted, digits_to_tell_apart, number
-
-
-def _direction(gap: float) -> str:
-    return "lower" if gap < 0 else "higher"
-
-
-def _noun(facts: Facts) -> str:
-    return "score" if facts.values_are_in_score else "raw output"
 
 
 def _is_input(facts: Facts, audit: Audit) -> bool:
@@ -41,7 +34,7 @@ def verdict(facts: Facts, audit: Audit) -> str:
 
 
 def finding(facts: Facts, audit: Audit, result: AuditResult) -> Section:
-    label, noun = facts.case.meanings.label(audit.feature), _noun(facts)
+    label, noun = facts.case.meanings.label(audit.feature), words.explained_output(facts)
     in_group, in_versus = result.sizes
     others = "something else" if audit.versus is None else _side(audit.versus, facts, audit)
     sides = (
@@ -54,15 +47,15 @@ def finding(facts: Facts, audit: Audit, result: AuditResult) -> Section:
     limit = abs(audit.materiality)
     size = number(abs(result.gap), digits_to_tell_apart(abs(result.gap), [limit]))
     gap = (
-        f"{tested} is on average {size} {_direction(result.gap)} in the first group. "
-        f"It is past the limit if it is over {number(limit, 7)} {_direction(audit.materiality)}."
+        f"{tested} is on average {size} {way_of(result.gap)} in the first group. "
+        f"It is past the limit if it is over {number(limit, 7)} {way_of(audit.materiality)}."
     )
     passages = [
         Passage(verdict(facts, audit), Need.FOREMOST, "verdict"),
         Passage(sides),
         Passage(gap, Need.FOREMOST),
     ]
-    if result.gap and _direction(result.gap) != _direction(audit.materiality):
+    if result.gap and way_of(result.gap) != way_of(audit.materiality):
         other_way = "The gap runs the other way, which the audit did not test."
         passages.append(Passage(other_way, style="warning" if abs(result.gap) > limit else "plain"))
     return Section("What the audit found", passages)
@@ -71,24 +64,16 @@ def finding(facts: Facts, audit: Audit, result: AuditResult) -> Section:
 def split(facts: Facts, result: AuditResult) -> Section:
     meanings, explanation = facts.case.meanings, facts.explanation
     shares = {name: gap for name, gap in result.split.items() if name in facts.case.features}
-    largest = sorted(shares, key=lambda name: -abs(shares[name]))[:MOST_REASONS]
-    parts = [(meanings.label(name), shares[name]) for name in largest]
-    rows = [
-        (label, number(gap, 2, signed=True), gap, RAISES if gap > 0 else LOWERS)
-        for label, gap in parts
-        if abs(gap) > 1e-6 * abs(shares[largest[0]])
-    ]
-    rest = sum(gap for name, gap in result.split.items() if name not in largest)
-    if rows and abs(rest) > 1e-6 * abs(shares[largest[0]]):
-        rows.append(("All else together", number(rest, 2, signed=True), rest, NEUTRAL))
+    unnamed = sum(gap for name, gap in result.split.items() if name not in shares)
     total = sum(result.split.values())
+    noun = words.explained_output(facts)
     text = (
         f"Each case is compared with {words.group(explanation, facts)}. In that comparison, all "
-        f"details together leave the first group’s {_noun(facts)} {number(abs(total))} "
-        f"{_direction(total)} than the second’s, on average."
+        f"details together leave the first group’s {noun} {number(abs(total))} "
+        f"{way_of(total)} than the second’s, on average."
     )
     caption = (
         "Each bar is a part of that gap: lower in the first group to the left, higher to the right."
     )
-    chart = BarChart.of(caption, rows) if rows else None
+    chart = parts_of_gap(caption, shares, MOST_REASONS, meanings, unnamed)
     return Section("Where the gap comes from", [Passage(text)], chart, kind_of_credit(explanation))

@@ -10,7 +10,7 @@ from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.decided import distance
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.page_one.leading import Leading, leading
-from rshap_widget.wording import counted, number
+from rshap_widget.wording import agreeing, counted, number
 
 _FEW_ROWS = 30
 _RETRAINED = "A retrained model may decide otherwise."
@@ -61,9 +61,7 @@ def _against_others(facts: Facts, found: Leading) -> str:
     others = [leading(entry.explanation, facts) for entry in facts.ranking.entries[1:]]
     if not others:
         return "No other comparison is on record. Another could give other reasons."
-    tried = (
-        f"{counted(len(others), 'other comparison')} {words.agreeing(len(others), 'was', 'were')}"
-    )
+    tried = f"{counted(len(others), 'other comparison')} {agreeing(len(others), 'was', 'were')}"
     other_firsts = [each for each in others if each.features[:1] != found.features[:1]]
     other_lists = [each for each in others if set(each.features) != set(found.features)]
     if not other_lists and not other_firsts:
@@ -157,7 +155,7 @@ def _of_changes(facts: Facts) -> str:
         total = proved + plans.statuses.count("found")
         return (
             f"Of the {counted(total, 'change')} found, {proved or 'none'} "
-            f"{words.agreeing(proved, 'is', 'are')} proved to take the least effort. {_RETRAINED}"
+            f"{agreeing(proved, 'is', 'are')} proved to take the least effort. {_RETRAINED}"
         )
     if appraisal.smallest_change is not None and appraisal.smallest_change.moves:
         return f"The change is not proved to be the smallest. {_RETRAINED}"

@@ -13,7 +13,7 @@ from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.scores import holds_at, stated_cut_offs
-from rshap_widget.wording import counted, joined
+from rshap_widget.wording import capitalised, counted, joined
 
 _ALTERNATIVES_SHOWN = 2
 
@@ -90,7 +90,7 @@ def _recourse_of_one(recourse: Recourse, facts: Facts) -> list[Passage]:
     statuses = set(appraisal.statuses.values())
     if "met" in statuses:
         return [_nothing_needed(recourse.goal, facts)]
-    rated = words.capitalised(words.best_action(facts))
+    rated = capitalised(words.best_action(facts))
     if appraisal.smallest_change is not None:
         return [Passage(f"{rated}. {_stored_change(appraisal.smallest_change, recourse, facts)}")]
     if appraisal.plan is None:
@@ -121,7 +121,7 @@ def _recourse(recourse: Recourse, facts: Facts) -> list[Passage]:
     if not aim and facts.meets_goal is not None and facts.meets_goal.all():
         return [_nothing_needed(recourse.goal, facts)]
     together = "for these cases together, " if facts.count > 1 else ""
-    text = words.capitalised(f"{together}{words.best_action(facts)}.")
+    text = capitalised(f"{together}{words.best_action(facts)}.")
     if not recourse.actions[str(best.action)]:
         text += " It changes nothing."
     elif best.chance == 0:
@@ -137,7 +137,7 @@ def _rated_action(facts: Facts) -> list[Passage]:
         return []
     is_stated = isinstance(facts.case.inquiry.basis, Stated)
     source = "stated" if is_stated else "supplied through a program"
-    rated = words.capitalised(words.best_action(facts))
+    rated = capitalised(words.best_action(facts))
     text = (
         f"{rated}. That rests on chances that the review’s author "
         f"{source}, and on the worth given to each result. It was not tried on the model."

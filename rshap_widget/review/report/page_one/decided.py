@@ -7,13 +7,18 @@ from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.scores import holds_at, is_on_score_alone
-from rshap_widget.wording import digits_of_points, digits_to_tell_apart, joined, number, rounded
+from rshap_widget.wording import (
+    capitalised,
+    digits_beside,
+    joined,
+    number,
+    rounded,
+)
 
 
 def distance(score: float, cut_off: float, *, in_points: bool) -> str:
     """The difference of the two as they are printed, so that a reader's own sum agrees."""
-    digits_needed = digits_of_points if in_points else digits_to_tell_apart
-    printed = rounded(score, digits_needed(score, [cut_off]))
+    printed = rounded(score, digits_beside(score, [cut_off], in_points=in_points))
     return with_unit(number(abs(printed - cut_off), 4), "points" if in_points else None)
 
 
@@ -41,7 +46,7 @@ def verdict(facts: Facts) -> str:
     met, missed = int(meets.sum()), int((~meets).sum())
     if facts.outcomes is None:
         if facts.count == 1:
-            return f"{words.capitalised(who)} {'meets' if met else 'misses'} the goal."
+            return f"{capitalised(who)} {'meets' if met else 'misses'} the goal."
         if met and missed:
             return f"The goal is met in {met:,} of the {who}, and missed in {missed:,}."
         return f"All {who} {'meet' if met else 'miss'} the goal."

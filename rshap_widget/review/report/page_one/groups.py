@@ -1,14 +1,12 @@
 """All that page one says of a disparity table."""
 
-import math
-
-from rshap_widget.plots.colours import LOWERS, NEUTRAL, RAISES
 from rshap_widget.plots.disparities import colour_of, furthest_drawn, rate_and_size
 from rshap_widget.results import disparity_sentences as sentences
 from rshap_widget.results.disparity_table import FOUR_FIFTHS, DisparityTable, GroupLine
 from rshap_widget.review.report.page_one import words
+from rshap_widget.review.report.page_one.gap_chart import parts_of_gap
 from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
-from rshap_widget.wording import counted, number
+from rshap_widget.wording import counted
 
 _GROUPS_DRAWN = 8
 _GROUPS_DRAWN_BESIDE_PLANS = 5
@@ -71,23 +69,8 @@ def _finding(table: DisparityTable) -> Section:
 
 
 def _split_chart(table: DisparityTable, line: GroupLine) -> BarChart | None:
-    parts = sorted(zip(table.features, line.split, strict=True), key=lambda each: -abs(each[1]))
-    least = 1e-6 * abs(parts[0][1])
-    rows = [
-        (
-            table.meanings.label(name),
-            number(part, 2, signed=True),
-            part,
-            RAISES if part > 0 else LOWERS,
-        )
-        for name, part in parts[:_FEATURES_DRAWN]
-        if abs(part) > least
-    ]
-    rest = math.fsum(part for _, part in parts[_FEATURES_DRAWN:])
-    if abs(rest) > least:
-        rows.append(("All else together", number(rest, 2, signed=True), rest, NEUTRAL))
     caption = "Each bar is a part of that gap: lower to the left, and higher to the right."
-    return BarChart.of(caption, rows) if rows else None
+    return parts_of_gap(caption, table.split_of(line), _FEATURES_DRAWN, table.meanings)
 
 
 def _how_sure(table: DisparityTable, line: GroupLine) -> Section:

@@ -8,7 +8,7 @@ from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import BarChart, Need, Passage, Section
 from rshap_widget.review.report.page_one.leading import Leading, leading
-from rshap_widget.wording import counted, joined, number
+from rshap_widget.wording import agreeing, capitalised, counted, joined, number
 
 _INDIRECT = {
     "conditional": (
@@ -36,7 +36,7 @@ def kind_of_credit(explanation: Explanation) -> list[Passage]:
 
 def _comparison(facts: Facts, found: Leading) -> str:
     explanation = facts.explanation
-    who = words.capitalised(words.subject(facts)) if facts.count == 1 else "Each case"
+    who = capitalised(words.subject(facts)) if facts.count == 1 else "Each case"
     text = f"{who} is compared with {words.group(explanation, facts)}."
     if not facts.values_are_in_score:
         return text
@@ -72,7 +72,7 @@ def _whom(facts: Facts, found: Leading) -> str:
         which += " that could be compared"
     if not found.is_adverse:
         return which
-    verb = words.agreeing(len(found.rows), "misses", "miss")
+    verb = agreeing(len(found.rows), "misses", "miss")
     missed = f"{verb} the goal" if facts.outcomes is None else f"got “{facts.outcomes[1]}”"
     return f"{which} {'and' if facts.explanation.failed else 'that'} {missed}"
 
@@ -136,9 +136,9 @@ def _chart(facts: Facts, found: Leading) -> BarChart | None:
 def _unseen(facts: Facts) -> list[Passage]:
     explanation = facts.explanation
     passages = []
-    matched = [explanation.label(j) for j in np.flatnonzero(explanation.always_matched).tolist()]
+    matched = explanation.always_matched_labels()
     if matched:
-        pronoun = words.agreeing(len(matched), "it", "them")
+        pronoun = agreeing(len(matched), "it", "them")
         text = (
             f"The comparison group matches the case in {words.listed(matched)}, so this comparison "
             f"cannot show whether the model counts {pronoun} for or against the case."
@@ -160,7 +160,7 @@ def _protected(facts: Facts, found: Leading) -> list[Passage]:
             labels.append(explanation.label(feature))
     if not labels:
         return []
-    which = words.agreeing(len(labels), "a protected detail", "protected details")
+    which = agreeing(len(labels), "a protected detail", "protected details")
     return [
         Passage(f"The main reasons include {which}: {joined(labels)}.", Need.FOREMOST, "warning")
     ]

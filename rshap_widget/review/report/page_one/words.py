@@ -7,7 +7,7 @@ from rshap_widget.question.meanings import Meanings, written_value
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.review.report.facts import Facts
-from rshap_widget.wording import abridged, counted, joined, number
+from rshap_widget.wording import abridged, counted, counted_range, joined, number
 
 _NAMES_LISTED = 6
 _COMPARISONS = {
@@ -18,14 +18,6 @@ _COMPARISONS = {
     ">=": "is at least",
     ">": "is over",
 }
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def agreeing(count: int, one: str, several: str) -> str:
-    return one if count == 1 else several
 
 
 def listed(names: list[str], word: str = "and") -> str:
@@ -45,15 +37,18 @@ def subject(facts: Facts) -> str:
 def best_action(facts: Facts) -> str:
     """A clause that names it, and owns up to a tie."""
     best = facts.ranking.best
-    lowest_tied = best.reward - facts.case.inquiry.tie_margin
-    is_tied = sum(utility >= lowest_tied for utility in best.appraisal.expected) > 1
-    which = "one of the actions" if is_tied else "the action"
+    which = "one of the actions" if len(best.tied_actions) > 1 else "the action"
     return f"{which} rated highest is “{best.action}”"
 
 
 def measure(facts: Facts) -> str:
     """What the reasons raise or lower."""
     return "raw output" if facts.scores is None else "score"
+
+
+def explained_output(facts: Facts) -> str:
+    """What the values themselves are measured in."""
+    return "score" if facts.values_are_in_score else "raw output"
 
 
 def _name(column: str | None, meanings: Meanings) -> str:
@@ -151,9 +146,7 @@ def membership(subspace: Subspace, facts: Facts) -> str:
 
 
 def group_size(explanation: Explanation, noun: str = "case") -> str:
-    sizes = explanation.n_reference[explanation.n_reference > 0]
-    fewest, most = int(sizes.min()), int(sizes.max())
-    return counted(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"
+    return counted_range(explanation.n_reference[explanation.n_reference > 0], noun)
 
 
 def group(explanation: Explanation, facts: Facts) -> str:
