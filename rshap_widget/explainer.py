@@ -89,8 +89,9 @@ class Explainer(PublicNames):
     """Explain a model's predictions against any subspace of its data.
 
     Call it for Shapley values: ``explainer(rows, reference)``. ``plan`` finds the cheapest change
-    that reaches a goal. ``rank``, ``advise`` and ``suggest``
-    choose the reference by what the person can do with the answer.
+    that reaches a goal, ``notices`` writes to those who missed it, and ``disparities`` compares
+    groups. ``rank``, ``advise`` and ``suggest`` choose the reference by what the person can do
+    with the answer.
 
     Parameters
     ----------

@@ -1,6 +1,7 @@
 """How numbers and lists are written for people."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from rshap_widget.arrays import Ints, Mask
 CALENDAR_YEAR = "calendar year"
 """The unit of a column of years, which are written bare: 2003."""
 
+_MOST_DIGITS_TYPED = 10
 _PLURAL_UNITS = frozenset(
     {"seconds", "minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years"}
     | {"metres", "meters", "kilometres", "kilometers", "miles", "grams", "litres", "liters"}
@@ -82,6 +84,20 @@ def digits_beside(prediction: float, others: Sequence[float], *, in_points: bool
     return digits_to_tell_apart(prediction, others)
 
 
+def beside(prediction: float, cut_offs: Sequence[float], *, in_points: bool = False) -> str:
+    """A prediction, with digits enough to show on which side of each cut-off it lies."""
+    figure = number(prediction, digits_beside(prediction, cut_offs, in_points=in_points))
+    return with_unit(figure, "points" if in_points else None)
+
+
+def readable(value: float, others: Sequence[object]) -> float:
+    """A value that nobody rounded is cut short, so long as it still differs from the others."""
+    if not isinstance(value, float) or float(f"{value:.{_MOST_DIGITS_TYPED}g}") == value:
+        return value
+    numbers = [each for each in others if isinstance(each, int | float)]
+    return rounded(value, max(4, digits_to_tell_apart(value, numbers)))
+
+
 def percent(share: float) -> str:
     """Write a share so that only certainty reads as 0% or 100%."""
     if 0 < share < 0.005:
@@ -120,6 +136,25 @@ def counted_range(counts: Ints, noun: str) -> str:
 def singular(unit: str) -> str:
     """Only of known words, since the last letter of "ms" or "Celsius" is no plural."""
     return _SINGULARS.get(unit, unit)
+
+
+def is_written_in_front(unit: str | None) -> bool:
+    """A currency sign is."""
+    return unit is not None and unit != "" and unicodedata.category(unit[-1]) == "Sc"
+
+
+def with_unit(figure: str, unit: str | None) -> str:
+    if not unit:
+        return figure
+    if unit == CALENDAR_YEAR:
+        return figure.replace(",", "").removesuffix(".0")
+    if unit == "%":
+        return f"{figure}%"
+    if is_written_in_front(unit):
+        sign = figure[0] if figure[0] in "+-" else ""
+        return f"{sign}{unit}{figure.removeprefix(sign)}"
+    is_one = figure.lstrip("+-") == "1"
+    return f"{figure} {singular(unit) if is_one else unit}"
 
 
 def without_unit(typed: str, unit: str | None) -> str:

@@ -16,7 +16,7 @@ from rshap_widget.question.conditions import (
 )
 from rshap_widget.question.frozen import LARGEST
 from rshap_widget.question.standing import Standing
-from rshap_widget.results.plan import beside
+from rshap_widget.wording import beside
 
 _PROBABILITY_ROUNDING = 1e-5
 

@@ -11,8 +11,10 @@ from rshap_widget.data.references import BoundReference
 from rshap_widget.decide.problem import DecisionProblem
 from rshap_widget.errors import InputError
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import notes, reasons
-from rshap_widget.results.explanation import NO_DIRECTION, Explanation
+from rshap_widget.results import notes, reason_table, reasons
+from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.reason_table import NO_DIRECTION
+from rshap_widget.results.reasons import NO_FEATURE
 from rshap_widget.results.row_notes import RowNotes
 
 
@@ -25,32 +27,18 @@ def reference_of_reasons(against: Any, explained: ExplainedRows) -> BoundReferen
     return reference
 
 
-def _own_values(explanation: Explanation, features: Ints) -> Any:
-    """Each row's own value of one of its features. The feature -1 has none."""
-    own = np.full(len(features), np.nan, dtype=object)
-    for feature in np.unique(features[features >= 0]).tolist():
-        rows = np.flatnonzero(features == feature)
-        own[rows] = explanation._own_values(rows, feature)
-    return own
-
-
 def _in_words(explanation: Explanation, features: Ints) -> Any:
     """Each row's reason and its own value, as the explainer was told to word them."""
-    texts = np.full(len(features), "", dtype=object)
-    for feature in np.unique(features[features >= 0]).tolist():
-        rows = np.flatnonzero(features == feature)
-        wording = explanation.meanings.reason(explanation.feature_names[feature])
-        texts[rows] = [f"{wording}: {own}" for own in explanation.shown(rows, feature)]
+    texts = reason_table.own_texts(explanation, np.arange(len(features)), features)
+    has_one = features != NO_FEATURE
+    texts[has_one] = reason_table.wordings(explanation)[features[has_one]] + ": " + texts[has_one]
     return texts
 
 
-def _figures(
-    explanation: Explanation, chosen: Ints, *, higher_is_better: bool
-) -> dict[str, Floats]:
+def _figures(explanation: Explanation, chosen: Ints, sign: float) -> dict[str, Floats]:
     """Each is rows by reasons."""
     figures = {"value": np.take_along_axis(explanation.values, chosen, axis=1)}
     if explanation.deviations is not None and explanation.reference_errors is not None:
-        sign = reasons.adverse_sign(higher_is_better=higher_is_better)
         errors = explanation.reference_errors
         figures["reference_error"] = np.take_along_axis(errors, chosen, axis=1)
         figures["stability"] = reasons.stability(
@@ -71,13 +59,14 @@ def reason_columns(
     explanation = problem.engine.explain(problem.explained, reference, settings)
     row_notes.add(notes.budget_ran_out("this row"), ~explanation.converged)
     count = len(explanation)
-    chosen = np.full((count, k), -1)
+    chosen = np.full((count, k), NO_FEATURE)
+    sign = reasons.adverse_sign(higher_is_better=bool(higher_is_better))
     if higher_is_better is None:
         row_notes.add(NO_DIRECTION)
     else:
-        leading = explanation.leading_reasons(k, higher_is_better=higher_is_better)
+        leading = reason_table.chosen_features(explanation, k, sign)
         chosen[:, : leading.shape[1]] = leading  # There may be fewer than k features.
-    figures = _figures(explanation, chosen, higher_is_better=bool(higher_is_better))
+    figures = _figures(explanation, chosen, sign)
 
     described = explanation.meanings.in_words(reference.asked)
     columns: dict[str, Any] = {
@@ -88,9 +77,13 @@ def reason_columns(
     for index, features in enumerate(chosen.T):
         rank = index + 1
         columns[f"reason_{rank}"] = pd.Categorical.from_codes(features, names)
-        columns[f"own_value_{rank}"] = _own_values(explanation, features)
+        columns[f"own_value_{rank}"] = reason_table.own_values(
+            explanation, np.arange(count), features
+        )
         if explanation.meanings.described:
             columns[f"reason_text_{rank}"] = _in_words(explanation, features)
         for name, by_reason in figures.items():
-            columns[f"{name}_{rank}"] = np.where(features >= 0, by_reason[:, index], np.nan)
-    return columns | {"hidden": explanation.hidden()}
+            columns[f"{name}_{rank}"] = np.where(
+                features != NO_FEATURE, by_reason[:, index], np.nan
+            )
+    return columns | {"hidden": reason_table.hidden(explanation)}

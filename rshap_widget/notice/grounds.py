@@ -6,9 +6,10 @@ import numpy as np
 
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.notice.requirements import Requirement, bounds_by_column, requirement_of
-from rshap_widget.notice.score_reasons import NO_FEATURE, ScoreReasons
+from rshap_widget.notice.score_reasons import ScoreReasons
 from rshap_widget.notice.values import InWords, OwnValues, Value
 from rshap_widget.notice.verdicts import Verdicts
+from rshap_widget.results.reasons import NO_FEATURE
 
 
 @dataclass(slots=True, repr=False)

@@ -12,13 +12,12 @@ from rshap_widget.notice.verdicts import Verdicts
 from rshap_widget.question.question import Settings
 from rshap_widget.results import leaders, reasons
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.reasons import NO_FEATURE
 from rshap_widget.shapley.engine import Engine
 from rshap_widget.work import batches
 
-NO_FEATURE = -1
 _TIED_TO_DECIMALS = 9
 _CELLS_RESAMPLED_AT_ONCE = 1 << 17
-_CELLS_REPLICATED_AT_ONCE = 1 << 12
 
 
 def _adverse_shares(explanation: Explanation, signs: Floats) -> Floats:
@@ -121,13 +120,6 @@ class ScoreReasons:
         rows = _some_of(self.rows, positions)
         resampled = self.engine.explain(rows, self.bound, Settings(intervals=True))
         assert resampled.deviations is not None
-        signs = self.signs[positions]
-        adverse = signs * resampled.values
-        deviations = signs[:, None] * resampled.deviations
         chosen = self.features[positions, :places]
-        shares = np.empty(chosen.shape)
-        for part in batches(len(adverse), _CELLS_REPLICATED_AT_ONCE // adverse.shape[1]):
-            listed = reasons.leading(reasons.replicates(adverse[part], deviations[part]), places)
-            is_listed_too = (listed[..., None] == chosen[part, None, None]).any(axis=2)
-            shares[part] = is_listed_too.mean(axis=1)
-        return shares
+        signs = self.signs[positions]
+        return reasons.stability(resampled.values, resampled.deviations, signs, chosen)

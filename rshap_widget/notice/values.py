@@ -16,11 +16,9 @@ from rshap_widget.errors import InputError, quoted, unknown
 from rshap_widget.plan.axes import Flags, written_cell
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.meanings import with_unit
-from rshap_widget.results.plan import readable
 from rshap_widget.table.column import EXACT_INTEGERS, Column, Kind
 from rshap_widget.table.levels import level_names
-from rshap_widget.wording import CALENDAR_YEAR, every_digit, length_of_time
+from rshap_widget.wording import CALENDAR_YEAR, every_digit, length_of_time, readable, with_unit
 
 
 class InWords:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, Worded, whole_number
-from rshap_widget.question.change import Change, read_changes
+from rshap_widget.question.change import Change, read_some_changes
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.references import read_goal
 from rshap_widget.question.value_functions import MARGINAL, Conditional, ValueFunction
@@ -38,9 +38,7 @@ class PlanRequest(NamedTuple):
     ) -> "PlanRequest":
         if goal is None:
             raise InputError(NO_GOAL)
-        read = read_changes(changes)
-        if not read:
-            raise InputError("changes is empty. Name at least one feature that may change.")
+        read = read_some_changes(changes)
         if isinstance(value_function, Conditional):
             raise InputError(
                 Worded(
@@ -53,11 +51,12 @@ class PlanRequest(NamedTuple):
             )
         if not isinstance(effort, Real) or not 0 < float(effort) <= _MOST_EFFORT:
             raise InputError(f"effort is a number above 0 and up to a million, not {effort!r:.60}.")
-        limits.ALTERNATIVES.check(whole_number("k", k))
+        count = whole_number("k", k)
+        limits.ALTERNATIVES.check(count)
         return cls(
             changes=read,
             goal=read_goal(goal),
-            k=whole_number("k", k),
+            k=count,
             max_changes=None if max_changes is None else whole_number("max_changes", max_changes),
             value_function=value_function,
             effort=float(effort),

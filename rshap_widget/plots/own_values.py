@@ -87,7 +87,7 @@ class OwnValues:
 def of_feature(explanation: Explanation, feature: int, rows: Ints) -> OwnValues | None:
     """``None`` for a group whose columns do not stand for one category."""
     table = explanation.rows
-    columns = np.flatnonzero(explanation.players.of_column == feature)
+    columns = explanation.players.positions_of(feature)
     label = explanation.label(feature)
     if len(columns) == 1:
         column = table.columns[columns[0]]

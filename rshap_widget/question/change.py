@@ -239,3 +239,11 @@ def read_changes(changes: object) -> tuple[Change, ...]:
             raise InputError(f"Each change is a Change or a feature's name, not a {kind}.")
         read.append(change if isinstance(change, Change) else Change(str(change)))
     return tuple(read)
+
+
+def read_some_changes(changes: object) -> tuple[Change, ...]:
+    """As ``read_changes``, where there must be at least one."""
+    read = read_changes(changes)
+    if not read:
+        raise InputError("changes is empty. Name at least one feature that may change.")
+    return read

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from rshap_widget import limits
 from rshap_widget.errors import InputError, refuse_repeats
-from rshap_widget.question.change import Change, read_changes
+from rshap_widget.question.change import Change, read_some_changes
 from rshap_widget.question.conditions import BaseCondition, Condition, checked
 from rshap_widget.question.frozen import Scalar, UserInput, scalar
 from rshap_widget.question.meanings import Meanings
@@ -96,9 +96,7 @@ class Grouping(UserInput):
 
     @classmethod
     def read(cls, by: Any, versus: Any, changes: Any) -> Self:
-        allowed = () if changes is None else read_changes(changes)
-        if changes is not None and not allowed:
-            raise InputError("changes is empty. Name at least one feature that may change.")
+        allowed = () if changes is None else read_some_changes(changes)
         return cls(**_read_by(by), versus=_read_versus(versus), changes=allowed)
 
     def conditions(self) -> list[Condition]:

@@ -1,6 +1,5 @@
 """What a table means to people: its features, the goal, and the words for its outcomes."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,32 +13,13 @@ from rshap_widget.question.conditions import BaseCondition, Condition, Quantile,
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
-from rshap_widget.wording import CALENDAR_YEAR, every_digit, singular
+from rshap_widget.wording import CALENDAR_YEAR, every_digit, with_unit
 
 UNDESCRIBED = Feature()
 _ONLY_YEARS = Feature(unit=CALENDAR_YEAR)
 _IN_POINTS = Feature(unit="points")
 
 _PLAIN_OUTCOMES = ("the goal is met", "the goal is missed")
-
-
-def is_written_in_front(unit: str | None) -> bool:
-    """A currency sign is."""
-    return unit is not None and unit != "" and unicodedata.category(unit[-1]) == "Sc"
-
-
-def with_unit(number: str, unit: str | None) -> str:
-    if not unit:
-        return number
-    if unit == CALENDAR_YEAR:
-        return number.replace(",", "").removesuffix(".0")
-    if unit == "%":
-        return f"{number}%"
-    if is_written_in_front(unit):
-        sign = number[0] if number[0] in "+-" else ""
-        return f"{sign}{unit}{number.removeprefix(sign)}"
-    is_one = number.lstrip("+-") == "1"
-    return f"{number} {singular(unit) if is_one else unit}"
 
 
 def written_value(feature: Feature, cell: Scalar | None, *, unit: bool = True) -> str:

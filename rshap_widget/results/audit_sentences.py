@@ -4,24 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rshap_widget.question.audit import Audit
-from rshap_widget.question.conditions import Compare, Condition, Operator
+from rshap_widget.question.conditions import OPPOSITES, Compare, Condition
 from rshap_widget.question.direction import implied_direction
-from rshap_widget.question.references import Subspace
 from rshap_widget.results.audit import REFERENCES, AuditResult, Finding, Gap
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.wording import counted, digits_to_tell_apart, joined, number
+from rshap_widget.wording import (
+    agreeing,
+    capitalised,
+    counted,
+    digits_to_tell_apart,
+    joined,
+    number,
+)
 
 _MOST_CARRIERS = 3
 _LEAST_SHARE = 0.1
 """Of the largest part, for another to be named beside it."""
-_OPPOSITES: dict[Operator, Operator] = {
-    "<": ">=",
-    "<=": ">",
-    "==": "!=",
-    "!=": "==",
-    ">=": "<",
-    ">": "<=",
-}
 
 
 def way_of(gap: float) -> str:
@@ -62,7 +60,7 @@ class AuditSentences:
         if self.result.others:
             return audit.as_condition(self.result.others)
         if isinstance(group, Compare):
-            return group.replace(operator=_OPPOSITES[group.operator])
+            return group.replace(operator=OPPOSITES[group.operator])
         return None
 
     def conditions(self) -> tuple[str, str]:
@@ -156,7 +154,7 @@ class AuditSentences:
     @property
     def is_worse_off(self) -> bool | None:
         """Of ``group``. ``None`` if the goal has no direction, or the gap no clear sign."""
-        higher_is_better = implied_direction(self.explanation.meanings.goal, Subspace())
+        higher_is_better = implied_direction(self.explanation.meanings.goal)
         if higher_is_better is None or not self.whole.has_clear_sign:
             return None
         return (self.whole.gap < 0) == higher_is_better
@@ -183,12 +181,13 @@ class AuditSentences:
             text = f"The average {self.output} of {group} is {size} than that of {versus}"
         elif self.is_worse_off:
             text = (
-                f"T{group[1:]} are worse off than {versus}: their average {self.output} is {size}"
+                f"{capitalised(group)} are worse off than {versus}: "
+                f"their average {self.output} is {size}"
             )
         else:
             text = (
-                f"T{group[1:]} are better off, and {versus} worse off: the first group's average "
-                f"{self.output} is {size}"
+                f"{capitalised(group)} are better off, and {versus} worse off: "
+                f"the first group's average {self.output} is {size}"
             )
         return f"{text}. {self._against_threshold(self.whole)}."
 
@@ -231,7 +230,7 @@ class AuditSentences:
         count = self.result.in_neither
         if not count:
             return ""
-        return f"{counted(count, self.noun)} {'is' if count == 1 else 'are'} in neither group."
+        return f"{counted(count, self.noun)} {agreeing(count, 'is', 'are')} in neither group."
 
     def _rows_warning(self) -> str:
         if not self.result.chosen_by_prediction:

@@ -9,37 +9,27 @@ import numpy as np
 import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints, Mask
-from rshap_widget.errors import InputError, quoted, unknown
+from rshap_widget.errors import unknown
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.direction import implied_direction
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.points import Points
 from rshap_widget.question.question import Scale, Settings
 from rshap_widget.question.references import GivenRows, Subspace, Uniform
 from rshap_widget.question.standing import Standing
-from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results import leaders, reasons, slicing, summary
+from rshap_widget.results import reason_table, reasons, slicing, summary
 from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.origin import Origin
-from rshap_widget.results.plan import beside
 from rshap_widget.results.routes import Routes
+from rshap_widget.results.shap_form import as_shap
 from rshap_widget.table import weighted
 from rshap_widget.table.column import Column
 from rshap_widget.table.levels import shown_feature
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
-from rshap_widget.wording import counted_range, names_where
-from rshap_widget.work import batches
+from rshap_widget.wording import beside, counted_range
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_ROWS_RESAMPLED_UNASKED = 100
-_ROWS_SHOWN = 10
-NO_DIRECTION = (
-    "Reasons need to know which way is adverse, and neither a goal nor the reference favours one "
-    "side of the prediction. Pass higher_is_better=True or False."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -252,16 +242,6 @@ class Explanation(Displayed):
             self.values.copy(), index=self.index, columns=self.feature_names, copy=False
         )
 
-    def feature_values(self) -> Floats:
-        """The rows' own values as numbers: codes for categories, NaN for a group of columns."""
-        values, of_column = np.full(self.values.shape, np.nan), self.players.of_column
-        alone = np.bincount(of_column)[of_column] == 1
-        values[:, of_column[alone]] = self.rows.values[:, alone]
-        return values
-
-    def _columns_of(self, feature: int) -> Ints:
-        return np.flatnonzero(self.players.of_column == feature)
-
     def shown(self, rows: Any, feature: int) -> list[str]:
         """Some rows' own values of a feature, as people read them."""
         return shown_feature(self.rows, rows, self.players, feature, self.meanings)
@@ -283,52 +263,7 @@ class Explanation(Displayed):
         >>> explainer(data).to_shap().shape
         (3, 2)
         """
-        import shap
-
-        numbers = self.feature_values()
-        readable = numbers.astype(object)
-        has_text = bool(self.players.groups)
-        for feature in range(len(self.players)):
-            first, *others = self._columns_of(feature)
-            column = self.rows.columns[first]
-            meaning = self.meanings.of(column.name)
-            if others or not column.is_numeric or meaning.value_names or meaning.unit:
-                readable[:, feature] = self.shown(slice(None), feature)
-                has_text = True
-        return shap.Explanation(
-            self.values.copy(),
-            base_values=self.base_values.copy(),
-            data=numbers,
-            display_data=readable if has_text else None,
-            feature_names=self.feature_names,
-        )
-
-    def _for_reasons(self, *, resampled: bool) -> Explanation:
-        wanted = self.settings.replace(
-            value_function=MARGINAL, order=None, intervals=resampled or self.settings.intervals
-        )
-        may_be_sampled = wanted != self.settings or self.standard_errors.any()
-        if self.origin.again is not None and may_be_sampled:
-            wanted = Settings(**dict(wanted))  # Values that serve means are too rough for reasons.
-        if wanted == self.settings:
-            return self
-        if self.origin.again is not None:
-            return self.origin.again(self.origin.explained, wanted)  # type: ignore[no-any-return]
-        if self.settings.replace(intervals=wanted.intervals) != wanted:
-            raise InputError(
-                "Reasons come from marginal values, and this copy has no model to compute them."
-            )
-        return self
-
-    def leading_reasons(self, k: int, *, higher_is_better: bool) -> Ints:
-        """Rows by ``k`` features, with -1 for none."""
-        sign = reasons.adverse_sign(higher_is_better=higher_is_better)
-        chosen = []
-        for part in batches(len(self), 1 << 14):
-            adverse = sign * self.values[part]
-            noise = leaders.noise(self.predictions[part], adverse, self.standard_errors[part])
-            chosen.append(reasons.leading(np.where(adverse > noise, adverse, 0.0), k))
-        return np.concatenate(chosen)
+        return as_shap(self)
 
     def reasons(self, k: int = 4, *, higher_is_better: bool | None = None) -> pd.DataFrame:
         """List each row's largest adverse marginal values, and never a favourable one.
@@ -371,57 +306,7 @@ class Explanation(Displayed):
         0     1  income        20  -30.0
         0     2    debt         9  -12.0
         """
-        reasons.check_count(k)
-        if higher_is_better is None:
-            higher_is_better = implied_direction(self.goal, self.reference, self.meanings.goal)
-        if higher_is_better is None:
-            raise InputError(NO_DIRECTION)
-        source = self._for_reasons(resampled=len(self) <= _ROWS_RESAMPLED_UNASKED)
-        chosen = source.leading_reasons(k, higher_is_better=higher_is_better)
-        row, rank = np.nonzero(chosen >= 0)
-        feature, names = chosen[row, rank], np.array(self.feature_names, dtype=object)
-        own = np.full(len(row), np.nan, dtype=object)
-        for each in np.unique(feature):
-            own[feature == each] = self._own_values(row[feature == each], each)
-        table = pd.DataFrame(
-            {
-                "rank": rank + 1,
-                "feature": names[feature],
-                "own_value": own,
-                "value": source.values[row, feature],
-                "stability": np.nan,
-            },
-            index=self.index[row],
-        )
-        if source.deviations is not None:
-            sign = reasons.adverse_sign(higher_is_better=higher_is_better)
-            shares = reasons.stability(source.values, source.deviations, sign, chosen)
-            table["stability"] = shares[row, rank]
-        if self.meanings.described:
-            table = table.assign(**self._reasons_in_words(row, feature))
-        table.attrs["hidden"] = list(names[source.matched.any(axis=0)])
-        if table.attrs["hidden"]:
-            table["hidden"] = source.hidden()[row]
-        return table
-
-    def _reasons_in_words(self, rows: Ints, features: Ints) -> dict[str, Any]:
-        labels = np.array(self.labels, dtype=object)
-        wordings = np.array([self.meanings.reason(name) for name in self.feature_names], object)
-        texts = np.full(len(rows), "", dtype=object)
-        for each in np.unique(features):
-            texts[features == each] = self.shown(rows[features == each], each)
-        return {"label": labels[features], "own_text": texts, "reason": wordings[features]}
-
-    def hidden(self) -> Any:
-        """For each row, the features that its reference matches, as text."""
-        return names_where(self.matched, self.feature_names)
-
-    def _own_values(self, rows: Ints, feature: int) -> Any:
-        columns = self._columns_of(feature)
-        if len(columns) > 1:
-            return shown_feature(self.rows, rows, self.players, feature, Meanings())
-        cells = self.rows.columns[columns[0]].decode(self.rows.values[rows, columns[0]])
-        return pd.Series(cells).to_numpy(dtype=object)
+        return reason_table.table_of(self, k, higher_is_better)
 
     def own_column(self, name: str) -> tuple[Column, Floats]:
         """The rows' own values in a column of the data or of the context."""
@@ -512,37 +397,5 @@ class Explanation(Displayed):
         """
         return summary.sentences(self, against)
 
-    def on_the_reference(self) -> str:
-        return f"Reference: {self.meanings.in_words(self.reference)}."
-
-    def on_matched_features(self) -> list[str]:
-        hidden = self.always_matched_labels()
-        return [f"Matched by the reference: {quoted(hidden)}."] if hidden else []
-
-    def _remarks(self) -> list[str]:
-        remarks = [
-            self.on_the_reference(),
-            f"Values: {self.settings.value_function}, {self.method}.",
-        ]
-        if self.meanings.goal is not None:
-            remarks.append(f"Goal: {self.meanings.in_words(self.meanings.goal)}.")
-        remarks += [*self.on_matched_features(), *self.notes]
-        if len(self) > _ROWS_SHOWN:
-            remarks.append(f"First {_ROWS_SHOWN} rows.")
-        return remarks
-
-    def _table(self) -> pd.DataFrame:
-        """The first rows' values, or for one row its features, largest first."""
-        if len(self) > 1:
-            shown = slice(_ROWS_SHOWN)
-            return pd.DataFrame(self.values[shown], self.index[shown], self.labels)
-        own = [self.shown([0], j)[0] for j in range(len(self.players))]
-        table = pd.DataFrame({"this row": own, "value": self.values[0]}, index=self.labels)
-        if self.standard_errors.any():
-            table["standard error"] = self.standard_errors[0]
-        if self.reference_errors is not None:
-            table["reference error"] = self.reference_errors[0]
-        return table.iloc[np.argsort(-np.abs(self.values[0]), kind="stable")]
-
     def _parts(self) -> Parts:
-        return self.summary(), self._table(), self._remarks()
+        return self.summary(), summary.table(self), summary.remarks(self)

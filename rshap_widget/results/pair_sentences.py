@@ -7,6 +7,7 @@ import pandas as pd
 
 from rshap_widget.arrays import Floats, Ints
 from rshap_widget.results import leaders
+from rshap_widget.results.summary import on_matched_features, on_the_reference
 from rshap_widget.wording import counted, number
 
 if TYPE_CHECKING:
@@ -89,5 +90,5 @@ def table(found: "Interactions") -> pd.DataFrame:
 
 def remarks(found: "Interactions") -> list[str]:
     explanation = found.explanation
-    said = [explanation.on_the_reference(), f"Values: {found.method}."]
-    return [*said, *explanation.on_matched_features(), *found.notes]
+    said = [on_the_reference(explanation), f"Values: {found.method}."]
+    return [*said, *on_matched_features(explanation), *found.notes]

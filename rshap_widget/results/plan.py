@@ -7,22 +7,22 @@ import pandas as pd
 
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
-from rshap_widget.question.meanings import is_written_in_front, with_unit, written_value
+from rshap_widget.question.meanings import written_value
 from rshap_widget.question.references import Subspace
 from rshap_widget.table.column import Kind
 from rshap_widget.wording import (
     abridged,
+    beside,
     capitalised,
-    digits_beside,
     digits_to_tell_apart,
+    is_written_in_front,
     joined,
     length_of_time,
-    number,
+    readable,
     rounded,
 )
 
 _OTHERS_SHOWN = 6
-_MOST_DIGITS = 10
 _VERBS = {"up": "raise", "down": "lower", None: "change"}
 # What else would do, and how far: for amounts, for dates, and for levels.
 _BEYOND = {
@@ -30,20 +30,6 @@ _BEYOND = {
     "down": {"date": ("earlier", "back to"), "category": ("lower", "down to")},
 }
 _BEYOND_AMOUNTS = {"up": ("more", "up to"), "down": ("less", "down to")}
-
-
-def beside(prediction: float, cut_offs: Sequence[float], *, in_points: bool = False) -> str:
-    """A prediction, with digits enough to show on which side of each cut-off it lies."""
-    figure = number(prediction, digits_beside(prediction, cut_offs, in_points=in_points))
-    return with_unit(figure, "points" if in_points else None)
-
-
-def readable(value: float, others: Sequence[object]) -> float:
-    """A value that nobody rounded is cut short, so long as it still differs from the others."""
-    if not isinstance(value, float) or float(f"{value:.{_MOST_DIGITS}g}") == value:
-        return value
-    numbers = [each for each in others if isinstance(each, int | float)]
-    return rounded(value, max(4, digits_to_tell_apart(value, numbers)))
 
 
 class Move(Frozen):

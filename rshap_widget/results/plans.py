@@ -19,10 +19,10 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.results.counts import by_weight, if_unequal
 from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.plan import Move, Plan, beside, instruction
+from rshap_widget.results.plan import Move, Plan, instruction
 from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
-from rshap_widget.wording import agreeing, counted, joined, number
+from rshap_widget.wording import agreeing, beside, counted, joined, number
 from rshap_widget.work import checkpoint
 
 if TYPE_CHECKING:

@@ -6,7 +6,9 @@ from rshap_widget.arrays import Floats, Ints, Mask
 from rshap_widget.errors import InputError
 from rshap_widget.work import batches
 
+NO_FEATURE = -1
 _REPLICATES = 400
+_CELLS_REPLICATED_AT_ONCE = 1 << 12
 _LEAST_SHARE_OF_THE_LARGEST = 1 / 20
 
 
@@ -39,18 +41,22 @@ def matters(adverse: Floats) -> Mask:
 
 
 def leading(adverse: Floats, k: int) -> Ints:
-    """The positions of the ``k`` largest values along the last axis, -1 where none matters."""
+    """The positions of the ``k`` largest values along the last axis, or ``NO_FEATURE``."""
     order = np.argsort(-adverse, axis=-1, kind="stable")[..., :k]
     rounding = 1e-10 * np.abs(adverse).max(axis=-1, keepdims=True)
     largest = np.take_along_axis(adverse, order, axis=-1)
-    return np.where(matters(largest) & (largest > rounding), order, -1)
+    return np.where(matters(largest) & (largest > rounding), order, NO_FEATURE)
 
 
-def stability(values: Floats, deviations: Floats, sign: float, chosen: Ints) -> Floats:
-    """For each chosen reason, the share of replicates that list it too."""
+def stability(values: Floats, deviations: Floats, signs: Floats | float, chosen: Ints) -> Floats:
+    """For each chosen reason, the share of replicates that list it too.
+
+    ``signs`` makes adverse values positive: one for all of the values, or one for each.
+    """
+    by_value = np.broadcast_to(signs, values.shape)
     shares = np.empty(chosen.shape)
-    for part in batches(len(values), 4096 // values.shape[1]):
-        adverse = sign * replicates(values[part], deviations[part])
+    for part in batches(len(values), _CELLS_REPLICATED_AT_ONCE // values.shape[1]):
+        adverse = by_value[part, None] * replicates(values[part], deviations[part])
         listed = leading(adverse, chosen.shape[1])
         shares[part] = (listed[..., None] == chosen[part, None, None]).any(axis=2).mean(axis=1)
     return shares

@@ -1,17 +1,19 @@
-"""An explanation in words."""
+"""An explanation as it is shown: in words, with its first figures."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rshap_widget.arrays import Ints
+from rshap_widget.errors import quoted
 from rshap_widget.results import leaders, reasons
 from rshap_widget.wording import (
+    agreeing,
     counted,
+    digits_beside,
     digits_of_points,
-    digits_to_tell_apart,
     joined,
     number,
     rounded,
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from rshap_widget.results.explanation import Explanation
 
 _LEAST_SHARE_OF_THE_SPREAD = 0.1
+_ROWS_SHOWN = 10
 
 
 class _Finding(NamedTuple):
@@ -63,12 +66,13 @@ def _finding(explanation: "Explanation") -> _Finding:
     errors = mean(explanation.standard_errors)
     own, base = mean(explanation.predictions), mean(explanation.base_values)
     rounding = leaders.rounding(explanation.predictions[done], explanation.values[done])
+    in_points = explanation.meanings.in_points
     if abs(own - base) <= rounding:
         # The mean values cancel, so their signs say nothing.
         sizes = mean(np.abs(explanation.values))
         named = leaders.leaders(sizes, errors, rounding)
         named = named[sizes[named] >= _LEAST_SHARE_OF_THE_SPREAD * sizes.max()]
-        digits = _digits(explanation, own, explanation.standing.cut_offs)
+        digits = digits_beside(own, explanation.standing.cut_offs, in_points=in_points)
         level = _on_scale(explanation, number(0 if abs(own) <= rounding else own, digits))
         what = (
             "it most, but the values cancel" if len(explanation) == 1 else "single predictions most"
@@ -79,17 +83,11 @@ def _finding(explanation: "Explanation") -> _Finding:
     named = named[reasons.matters(sizes)[named]]
     cause = _clause(explanation, named, "lower" if own < base else "raise", "it most")
     cut_offs = explanation.standing.cut_offs
-    digits = _digits(explanation, own, [base, *cut_offs])
+    digits = digits_beside(own, [base, *cut_offs], in_points=in_points)
     theirs = number(base, digits)
-    if explanation.meanings.in_points:
+    if in_points:
         theirs = number(base, digits_of_points(base, [rounded(own, digits), *cut_offs]))
     return _Finding(_on_scale(explanation, number(own, digits)), theirs, cause)
-
-
-def _digits(explanation: "Explanation", own: float, others: Sequence[float]) -> int:
-    if explanation.meanings.in_points:
-        return digits_of_points(own, others)
-    return digits_to_tell_apart(own, others)
 
 
 def _outcome(explanation: "Explanation") -> str:
@@ -128,5 +126,41 @@ def _clause(explanation: "Explanation", features: Ints, verb: str, rest: str) ->
     names = [explanation.label(j) for j in features]
     if not names:
         return ""
-    ending = "s" if len(names) == 1 else ""
-    return f"{joined(names)} {verb}{ending} {rest}"
+    return f"{joined(names)} {agreeing(len(names), f'{verb}s', verb)} {rest}"
+
+
+def on_the_reference(explanation: "Explanation") -> str:
+    return f"Reference: {explanation.meanings.in_words(explanation.reference)}."
+
+
+def on_matched_features(explanation: "Explanation") -> list[str]:
+    hidden = explanation.always_matched_labels()
+    return [f"Matched by the reference: {quoted(hidden)}."] if hidden else []
+
+
+def remarks(explanation: "Explanation") -> list[str]:
+    meanings = explanation.meanings
+    said = [
+        on_the_reference(explanation),
+        f"Values: {explanation.settings.value_function}, {explanation.method}.",
+    ]
+    if meanings.goal is not None:
+        said.append(f"Goal: {meanings.in_words(meanings.goal)}.")
+    said += [*on_matched_features(explanation), *explanation.notes]
+    if len(explanation) > _ROWS_SHOWN:
+        said.append(f"First {_ROWS_SHOWN} rows.")
+    return said
+
+
+def table(explanation: "Explanation") -> pd.DataFrame:
+    """The first rows' values, or for one row its features, largest first."""
+    values, labels = explanation.values, explanation.labels
+    if len(explanation) > 1:
+        return pd.DataFrame(values[:_ROWS_SHOWN], explanation.index[:_ROWS_SHOWN], labels)
+    own = [explanation.shown([0], j)[0] for j in range(len(labels))]
+    frame = pd.DataFrame({"this row": own, "value": values[0]}, index=labels)
+    if explanation.standard_errors.any():
+        frame["standard error"] = explanation.standard_errors[0]
+    if explanation.reference_errors is not None:
+        frame["reference error"] = explanation.reference_errors[0]
+    return frame.iloc[np.argsort(-np.abs(values[0]), kind="stable")]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rshap_widget.public import PublicNames
 from rshap_widget.review.kinds import kind_of
 from rshap_widget.review.record import AnyCase
-from rshap_widget.review.verification import data_differences, model_differences
+from rshap_widget.review.setups import data_differences, model_differences
 
 
 @dataclass(frozen=True, repr=False)

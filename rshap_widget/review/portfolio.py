@@ -18,12 +18,8 @@ from rshap_widget.review.contents import Contents
 from rshap_widget.review.plans import ask_again
 from rshap_widget.review.record import Case
 from rshap_widget.review.remarks import signatures_of
-from rshap_widget.review.verification import (
-    data_differences,
-    given_again,
-    goal_differences,
-    model_differences,
-)
+from rshap_widget.review.setups import data_differences, goal_differences, model_differences
+from rshap_widget.review.verification import given_again
 
 _REASONS = 4
 

@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from rshap_widget import limits
 from rshap_widget.errors import ConflictError, InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
@@ -21,16 +20,16 @@ from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review import files, portfolio, storage
 from rshap_widget.review.anchors import anchor_for, anchors
+from rshap_widget.review.cases import given_references, whole_case
 from rshap_widget.review.contents import Contents, Identity, Version
 from rshap_widget.review.difference import Difference, changed_choices, difference
 from rshap_widget.review.kinds import ToHand, kind_of
-from rshap_widget.review.plans import require_same_rows, stored_plans
 from rshap_widget.review.record import (
     Anchor,
     AnyCase,
     Case,
 )
-from rshap_widget.review.recording import case_of, group_case_of, ranking_of
+from rshap_widget.review.recording import ranking_of
 from rshap_widget.review.remarks import (
     Comment,
     Signature,
@@ -42,35 +41,6 @@ from rshap_widget.review.remarks import (
 )
 from rshap_widget.review.verification import Verification, of_a_changed_model
 from rshap_widget.wording import counted
-
-
-def _case(
-    result: Ranking | Explanation | Disparities, plans: Plans | None, title: str, purpose: str
-) -> AnyCase:
-    if isinstance(result, Disparities):
-        if plans is not None:
-            raise InputError("A disparity table has no rows to plan for. Give it changes= instead.")
-        return group_case_of(result).replace(title=title, purpose=purpose)
-    case = case_of(result)
-    if plans is not None:
-        explanation = result.best.explanation if isinstance(result, Ranking) else result
-        case = case.replace(plans=stored_plans(require_same_rows(plans, explanation)))
-    return case.replace(title=title, purpose=purpose)
-
-
-def _given_references(result: Ranking | Explanation | Disparities) -> dict[str, Any]:
-    """The masks and tables behind a result, by fingerprint. They are never saved."""
-    if isinstance(result, Disparities):
-        return {} if result.table.rows is None else {result.table.rows: result.given_rows}
-    if isinstance(result, Ranking):
-        explanations = [entry.explanation for entry in result]
-    else:
-        explanations = [result]
-    return {
-        explanation.reference.fingerprint: explanation.origin.given
-        for explanation in explanations
-        if explanation.reference.kind == "given" and explanation.origin.given
-    }
 
 
 class Review(PublicNames):
@@ -138,8 +108,8 @@ class Review(PublicNames):
         purpose: str = "",
         plans: Plans | None = None,
     ) -> None:
-        contents = Contents(Version.of(_case(result, plans, title, purpose)))
-        vars(self).update(contents=contents, _earlier=frozenset(), _given=_given_references(result))
+        contents = Contents(Version.of(whole_case(result, plans, title, purpose)))
+        vars(self).update(contents=contents, _earlier=frozenset(), _given=given_references(result))
 
     @classmethod
     def of(
@@ -212,12 +182,11 @@ class Review(PublicNames):
     def case(self) -> Case:
         """For whatever needs explained rows."""
         if not isinstance(self._any_case, Case):
+            opening = "That review is of a disparity table, and explains no rows."
             raise InputError(
                 Worded(
-                    "That review is of a disparity table, and explains no rows. "
-                    "Its table is in .disparities.",
-                    "That review is of a disparity table, and explains no rows. "
-                    "Open it from the file browser.",
+                    f"{opening} Its table is in .disparities.",
+                    f"{opening} Open it from the file browser.",
                 )
             )
         return self._any_case
@@ -426,7 +395,7 @@ class Review(PublicNames):
         >>> revised.version, revised.signatures[0].current, revised.history[0].signatures[0].current
         (2, False, True)
         """
-        case = _case(
+        case = whole_case(
             result,
             plans,
             self.title if title is None else title,
@@ -439,7 +408,7 @@ class Review(PublicNames):
             if author is not None:
                 changed_by[choice] = read_name(author)
         contents = self.contents.about(replace(Version.of(case), changed_by=changed_by))
-        given = {**self._given, **_given_references(result)}
+        given = {**self._given, **given_references(result)}
         return self.of(replace(contents, selected=None), self._lineage, given)
 
     def apply(
@@ -583,30 +552,8 @@ class Review(PublicNames):
         >>> rs.Review.load("signed.rshap").signatures[0].current
         True
         """
-        target = Path(path)
-        text = self.to_json()
-        limits.REVIEW_BYTES.check(len(text.encode()))
-        with files.lock(target):
-            if not overwrite and target.exists() and target.stat().st_size:
-                self._require_descent(target)
-            files.write(target, text)
+        storage.save(self.contents, Path(path), None if overwrite else self._lineage)
         return self
-
-    def _require_descent(self, path: Path) -> None:
-        try:
-            stored = storage.read(path).identity
-        except storage.ReviewFileError:
-            stored = None
-        if stored not in self._lineage:
-            raise ConflictError(
-                Worded(
-                    f"{path.name} has changed since this review was opened, or never was its file, "
-                    "so it was not overwritten. Use merge(Review.load(path)), another name, or "
-                    "overwrite=True.",
-                    f"{path.name} has changed since this review was opened, or never was its file, "
-                    "so it was not overwritten. Save under a new name.",
-                )
-            )
 
     def verify(
         self, explainer: Explainer, *, references: Mapping[str, Any] | None = None, rows: Any = None

@@ -1,7 +1,7 @@
-"""The text of a ``.rshap`` file, to and from a review's contents."""
+"""The text of a ``.rshap`` file, to and from a review's contents, and saving it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 from pydantic import ValidationError
 
 from rshap_widget import limits
-from rshap_widget.errors import InputError
+from rshap_widget.errors import ConflictError, InputError, Worded
 from rshap_widget.question.frozen import first_cause
-from rshap_widget.review.contents import Contents, Version
+from rshap_widget.review import files
+from rshap_widget.review.contents import Contents, Identity, Version
 from rshap_widget.review.record import FORMAT_VERSION, Record
 from rshap_widget.review.stored import StoredCase
 from rshap_widget.review.subjects import subject_of
@@ -150,3 +151,31 @@ def as_json(contents: Contents) -> str:
             file["number"] = number
         file["history"] = [_plain(version) for version in contents.history]
     return json.dumps(file, indent=2, ensure_ascii=False) + "\n"
+
+
+def _require_one_of(lineage: Collection[Identity], path: Path) -> None:
+    try:
+        stored = read(path).identity
+    except ReviewFileError:
+        stored = None
+    if stored not in lineage:
+        opening = (
+            f"{path.name} has changed since this review was opened, or never was its file, "
+            "so it was not overwritten."
+        )
+        raise ConflictError(
+            Worded(
+                f"{opening} Use merge(Review.load(path)), another name, or overwrite=True.",
+                f"{opening} Save under a new name.",
+            )
+        )
+
+
+def save(contents: Contents, path: Path, lineage: Collection[Identity] | None) -> None:
+    """A file that is there must hold one of ``lineage``. With ``None``, it may hold anything."""
+    text = as_json(contents)
+    limits.REVIEW_BYTES.check(len(text.encode()))
+    with files.lock(path):
+        if lineage is not None and path.exists() and path.stat().st_size:
+            _require_one_of(lineage, path)
+        files.write(path, text)

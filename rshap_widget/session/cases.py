@@ -16,12 +16,8 @@ from rshap_widget.review.improvements import is_wording
 from rshap_widget.review.record import Case, Dropped, StoredPlans
 from rshap_widget.review.recording import case_of, explained_rows_of
 from rshap_widget.review.review import Review
-from rshap_widget.review.verification import (
-    compare,
-    data_differences,
-    model_differences,
-    runnable,
-)
+from rshap_widget.review.setups import data_differences, model_differences
+from rshap_widget.review.verification import compare, runnable
 from rshap_widget.session.chosen_rows import ChosenRows, key_of, positions_of
 from rshap_widget.session.edits.graph import EMPTY
 from rshap_widget.session.state import CaseNotes, GroupChoice, WorkbenchState

@@ -9,11 +9,12 @@ from rshap_widget.arrays import Floats
 from rshap_widget.errors import EmptyReferenceError, InputError, unknown
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar
-from rshap_widget.question.meanings import Meanings, with_unit
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.table.column import Column
 from rshap_widget.table.one_hot import NO_FLAG
 from rshap_widget.table.players import Players
 from rshap_widget.table.table import Table
+from rshap_widget.wording import with_unit
 
 
 def encoded(column: Column, code: Scalar) -> float:
@@ -74,7 +75,7 @@ def shown_feature(
     table: Table, rows: Any, players: Players, feature: int, meanings: Meanings
 ) -> list[str]:
     """Some rows' values of a column or a group, as people read them."""
-    positions = np.flatnonzero(players.of_column == feature)
+    positions = players.positions_of(feature)
     by_column = []
     for j in positions:
         column = table.columns[j]

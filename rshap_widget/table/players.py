@@ -77,6 +77,10 @@ class Players:
                 raise unknown("feature", name, [*self.header.names, *self.groups])
         return chosen
 
+    def positions_of(self, player: int) -> Ints:
+        """Where a player's columns are in the table."""
+        return np.flatnonzero(self.of_column == player)
+
     def levels_of(self, group: str) -> list[str]:
         """A one-hot group's levels are called by their columns, less the group's own name."""
         names = [self.header.names[j] for j in self.one_hot[group].positions]

@@ -11,11 +11,11 @@ from rshap_widget.arrays import Floats, Mask
 from rshap_widget.question.conditions import Compare, Condition, Quantile
 from rshap_widget.question.direction import implied_direction
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.plan import beside
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of
 from rshap_widget.review.report.scores import holds_at, is_on_score_alone, stated_cut_offs
+from rshap_widget.wording import beside
 
 
 @dataclass(frozen=True)

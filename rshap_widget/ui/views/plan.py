@@ -8,7 +8,7 @@ from rshap_widget.plots.plans import portfolio
 from rshap_widget.question.change import Change
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.value_functions import MARGINAL
-from rshap_widget.results.plan import Move, beside
+from rshap_widget.results.plan import Move
 from rshap_widget.results.plans import Plans
 from rshap_widget.session.alternatives import Alternative
 from rshap_widget.session.messages import on_screen
@@ -24,6 +24,7 @@ from rshap_widget.ui.views.plan_list import PlanResults, plan_results
 from rshap_widget.ui.views.plan_strips import Strip, own_level, strip_of
 from rshap_widget.ui.views.plan_try import Tried, try_values
 from rshap_widget.ui.views.plan_words import alone_in_words, plan_sentences
+from rshap_widget.wording import beside
 from rshap_widget.work import checkpoint
 
 __all__ = ["PlanView", "Tried", "plan_chart", "plan_sentences", "plan_view", "try_values"]

@@ -13,7 +13,6 @@ from rshap_widget.plan.consequences import Effects
 from rshap_widget.plan.problem import PlanProblem
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.results.counts import by_weight
-from rshap_widget.results.plan import beside
 from rshap_widget.session import commands as do
 from rshap_widget.session.answers import attempt
 from rshap_widget.session.edits.changes import called_by_label, chosen_cell, read_cell
@@ -25,7 +24,7 @@ from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table import weighted
 from rshap_widget.table.levels import shown
 from rshap_widget.table.table import Table, same_value
-from rshap_widget.wording import joined
+from rshap_widget.wording import beside, joined
 
 _LONGEST_ERROR = 120
 

@@ -7,13 +7,13 @@ from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.results.format_1 import SmallestChange
-from rshap_widget.results.plan import Plan, beside, instruction
+from rshap_widget.results.plan import Plan, instruction
 from rshap_widget.review.record import StoredPlans
 from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
 from rshap_widget.review.report.page_one.layout import Need, Passage, Section
 from rshap_widget.review.report.scores import holds_at, stated_cut_offs
-from rshap_widget.wording import capitalised, counted, joined
+from rshap_widget.wording import beside, capitalised, counted, joined
 
 _ALTERNATIVES_SHOWN = 2
 

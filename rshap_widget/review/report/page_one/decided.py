@@ -1,7 +1,6 @@
 """What was decided, and against which cut-off."""
 
 from rshap_widget.question.conditions import Compare, conjuncts
-from rshap_widget.question.meanings import with_unit
 from rshap_widget.question.points import Points
 from rshap_widget.review.report.facts import Facts
 from rshap_widget.review.report.page_one import words
@@ -13,6 +12,7 @@ from rshap_widget.wording import (
     joined,
     number,
     rounded,
+    with_unit,
 )
 
 
