@@ -51,6 +51,12 @@ class Answer:
         by_function = {name: {"marginal": error} for name in state.names}
         return cls(state, dict.fromkeys(state.names, error), error, by_function, final=True)
 
+    def serves(self, state: WorkbenchState, by_function: Sequence[str]) -> bool:
+        """Whether it is all that ``state`` needs, with these candidates under each function."""
+        is_whole = self.final and isinstance(self.ranking, Ranking)
+        has_functions = set(by_function) <= self.by_function.keys()
+        return is_whole and has_functions and self.state.values_alike(state)
+
 
 def attempt(work: Callable[..., Result], *arguments: object) -> Result | Exception:
     try:
@@ -131,8 +137,8 @@ def _under_each_function(state: WorkbenchState, selected: str) -> dict[str, Sett
 
 class Answers:
     def __init__(self, explainer: Explainer, given: Given) -> None:
-        self.explainer = explainer
-        self.given = given
+        self._explainer = explainer
+        self._given = given
         self._finished: Cache[Explanation] = Cache(64)
 
     def work_out(
@@ -143,15 +149,11 @@ class Answers:
         by_function: Sequence[str],
     ) -> Iterator[Answer]:
         """Yield ever better answers. ``first`` are the candidates that people are looking at."""
-        refusal = attempt(require_same_model, explained)
-        if refusal is not None:
-            yield Answer.refused(state, refusal)
-            return
-        estimates = _Estimates(self.explainer.engine, self._finished)
+        estimates = _Estimates(self._explainer.engine, self._finished)
 
         def explain(name: str, settings: Settings | None = None) -> Explained:
             candidate = state.candidate(name)
-            bound = bound_reference(candidate, self.given)
+            bound = bound_reference(candidate, self._given)
             if settings is None:
                 settings = _as_ranked(state, name, explained)
             return attempt(estimates, explained, bound, settings)
@@ -160,7 +162,7 @@ class Answers:
         while not answer.final:
             explanations = {name: explain(name) for name in first}
             yield replace(answer, explanations={**answer.explanations, **explanations})
-            problem = self.explainer.problem(explained, state.question, self.given)
+            problem = self._explainer.problem(explained, state.question, self._given)
             ranking = attempt(ranking_for, problem, estimates)
             for name in state.names:
                 if isinstance(ranking, Ranking) and name in ranking:

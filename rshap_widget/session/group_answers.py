@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
-from textwrap import indent
 from typing import NamedTuple
 
 from rshap_widget.cache import Cache
 from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
-from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.grouping import Grouping
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.results.disparities import Disparities
@@ -42,29 +40,6 @@ def group_question(state: WorkbenchState, dataset: Dataset) -> GroupQuestion | N
 class GroupAnswer:
     question: GroupQuestion | None = None
     result: Disparities | Exception | None = None
-
-
-def group_code(question: GroupQuestion, dataset: Dataset, explainer: str) -> list[str]:
-    """Statements that set ``disparities`` to what the screen shows."""
-    asked = question.asked
-    arguments = [repr(list(asked.columns))]
-    if isinstance(asked.versus, tuple):
-        versus = asked.versus[0] if len(asked.versus) == 1 else asked.versus
-        arguments.append(f"versus={versus!r}")
-    if asked.changes:
-        arguments.append("changes=" + bracketed("[", map(repr, asked.changes), "]"))
-    statements = []
-    if question.meanings != dataset.meanings:
-        statements.append(f"with_goal = {explainer}.told({question.meanings!r})")
-        explainer = "with_goal"
-    return [
-        *statements,
-        "try:",
-        indent(call(f"disparities = {explainer}.disparities", arguments), "    "),
-        "except InputError as error:  # The workbench shows this in place of the groups.",
-        "    disparities = None",
-        "    print(error)",
-    ]
 
 
 class GroupAnswers:

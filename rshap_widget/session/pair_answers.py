@@ -1,7 +1,8 @@
 """Work out the pairs behind the bars that one person looks at."""
 
-from collections.abc import Callable
-from typing import cast
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from rshap_widget.question.value_functions import Marginal
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.interactions import Interactions
 from rshap_widget.session.answers import attempt
-from rshap_widget.session.worker import LatestOnlyWorker
+from rshap_widget.session.worker import Follower
 from rshap_widget.shapley.engine import Engine
-from rshap_widget.work import checkpoint
 
 
 def why_no_pairs(explanation: Explanation) -> str:
@@ -28,40 +28,43 @@ def why_no_pairs(explanation: Explanation) -> str:
     return ""
 
 
-class PairAnswers:
+class _Pairs(NamedTuple):
+    split: Explanation
+    found: Interactions | Exception
+
+
+class PairAnswers(Follower[_Pairs | None]):
     """Pairs are kept under the origin of the values that they split, and so fit no others."""
 
-    def __init__(self, engine: Engine, on_ready: Callable[[], None]) -> None:
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(self._work_out, None)
         self._engine = engine
-        self._on_ready = on_ready
-        self._known: Cache[Interactions | Exception] = Cache(4)
-        self._wanted: Explanation | None = None
-        self._worker = LatestOnlyWorker(self._work_out)
+        self._known: Cache[Interactions] = Cache(4)
+        self._to_split: Explanation | None = None
 
     def of(self, explanation: Explanation) -> Interactions | Exception | None:
         """``None`` until they are known. Asking sets the work going, and stops any other."""
         if not explanation.is_final:
             self.rest()
             return None
-        if self._wanted is None or self._wanted.origin is not explanation.origin:
-            self._wanted = explanation
-            self._worker.request()
+        if self._to_split is None or self._to_split.origin is not explanation.origin:
+            self._to_split = explanation
+            self.request()
+        latest = self.latest
+        if latest is not None and latest.split.origin is explanation.origin:
+            return latest.found
         return self._known.peek(explanation.origin)
 
     def rest(self) -> None:
-        if self._wanted is not None:
-            self._wanted = None
-            self._worker.request()
+        if self._to_split is not None:
+            self._to_split = None
+            self.request()
 
-    def _work_out(self) -> None:
-        explanation = self._wanted
-        if explanation is None:
-            return
-        if not isinstance(self._known.peek(explanation.origin), Interactions):
-            found = attempt(self._interactions, explanation)
-            checkpoint()
-            self._known.put(explanation.origin, found)
-        self._on_ready()
+    def _work_out(self) -> Iterator[_Pairs]:
+        explanation = self._to_split
+        if explanation is not None:
+            compute = partial(self._interactions, explanation)
+            yield _Pairs(explanation, attempt(self._known.get, explanation.origin, compute))
 
     def _interactions(self, explanation: Explanation) -> Interactions:
         limits.WORKBENCH_PAIRS.check(len(explanation) * len(explanation.players) ** 2)
@@ -72,9 +75,3 @@ class PairAnswers:
         explained = cast(ExplainedRows, origin.explained)
         settings = explanation.settings.replace(intervals=False)
         return self._engine.interactions(explained, origin.given, settings)
-
-    def wait(self) -> None:
-        self._worker.wait()
-
-    def close(self) -> None:
-        self._worker.close()

@@ -1,10 +1,9 @@
 """Work out a workbench's plans: first those of what is ticked, then of each feature on its own."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from textwrap import indent
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from rshap_widget.data.selection import Selector
 from rshap_widget.explainer import Explainer
 from rshap_widget.plan.request import PlanRequest
 from rshap_widget.question.change import Change
-from rshap_widget.question.code import bracketed, call
 from rshap_widget.question.conditions import Condition
-from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.results.counts import by_weight
 from rshap_widget.results.plan import Plan
 from rshap_widget.results.plans import Plans, Status
@@ -63,10 +60,6 @@ class PlanAnswer:
     final: bool = False
 
     @property
-    def goal(self) -> Condition | None:
-        return None if self.aim is None else self.aim.goal
-
-    @property
     def failed(self) -> bool:
         return isinstance(self.plans, Exception)
 
@@ -89,7 +82,7 @@ def _shortfall(explained: ExplainedRows, goal: Condition) -> _Shortfall:
     return _Shortfall(len(missing), by_weight(misses, explained.weights), explained.only(chosen))
 
 
-def _request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
+def plan_request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
     """A cohort's screen has only each row's cheapest plan."""
     planning = state.planning
     return PlanRequest(
@@ -99,26 +92,6 @@ def _request(state: WorkbenchState, explained: ExplainedRows) -> PlanRequest:
         max_changes=planning.max_changes,
         value_function=function_for_plans(state),
     )
-
-
-def plan_code(state: WorkbenchState, explained: ExplainedRows, explainer: str) -> list[str]:
-    """Statements that set ``plans`` to what the screen shows, given ``rows``."""
-    request = _request(state, explained)
-    if not request.changes:
-        return []
-    changes = bracketed("[", map(repr, request.changes), "]")
-    arguments = ["rows", changes, repr(request.goal), f"k={request.k}"]
-    if request.max_changes is not None:
-        arguments.append(f"max_changes={request.max_changes}")
-    if request.value_function != MARGINAL:
-        arguments.append(f"value_function={request.value_function!r}")
-    return [
-        "try:",
-        indent(call(f"plans = {explainer}.plan", arguments), "    "),
-        "except InputError as error:  # The workbench shows this in place of the plans.",
-        "    plans = None",
-        "    print(error)",
-    ]
 
 
 class PlanAnswers:
@@ -172,11 +145,11 @@ class PlanAnswers:
         if not state.planning.changes:
             return None
         require_same_model(explained)
-        return self._ticked(explained, _request(state, explained))
+        return self._ticked(explained, plan_request(state, explained))
 
     def _known(self, state: WorkbenchState, explained: ExplainedRows) -> PlanAnswer:
         """As much as needs no planning."""
-        request = _request(state, explained)
+        request = plan_request(state, explained)
         answer = PlanAnswer(state, aim_of(state, explained), n_rows=len(explained))
         alternatives = self._alternatives.peek((explained, request, state.planning.k))
         plans = self._plans.peek((explained, request))
@@ -189,13 +162,13 @@ class PlanAnswers:
                 alone[name] = known
         shortfall = self._shortfalls.peek((explained, request.goal))
         if shortfall is None:
-            return replace(answer, alone=alone, n_missing=None)
+            return replace(answer, alone=alone)
         return replace(
             answer, alone=alone, n_missing=shortfall.count, weight_missing=shortfall.weight
         )
 
     def _with_plans(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
-        request = _request(answer.state, explained)
+        request = plan_request(answer.state, explained)
         plans = self._ticked(explained, request)
         most = answer.state.planning.k
         alternatives = self._alternatives.get(
@@ -203,11 +176,10 @@ class PlanAnswers:
         )
         return replace(answer, plans=plans, alternatives=alternatives)
 
-    def _checked(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
-        """Raises if the model has changed, or the goal cannot be held against these rows."""
-        assert answer.goal is not None
-        require_same_model(explained)
-        shortfall = self._shortfall(explained, answer.goal)
+    def _with_shortfall(self, answer: PlanAnswer, explained: ExplainedRows) -> PlanAnswer:
+        """Raises if the goal cannot be held against these rows."""
+        assert answer.aim is not None
+        shortfall = self._shortfall(explained, answer.aim.goal)
         return replace(answer, n_missing=shortfall.count, weight_missing=shortfall.weight)
 
     def _with_each_alone(
@@ -215,7 +187,7 @@ class PlanAnswers:
     ) -> Iterator[PlanAnswer]:
         alone = dict(answer.alone)
         last_told = time.monotonic()
-        for name, single in self._each_alone(_request(answer.state, explained)).items():
+        for name, single in self._each_alone(plan_request(answer.state, explained)).items():
             if name in alone:
                 continue
             checkpoint()
@@ -226,14 +198,20 @@ class PlanAnswers:
                 last_told = time.monotonic()
         yield replace(answer, alone=alone, final=True)
 
-    def work_out(self, state: WorkbenchState, explained: ExplainedRows) -> Iterator[PlanAnswer]:
+    def work_out(
+        self,
+        state: WorkbenchState,
+        explained: ExplainedRows,
+        model_refusal: Callable[[ExplainedRows], Exception | None],
+    ) -> Iterator[PlanAnswer]:
         """Yield ever fuller answers. The first comes at once, so that the controls can follow."""
         known = attempt(self._known, state, explained)
         if isinstance(known, Exception):
             yield PlanAnswer(state, plans=known, final=True)
             return
         yield known
-        answer = attempt(self._checked, known, explained)
+        refusal = model_refusal(explained)
+        answer = attempt(self._with_shortfall, known, explained) if refusal is None else refusal
         if isinstance(answer, Exception):
             yield PlanAnswer(state, known.aim, answer, n_rows=len(explained), final=True)
             return

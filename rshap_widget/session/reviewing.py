@@ -80,7 +80,7 @@ def verify(session: Session) -> str:
         stored = Review.load(path)
     except FileNotFoundError:
         raise InputError(f"{path.name} is no longer there, so nothing was checked.") from None
-    given = session.answers.given
+    given = session.given
     references = {
         candidate.name: bound_reference(candidate, given)
         for candidate in stored.case.inquiry.candidates

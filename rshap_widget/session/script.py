@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from textwrap import indent
 
 import pandas as pd
@@ -10,12 +11,15 @@ import rshap_widget
 from rshap_widget.data.cohort_sample import sample_size
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.decide.candidates import bound_reference
+from rshap_widget.question.change import Change
 from rshap_widget.question.code import bracketed, call
+from rshap_widget.question.grouping import Grouping
 from rshap_widget.question.question import Candidate, Question, Search, Settings
 from rshap_widget.question.references import GivenRows, Subspace
+from rshap_widget.question.value_functions import MARGINAL
 from rshap_widget.review.recording import cells
-from rshap_widget.session.group_answers import group_code, group_question
-from rshap_widget.session.plan_answers import plan_code
+from rshap_widget.session.group_answers import group_question
+from rshap_widget.session.plan_answers import plan_request
 from rshap_widget.session.session import Session
 from rshap_widget.session.viewer import Viewer
 
@@ -59,6 +63,30 @@ def _written_out(explained: ExplainedRows) -> str:
     return call("pd.DataFrame", [bracketed("{", items, "}"), f"index={labels!r}", "dtype=object"])
 
 
+def _listed(changes: Iterable[Change]) -> str:
+    return bracketed("[", map(repr, changes), "]")
+
+
+def _group_arguments(asked: Grouping) -> list[str]:
+    arguments = [repr(list(asked.columns))]
+    if isinstance(asked.versus, tuple):
+        versus = asked.versus[0] if len(asked.versus) == 1 else asked.versus
+        arguments.append(f"versus={versus!r}")
+    if asked.changes:
+        arguments.append(f"changes={_listed(asked.changes)}")
+    return arguments
+
+
+def _set_unless_refused(variable: str, code: str, shown_as: str) -> list[str]:
+    return [
+        "try:",
+        indent(code, "    "),
+        f"except InputError as error:  # The workbench shows this in place of the {shown_as}.",
+        f"    {variable} = None",
+        "    print(error)",
+    ]
+
+
 class _Script:
     def __init__(self, session: Session, viewer: Viewer) -> None:
         self._session = session
@@ -85,8 +113,7 @@ class _Script:
             statements += self._explaining()
         else:
             statements += self._deciding()
-        explained = self._session.rows.explained_or_first(self._state)
-        statements += plan_code(self._state, explained, self._explainer)
+        statements += self._planning()
         statements += self._comparing_groups()
         body = "\n".join(statements)
         mentioned = set(re.findall(r"\w+", body))
@@ -97,14 +124,31 @@ class _Script:
         imports = sorted(self._imports, key=lambda line: (line.startswith("from"), line))
         return "\n".join([*needs, *imports, "", body, ""])
 
+    def _planning(self) -> list[str]:
+        request = plan_request(self._state, self._session.rows.explained_or_first(self._state))
+        if not request.changes:
+            return []
+        arguments = ["rows", _listed(request.changes), repr(request.goal), f"k={request.k}"]
+        if request.max_changes is not None:
+            arguments.append(f"max_changes={request.max_changes}")
+        if request.value_function != MARGINAL:
+            arguments.append(f"value_function={request.value_function!r}")
+        code = call(f"plans = {self._explainer}.plan", arguments)
+        return _set_unless_refused("plans", code, "plans")
+
     def _comparing_groups(self) -> list[str]:
         dataset = self._session.dataset
         question = group_question(self._state, dataset)
         if question is None:
             return []
+        explainer = self._explainer
+        statements = []
         if question.meanings != dataset.meanings:
             self._imports.add(_IMPORT_MEANINGS)
-        return group_code(question, dataset, self._explainer)
+            statements.append(f"with_goal = {explainer}.told({question.meanings!r})")
+            explainer = "with_goal"
+        code = call(f"disparities = {explainer}.disparities", _group_arguments(question.asked))
+        return statements + _set_unless_refused("disparities", code, "groups")
 
     def _rows(self) -> str:
         rows = self._state.rows
@@ -126,7 +170,7 @@ class _Script:
         reference = candidate.reference
         if not isinstance(reference, GivenRows):
             return repr(reference)
-        bound = bound_reference(candidate, self._session.answers.given)
+        bound = bound_reference(candidate, self._session.given)
         if bound.positions is None and bound.rows is None:
             # The workbench has only its fingerprint, so the script asks for no more.
             self._imports.add(f"from {GivenRows.__module__} import GivenRows")

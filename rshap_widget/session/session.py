@@ -14,13 +14,11 @@ from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
 from rshap_widget.question.question import Candidate
 from rshap_widget.question.references import Subspace
-from rshap_widget.results.disparities import Disparities
-from rshap_widget.results.plans import Plans
 from rshap_widget.results.ranking import Ranking
 from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
 from rshap_widget.session import kept
-from rshap_widget.session.answers import Answer, Answers, attempt, require_same_model
+from rshap_widget.session.answers import Answer
 from rshap_widget.session.case_file import CaseFile
 from rshap_widget.session.cases import first_shown, opening_state, with_dropped
 from rshap_widget.session.chosen_rows import ChosenRows
@@ -28,22 +26,18 @@ from rshap_widget.session.edit_log import EditLog, in_words, place_of
 from rshap_widget.session.edits.apply import apply
 from rshap_widget.session.edits.candidates import with_new_candidate
 from rshap_widget.session.edits.context import EditContext
-from rshap_widget.session.group_answers import GroupAnswer, GroupAnswers, group_question
-from rshap_widget.session.plan_answers import PlanAnswer, PlanAnswers
+from rshap_widget.session.followers import Followers, Wanted
+from rshap_widget.session.group_answers import group_question
+from rshap_widget.session.plan_answers import PlanAnswer
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.session.renames import Renames
 from rshap_widget.session.review_tracker import ReviewTracker
 from rshap_widget.session.state import WorkbenchState
 from rshap_widget.session.viewer import Found, Viewer, ViewState
-from rshap_widget.session.worker import LatestOnlyWorker
-from rshap_widget.work import checkpoint
+from rshap_widget.session.worker import unheard
 
 _SUGGESTIONS = 3
 Handled: TypeAlias = do.Edit | do.UndoRedo | do.Look | do.Adopt | do.Describe
-
-
-def _nothing(*_: object) -> None:
-    """Until a screen listens."""
 
 
 class Session:
@@ -57,9 +51,7 @@ class Session:
         self.dataset = explainer.engine.dataset
         self.rows = rows
         self.profiles = Profiles(self.dataset)
-        self.answers = Answers(explainer, given)
-        self.plan_answers = PlanAnswers(explainer)
-        self.group_answers = GroupAnswers(explainer)
+        self.given = given
         self.opened = self.state = state
         self.from_file: Literal["", "seed", "seed and meanings"] = ""
         """What its explainer has from a review, and not from the user's own."""
@@ -69,20 +61,15 @@ class Session:
         self.viewers = [self.active]
         self.log = EditLog(rows)
         self.renames = Renames()
-        self.answer = Answer(self.state)
-        self.plan_answer = PlanAnswer(self.state)
-        self.group_answer = GroupAnswer()
         self.tracker = ReviewTracker(self.log.editors)
-        self.on_change: Callable[[], None] = _nothing
-        self.on_answer: Callable[[], None] = _nothing
-        self.on_plans: Callable[[], None] = _nothing
-        self.on_groups: Callable[[], None] = _nothing
-        self.on_review: Callable[[], None] = _nothing
-        self.lock = threading.RLock()
-        self._publishing = threading.RLock()
-        self._answering = LatestOnlyWorker(self._work_out_answer)
-        self._planning = LatestOnlyWorker(self._work_out_plans)
-        self._grouping = LatestOnlyWorker(self._work_out_groups)
+        self.on_change: Callable[[], None] = unheard
+        self.on_review: Callable[[], None] = unheard
+        self._lock = threading.RLock()
+        self.followers = Followers(explainer, rows, given, self._wanted)
+
+    def _wanted(self) -> Wanted:
+        with self._lock:
+            return Wanted(self.state, [viewer.view for viewer in (self.active, *self.viewers)])
 
     def explained(self, state: WorkbenchState) -> ExplainedRows:
         return self.rows.explained(state)
@@ -95,12 +82,12 @@ class Session:
             explained.take(slice(1)),
             selected,
             n_explained=len(explained),
-            plans=lambda: self.plan_answers.plans(state, self.explained(state)),
+            plans=lambda: self.followers.plans_of(state),
         )
 
     def admit(self) -> Viewer:
         """One more person, who starts out looking at what the last one did."""
-        with self.lock:
+        with self._lock:
             limits.VIEWERS.check(len(self.viewers) + 1)
             viewer = Viewer(self.active.view)
             self.viewers.append(viewer)
@@ -108,14 +95,14 @@ class Session:
 
     def seen_by(self, viewer: Viewer) -> tuple[WorkbenchState, ViewState, int]:
         """The state, the view of it, and the revision: a count of the changes to either."""
-        with self.lock:
+        with self._lock:
             return self.state, viewer.view, self._changes + viewer.looks
 
     def handle(
         self, command: Handled, viewer: Viewer, gesture: str | None = None
     ) -> dict[str, str]:
         """Validate and apply a command. Returns the fields of the reply."""
-        with self.lock:
+        with self._lock:
             if isinstance(command, do.Look):
                 self._look(command, viewer)
                 return {"notice": ""}
@@ -133,8 +120,8 @@ class Session:
     def _turn_to(self, state: WorkbenchState, selected: str, viewer: Viewer) -> None:
         """Show a state from elsewhere. What was noted on other cases stays."""
         key = self.rows.case(state)
-        others = {case: notes for case, notes in self.state.notes.items() if case != key}
-        with self.lock:
+        with self._lock:
+            others = {case: notes for case, notes in self.state.notes.items() if case != key}
             self._edit(state.replace(notes=others | state.notes), viewer)
             self._look(do.Look(do="look", candidate=selected), viewer)
 
@@ -162,9 +149,8 @@ class Session:
         lacks_values = (
             view.attribution == "functions" and view.candidate not in self.answer.by_function
         )
-        # A finished answer is about the model as it was, so that is checked again.
         if lacks_values or not self.busy:
-            self._answering.request()
+            self.followers.follow_values()
         self.on_change()
 
     def _travel(self, command: do.UndoRedo, viewer: Viewer) -> dict[str, str]:
@@ -205,15 +191,9 @@ class Session:
         editor.view = editor.view.turned_to(before, state)
         self.log.add(editor, before, state, gesture)
         self.renames.note(before, state)
-        if group_question(before, self.dataset) != group_question(state, self.dataset):
-            self._grouping.request()
-        plans = self.plan_answer
-        if plans.final and plans.state is before and not plans.failed and state.plans_alike(before):
-            self.plan_answer = replace(plans, state=state)
-            self.on_change()
-            self._answering.request()
-        else:
-            self._answer_again()
+        self.followers.keep_plans(before, state)
+        self.on_change()
+        self.followers.follow_edit(before, state)
 
     def suggest(self, command: do.Suggest, viewer: Viewer) -> Ranking:
         state = self.state
@@ -225,9 +205,9 @@ class Session:
         if not isinstance(within, Subspace | None):
             raise InputError("A search can only narrow a candidate that is made of conditions.")
         self.dataset.model.require_unchanged()
-        problem = self.explainer.problem(self.explained(state), state.question, self.answers.given)
+        problem = self.explainer.problem(self.explained(state), state.question, self.given)
         ranking = suggest(problem, within, command.vary or None, _SUGGESTIONS)
-        with self.lock:
+        with self._lock:
             viewer.found = Found(ranking, state, command.within or None)
             self.on_change()
         return ranking
@@ -242,13 +222,12 @@ class Session:
         )
 
     def refresh(self) -> None:
-        self._answer_again()
-        self._grouping.request()
-
-    def _answer_again(self) -> None:
         self.on_change()
-        self._answering.request()
-        self._planning.request()
+        self.followers.follow_all()
+
+    @property
+    def answer(self) -> Answer:
+        return self.followers.values.latest
 
     @property
     def busy(self) -> bool:
@@ -257,7 +236,7 @@ class Session:
     @property
     def has_plans(self) -> bool:
         """Whether those of what is ticked are known."""
-        plans = self.plan_answer
+        plans = self.followers.plans.latest
         is_known = plans.state is self.state and plans.plans is not None
         return is_known or not self.state.planning.changes
 
@@ -265,7 +244,7 @@ class Session:
     def has_groups(self) -> bool:
         """Whether the Groups tab has its answer, or needs none."""
         question = group_question(self.state, self.dataset)
-        return question is None or question == self.group_answer.question
+        return question is None or question == self.followers.groups.latest.question
 
     @property
     def has_answer(self) -> bool:
@@ -275,93 +254,24 @@ class Session:
 
     def review_of(self, answer: Answer) -> CaseFile:
         """It waits for the plans and the groups that go with a final answer."""
-        state, known = answer.state, self.plan_answer
-        plans = known.plans if known.state is state else None
-        if plans is None and isinstance(answer.ranking, Ranking):
-            plans = attempt(self.plan_answers.plans, state, self.explained(state))
-        question, compared = group_question(state, self.dataset), self.group_answer
-        if compared.question != question and isinstance(answer.ranking, Ranking):
-            compared = self.group_answers.work_out(question)
-        return self.tracker.review(
-            self.rows.case(state),
-            answer,
-            plans if isinstance(plans, Plans) else None,
-            compared.result.table if isinstance(compared.result, Disparities) else None,
-        )
+        plans = self.followers.plans_beside(answer)
+        table = self.followers.table_beside(answer)
+        return self.tracker.review(self.rows.case(answer.state), answer, plans, table)
 
     def settled_review(self) -> CaseFile:
         return self.review_of(self.settled())
 
-    def _work_out_answer(self) -> None:
-        with self.lock:
-            state = self.state
-            views = [viewer.view for viewer in (self.active, *self.viewers)]
-        try:
-            explained = self.explained(state)
-        except InputError as error:
-            self._publish(Answer.refused(state, error))
-            return
-        first = list(dict.fromkeys(view.candidate for view in views))
-        by_function = [view.candidate for view in views if view.attribution == "functions"]
-        known = self.answer
-        is_complete = (
-            known.final and known.state is state and set(by_function) <= known.by_function.keys()
-        )
-        if (
-            is_complete
-            and isinstance(known.ranking, Ranking)
-            and attempt(require_same_model, explained) is None
-        ):
-            return
-        for answer in self.answers.work_out(state, explained, first, by_function):
-            self._publish(answer)
-        if isinstance(self.answer.ranking, Exception):
-            self._planning.request()  # If the model has changed, the plans on show are void too.
-            self._grouping.request()
-
-    def _publish(self, answer: Answer) -> None:
-        with self._publishing:
-            checkpoint()
-            self.answer = answer
-            self.on_answer()
-
-    def _work_out_plans(self) -> None:
-        state = self.state
-        try:
-            answers = self.plan_answers.work_out(state, self.explained(state))
-        except InputError as error:
-            answers = iter([PlanAnswer(state, plans=error, final=True)])
-        for answer in answers:
-            with self.lock:
-                checkpoint()
-                self.plan_answer = answer
-            self.on_plans()
-
-    def _work_out_groups(self) -> None:
-        answer = self.group_answers.work_out(group_question(self.state, self.dataset))
-        with self.lock:
-            checkpoint()
-            self.group_answer = answer
-        self.on_groups()
-
     def settled(self) -> Answer:
         """Wait for the answer to the state as it stands."""
-        self._answering.wait()
+        self.followers.values.wait()
         return self.answer
 
     def settled_plans(self) -> PlanAnswer:
-        self._answering.wait()  # It may find that the model has changed.
-        self._planning.wait()
-        return self.plan_answer
-
-    def settled_groups(self) -> GroupAnswer:
-        self._answering.wait()
-        self._grouping.wait()
-        return self.group_answer
+        self.settled()  # It may find that the model has changed.
+        self.followers.plans.wait()
+        return self.followers.plans.latest
 
     def close(self) -> None:
-        self._answering.close()
-        self._planning.close()
-        self._grouping.close()
-        self.on_groups = _nothing
-        self.on_change = self.on_answer = self.on_plans = self.on_review = _nothing
+        self.followers.close()
+        self.on_change = unheard
+        self.on_review = unheard

@@ -97,6 +97,14 @@ class WorkbenchState(Frozen):
             and mine.min_rows == theirs.min_rows
         )
 
+    def values_alike(self, other: "WorkbenchState") -> bool:
+        """Whether both ask for the same explanations and the same ranking."""
+        return (
+            self.rows == other.rows
+            and self.question == other.question
+            and self.graph == other.graph
+        )
+
     def plans_alike(self, other: "WorkbenchState") -> bool:
         """Whether both ask for the same plans."""
         mine, theirs = self.question, other.question

@@ -3,9 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
 
 from rshap_widget.work import CallerSettings, StoppedError, checkpoint, stoppable
+
+Result = TypeVar("Result")
 
 # Jupyter drops messages that come much faster than this, and would leave a stale picture.
 _SECONDS_BETWEEN_STARTS = 1 / 16
@@ -83,6 +86,10 @@ class LatestOnlyWorker:
                     self._pending = False
                 self._lock.notify_all()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
+
     def wait(self) -> None:
         """Return once the newest request is done. The work itself may call this, too."""
         with self._lock:
@@ -96,6 +103,31 @@ class LatestOnlyWorker:
             self._pending = False
             self._stop.set()
             self._lock.notify_all()
+
+
+def unheard() -> None:
+    """The callback while no screen listens."""
+
+
+class Follower(LatestOnlyWorker, Generic[Result]):
+    """Keeps the latest result of work that yields ever better ones, and tells of each."""
+
+    def __init__(self, work_out: Callable[[], Iterable[Result]], first: Result) -> None:
+        super().__init__(lambda: self._follow(work_out()))
+        self.latest = first
+        self.on_result: Callable[[], None] = unheard
+        self._telling = threading.Lock()
+
+    def _follow(self, results: Iterable[Result]) -> None:
+        for result in results:
+            with self._telling:
+                checkpoint()  # Within the lock, so that no result comes after a newer one.
+                self.latest = result
+                self.on_result()
+
+    def close(self) -> None:
+        super().close()
+        self.on_result = unheard
 
 
 class Repeating:

@@ -28,7 +28,7 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
     candidate = state.candidate(query.candidate)
     own = session.rows.explained_or_first(state).take(slice(1))
     rows = candidate_rows(session, state, candidate, own)
-    members = bound_reference(candidate, session.answers.given).positions
+    members = bound_reference(candidate, session.given).positions
     if isinstance(candidate.reference, Subspace):
         members = Selector(rows, session.profiles.data, own).members(candidate.reference)
     if members is None:
@@ -38,7 +38,7 @@ def _rows(session: Session, finder: RowFinder, query: do.FindRows) -> RowPage:
 
 def _sampler_report(session: Session, viewer: Viewer) -> str:
     state, view, _ = session.seen_by(viewer)
-    reference = bound_reference(state.candidate(view.candidate), session.answers.given)
+    reference = bound_reference(state.candidate(view.candidate), session.given)
     table = session.explainer.compare_samplers(reference, row=session.explained(state))
     return "\n".join(f"{name}: {_sampler_score(row)}" for name, row in table.iterrows())
 

@@ -59,6 +59,7 @@ class Seat:
         self._lock = threading.RLock()
         self._trouble = ""
         self._drawn_for: ViewState | None = None
+        self._plan_shown: str | None = None
         self.figures: dict[Part, ChartFigure] = {
             "attribution": ChartFigure(self._click_upper_lane, self._open_row),
             "reward": ChartFigure(self._click_lower_lane, self._open_row),
@@ -67,7 +68,8 @@ class Seat:
             figures={part: figure.widget.model_id for part, figure in self.figures.items()}
         )
         self._question = LatestOnlyWorker(self._show_question)
-        self._pairs = PairAnswers(session.explainer.engine, self.show_answer)
+        self._pairs = PairAnswers(session.explainer.engine)
+        self._pairs.on_result = self.show_answer
         self.publish(
             outcome=OutcomeView(),
             attribution=chart_view("attribution", viewer.view.attribution, "Working…"),
@@ -140,12 +142,12 @@ class Seat:
             return
         with self._lock:
             checkpoint()
-            looks_elsewhere = view != self._drawn_for
-            charts = self._draw(self.seen()) if looks_elsewhere else {}
-            status = status_view(self.seen(), self._trouble)
+            seen = self.seen()
+            charts = self._draw(seen) if view != self._drawn_for else {}
+            status = status_view(seen, self._trouble)
             self.publish(revision=revision, header=header, editors=editors, status=status, **charts)
             self.show_groups()
-            if looks_elsewhere:
+            if view.plan != self._plan_shown:
                 self.show_plans()
 
     def _draw(self, seen: Seen) -> dict[str, Frozen]:
@@ -197,12 +199,13 @@ class Seat:
             if seen.view.reward == "plans":
                 snapshots |= self._draw_part("reward", seen)
             self.publish(**snapshots)
+            self._plan_shown = seen.view.plan
 
     def show_groups(self) -> None:
         session = self._session
         with self._lock:
             view = groups_view(
-                session.state, session.group_answer, session.dataset, self.viewer.view
+                session.state, session.followers.groups.latest, session.dataset, self.viewer.view
             )
             self.publish(groups=view)
 

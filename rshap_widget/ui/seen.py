@@ -23,7 +23,7 @@ class Seen:
 
     @classmethod
     def by(cls, viewer: Viewer, session: Session) -> "Seen":
-        return cls(session.answer, session.plan_answer, viewer.view, session.state)
+        return cls(session.answer, session.followers.plans.latest, viewer.view, session.state)
 
     @property
     def selected(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -19,21 +18,14 @@ from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.value_functions import ValueFunction
 from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.plans import Plans
-from rshap_widget.review.review import Review
 from rshap_widget.session import commands as do
-from rshap_widget.session.group_answers import group_question
-from rshap_widget.session.messages import on_screen
 from rshap_widget.session.script import script
 from rshap_widget.session.session import Session
 from rshap_widget.session.starting import resume, start
-from rshap_widget.session.worker import LatestOnlyWorker, Repeating
+from rshap_widget.ui.announcer import RESULTS, Announcer
 from rshap_widget.ui.panel import WIDGET_NAMES
 from rshap_widget.ui.screen import Screen
-from rshap_widget.ui.seen import Seen
-from rshap_widget.work import StoppedError
 
-_RESULTS = ("selected", "explanation", "ranking", "review")
-_SECONDS_BETWEEN_LOOKS_AT_FILES = 2
 _CLOSED = "This workbench is closed."
 
 
@@ -53,24 +45,7 @@ class _Result(traitlets.Any):
 class _Parts(NamedTuple):
     session: Session
     screen: Screen
-
-
-def _as_observed(result: object) -> object:
-    return None if isinstance(result, Exception) else result
-
-
-def _current_review(parts: _Parts, seen: Seen) -> Review | Exception:
-    try:
-        file = parts.session.review_of(seen.answer)
-    except StoppedError:
-        raise
-    except Exception as error:  # noqa: BLE001
-        parts.screen.show_file(on_screen(error))
-        return error
-    with parts.session.tracker.lock:
-        file.select(seen.selected)
-    parts.screen.show_file()
-    return file.review
+    announcer: Announcer
 
 
 class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
@@ -129,7 +104,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
     """
 
     _public_names = (
-        *_RESULTS,
+        *RESULTS,
         *WIDGET_NAMES,
         "disparities",
         "perform",
@@ -210,20 +185,11 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         # ipywidgets calls self.open() to connect a widget to the browser. So an instance gets
         # that method back, and the class keeps the one above.
         self.open = super().open  # type: ignore[method-assign]
-        self._results: dict[str, object] = dict.fromkeys(_RESULTS)
         screen = Screen(session)
-        self._parts = _Parts(session, screen)
+        announcer = Announcer(session, screen, self._notify)
+        self._parts = _Parts(session, screen, announcer)
         super().__init__([screen.shell])
         self.add_class("rs-workbench")
-        self._announcing = LatestOnlyWorker(self._announce, paced=False)
-        self._one_announcement = threading.Lock()
-        session.on_change = self._changed
-        session.on_answer = self._answered
-        session.on_plans = screen.show_plans
-        session.on_groups = screen.show_groups
-        session.on_review = self._reviewed
-        self._watching: Repeating | None = None
-        self._watch_files(session)
         session.refresh()
 
     def _open_parts(self) -> _Parts:
@@ -232,92 +198,26 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         return self._parts
 
     def _await_result(self, name: str) -> object:
-        parts = self._open_parts()
-        parts.session.settled()
-        if name == "review":
-            self._read_files_again()
-        if name == "review" or (parts.session.has_plans and parts.session.has_groups):
-            self._announcing.wait()
-            self._open_parts()
-            result = self._results[name]
-        else:
-            # Observers hear once the review is made, which waits for the plans. These need not.
-            result = getattr(parts.screen.active.seen(), name)
+        result = self._open_parts().announcer.settled(name)
+        self._open_parts()  # It may have been closed meanwhile.
         if isinstance(result, Exception):
             raise result
         return result
 
-    def _publish(self, screen: Screen, **results: object) -> None:
-        """All values change before any observer hears of one."""
-        before = self._results
-        self._results = before | results
-        for name, result in results.items():
-            old = _as_observed(before[name])
-            new = _as_observed(result)
-            if old == new:
-                continue
-            change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
-            try:
-                self.notify_change(change)
-            except Exception as error:  # noqa: BLE001
-                screen.active.complain(f"An observer of .{name} failed. {on_screen(error)}")
-
-    def _changed(self) -> None:
-        self._open_parts().screen.question_changed()
-        self._announcing.request()
-
-    def _answered(self) -> None:
-        parts = self._parts
-        if parts is not None:
-            parts.screen.show_answer()
-            self._announcing.request()
-
-    def _announce(self) -> None:
-        """Bring the attributes up to date, once the answer is final."""
-        parts = self._parts
-        if parts is None:
-            return
-        with self._one_announcement:
-            seen = parts.screen.active.seen()
-            if seen.busy:
-                return
-            self._publish(
-                parts.screen,
-                selected=seen.selected,
-                explanation=seen.explanation,
-                ranking=seen.ranking,
-                review=_current_review(parts, seen),
-            )
-
-    def _reviewed(self) -> None:
-        parts = self._open_parts()
-        parts.screen.review_changed()
-        self._announcing.request()
-        self._watch_files(parts.session)
-
-    def _watch_files(self, session: Session) -> None:
-        """From the first file on, so that others' remarks show up without being asked for."""
-        has_file = any(file.path for file in list(session.tracker.files.values()))
-        if has_file and self._watching is None:
-            self._watching = Repeating(self._read_files_again, _SECONDS_BETWEEN_LOOKS_AT_FILES)
-
-    def _read_files_again(self) -> None:
-        parts = self._parts
-        if parts is not None and parts.session.tracker.read_files_again():
-            parts.session.on_review()
+    def _notify(self, name: str, old: object, new: object) -> None:
+        self.notify_change(traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
     @property
     def plans(self) -> Plans | None:
         """The plans for what may change, or ``None`` while nothing may."""
         session = self._open_parts().session
-        state = session.state
-        return session.plan_answers.plans(state, session.explained(state))
+        return session.followers.plans_of(session.state)
 
     @property
     def disparities(self) -> Disparities | None:
         """The table of the Groups tab, or ``None`` while no column is chosen."""
         session = self._open_parts().session
-        return session.group_answers.disparities(group_question(session.state, session.dataset))
+        return session.followers.disparities_of(session.state)
 
     def wait(self) -> None:
         """Return once the screen shows the answer to the latest edit, and observers have heard.
@@ -336,10 +236,9 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
         """
         parts = self._parts
         if parts is not None:
-            parts.session.settled_plans()
-            parts.session.settled_groups()
+            parts.session.followers.wait()
             parts.screen.wait()
-            self._announcing.wait()
+            parts.announcer.wait()
 
     def perform(self, command: Mapping[str, Any]) -> dict[str, Any]:
         """Send a command as the browser would.
@@ -483,10 +382,7 @@ class Workbench(PublicNames, ipywidgets.VBox):  # type: ignore[misc]
             self._parts = None
             parts.screen.close()
             parts.session.close()
-            self._announcing.close()
-            if self._watching is not None:
-                self._watching.close()
-            self._results = dict.fromkeys(_RESULTS)
+            parts.announcer.close()
             self.children = ()
             self.layout.close()
         super().close()

@@ -379,7 +379,9 @@ def test_an_edit_plans_only_for_what_it_touches(tab, monkeypatch):
     assert tab.answer.final
     assert asked == []
     tab.limit("debt", low="2")
-    first = next(tab.session.plan_answers.work_out(tab.session.state, tab.answer.plans.source.rows))
+    rows = tab.answer.plans.source.rows
+    answers = tab.session.followers._plan_answers
+    first = next(answers.work_out(tab.session.state, rows, lambda _: None))
     assert asked == [["income", "debt"], ["debt"]]
     assert first.plans is tab.answer.plans
 

@@ -58,7 +58,7 @@ def _count(
 ) -> str:
     reference = candidate.reference
     if not isinstance(reference, Subspace):
-        positions = bound_reference(candidate, session.answers.given).positions
+        positions = bound_reference(candidate, session.given).positions
         if positions is None:
             return f"{reference.n:,}"
         return f"{len(session.dataset.take(positions).counted()):,}"
