@@ -4,11 +4,14 @@ import { act } from "preact/test-utils";
 import { expect, test, vi } from "vitest";
 import { widget } from "./bridge";
 import { Field } from "./controls/Field";
+import { guardFocus } from "./controls/focus";
 import { rekeyed } from "./controls/keys";
 import { throttled } from "./controls/throttle";
 import { implied, layOut } from "./graph/layout";
+import { RowTable } from "./rows/RowTable";
 import { dragged } from "./subspace/Brush";
 import { isBlock } from "./utility/Grid";
+import { CausalOrder } from "./workbench/CausalOrder";
 
 test("a drag moves an end, moves the span, or draws a new one", () => {
   expect(dragged([0.25, 0.5], 0.26, 0.125)).toEqual([0.125, 0.5]);
@@ -92,4 +95,32 @@ test("a browser takes only the replies to its own requests", async () => {
   handlers["msg:custom"]({ id: "another", error: "theirs" });
   handlers["msg:custom"]({ id: sent[0].id, error: "mine" });
   await expect(reply).rejects.toThrow("mine");
+});
+
+test("quick clicks each turn a page of rows", async () => {
+  const root = document.body.appendChild(document.createElement("div"));
+  const stopGuarding = guardFocus(root);
+  const send = async ({ page = 0 }) => ({
+    rows: { columns: [], labels: [], rows: [], count: 40, page, pages: 5 },
+  });
+  act(() => render(h(RowTable, { send }), root));
+  await vi.waitFor(() => expect(root.textContent).toContain("page 1 of 5"));
+  const next = root.querySelector("[aria-label='Next page']");
+  for (const detail of [1, 2])
+    act(() => void next.dispatchEvent(new MouseEvent("click", { detail, bubbles: true })));
+  await vi.waitFor(() => expect(root.textContent).toContain("page 3 of 5"));
+  stopGuarding();
+});
+
+test.each([
+  ["shared", null],
+  ["marginal", "peers"],
+])("causal values take the place of those on screen, which are %s", (kind, candidate) => {
+  const root = document.createElement("div");
+  const send = vi.fn(async () => ({}));
+  const graph = { components: [{ members: ["a"] }], edges: [], unplaced: [], labels: [] };
+  const view = { graph, graph_in_use: false, selected: "peers", own_function: { kind } };
+  act(() => render(h(CausalOrder, { view, send }), root));
+  root.querySelector(".rs-notice button").click();
+  expect(send.mock.calls).toEqual([[{ do: "set_value_function", kind: "causal", candidate }]]);
 });

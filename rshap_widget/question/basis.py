@@ -12,6 +12,7 @@ from rshap_widget.question.conditions import Condition
 from rshap_widget.question.frozen import PublicQuestion
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.question.utilities import Utilities
+from rshap_widget.question.words import Words
 from rshap_widget.wording import number
 
 
@@ -50,7 +51,7 @@ class Basis(PublicQuestion):
     def check_candidates(self, names: tuple[str, ...]) -> None:
         """Raise if it does not fit these candidates, the last of which is the classical one."""
 
-    def choices(self) -> dict[str, str]:
+    def choices(self, words: Words) -> dict[str, str]:
         """Its choices in words, for a report and a diff."""
         return {}
 
@@ -95,7 +96,7 @@ class BaseCredence(Basis):
         """The rule with the explainer's goal, if it needs one and has none."""
         return self
 
-    def action_in_words(self, action: str) -> str | None:
+    def action_in_words(self, action: str, words: Words) -> str | None:
         """What an action does, if the rule knows."""
         return None
 

@@ -19,6 +19,7 @@ from rshap_widget.question.conditions import Condition, checked
 from rshap_widget.question.probabilities import ProbabilityTable
 from rshap_widget.question.references import Subspace, read_goal
 from rshap_widget.question.utilities import Utilities
+from rshap_widget.question.words import Words
 from rshap_widget.wording import joined, number
 
 
@@ -159,12 +160,12 @@ class Recourse(BaseCredence):
     def depends_on_actions(self) -> bool:
         return bool(self.changes())
 
-    def action_in_words(self, action: str) -> str:
+    def action_in_words(self, action: str, words: Words) -> str:
         if not self.actions[action]:
             return "change nothing"
-        return joined([str(change) for change in self.actions[action]])
+        return joined([change.written(words) for change in self.actions[action]])
 
-    def choices(self) -> dict[str, str]:
+    def choices(self, words: Words) -> dict[str, str]:
         if self.is_format_1:
             return {"Rewards": "moves are free, and a candidate may win though it misses the goal"}
         return {}
@@ -256,7 +257,7 @@ class Stated(BaseCredence):
                 restated[name] = carried
         return self.replace(probabilities=restated)
 
-    def choices(self) -> dict[str, str]:
+    def choices(self, words: Words) -> dict[str, str]:
         choices = {}
         for name, stated in self.probabilities.items():
             rows = [", ".join(number(each, 7) for each in row) for row in stated.rows]

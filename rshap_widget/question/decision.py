@@ -12,6 +12,7 @@ from rshap_widget.question.code import call
 from rshap_widget.question.credences import Computed, Credence
 from rshap_widget.question.frozen import PublicQuestion
 from rshap_widget.question.utilities import Utilities
+from rshap_widget.question.words import Words
 
 
 class Decision(PublicQuestion):
@@ -82,18 +83,18 @@ class Decision(PublicQuestion):
     def basis(self) -> Basis:
         return self.credence
 
-    def choices(self) -> dict[str, str]:
+    def choices(self, words: Words) -> dict[str, str]:
         table = self.table
         choices = {
             "Probabilities come from": str(self.credence),
             "Outcomes": ", ".join(table.outcomes),
         }
         for action in table.actions:
-            in_words = self.credence.action_in_words(action)
+            in_words = self.credence.action_in_words(action, words)
             if in_words is not None:
                 choices[f"Action {action!r}"] = in_words
             choices |= table.choices(action)
-        return choices | self.credence.choices()
+        return choices | self.credence.choices(words)
 
     def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:
         """The decision for other candidates. ``sources`` maps each new name to its source."""
@@ -154,7 +155,7 @@ class Preference(Basis):
     def check_candidates(self, names: tuple[str, ...]) -> None:
         refuse_unknown("candidate", self.names, names)
 
-    def choices(self) -> dict[str, str]:
+    def choices(self, words: Words) -> dict[str, str]:
         return {"Order of preference": ", ".join(self.names)}
 
     def for_candidates(self, names: tuple[str, ...], sources: Mapping[str, str]) -> Self:

@@ -47,7 +47,7 @@ def choices(case: Case, words: Meanings) -> dict[str, str]:
     if case.goal is not None:
         listed["Goal"] = words.in_words(case.goal)
     listed |= _method(case.inquiry)
-    listed |= _decision(case.inquiry)
+    listed |= _decision(case.inquiry, words)
     graph = graph_of(case)
     if graph is not None:
         listed["Causal order"] = str(graph)
@@ -66,7 +66,7 @@ def group_choices(case: GroupCase, words: Meanings) -> dict[str, str]:
 
 
 def question_choices(question: Question, words: Meanings) -> dict[str, str]:
-    listed = _candidates(question, words) | _method(question) | _decision(question)
+    listed = _candidates(question, words) | _method(question) | _decision(question, words)
     return listed | _sampling(question.settings)
 
 
@@ -130,10 +130,10 @@ def _method(question: Question) -> dict[str, str]:
     return listed
 
 
-def _decision(question: Question) -> dict[str, str]:
+def _decision(question: Question, words: Meanings) -> dict[str, str]:
     if question.decision is None:
         return {}
-    listed = question.decision.choices()
+    listed = question.decision.choices(words)
     if question.utilities is not None:
         listed["Fewest rows for a candidate to win"] = str(question.min_rows)
     return listed

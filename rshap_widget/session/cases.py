@@ -47,7 +47,7 @@ def case_on_screen(
             "plans": plans,
             "disparities": groups,
             "planning": None if is_as_it_opens else planning,
-            "cohort": state.rows if isinstance(state.rows, Subspace) else None,
+            "cohort": state.cohort,
             "graph": None if state.graph == graph_in_use else state.graph,
         }
     )
@@ -123,7 +123,7 @@ def asks_the_same(case: Case, state: WorkbenchState, key: str) -> bool:
     """Whether a state is what opening the case gives, given that both are about the same people."""
     return (
         _notes(case) == state.notes_on(key)
-        and case.cohort == (state.rows if isinstance(state.rows, Subspace) else None)
+        and case.cohort == state.cohort
         and (graph_of(case) or EMPTY) == state.graph
         and planning_of(case) == _on_show(state.planning)
         and runnable(case) == state.question

@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from rshap_widget import limits
+from rshap_widget.arrays import Ints
 from rshap_widget.cache import Cache
 from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.data.dataset import Dataset
@@ -46,6 +47,11 @@ def positions_of(explained: ExplainedRows) -> tuple[int, ...] | None:
     return tuple(positions.tolist())
 
 
+def chosen_positions(rows: tuple[int, ...] | Subspace, dataset: Dataset) -> Ints:
+    """Where a state's rows are in the data."""
+    return cohort_members(dataset, rows) if isinstance(rows, Subspace) else np.array(rows)
+
+
 class ChosenRows:
     def __init__(self, first: ExplainedRows) -> None:
         self.first = first
@@ -55,19 +61,17 @@ class ChosenRows:
 
     def explained(self, state: WorkbenchState) -> ExplainedRows:
         rows = state.rows
+        if rows is None:
+            return self.first
 
         def fetch() -> ExplainedRows:
-            positions = (
-                cohort_members(self._dataset, rows)
-                if isinstance(rows, Subspace)
-                else np.array(rows)
-            )
+            positions = chosen_positions(rows, self._dataset)
             if not len(positions):
                 raise EmptyReferenceError("No row is in the cohort. Relax one of its conditions.")
             limits.COHORT_ROWS.check(len(positions))
             return ExplainedRows.at(self._dataset, positions)
 
-        return self.first if rows is None else self._explained.get(rows, fetch)
+        return self._explained.get(rows, fetch)
 
     def explained_or_first(self, state: WorkbenchState) -> ExplainedRows:
         """A cohort that is empty or too large can still be edited."""

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Literal, NamedTuple
 
 from rshap_widget.errors import InputError
-from rshap_widget.session.merging import ConflictError, merged
+from rshap_widget.session.merging import MergeError, merged
 from rshap_widget.session.state import WorkbenchState
 
 _STEPS_KEPT = 1000
@@ -47,7 +47,7 @@ class History:
         try:
             state = merged(step.after, step.before, now)
             state.question.check_names()
-        except (ConflictError, InputError):
+        except (MergeError, InputError):
             raise InputError(
                 f"Somebody else has since changed the same thing, so there is nothing to {way}."
             ) from None

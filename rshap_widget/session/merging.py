@@ -13,7 +13,7 @@ Part = TypeVar("Part")
 _ABSENT: Any = object()
 
 
-class ConflictError(Exception):
+class MergeError(Exception):
     """Both sides changed the same thing."""
 
 
@@ -24,14 +24,14 @@ def merged(base: Part, wanted: Part, now: Part) -> Part:
     if wanted in (base, now):
         return now
     if not type(base) is type(wanted) is type(now):
-        raise ConflictError
+        raise MergeError
     parts: Any = _merged_parts(base, wanted, now)
     return parts  # type: ignore[no-any-return]
 
 
 def _merged_parts(base: Any, wanted: Any, now: Any) -> Any:
     if isinstance(now, BaseCondition | CausalGraph):
-        raise ConflictError  # Their parts mean nothing apart from each other.
+        raise MergeError  # Their parts mean nothing apart from each other.
     if isinstance(now, Utilities):
         return _merged_tables(base, wanted, now)
     if isinstance(now, Frozen):
@@ -40,7 +40,7 @@ def _merged_parts(base: Any, wanted: Any, now: Any) -> Any:
         return _merged_items(base, wanted, now)
     if isinstance(now, tuple) and all(isinstance(each, Frozen) for each in (*base, *wanted, *now)):
         return tuple(_merged_items(_by_key(base), _by_key(wanted), _by_key(now)).values())
-    raise ConflictError
+    raise MergeError
 
 
 def _merged_items(base: dict[Any, Any], wanted: dict[Any, Any], now: dict[Any, Any]) -> Any:
@@ -73,7 +73,7 @@ def _by_key(items: tuple[Frozen, ...]) -> dict[Hashable, Frozen]:
 
 def _merged_tables(base: Utilities, wanted: Utilities, now: Utilities) -> Utilities:
     if len({(table.actions, table.outcomes) for table in (base, wanted, now)}) > 1:
-        raise ConflictError
+        raise MergeError
     values = [
         [merged(*cells) for cells in zip(*rows, strict=True)]
         for rows in zip(base.values, wanted.values, now.values, strict=True)

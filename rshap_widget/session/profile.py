@@ -112,6 +112,11 @@ class Profile:
     def is_weighted(self) -> bool:
         return self.row_weight is not None
 
+    @property
+    def holds_times(self) -> bool:
+        """Whether its values, or the levels of its category, are dates or durations."""
+        return self.column.kind in ("date", "duration") or self.column.unit in ("date", "duration")
+
     def heights_of(self, members: Ints, weights: Floats | None) -> Floats:
         """The part of each bar that some rows make up, with these weights."""
         return _heights(self.bins[members], weights, self.row_weight, len(self.counts))

@@ -1,6 +1,7 @@
 """A command sent just after a rename still has the old name. It means the same thing."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any, TypeVar
 
 from rshap_widget.session import commands as do
@@ -38,23 +39,28 @@ def _names_in(state: WorkbenchState) -> dict[str, tuple[str, ...]]:
 class Renames:
     def __init__(self) -> None:
         self._now_called: dict[tuple[str, str], str] = {}
-        self._first_called: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+        self._numbers = count()
 
     def note(self, before: WorkbenchState, after: WorkbenchState) -> None:
         earlier = _names_in(before)
         for kind, names in _names_in(after).items():
             for old, new in renamed_between(earlier[kind], names).items():
                 self._now_called[kind, old] = new
-                if kind == "candidate":
-                    self._first_called[new] = self._first_called.pop(old, old)
             for name in names:
                 self._now_called.pop((kind, name), None)
+        for name in set(after.names) - set(before.names):
+            self._keys[name] = str(next(self._numbers))
+        for old, new in renamed_between(before.names, after.names).items():
+            self._keys[new] = self.key(old)
 
     def key(self, candidate: str) -> str:
-        """The same before and after a rename, so that the browser keeps what is being typed."""
-        return self._first_called.get(candidate, candidate)
+        """Its own, and the same after a rename, so that the browser keeps what is being typed."""
+        return self._keys.get(candidate, repr(candidate))
 
     def up_to_date(self, command: SomeCommand) -> SomeCommand:
+        if isinstance(command, do.Adopt):
+            return command  # Its name is a suggestion's, which no edit renames.
         changes: dict[str, Any] = {}
         for field, value in command:
             kind = _NAMED_BY.get(field, "")

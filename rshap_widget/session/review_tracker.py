@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from rshap_widget.cache import Cache
 from rshap_widget.errors import InputError
@@ -24,6 +25,15 @@ from rshap_widget.session.kept import KeptRemarks
 from rshap_widget.session.state import WorkbenchState
 
 
+class _Reviewed(NamedTuple):
+    """What the last review was made from."""
+
+    key: str
+    answer: Answer
+    plans: Plans | None
+    groups: DisparityTable | None
+
+
 class ReviewTracker:
     def __init__(self, editors: Callable[[], Mapping[str, str]]) -> None:
         """``editors`` gives who last changed each choice."""
@@ -32,7 +42,7 @@ class ReviewTracker:
         self._editors = editors
         self._opened: dict[str, Version] = {}
         self._restored: dict[str, KeptRemarks] = {}
-        self._reviewed: tuple[str, Answer, Plans | None, DisparityTable | None] | None = None
+        self._reviewed: _Reviewed | None = None
         self._shows_other_figures = False
         self._stored_plans: Cache[StoredPlans] = Cache(4)
 
@@ -49,7 +59,7 @@ class ReviewTracker:
 
     def is_behind(self, state: WorkbenchState) -> bool:
         """Whether the state has been edited since a review was last made."""
-        return self._reviewed is not None and self._reviewed[1].state != state
+        return self._reviewed is not None and self._reviewed.answer.state != state
 
     def review(
         self, key: str, answer: Answer, plans: Plans | None, groups: DisparityTable | None
@@ -72,7 +82,7 @@ class ReviewTracker:
             file = self.files[key]
             version = self._version_for(key, case, answer.state, answer.ranking)
             file.review = file.review.grown_to(file.review.contents.about(version))
-            self._reviewed = key, answer, plans, groups
+            self._reviewed = _Reviewed(key, answer, plans, groups)
             return file
 
     def _version_for(

@@ -175,7 +175,8 @@ class Session:
             written = command.model_dump(exclude={"do"}, exclude_none=True)
             return before.noting(key, **{name: text.strip() for name, text in written.items()}), ""
         if isinstance(command, do.Adopt):
-            state, notice = with_new_candidate(before, self._suggested(command.name, viewer)), ""
+            state = with_new_candidate(before, self._suggested(command.name, viewer))
+            notice = ""
         else:
             state, notice = apply(before, command, self.edit_context(before, viewer.view.candidate))
         if isinstance(command, do.RemoveCandidate):

@@ -60,6 +60,10 @@ class WorkbenchState(Frozen):
     def names(self) -> tuple[str, ...]:
         return tuple(candidate.name for candidate in self.question.contenders())
 
+    @property
+    def cohort(self) -> Subspace | None:
+        return self.rows if isinstance(self.rows, Subspace) else None
+
     def candidate(self, name: str) -> Candidate:
         for candidate in self.question.contenders():
             if candidate.name == name:

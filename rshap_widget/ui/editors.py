@@ -27,7 +27,8 @@ from rshap_widget.session.profiles import Profiles
 from rshap_widget.ui.panel import WIDGET_NAMES, Panel
 from rshap_widget.ui.views.decision import table_view
 from rshap_widget.ui.views.graph import graph_view
-from rshap_widget.ui.views.subspace import find_levels, subspace_view
+from rshap_widget.ui.views.levels import find_levels
+from rshap_widget.ui.views.subspace import subspace_view
 
 
 class _Editor(PublicNames, Panel, ipywidgets.ValueWidget):  # type: ignore[misc]

@@ -13,13 +13,22 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.case_file import TakenError
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.parsing.ambiguity import Ambiguous
-from rshap_widget.ui.views.results import Reply
-from rshap_widget.ui.views.review import Taken
+from rshap_widget.ui.views.reply import Reply, Taken
 from rshap_widget.work import CallerSettings, stoppable
 
 _STATIC = Path(__file__).parent / "static"
 # These may take seconds, and edits must not wait behind them.
-_SLOW = do.Suggest | do.Fetch | do.Save | do.OpenFile | do.AddComment | do.FindRows | do.TryValues
+_SLOW = (
+    do.Suggest
+    | do.Fetch
+    | do.Save
+    | do.OpenFile
+    | do.AddComment
+    | do.FindRows
+    | do.TryValues
+    | do.ShowLetter
+    | do.ZipLetters
+)
 
 WIDGET_NAMES = ("close", "layout", "observe", "unobserve")
 """What users should touch of all that a widget inherits."""

@@ -14,10 +14,10 @@ from rshap_widget.session.viewer import Viewer
 from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.candidates import candidate_rows
 from rshap_widget.ui.views.letter import letter_reply
-from rshap_widget.ui.views.plan import try_values
-from rshap_widget.ui.views.results import suggestions_view
+from rshap_widget.ui.views.levels import find_levels
+from rshap_widget.ui.views.plan_try import try_values
 from rshap_widget.ui.views.rows import RowFinder, RowPage
-from rshap_widget.ui.views.subspace import find_levels
+from rshap_widget.ui.views.suggestions import suggestions_view
 from rshap_widget.wording import number
 
 

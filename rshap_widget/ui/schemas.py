@@ -13,15 +13,12 @@ from rshap_widget.ui.tabs import Part
 from rshap_widget.ui.views.chart import ChartView
 from rshap_widget.ui.views.file import FileView
 from rshap_widget.ui.views.groups import GroupsView
+from rshap_widget.ui.views.kept import KeptView, StillView
+from rshap_widget.ui.views.outcome import OutcomeView
 from rshap_widget.ui.views.plan import PlanView
 from rshap_widget.ui.views.question import EditorsView, HeaderView
-from rshap_widget.ui.views.results import (
-    KeptView,
-    OutcomeView,
-    Reply,
-    StatusView,
-    StillView,
-)
+from rshap_widget.ui.views.reply import Reply
+from rshap_widget.ui.views.status import StatusView
 
 
 class SeatSnapshots(Frozen):

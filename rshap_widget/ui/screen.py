@@ -1,10 +1,12 @@
 """Give each browser a seat of its own, and keep them all in step with the session."""
 
 import threading
+from functools import partial
 from typing import Any
 
 import traitlets
 
+from rshap_widget.cache import Cache
 from rshap_widget.session import commands as do
 from rshap_widget.session.kept import keep
 from rshap_widget.session.session import Session
@@ -15,9 +17,10 @@ from rshap_widget.ui.seat import Seat
 from rshap_widget.ui.still import Bundle, StillOutput, still
 from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.file import file_view
+from rshap_widget.ui.views.kept import KeptView, StillView
 from rshap_widget.ui.views.question import title
-from rshap_widget.ui.views.results import KeptView, StillView, status_view
 from rshap_widget.ui.views.rows import RowFinder
+from rshap_widget.ui.views.status import status_view
 from rshap_widget.work import checkpoint
 
 # Matplotlib holds the GIL, so the picture waits until the hand has come to rest.
@@ -41,7 +44,7 @@ class Screen:
         self._file_problem = ""
         self.seats = [Seat(session, session.active)]
         self._seat_of: dict[str, Seat] = {}
-        self._last_still: tuple[object, Bundle] | None = None
+        self._stills: Cache[Bundle] = Cache(1)
         self.output = StillOutput(self._settled_still)
         self.shell = Shell("workbench", self._respond_to_browser)
         self.shell.key = self.output.id
@@ -82,8 +85,11 @@ class Screen:
 
     def _respond_to_browser(self, request: do.Request) -> dict[str, Any]:
         fields = self.respond(request)
-        _, _, revision = self._session.seen_by(self._seat_for(request.browser).viewer)
-        return fields | {"revision": revision}
+        return fields | {"revision": self._revision_of(self._seat_for(request.browser))}
+
+    def _revision_of(self, seat: Seat) -> int:
+        _, _, revision = self._session.seen_by(seat.viewer)
+        return revision
 
     def _active_first(self) -> list[Seat]:
         return sorted(self.seats, key=lambda seat: seat.viewer is not self._session.active)
@@ -128,9 +134,7 @@ class Screen:
 
     def _keepers(self) -> list[tuple[Seat, int]]:
         """Each browser that writes to a copy of the notebook, with its revision."""
-        return [
-            (seat, self._session.seen_by(seat.viewer)[2]) for seat in self.seats if seat.keeps_work
-        ]
+        return [(seat, self._revision_of(seat)) for seat in self.seats if seat.keeps_work]
 
     def _keep_edits(self) -> None:
         session = self._session
@@ -174,11 +178,9 @@ class Screen:
         if seen.busy or shown is None:
             return None
         status = status_view(seen, "")
-        key = seen.answer, seen.view, status
-        if self._last_still is None or self._last_still[0] != key:
-            heading = title(self._session, seen.asked, seen.selected)
-            self._last_still = key, still(heading, shown, status)
-        return self._last_still[1]
+        heading = title(self._session, seen.asked, seen.selected)
+        key = seen.answer, seen.view, status.model_dump_json()
+        return self._stills.get(key, partial(still, heading, shown, status))
 
     def wait(self) -> None:
         for seat in self.seats:

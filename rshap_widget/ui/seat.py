@@ -6,11 +6,11 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.errors import InputError
 from rshap_widget.plots.chart import Chart
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
+from rshap_widget.session.chosen_rows import chosen_positions
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.pair_answers import PairAnswers
 from rshap_widget.session.session import Session
@@ -23,9 +23,10 @@ from rshap_widget.ui.seen import Seen
 from rshap_widget.ui.tabs import TABS, Part, Shown, shows_gap
 from rshap_widget.ui.views.chart import chart_view
 from rshap_widget.ui.views.groups import groups_view
+from rshap_widget.ui.views.outcome import OutcomeView, outcome_view
 from rshap_widget.ui.views.plan import plan_view
 from rshap_widget.ui.views.question import editors_view, header_view
-from rshap_widget.ui.views.results import OutcomeView, outcome_view, status_view
+from rshap_widget.ui.views.status import status_view
 from rshap_widget.work import checkpoint
 
 
@@ -118,7 +119,7 @@ class Seat:
         if rows is None:
             self.complain("These rows are not in the data, so they cannot be opened one by one.")
             return
-        positions = rows if isinstance(rows, tuple) else cohort_members(self._session.dataset, rows)
+        positions = chosen_positions(rows, self._session.dataset)
         self._do(do.PickRow(do="pick_row", position=positions[row]))
 
     def complain(self, trouble: str) -> None:

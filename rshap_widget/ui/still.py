@@ -13,7 +13,7 @@ from IPython.display import display, update_display
 from rshap_widget.plots.chart import Chart
 from rshap_widget.session.messages import on_screen
 from rshap_widget.ui.tabs import Shown
-from rshap_widget.ui.views.results import StatusView
+from rshap_widget.ui.views.status import StatusView
 
 Bundle = dict[str, str]
 """An output's content, by media type."""

@@ -1,9 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
-import type { FindLevels, Level, LevelChoices } from "../generated/protocol";
-import { whole } from "./format";
-import { LevelCount } from "./LevelCount";
+import type { FindLevels, Level, LevelChoices, Levels } from "../generated/protocol";
+import { rows, whole } from "./format";
 
 const MOST_SHOWN = 30;
 
@@ -16,17 +15,27 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** How many rows have a level, and their share of the weight where rows differ in it. */
+function LevelCount({ level }: { level: Level }): JSX.Element {
+  if (!level.share) return <small>{whole(level.count)}</small>;
+  return (
+    <small title={`${rows(level.count)}, ${level.share} by weight`}>
+      {whole(level.count)} · {level.share}
+    </small>
+  );
+}
+
 /** A feature's levels, with a search where they are too many to list. */
 export function LevelChips({ label, choices, find, toggle, children }: Props): JSX.Element {
   const [search, setSearch] = useState("");
-  const [found, setFound] = useState<Level[] | null>(null);
+  const [found, setFound] = useState<Levels | null>(null);
   const { column, listed, total } = choices;
   useEffect(() => {
     let wanted = true;
     if (!search || column === null) setFound(null);
     else
       find({ do: "find_levels", column, search }).then(
-        (reply) => wanted && setFound(reply.levels?.levels ?? []),
+        (reply) => wanted && setFound(reply.levels),
         () => wanted && setFound(null),
       );
     return () => {
@@ -34,7 +43,7 @@ export function LevelChips({ label, choices, find, toggle, children }: Props): J
     };
   }, [search, column]);
   const matches =
-    found?.map((level) => listed.find((known) => known.index === level.index) ?? level) ??
+    found?.levels.map((level) => listed.find((known) => known.index === level.index) ?? level) ??
     listed.filter((level) => level.label.toLowerCase().includes(search.trim().toLowerCase()));
   const shown = matches.filter((level, i) => i < MOST_SHOWN || level.chosen || level.own);
   const isPartial = total > Math.min(listed.length, MOST_SHOWN);
@@ -64,8 +73,8 @@ export function LevelChips({ label, choices, find, toggle, children }: Props): J
         </button>
       ))}
       {shown.length === 0 && <span class="rs-hint">No value matches.</span>}
-      {search !== "" && shown.length >= MOST_SHOWN && (
-        <span class="rs-hint">There may be more. Type on to narrow them.</span>
+      {search !== "" && (found?.has_more || shown.length < matches.length) && (
+        <span class="rs-hint">There are more. Type on to narrow them.</span>
       )}
       {search === "" && shown.length < total && (
         <span class="rs-hint">and {whole(total - shown.length)} more</span>

@@ -3,6 +3,7 @@ import type { Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { Check, Picker, plain, Remove, Select } from "../controls/choices";
 import { Field } from "../controls/Field";
+import { whole } from "../controls/format";
 import type { GroupResults, GroupsView, SetGroups } from "../generated/protocol";
 import { Lanes } from "./Lanes";
 
@@ -15,7 +16,7 @@ interface Props {
 
 function Goal({ view, send }: Props): JSX.Element {
   const { run, said } = useAttempt();
-  const rows = `all ${view.n_rows.toLocaleString("en")} rows of the data`;
+  const rows = `all ${whole(view.n_rows)} rows of the data`;
   if (view.goal_is_fixed) {
     return (
       <p class="rs-hint">
@@ -111,7 +112,7 @@ function Results({ view, send, light, results }: Props & { results: GroupResults
     return light(feature === view.lit ? "" : feature);
   };
   return (
-    <div class={`rs-stack rs-group-results ${view.is_stale ? "rs-outdated" : ""}`}>
+    <div class={`rs-stack ${view.is_stale ? "rs-outdated" : ""}`}>
       <p class="rs-notice">{results.verdict}</p>
       <Lanes
         view={results.ratios}

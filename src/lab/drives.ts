@@ -1,6 +1,7 @@
 import { PathExt, URLExt } from "@jupyterlab/coreutils";
 import type { Contents } from "@jupyterlab/services";
 import type { Remark } from "../commands";
+import { fromBase64 } from "../controls/base64";
 import type { DocumentView } from "../generated/protocol";
 import { ask } from "./server";
 
@@ -23,8 +24,7 @@ async function read(
   const options = { type: "file", format: "text", content: true } as const;
   const { content, format, writable } = await contents.get(path, options);
   if (format !== "base64") return { text: content, writable };
-  const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
-  return { text: new TextDecoder().decode(bytes), writable };
+  return { text: new TextDecoder().decode(fromBase64(content)), writable };
 }
 
 export const readText = async (contents: Contents.IManager, path: string): Promise<string> =>

@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Send } from "../commands";
 import { useAttempt } from "../controls/attempt";
+import { fromBase64 } from "../controls/base64";
 import { offerFile } from "../controls/download";
+import { whole } from "../controls/format";
 import { useVersion } from "../controls/version";
 import type { LetterView, Reply } from "../generated/protocol";
 
@@ -34,7 +36,7 @@ function Stepper({ letter, go }: StepperProps): JSX.Element {
         ›
       </button>
       <span role="status">
-        Row {label} ({(row + 1).toLocaleString("en")} of {count.toLocaleString("en")})
+        Row {label} ({whole(row + 1)} of {whole(count)})
       </span>
     </div>
   );
@@ -103,8 +105,7 @@ export function LetterDrawer({ send }: { send: Send }): JSX.Element {
 
   async function downloadAll(): Promise<Reply> {
     const reply = await send({ do: "zip_letters" });
-    const bytes = Uint8Array.from(atob(reply.text), (character) => character.charCodeAt(0));
-    offerFile("letters.zip", new Blob([bytes], { type: "application/zip" }));
+    offerFile("letters.zip", new Blob([fromBase64(reply.text)], { type: "application/zip" }));
     return reply;
   }
 

@@ -1,20 +1,15 @@
 import type { JSX } from "preact";
+import { outline, percent } from "../controls/histogram";
 import type { Strip as StripView } from "../generated/protocol";
 
 /** A small histogram, with the row's own value and a plan's region. */
 export function Strip({ label, strip }: { label: string; strip: StripView }): JSX.Element {
   const { counts, own, marks } = strip;
-  const tallest = Math.max(1, ...counts);
-  // Square roots keep a thin tail visible beside a tall peak.
-  const bars = counts
-    .map((count, i) => `M${i + 0.06},1h0.88v${-Math.sqrt(count / tallest)}h-0.88z`)
-    .join("");
-  const percent = (share: number): string => `${100 * share}%`;
   const marked = marks.length > 0 ? ", with the plan's region marked" : "";
   return (
     <div class="rs-strip" role="img" aria-label={`Histogram of ${label}${marked}`}>
       <svg viewBox={`0 0 ${counts.length} 1`} preserveAspectRatio="none" aria-hidden="true">
-        <path class="rs-all" d={bars} />
+        <path class="rs-all" d={outline(counts)} />
       </svg>
       {marks.map(([low, high]) => (
         <div

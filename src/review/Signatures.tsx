@@ -68,7 +68,7 @@ export function Signatures({ view }: { view: ReviewView }): JSX.Element {
         <Since key={lapse.version} lapse={lapse} />
       ))}
       {view.history.length > 0 && (
-        <details class="rs-history">
+        <details>
           <summary>Other signed versions ({view.history.length})</summary>
           <div class="rs-stack">
             {view.history.map(({ number, signers, answer }) => (

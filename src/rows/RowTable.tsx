@@ -66,6 +66,7 @@ export function RowTable({ send, candidate, version, picked = [], pick }: Props)
         class="rs-turn"
         aria-label={label}
         aria-disabled={!possible}
+        data-repeats
         onClick={() => possible && setQuery({ ...query, page: next })}
       >
         {text}

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { uniqueId } from "../commands";
+import { outline, percent } from "../controls/histogram";
 import { throttled } from "../controls/throttle";
 import type { Histogram } from "../generated/protocol";
 
-export type Span = [number, number];
+type Span = [number, number];
 const GRIP = 0.035;
 
 /** Where a drag from `from` to `to` leaves the span: it moves an end or all of it, or draws anew. */
@@ -78,11 +79,6 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
   }
 
   const { counts, inside, own } = histogram;
-  const tallest = Math.max(1, ...counts);
-  // Square roots keep a thin tail visible beside a tall peak.
-  const outline = (heights: number[]): string =>
-    heights.map((count, i) => `M${i + 0.06},1h0.88v${-Math.sqrt(count / tallest)}h-0.88z`).join("");
-  const percent = (share: number): string => `${100 * share}%`;
   return (
     <div class="rs-histogram">
       <div class={brush ? "rs-bins rs-brushable" : "rs-bins"} onPointerDown={start}>
@@ -96,7 +92,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
           aria-label={`${histogram.is_weighted ? "Weighted histogram" : "Histogram"} of ${label}`}
         >
           <path class="rs-all" d={outline(counts)} />
-          <path class="rs-inside" d={outline(inside)} />
+          <path class="rs-inside" d={outline(inside, counts)} />
         </svg>
         {own !== null && <div class="rs-own" title="This row" style={{ left: percent(own) }} />}
       </div>

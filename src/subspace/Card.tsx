@@ -4,9 +4,9 @@ import { useAttempt } from "../controls/attempt";
 import { Check, Remove, Select } from "../controls/choices";
 import { Field } from "../controls/Field";
 import { rows, whole } from "../controls/format";
+import { LevelChips } from "../controls/LevelChips";
 import type { CardView, ChangeCondition, FindLevels } from "../generated/protocol";
 import { Brush } from "./Brush";
-import { Levels } from "./Levels";
 
 const MODES: Record<CardView["mode"], string> = {
   range: "in a range",
@@ -119,10 +119,11 @@ export function Card({ card, list, lit, edit, find }: Props): JSX.Element {
         />
       )}
       {card.levels.length > 0 && (
-        <Levels
-          card={card}
+        <LevelChips
+          label={label}
+          choices={{ listed: card.levels, total: card.level_count, column: card.column }}
           find={find}
-          toggle={(index, chosen) => change(chosen ? { choose: index } : { unchoose: index })}
+          toggle={({ index, chosen }) => change(chosen ? { unchoose: index } : { choose: index })}
         />
       )}
       {mode !== "expression" && (

@@ -5,7 +5,7 @@ import type { LoggedEditView } from "../generated/protocol";
 export function EditLog({ edits }: { edits: LoggedEditView[] }): JSX.Element | null {
   if (edits.length === 0) return null;
   return (
-    <details class="rs-edits">
+    <details>
       <summary>The latest edits</summary>
       <ul class="rs-list rs-stack">
         {edits.map(({ author, at, words }, i) => (

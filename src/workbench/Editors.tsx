@@ -3,7 +3,6 @@ import { type Seat, useTrait } from "../bridge";
 import type { Send } from "../commands";
 import { type Options, Segments } from "../controls/choices";
 import type { EditorsView } from "../generated/protocol";
-import { GraphEditor } from "../graph/GraphEditor";
 import { GroupsPanel } from "../groups/GroupsPanel";
 import { PlanPanel } from "../plan/PlanPanel";
 import { ReviewPanel } from "../review/ReviewPanel";
@@ -11,6 +10,7 @@ import type { Names } from "../review/saving";
 import { Builder } from "../subspace/Builder";
 import { DecisionPanel } from "../utility/DecisionPanel";
 import { Candidates } from "./Candidates";
+import { CausalOrder } from "./CausalOrder";
 import { EditLog } from "./EditLog";
 import { Settings } from "./Settings";
 
@@ -96,25 +96,7 @@ export function Editors(props: Props): JSX.Element {
     ["candidates", "Compare with", <Candidates key="candidates" view={view} send={send} />],
     ["plan", "Plan", <Plan key="plan" seat={seat} send={send} />],
     ["groups", "Groups", <Groups key="groups" seat={seat} send={send} />],
-    [
-      "graph",
-      "Causal order",
-      <div key="graph" class="rs-stack">
-        <GraphEditor view={view.graph} send={send} lit={view.lit} />
-        {!view.graph_in_use && view.graph.components.length > 0 && (
-          <p class="rs-notice">
-            The values do not use this order yet.{" "}
-            <button
-              type="button"
-              class="rs-link"
-              onClick={() => send({ do: "set_value_function", kind: "causal" })}
-            >
-              Use causal values
-            </button>
-          </p>
-        )}
-      </div>,
-    ],
+    ["graph", "Causal order", <CausalOrder key="graph" view={view} send={send} />],
     ["decision", "Decision", <Decision key="decision" seat={seat} send={send} view={view} />],
     ["settings", "Method", <Settings key="settings" view={view.settings} send={send} />],
     [

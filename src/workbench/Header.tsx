@@ -31,6 +31,27 @@ function travelOf(event: KeyboardEvent): "undo" | "redo" | null {
   return key === "y" ? "redo" : null;
 }
 
+function Arrow(props: {
+  label: string;
+  sign: string;
+  isPossible: boolean;
+  click: () => unknown;
+}): JSX.Element {
+  return (
+    <button
+      type="button"
+      class="rs-icon"
+      aria-label={props.label}
+      title={props.label}
+      disabled={!props.isPossible}
+      data-repeats
+      onClick={props.click}
+    >
+      {props.sign}
+    </button>
+  );
+}
+
 export function Header({ seat, send, node, openTab, names }: Props): JSX.Element | null {
   const view = useTrait(seat, "header");
   const file = useTrait(seat, "file");
@@ -91,28 +112,8 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
             options={FUNCTIONS}
             choose={(kind) => act({ do: "set_value_function", kind, candidate: view.function_of })}
           />
-          <button
-            type="button"
-            class="rs-icon"
-            aria-label="Undo"
-            title="Undo"
-            disabled={!view.can_undo}
-            data-repeats
-            onClick={() => travel("undo")}
-          >
-            ↶
-          </button>
-          <button
-            type="button"
-            class="rs-icon"
-            aria-label="Redo"
-            title="Redo"
-            disabled={!view.can_redo}
-            data-repeats
-            onClick={() => travel("redo")}
-          >
-            ↷
-          </button>
+          <Arrow label="Undo" sign="↶" isPossible={view.can_undo} click={() => travel("undo")} />
+          <Arrow label="Redo" sign="↷" isPossible={view.can_redo} click={() => travel("redo")} />
           <button
             type="button"
             aria-expanded={drawer === "letter"}
@@ -136,7 +137,7 @@ export function Header({ seat, send, node, openTab, names }: Props): JSX.Element
       {saving.said}
       {said ??
         (view.others_edit && (
-          <p class="rs-hint rs-others-edit" role="status">
+          <p class="rs-hint" role="status">
             <strong>{view.others_edit.author}</strong> made the last edit. {view.others_edit.words}
           </p>
         ))}

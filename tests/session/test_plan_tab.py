@@ -12,7 +12,8 @@ from sklearn.tree import DecisionTreeRegressor
 import rshap_widget as rs
 from rshap_widget import Change, prediction
 from rshap_widget.question.planning import Planning
-from rshap_widget.ui.views.plan import plan_chart, plan_sentences, plan_view
+from rshap_widget.ui.views.plan import plan_chart, plan_view
+from rshap_widget.ui.views.plan_words import plan_sentences
 
 RNG = np.random.default_rng(0)
 DATA = pd.DataFrame(

@@ -1,12 +1,10 @@
 """The one function through which every edit reaches a state."""
 
-from typing import Any
-
 from rshap_widget.data.rows import Rows
 from rshap_widget.errors import InputError
 from rshap_widget.question.conditions import AllOf
 from rshap_widget.question.credences import Recourse
-from rshap_widget.question.decision import Decision
+from rshap_widget.question.decision import Choice, Decision
 from rshap_widget.question.planning import Planning
 from rshap_widget.question.references import GivenRows, Subspace
 from rshap_widget.question.value_functions import Marginal
@@ -24,8 +22,8 @@ from rshap_widget.session.state import WorkbenchState
 from rshap_widget.table.causes import Causes
 
 
-def edit_goal(
-    decision: Any, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
+def _with_goal(
+    decision: Choice | None, edit: do.SubspaceEdit, profiles: Profiles, own: Rows | None
 ) -> Decision:
     if not isinstance(decision, Decision) or not isinstance(decision.credence, Recourse):
         raise InputError("The decision has changed, and has no goal now.")
@@ -40,7 +38,7 @@ def _with_subspace(
     state: WorkbenchState, command: do.EditSubspace, context: EditContext
 ) -> WorkbenchState:
     if command.target == "goal":
-        decision = edit_goal(state.question.decision, command.edit, context.profiles, context.own)
+        decision = _with_goal(state.question.decision, command.edit, context.profiles, context.own)
         return state.asking(decision=decision)
     if command.target == "cohort":
         if not isinstance(state.rows, Subspace):
@@ -100,7 +98,7 @@ def _with_decision(
     goal = context.dataset.meanings.goal
     if goal is None:
         goal = contrast_of(state, context)
-    around = DecisionContext(context.profiles, context.dataset, state.names, goal)
+    around = DecisionContext(context.profiles, state.names, goal)
     decision, notice = edit_decision(old, edit, around)
     if isinstance(edit, do.ChooseDecision):
         return state.deciding(decision), notice

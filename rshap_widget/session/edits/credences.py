@@ -24,9 +24,7 @@ from rshap_widget.session.profiles import Profiles
 from rshap_widget.wording import counted
 
 
-def with_change(
-    recourse: Recourse, edit: do.SetChange, profiles: Profiles, dataset: Dataset
-) -> Recourse:
+def with_change(recourse: Recourse, edit: do.SetChange, profiles: Profiles) -> Recourse:
     position_of(edit.action, tuple(recourse.actions))
     changes = {change.feature: change for change in recourse.actions[edit.action]}
     if edit.how == "remove":
@@ -38,7 +36,7 @@ def with_change(
         with called_by_label(feature):
             changes[edit.feature] = read_change(old, edit, feature)
             # This refuses what the columns do not allow.
-            Action.of(list(changes.values()), dataset, movables.catalogue)
+            Action.of(list(changes.values()), profiles.data, movables.catalogue)
     return recourse.replace(actions={**recourse.actions, edit.action: tuple(changes.values())})
 
 
@@ -75,16 +73,16 @@ def _is_one_level(text: str, profile: Profile) -> bool:
     return text in profile.column.levels or profile.feature.code_of(text) != text
 
 
-def _read_side(text: str, feature: str, profiles: Profiles, dataset: Dataset) -> Side:
+def _read_side(text: str, feature: str, profiles: Profiles) -> Side:
     """One level, several with semicolons between them, or a condition."""
     profile = profiles[feature]
-    label = dataset.meanings.label(feature)
+    label = profiles.data.meanings.label(feature)
     if _is_one_level(text, profile):
         return (_read_level(text, profile, label),)
     are_levels = all(_is_one_level(part.strip(), profile) for part in text.split(";"))
     if are_levels or not looks_like_a_condition(text):
         return _read_values(text, profile, label)
-    return parse(text, dataset)
+    return parse(text, profiles.data)
 
 
 def _members(audit: Audit, side: Side, dataset: Dataset) -> Mask:
@@ -92,14 +90,14 @@ def _members(audit: Audit, side: Side, dataset: Dataset) -> Mask:
     return Selector(dataset, dataset).meets(audit.as_condition(side))
 
 
-def _with_sides(audit: Audit, edit: do.SetAudit, profiles: Profiles, dataset: Dataset) -> Audit:
+def _with_sides(audit: Audit, edit: do.SetAudit, profiles: Profiles) -> Audit:
     group, versus = audit.group, audit.versus
     if edit.versus is not None:
-        versus = _read_side(edit.versus, audit.feature, profiles, dataset)
+        versus = _read_side(edit.versus, audit.feature, profiles)
     if edit.group is not None:
-        group = _read_side(edit.group, audit.feature, profiles, dataset)
+        group = _read_side(edit.group, audit.feature, profiles)
     if group == ():
-        label = dataset.meanings.label(audit.feature)
+        label = profiles.data.meanings.label(audit.feature)
         raise InputError(f"The group needs at least one value of {label}.")
     if isinstance(group, tuple) and isinstance(versus, tuple):
         if edit.group is not None:
@@ -109,7 +107,7 @@ def _with_sides(audit: Audit, edit: do.SetAudit, profiles: Profiles, dataset: Da
             raise InputError("“Group” and “Versus” share a value. Each can be on one side only.")
     audit = audit.replace(group=group, versus=None if versus == () else versus)
     if audit.conditions():
-        _refuse_overlap(audit, dataset)
+        _refuse_overlap(audit, profiles.data)
     return audit
 
 
@@ -124,7 +122,7 @@ def _refuse_overlap(audit: Audit, dataset: Dataset) -> None:
         )
 
 
-def with_audit(audit: Audit, edit: do.SetAudit, profiles: Profiles, dataset: Dataset) -> Audit:
+def with_audit(audit: Audit, edit: do.SetAudit, profiles: Profiles) -> Audit:
     """An audit of format 1 becomes one of the present format, which still looks its one way."""
     direction = audit.tested_direction
     if edit.direction is not None:
@@ -137,4 +135,4 @@ def with_audit(audit: Audit, edit: do.SetAudit, profiles: Profiles, dataset: Dat
     if edit.feature is not None:
         audit = audit_of(edit.feature, profiles, threshold)
     audit = audit.replace(materiality=threshold, direction=direction, is_format_1=False)
-    return _with_sides(audit, edit, profiles, dataset)
+    return _with_sides(audit, edit, profiles)

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rshap_widget.data.dataset import Dataset
 from rshap_widget.errors import InputError, quoted
 from rshap_widget.question.audit import Audit
 from rshap_widget.question.conditions import Condition
 from rshap_widget.question.credences import Recourse, Stated
-from rshap_widget.question.decision import Decision, Preference
+from rshap_widget.question.decision import Choice, Decision, Preference
 from rshap_widget.question.utilities import Utilities
 from rshap_widget.session import commands as do
 from rshap_widget.session.edits.credences import audit_of, with_audit, with_change
@@ -19,8 +18,6 @@ from rshap_widget.session.edits.table import TableEdit, edit_table
 from rshap_widget.session.edits.utilities import position_of
 from rshap_widget.session.profiles import Profiles
 
-Choice = Decision | Preference | None
-
 _AUDIT_TABLE = Utilities(
     actions=("act", "do not act"), outcomes=("biased", "not biased"), values=((5, -1), (0, 0))
 )
@@ -30,6 +27,7 @@ _RECOURSE_TABLE = Utilities(
     outcomes=("goal reached", "not reached"),
     values=((2, -1), (3, 0)),
 )
+_MOST_GROUPS_TO_START_WITH = 12
 _STALE = "The decision has changed, and that edit no longer applies."
 
 
@@ -38,13 +36,12 @@ class DecisionContext:
     """What a decision is about."""
 
     profiles: Profiles
-    dataset: Dataset
     candidates: tuple[str, ...]
     goal: Condition
     """The goal that a new recourse decision starts with."""
 
 
-def kind_of(decision: Choice) -> do.DecisionKind | Literal["other"]:
+def kind_of(decision: Choice | None) -> do.DecisionKind | Literal["other"]:
     """A credence of any other kind, such as a function, can only be set from Python."""
     match decision:
         case None:
@@ -61,8 +58,8 @@ def kind_of(decision: Choice) -> do.DecisionKind | Literal["other"]:
 
 
 def edit_decision(
-    decision: Choice, edit: do.DecisionEdit, context: DecisionContext
-) -> tuple[Choice, str]:
+    decision: Choice | None, edit: do.DecisionEdit, context: DecisionContext
+) -> tuple[Choice | None, str]:
     """The new decision, and anything that the user should be told about it."""
     match edit, decision:
         case do.ChooseDecision(kind=kind), _:
@@ -98,16 +95,16 @@ def _edited_credence(
 ) -> Recourse | Audit | Stated:
     match edit, decision.credence:
         case do.SetChange() as change, Recourse() as recourse:
-            return with_change(recourse, change, context.profiles, context.dataset)
+            return with_change(recourse, change, context.profiles)
         case do.SetAudit() as sides, Audit() as audit:
-            return with_audit(audit, sides, context.profiles, context.dataset)
+            return with_audit(audit, sides, context.profiles)
         case do.SetProbability() as probability, Stated() as stated:
             position_of(probability.candidate, context.candidates)
             return with_probability(stated, decision.table, probability)
     raise InputError(_STALE)
 
 
-def _template(kind: do.DecisionKind, old: Choice, context: DecisionContext) -> Choice:
+def _template(kind: do.DecisionKind, old: Choice | None, context: DecisionContext) -> Choice | None:
     match kind:
         case "none":
             return None
@@ -131,15 +128,23 @@ def _first_audit(profiles: Profiles) -> Audit:
     data = profiles.data
     names = [*data.context_names, *data.table.names]
     for name in sorted(names, key=lambda name: not data.feature(name).protected):
-        if 2 <= len(profiles[name].levels) <= 12:
+        if 2 <= len(profiles[name].levels) <= _MOST_GROUPS_TO_START_WITH:
             materiality = float(f"{data.predictions.std() / 10:.1g}")
             return audit_of(name, profiles, materiality)
-    raise InputError("An audit compares groups, and no column has between 2 and 12 values.")
+    raise InputError(
+        "An audit compares groups, and no column has between 2 and "
+        f"{_MOST_GROUPS_TO_START_WITH} values."
+    )
+
+
+def in_preferred_order(preference: Preference, candidates: tuple[str, ...]) -> list[str]:
+    """Those that it does not name come last."""
+    return list(dict.fromkeys(preference.names + candidates))
 
 
 def _reordered(preference: Preference, edit: do.Prefer, candidates: tuple[str, ...]) -> Preference:
     position_of(edit.candidate, candidates)
-    names = list(dict.fromkeys(preference.names + candidates))
+    names = in_preferred_order(preference, candidates)
     names.remove(edit.candidate)
     names.insert(max(0, edit.place), edit.candidate)
     return Preference(names)
@@ -164,7 +169,7 @@ def _with_table(decision: Decision, edit: TableEdit) -> tuple[Decision, str]:
     notices = [edited.notice]
     if isinstance(edit, do.PasteUtilities):
         added = [name for name in table.actions if name not in old.actions]
-        if any(credence.action_in_words(name) for name in added):
+        if added and isinstance(credence, Recourse):
             notices.append(f"Say below what each new action changes: {quoted(added)}.")
     if isinstance(decision.credence, Stated) and isinstance(credence, Stated):
         notices += what_became_of(decision.credence, credence, old, edited)

@@ -69,7 +69,7 @@ def with_actions(
 ) -> tuple[WorkbenchState, str]:
     goal = plans.meanings.goal
     assert goal is not None
-    around = DecisionContext(context.profiles, context.dataset, state.names, goal)
+    around = DecisionContext(context.profiles, state.names, goal)
     blank, _ = _edited(None, do.ChooseDecision(do="choose_decision", kind="recourse"), around)
     earlier = _earlier_recourse(state)
     decision = earlier or blank
@@ -116,7 +116,7 @@ def with_updated_decision(
     actions = {**recourse.actions, **mismatch.limited}
     decision = decision.replace(credence=recourse.replace(goal=goal, actions=actions))
 
-    around = DecisionContext(context.profiles, dataset, state.names, goal)
+    around = DecisionContext(context.profiles, state.names, goal)
     notice = "The decision now has the Plan tab's goal and limits."
     for name in mismatch.ruled_out:
         removal = do.EditLabel(do="edit_label", axis="action", old=name)

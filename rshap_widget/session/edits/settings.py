@@ -1,6 +1,6 @@
 """Apply edits to how values are computed: the value function, and the precision."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -29,10 +29,15 @@ def _about(label: str) -> Iterator[None]:
         raise InputError(Worded(str(error), f"{label}: {on_screen(error)}")) from None
 
 
+def empirical_among(samplers: Iterable[object]) -> Empirical:
+    """All empirical samplers share one sigma and one eta, which are those of the first."""
+    return next((each for each in samplers if isinstance(each, Empirical)), Empirical())
+
+
 def _samplers(old: ValueFunction, command: do.SetValueFunction) -> list[Any]:
-    """The samplers after an edit. All empirical ones share one sigma and one eta."""
+    """The samplers after an edit."""
     before = ("auto",) if isinstance(old, Marginal) else old.samplers
-    tuned = next((each for each in before if isinstance(each, Empirical)), Empirical())
+    tuned = empirical_among(before)
     if command.sigma is not None:
         with _about("Bandwidth"):
             tuned = tuned.replace(sigma=read_number(command.sigma))

@@ -15,18 +15,13 @@ _UNEVEN = re.compile(r"[\d.,]+\s*(m|mo|months?|y|yrs?|years?)", re.IGNORECASE)
 _WEEKS = re.compile(r"(?P<number>[\d.,]+)\s*(w|weeks?)", re.IGNORECASE)
 
 
-def _holds_times(profile: Profile) -> bool:
-    column = profile.column
-    return column.kind in ("date", "duration") or column.unit in ("date", "duration")
-
-
 def _days(count: Scalar) -> str:
     return "1 day" if count == 1 else f"{written(count)} days"
 
 
 def width_unit(profile: Profile) -> str:
     """What stands after the field. A length of time has its unit in it."""
-    if _holds_times(profile):
+    if profile.holds_times:
         return ""
     if profile.column.unit == "period":
         return "periods"
@@ -38,7 +33,7 @@ def width_unit(profile: Profile) -> str:
 
 
 def width_text(width: Scalar, profile: Profile) -> str:
-    if _holds_times(profile) and not isinstance(width, str):
+    if profile.holds_times and not isinstance(width, str):
         return _days(width)
     return written(width)
 
@@ -51,7 +46,7 @@ def first_width(profile: Profile) -> Scalar:
     if not profile.column.is_whole:
         return width
     whole = max(1, int(width))
-    return _days(whole) if _holds_times(profile) else whole
+    return _days(whole) if profile.holds_times else whole
 
 
 def _length_of_time(typed: str) -> str:
@@ -65,7 +60,7 @@ def _length_of_time(typed: str) -> str:
 
 
 def read_width(text: str, profile: Profile) -> Scalar:
-    if not _holds_times(profile):
+    if not profile.holds_times:
         return read_distance(without_unit(text, width_unit(profile)), profile.column)
     length = _length_of_time(text.strip())
     try:

@@ -1,6 +1,7 @@
 """Numbers as people type and paste them."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -102,6 +103,16 @@ def read_distance(text: str, column: Column) -> Scalar:
     measure = column if column.ruler is None else column.ruler
     measure.distance(width)  # Refuses a width that the column cannot take.
     return width
+
+
+def written_cell(value: Scalar | None, column: Column) -> str:
+    """Text for a field about a column. A duration is held as ISO text, which few can read."""
+    if isinstance(value, str) and "duration" in (column.kind, column.unit):
+        with suppress(InputError):  # A bound need not be a level, and then stays as it was typed.
+            encoded = column.literal(value)
+            if column.cell(encoded) == value:
+                return column.show(encoded)
+    return written(value)
 
 
 def written(value: Scalar | None) -> str:

@@ -7,8 +7,8 @@ from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.meanings import Meanings
 from rshap_widget.session.commands.change import How
 from rshap_widget.session.movables import Movable, Movables
-from rshap_widget.session.parsing.numbers import written
-from rshap_widget.ui.views.subspace import Level
+from rshap_widget.session.parsing.numbers import written, written_cell
+from rshap_widget.ui.views.levels import Level
 from rshap_widget.wording import percent
 
 _LEVELS_SHOWN = 20
@@ -78,7 +78,7 @@ def _cap_unit(feature: Movable) -> str | None:
     counts_levels = feature.meaning.order is not None or column.order_ruler is None
     if isinstance(feature.axis, Levels) and counts_levels:
         return "levels"
-    if {column.kind, column.unit} & {"date", "duration"}:
+    if feature.profile.holds_times:
         return "days"
     return feature.meaning.unit or ""
 
@@ -128,10 +128,10 @@ def change_view(
         label=feature.label,
         how=how,
         hows=["any", "up", "down", "set"] if has_directions else ["any", "set"],
-        amount=written(amount),
+        amount=written_cell(amount, feature.column),
         cap_unit=_cap_unit(feature),
-        low=written(low),
-        high=written(high),
+        low=written_cell(low, feature.column),
+        high=written_cell(high, feature.column),
         unit=feature.meaning.unit or "",
         is_date=feature.column.kind == "date",
         cost="" if isinstance(change.cost, tuple) else written(change.cost),

@@ -8,13 +8,12 @@ from rshap_widget.question.credences import Recourse, Stated
 from rshap_widget.question.decision import Decision, Preference
 from rshap_widget.question.frozen import Frozen, Scalar
 from rshap_widget.question.utilities import Utilities
-from rshap_widget.results.entry import Entry
 from rshap_widget.session import commands as do
-from rshap_widget.session.parsing.numbers import written
+from rshap_widget.session.edits.decision import in_preferred_order
+from rshap_widget.session.parsing.numbers import written, written_cell
 from rshap_widget.session.parsing.typed import as_typed
 from rshap_widget.session.profiles import Profiles
 from rshap_widget.ui.views.change import ChangeView, action_view
-from rshap_widget.wording import number, percent
 
 _MOST_LEVELS = 100
 
@@ -60,17 +59,6 @@ class DecisionView(Frozen):
     preference: list[str] = []
 
 
-class ProspectView(Frozen):
-    action: str
-    chance: str
-    interval: str
-    expected: str
-    effort: str
-    arithmetic: str
-    """How the utilities, the chance and the effort give ``expected``. Blank with no effort."""
-    best: bool
-
-
 def table_view(table: Utilities) -> TableView:
     return TableView(
         actions=table.actions,
@@ -92,6 +80,8 @@ def _audit(audit: Audit, profiles: Profiles) -> AuditView:
 
     def named(value: Scalar | None) -> str:
         name = None if value is None else meanings.value_name(audit.feature, value)
+        if name is None and audit.feature in columns:
+            return written_cell(value, profiles[audit.feature].column)
         return name or written(value)
 
     def typed(side: Side) -> str:
@@ -132,7 +122,7 @@ def decision_view(
     if decision is None:
         return DecisionView(kind="none")
     if isinstance(decision, Preference):
-        order = list(dict.fromkeys(decision.names + names))
+        order = in_preferred_order(decision, names)
         return DecisionView(kind="preference", preference=order)
     table = decision.table
     view = DecisionView(
@@ -154,47 +144,3 @@ def decision_view(
         case Audit() as audit:
             return view.replace(kind="audit", audit=_audit(audit, profiles))
     return view
-
-
-def _interval(entry: Entry, action: int) -> str:
-    if not entry.appraisal.chance_intervals:
-        return ""
-    low, high = entry.appraisal.chance_intervals[action]
-    decimals = 1 if high - low < 0.01 else 0
-    return f"{100 * low:.{decimals}f}–{high:.{decimals}%}" if low < high else ""
-
-
-def _arithmetic(entry: Entry, utilities: Utilities, action: int) -> str:
-    appraisal = entry.appraisal
-    if not appraisal.efforts:
-        return ""
-    terms = [
-        f"{number(100 * credence)}% × {number(utility)}"
-        for credence, utility in zip(
-            appraisal.credences[action], utilities.values[action], strict=True
-        )
-    ]
-    effort, expected = appraisal.efforts[action], appraisal.expected[action]
-    return (
-        f"{' + '.join(terms)} = {number(expected + effort)}, "
-        f"less an effort of {number(effort)}, is {number(expected)}"
-    )
-
-
-def prospects(entry: Entry) -> list[ProspectView]:
-    if entry.utilities is None or not entry.appraisal.expected:
-        return []
-    chances = entry.appraisal.chances
-    efforts = entry.appraisal.efforts
-    return [
-        ProspectView(
-            action=action,
-            chance=percent(chances[index]),
-            interval=_interval(entry, index),
-            expected=number(entry.appraisal.expected[index]),
-            effort=number(efforts[index]) if efforts else "",
-            arithmetic=_arithmetic(entry, entry.utilities, index),
-            best=action == entry.action,
-        )
-        for index, action in enumerate(entry.utilities.actions)
-    ]

@@ -62,7 +62,8 @@ def _flags(notices: Notices) -> list[str]:
 
 def _left_aside(state: WorkbenchState, session: Session) -> list[str]:
     """What the Plan tab goes by, and a letter does not."""
-    planning, parts = state.planning, []
+    planning = state.planning
+    parts = []
     if planning.goal not in (None, session.dataset.meanings.goal):
         parts.append("its own goal")
     if planning.max_changes is not None:

@@ -22,12 +22,9 @@ from rshap_widget.table.levels import shown
 from rshap_widget.ui.views.change import ChangeView, LevelChoices, change_view, level_choices
 from rshap_widget.ui.views.plan_list import PlanResults, plan_results
 from rshap_widget.ui.views.plan_strips import Strip, own_level, strip_of
-from rshap_widget.ui.views.plan_try import Tried, try_values
-from rshap_widget.ui.views.plan_words import alone_in_words, plan_sentences
+from rshap_widget.ui.views.plan_words import alone_in_words
 from rshap_widget.wording import beside
 from rshap_widget.work import checkpoint
-
-__all__ = ["PlanView", "Tried", "plan_chart", "plan_sentences", "plan_view", "try_values"]
 
 
 class GoalView(Frozen):

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from rshap_widget.data.cohort_sample import cohort_members
 from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.question.references import Subspace
 from rshap_widget.results.plan import Plan, instruction
 from rshap_widget.results.plans import Plans, Status
 from rshap_widget.session.alternatives import Alternative, steps_in_words
+from rshap_widget.session.chosen_rows import chosen_positions
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.plan_answers import Alone, PlanAnswer
 from rshap_widget.session.plan_goal import Aim
@@ -74,7 +73,7 @@ def _without_plan(
     answer: PlanAnswer, plans: Plans, explained: ExplainedRows
 ) -> list[RowWithoutPlan]:
     rows = answer.state.rows
-    positions = cohort_members(explained.dataset, rows) if isinstance(rows, Subspace) else rows
+    positions = None if rows is None else chosen_positions(rows, explained.dataset)
     return [
         RowWithoutPlan(
             label=str(plans.index[row]),

@@ -15,6 +15,7 @@ from rshap_widget.question.value_functions import Empirical, Marginal, ValueFunc
 from rshap_widget.session import commands as do
 from rshap_widget.session.edit_log import LoggedEdit
 from rshap_widget.session.edits.context import EditContext
+from rshap_widget.session.edits.settings import empirical_among
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
@@ -23,8 +24,8 @@ from rshap_widget.table import weighted
 from rshap_widget.ui.views.candidates import CandidateView, candidates_view
 from rshap_widget.ui.views.decision import DecisionView, decision_view
 from rshap_widget.ui.views.graph import GraphView, graph_view
-from rshap_widget.ui.views.results import Suggestions, suggestions_view
 from rshap_widget.ui.views.subspace import SubspaceView, subspace_view
+from rshap_widget.ui.views.suggestions import Suggestions, suggestions_view
 from rshap_widget.wording import counted, number
 
 _PICKS_SENT = 200
@@ -98,7 +99,7 @@ def _function(function: ValueFunction | None) -> FunctionView:
         return FunctionView(kind="shared")
     if isinstance(function, Marginal):
         return FunctionView(kind="marginal")
-    tuned = next((each for each in function.samplers if isinstance(each, Empirical)), Empirical())
+    tuned = empirical_among(function.samplers)
     names = ["empirical" if isinstance(each, Empirical) else each for each in function.samplers]
     return FunctionView(
         kind=function.kind, samplers=names, sigma=written(tuned.sigma), eta=written(tuned.eta)

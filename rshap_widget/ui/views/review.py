@@ -49,14 +49,6 @@ class ReviewView(Frozen):
     dropped: list[str]
 
 
-class Taken(Frozen):
-    """With a refusal to save: the file that is in the way, and a name that is free."""
-
-    path: str
-    free: str
-    can_open: bool
-
-
 def _comment_view(comment: Comment) -> CommentView:
     return CommentView(
         id=comment.id,

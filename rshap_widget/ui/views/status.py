@@ -1,31 +1,21 @@
-"""Snapshots of the answer, and replies to requests."""
+"""The status line: the answer in sentences, and its notes."""
 
 from dataclasses import replace
 
 from rshap_widget.question.credences import Recourse
 from rshap_widget.question.frozen import Frozen
-from rshap_widget.question.question import CLASSICAL
-from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.notes import Note
 from rshap_widget.results.ranking import Ranking
-from rshap_widget.session.edit_log import Place
 from rshap_widget.session.messages import on_screen
-from rshap_widget.session.parsing.ambiguity import Reading
 from rshap_widget.session.plan_mismatch import Mismatch
 from rshap_widget.ui.seen import Seen
-from rshap_widget.ui.views.decision import ProspectView, prospects
-from rshap_widget.ui.views.letter import LetterView
-from rshap_widget.ui.views.plan import Tried, plan_sentences
 from rshap_widget.ui.views.plan_and_decision import (
     difference_in_words,
     update_in_words,
 )
-from rshap_widget.ui.views.review import Taken
-from rshap_widget.ui.views.rows import RowPage
-from rshap_widget.ui.views.subspace import Levels
+from rshap_widget.ui.views.plan_words import plan_sentences
 from rshap_widget.ui.views.waiting import waiting_in_words
-from rshap_widget.wording import number
 
 
 class StatusView(Frozen):
@@ -39,61 +29,6 @@ class StatusView(Frozen):
     """What the button says that ends the difference. Blank for no button."""
     notes: list[str]
     error: str
-
-
-class OutcomeView(Frozen):
-    """The part of the answer that the editors show."""
-
-    prospects: list[ProspectView] = []
-    remark: str = ""
-    problem: str = ""
-
-
-class KeptView(Frozen):
-    """The edits, for the notebook to keep."""
-
-    revision: int
-    edits: str | None
-    """``None`` while the workbench is as its cell opens it."""
-    about: str
-
-
-class StillView(Frozen):
-    revision: int
-    bundle: dict[str, str]
-    is_active: bool
-    """Whether this browser acted last. In a shared notebook, only that one writes the picture."""
-
-
-class Suggestion(Frozen):
-    name: str
-    count: int
-    action: str
-    reward: str
-    adoptable: bool
-
-
-class Suggestions(Frozen):
-    found: list[Suggestion]
-    note: str
-
-
-class Reply(Frozen):
-    id: str
-    error: str = ""
-    notice: str = ""
-    text: str = ""
-    rows: RowPage | None = None
-    levels: Levels | None = None
-    suggestions: Suggestions | None = None
-    tried: Tried | None = None
-    letter: LetterView | None = None
-    taken: Taken | None = None
-    readings: tuple[Reading, ...] = ()
-    """With an error: the ways in which the command could be read."""
-    place: Place = ""
-    revision: int = 0
-    """That of the snapshots which show the command's effect."""
 
 
 def _as_shown(ranking: Ranking, selected: str) -> Ranking:
@@ -175,41 +110,4 @@ def status_view(seen: Seen, trouble: str) -> StatusView:
         update="" if mismatch is None else update_in_words(mismatch, seen.asked.question.actions),
         notes=_notes(seen, ranking),
         error=trouble,
-    )
-
-
-def _remark(entry: Entry) -> str:
-    if entry.audit:
-        return f"{entry.audit.finding.capitalize()}: {entry.audit}."
-    return entry.advice
-
-
-def outcome_view(seen: Seen) -> OutcomeView:
-    ranking = seen.ranking
-    if ranking is None:
-        return OutcomeView()
-    if isinstance(ranking, Exception):
-        return OutcomeView(problem=on_screen(ranking))
-    if seen.selected not in ranking:
-        return OutcomeView(problem=on_screen(ranking.failed.get(seen.selected, "")))
-    entry = ranking[seen.selected]
-    return OutcomeView(prospects=prospects(entry), remark=_remark(entry))
-
-
-def suggestions_view(ranking: Ranking) -> Suggestions:
-    found = [
-        Suggestion(
-            name=entry.name,
-            count=entry.n_reference,
-            action=entry.action or "",
-            reward=number(entry.reward),
-            adoptable=entry.name != CLASSICAL,
-        )
-        for entry in ranking
-    ]
-    search = ranking.inquiry.search
-    tried = search.rules_tried if search else 0
-    return Suggestions(
-        found=found,
-        note=f"{tried:,} rules were tried on half of the rows. Rewards are from the other half.",
     )
