@@ -20,6 +20,7 @@ SUITES = (
     "notices",
     "weights",
     "scale",
+    "every_call",
     "screen",
 )
 
