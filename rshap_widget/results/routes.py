@@ -7,7 +7,10 @@ from rshap_widget.arrays import Ints, Mask
 Routes: TypeAlias = dict[str, Mask]
 """Each route in words, and the rows that took it."""
 _BETWEEN = "; "
-_FORMER_NAMES = {"sampled (permutations or coalitions)": "sampled (Sobol points)"}
+_FORMER_NAMES = {
+    "sampled (permutations or coalitions)": "sampled (Sobol points)",
+    "sampled (walks through trees)": "sampled (walks)",
+}
 """Stored reviews hold these, for estimates of the same values."""
 
 

@@ -9,6 +9,7 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.models.model import Model
 from rshap_widget.models.structure import Structure
 from rshap_widget.shapley.orderings import Orderings, orderings_among
+from rshap_widget.table.distinct import row_hashes
 
 _CELLS_AT_ONCE = 1 << 22
 _ROWS_AT_ONCE = 1 << 18
@@ -64,6 +65,11 @@ class Game:
     def rows_at_once(self) -> int:
         """How many made-up rows to score in one batch."""
         return min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(self.players))
+
+    def generator_for(self, row: int, *purpose: int) -> np.random.Generator:
+        """Seeded by content, so that a row's values do not depend on the rows beside it."""
+        [key] = row_hashes(self.rows.table.values[row : row + 1]).tolist()
+        return np.random.default_rng([self.seed, key, *purpose])
 
     def against(self, positions: Ints) -> "Game":
         """The same game against some of the reference rows."""

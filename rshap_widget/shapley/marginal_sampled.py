@@ -20,7 +20,6 @@ from rshap_widget.shapley.two_stage import Credits, StratumEstimate, StratumEsti
 from rshap_widget.shapley.uncertainty import RESAMPLES, variance_left, widened
 from rshap_widget.shapley.visits import Visits
 from rshap_widget.table import weighted
-from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 
 _FIRST_PAIRS = 256
@@ -69,10 +68,9 @@ class _Sampling:
         self._shares = np.array([each.share for each in self._estimators])
         self._squared_shares = np.array([each.squared_shares for each in self._estimators])
         self._weights = weighted.relative(game.weights, size)
-        # Seeded by content, so that a row's values do not depend on the rows beside it.
         self._tallies = [
-            _Tally(np.random.default_rng([game.seed, key]), self._visits, game.count)
-            for key in row_hashes(game.rows.table.values).tolist()
+            _Tally(game.generator_for(row), self._visits, game.count)
+            for row in range(len(game.rows))
         ]
 
     def next_total(self, done: int) -> int:

@@ -19,7 +19,6 @@ from rshap_widget.shapley.systematic import Chances, Moments, Sample
 from rshap_widget.shapley.tree_control import Control
 from rshap_widget.shapley.uncertainty import RESAMPLES, variance_left
 from rshap_widget.table import weighted
-from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 
 _FIRST_VISITS = 256
@@ -59,9 +58,7 @@ class _RowSampling:
         self._reference = reference
         self._row = row
         self._most_visits = most_visits
-        # Seeded by content, so that a row's values do not depend on the rows beside it.
-        [key] = row_hashes(game.rows.table.values[[row]]).tolist()
-        self._rng = np.random.default_rng([game.seed, key])
+        self._rng = game.generator_for(row)
         self._control: Control | None = None
         self._exact_part = np.zeros(game.count)
         self._blame = np.zeros(game.count)

@@ -19,9 +19,8 @@ from rshap_widget.shapley.game import Game
 from rshap_widget.shapley.neighbours import Neighbours
 from rshap_widget.shapley.pairs_exact import PairEstimate, without_rounding
 from rshap_widget.shapley.rare_rows import strata_of
-from rshap_widget.shapley.uncertainty import widened
+from rshap_widget.shapley.sobol import Sobol, errors_between_streams
 from rshap_widget.table import weighted
-from rshap_widget.table.distinct import row_hashes
 from rshap_widget.work import batches
 
 _STREAMS = 16
@@ -29,7 +28,6 @@ COALITIONS_A_POINT = 2 * _STREAMS
 _FIRST_POINTS = 32
 _POINTS_AT_ONCE = 256
 _MOST_STRATA = 8
-_BITS = 30
 _ERRORS_OF_CHANCE = 4
 _LEAST_TOLERANCE = 1e-12
 # The coordinates of a point. Those from the last on are the players'.
@@ -56,8 +54,7 @@ class _ReferenceDraws:
 
 
 def _mean_and_error(by_stream: Floats) -> tuple[Floats, Floats]:
-    variances = by_stream.var(axis=0, ddof=1) / _STREAMS
-    return by_stream.mean(axis=0), widened(variances, _STREAMS - 1)
+    return by_stream.mean(axis=0), errors_between_streams(by_stream, axis=0)
 
 
 class _Sampling:
@@ -66,30 +63,21 @@ class _Sampling:
     def __init__(
         self, game: Game, row: int, neighbours: Neighbours, draws: _ReferenceDraws
     ) -> None:
-        from scipy.stats import qmc
-
         self._game = game
         self._row = row
         self._neighbours = neighbours
         self._draws = draws
-        width = _FIRST_PLAYER + game.count
-        self._sobol = qmc.Sobol(width, scramble=False, bits=_BITS)
-        # Seeded by content, so that a row's values do not depend on the rows beside it.
-        [key] = row_hashes(game.rows.table.values[row : row + 1]).tolist()
-        rng = np.random.default_rng([game.seed, key, _STREAMS])
-        self._shifts = rng.integers(1 << _BITS, size=(_STREAMS, width))
+        self._sobol = Sobol(_FIRST_PLAYER + game.count, game.generator_for(row, _STREAMS))
+        self._shifts = self._sobol.shifts(_STREAMS)
         self._sums = np.zeros((_STREAMS, slot_count(game.count)))
         self._largest_steps = np.zeros(game.count)
         self.points = 0
 
     def go_on_to(self, points: int) -> None:
-        for part in batches(points - self.points, _POINTS_AT_ONCE):
-            count = part.stop - part.start
-            # SciPy warns unless its first batch is a power of two.
-            drawn = np.vstack([self._sobol.random(1), self._sobol.random(count - 1)])
-            digits = (drawn * (1 << _BITS)).astype(np.int64)
-            shifted = (digits[:, None] ^ self._shifts) + 0.5
-            self._add(shifted.reshape(count * _STREAMS, -1) / (1 << _BITS))
+        new_points = np.arange(self.points, points)[:, None]
+        for part in batches(len(new_points), _POINTS_AT_ONCE):
+            uniforms = self._sobol.points(new_points[part], self._shifts)
+            self._add(uniforms.reshape(-1, uniforms.shape[-1]))
         self.points = points
 
     def _add(self, uniforms: Floats) -> None:

@@ -28,7 +28,7 @@ class Sobol:
         return ((self._digits[indexes] ^ shifts) + 0.5) / (1 << _BITS)
 
 
-def errors_between_streams(values: Floats) -> Floats:
-    """``values`` is rows by streams by players."""
-    streams = values.shape[1]
-    return widened(values.var(axis=1, ddof=1) / streams, streams - 1)
+def errors_between_streams(values: Floats, axis: int = 1) -> Floats:
+    """The standard errors of the means over ``axis``, which counts streams."""
+    streams = values.shape[axis]
+    return widened(values.var(axis=axis, ddof=1) / streams, streams - 1)
