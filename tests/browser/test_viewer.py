@@ -292,14 +292,14 @@ def test_a_read_only_file_in_the_browser_is_refused(server, signed):
 
 
 def test_the_example_goes_to_the_launchers_drive_and_overwrites_nothing(server):
-    page = with_shared_drive(server, {"rshap-example.ipynb": {"cells": []}})
+    page = with_shared_drive(server, {"rshap-example.ipynb": {"not": "a notebook"}})
     for _ in range(2):
         page.evaluate(
             "jupyterapp.commands.execute('rshap-widget:example', {cwd: 'Shared:'}).then(() => 0)"
         )
     expect(page.locator(".jp-Notebook")).to_contain_text("Recourse: a declined loan")
     assert page.evaluate("Object.keys(shared)") == ["rshap-example.ipynb", "rshap-example-2.ipynb"]
-    assert page.evaluate("shared['rshap-example.ipynb']") == {"cells": []}
+    assert page.evaluate("shared['rshap-example.ipynb']") == {"not": "a notebook"}
     assert not list(server.root.glob("rshap-example*"))
 
 

@@ -167,3 +167,13 @@ def test_the_launcher_card_opens_the_example(server):
     page.locator(".jp-LauncherCard", has_text="Shapley workbench").click()
     expect(page.locator(".jp-Notebook")).to_contain_text("Recourse: a declined loan")
     assert (server.root / folder / "rshap-example.ipynb").exists()
+
+
+def test_the_launcher_reopens_an_edited_example(server):
+    (folder := server.root / secrets.token_hex(3)).mkdir()
+    (server.root / server.write("my_own_work = 1")).rename(folder / "rshap-example.ipynb")
+    page = server.lab(folder.name)
+    expect(page.locator(".jp-Launcher-cwd")).to_contain_text(folder.name)
+    page.locator(".jp-LauncherCard", has_text="Shapley workbench").click()
+    expect(page.locator(".jp-Notebook")).to_contain_text("my_own_work")
+    assert not (folder / "rshap-example-2.ipynb").exists()
