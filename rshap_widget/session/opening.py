@@ -9,7 +9,8 @@ from rshap_widget.data.rows import Rows
 from rshap_widget.data.selection import Selector
 from rshap_widget.decide.sizes import effective_size
 from rshap_widget.question.conditions import Compare, Condition
-from rshap_widget.question.question import CLASSICAL
+from rshap_widget.question.question import CLASSICAL, Candidate
+from rshap_widget.question.references import Subspace
 from rshap_widget.question.terms import prediction
 from rshap_widget.table import weighted
 
@@ -118,6 +119,26 @@ def other_side(dataset: Dataset, own: float) -> tuple[str, Compare]:
     if cut is None:
         return _other_half(dataset.counted(), own)
     return "other side", _across_boundary(dataset, cut, own)
+
+
+def cut_offs_in(candidate: Candidate) -> list[Compare]:
+    """Its one-sided conditions on the prediction."""
+    if not isinstance(candidate.reference, Subspace):
+        return []
+    return [
+        each
+        for each in candidate.reference.conditions
+        if isinstance(each, Compare) and each.column is None and each.operator in _OPPOSITE
+    ]
+
+
+def implied_goal(dataset: Dataset, explained: Rows, candidate: Candidate) -> Compare | None:
+    """For a model with no boundary, a candidate's cut-off, if the explained rows miss it."""
+    cut_offs = cut_offs_in(candidate)
+    if dataset.model.boundary is not None or len(cut_offs) != 1:
+        return None
+    is_met = Selector(explained, dataset, explained).meets(cut_offs[0]).all()
+    return None if is_met else cut_offs[0]
 
 
 def _opposite(goal: Condition) -> Condition:

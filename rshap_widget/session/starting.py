@@ -19,7 +19,8 @@ from rshap_widget.review.review import Review
 from rshap_widget.session.cases import first_shown, opening_state
 from rshap_widget.session.chosen_rows import ChosenRows, positions_of
 from rshap_widget.session.edits.graph import EMPTY
-from rshap_widget.session.opening import first_candidate, first_row
+from rshap_widget.session.opening import first_candidate, first_row, implied_goal
+from rshap_widget.session.plan_goal import stated_goal
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
 
@@ -45,7 +46,8 @@ def start(
         explained = ExplainedRows.read(dataset, rows)
     settings = Settings(value_function=checked(value_function or MARGINAL))
     question = Question(settings=settings, decision=decision).with_goal(dataset.meanings.goal)
-    if candidates is None:
+    has_own_candidates = candidates is not None
+    if not has_own_candidates:
         name, contrast = first_candidate(dataset, explained)
         goal = question.basis.goal_condition()
         candidates = {name: contrast} if goal is None else {"at the goal": goal}
@@ -57,6 +59,9 @@ def start(
         graph=next(iter(graphs_in(question)), EMPTY),
         planning=Planning.of(question),
     )
+    if has_own_candidates and listed and stated_goal(state, dataset.meanings) is None:
+        goal = implied_goal(dataset, explained, listed[0])
+        state = state.replace(planning=state.planning.replace(goal=goal))
     return Session(explainer, ChosenRows(explained), state, given)
 
 

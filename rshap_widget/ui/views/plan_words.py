@@ -131,6 +131,14 @@ def _single_changes(answer: PlanAnswer, aim: Aim) -> str:
     return f"All else equal, the model would meet it with {'; or '.join(parts)}."
 
 
+def cheapest_in_words(answer: PlanAnswer) -> str:
+    """Blank unless one row is explained, and it has a plan."""
+    plans, aim = answer.plans, answer.aim
+    if aim is None or not isinstance(plans, Plans) or len(plans) > 1 or not plans[0]:
+        return ""
+    return plan_in_words(plans[0][0], aim)
+
+
 def plan_sentences(answer: PlanAnswer) -> list[str]:
     """For the status line. There are none until they are known."""
     plans, aim = answer.plans, answer.aim
@@ -138,13 +146,12 @@ def plan_sentences(answer: PlanAnswer) -> list[str]:
         return [f"There are no plans. {on_screen(plans)}"]
     if aim is None:
         return []
-    goal = f"The goal is {aim.words.in_words(aim.goal)}."
+    opening = "No goal was given, so plans aim at" if aim.source == "other side" else "The goal is"
+    goal = f"{opening} {aim.words.in_words(aim.goal)}."
     if answer.n_missing == 0:
         return [f"{goal} {already_met(answer)}"]
     if plans is not None:
-        said = summary_of(plans, aim)
-        if len(plans) == 1 and plans[0]:
-            said = plan_in_words(plans[0][0], aim)
+        said = cheapest_in_words(answer) or summary_of(plans, aim)
         return [f"{goal} {said} {proof_in_words(plans)}".strip()]
     if not answer.final:
         return []

@@ -7,7 +7,8 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.goal import standing_of, written_points
 from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
-from rshap_widget.question.conditions import Compare
+from rshap_widget.question.audit import Audit
+from rshap_widget.question.conditions import OPERATORS
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.question.question import CLASSICAL, Candidate, Question
 from rshap_widget.question.references import Subspace
@@ -16,6 +17,7 @@ from rshap_widget.session import commands as do
 from rshap_widget.session.edit_log import LoggedEdit
 from rshap_widget.session.edits.context import EditContext
 from rshap_widget.session.edits.settings import empirical_among
+from rshap_widget.session.opening import cut_offs_in
 from rshap_widget.session.parsing.numbers import written
 from rshap_widget.session.session import Session
 from rshap_widget.session.state import WorkbenchState
@@ -106,17 +108,6 @@ def _function(function: ValueFunction | None) -> FunctionView:
     )
 
 
-def _cut_offs(candidate: Candidate) -> list[Compare]:
-    """Its one-sided conditions on the prediction."""
-    if not isinstance(candidate.reference, Subspace):
-        return []
-    return [
-        each
-        for each in candidate.reference.conditions
-        if isinstance(each, Compare) and each.column is None and each.operator in _SIDES
-    ]
-
-
 def _digits_to_tell_apart(first: float, second: float) -> int:
     for digits in range(_DIGITS, 9):
         if number(first, digits) != number(second, digits):
@@ -139,12 +130,15 @@ def _why(explained: ExplainedRows, candidate: Candidate, context: EditContext) -
     digits = _DIGITS
     cuts = []
     selector = Selector(context.own, context.profiles.data)
-    for condition in _cut_offs(candidate):
+    for condition in cut_offs_in(candidate):
         prediction_column, _ = context.own[None]
         cut = selector.bound(prediction_column, condition.value)
         cuts.append(cut)
         digits = _digits_to_tell_apart(own, cut)
-        if not selector.meets(condition).all():
+        is_met = selector.meets(condition).all()
+        if len(explained) > 1:
+            is_met = OPERATORS[condition.operator](own, cut)
+        if not is_met:
             other = _SIDES[condition.operator].format(number(cut, 4))
     average = "" if len(explained) == 1 else " on average"
     figure = number(own, digits)
@@ -162,6 +156,13 @@ def _heading(session: Session, state: WorkbenchState, selected: str) -> tuple[st
     rows = f"Row {explained.labels[0]}" if len(explained) == 1 else counted(len(explained), "row")
     if isinstance(state.rows, Subspace) and sample_size(session.dataset, state.rows):
         rows += " at random"
+    basis = state.question.basis
+    if isinstance(basis, Audit) and len(explained) > 1:
+        label = session.dataset.meanings.label(basis.feature)
+        return rows, f"Do the predictions differ by {label}, and why?"
+    if selected == CLASSICAL and len(explained) > 1:
+        # Their mean may be the average itself.
+        return rows, "What puts each of them above or below the average?"
     try:
         return rows, _why(
             explained, state.candidate(selected), session.edit_context(state, selected)
