@@ -1,9 +1,12 @@
 """Work out the answer to a workbench's question, from a rough one to the one that the API gives."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
+
+import numpy as np
 
 from rshap_widget.cache import Cache
 from rshap_widget.data.explained_rows import ExplainedRows
@@ -12,6 +15,7 @@ from rshap_widget.decide.answer import ranking_for
 from rshap_widget.decide.audit import settings_under
 from rshap_widget.decide.candidates import Given, bound_reference
 from rshap_widget.explainer import Explainer
+from rshap_widget.progress import Meter, new_part, running
 from rshap_widget.question.audit import Audit
 from rshap_widget.question.question import Settings
 from rshap_widget.question.value_functions import (
@@ -29,6 +33,10 @@ from rshap_widget.work import StoppedError
 
 Result = TypeVar("Result")
 _LEAST_SECONDS_BETWEEN_ANSWERS = 0.15
+_ROWS_IN_GLIMPSES = (16, 64, 256)
+_LARGEST_SHARE_GLIMPSED = 0.25
+_SECONDS_FOR_GLIMPSES = 0.5
+_SECONDS_WITHOUT_A_PICTURE = 1.0
 
 
 Explained: TypeAlias = Explanation | Exception
@@ -70,42 +78,72 @@ def attempt(work: Callable[..., Result], *arguments: object) -> Result | Excepti
 class _Estimates:
     """Stands in for ``Engine.explain``: it gives the best estimate so far, and can improve it."""
 
-    def __init__(self, engine: Engine, finished: Cache[Explanation]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        finished: Cache[Explanation],
+        seconds_a_row: Cache[float],
+        expected: int,
+    ) -> None:
+        """The running part of the progress is shared among so many ``expected`` explanations."""
         self._engine = engine
         self._finished = finished
+        self._seconds_a_row = seconds_a_row
         self._latest: dict[Hashable, Explanation | Exception] = {}
         self._unfinished: dict[Hashable, Iterator[Explanation]] = {}
+        self._urgent: set[Hashable] = set()
+        whole = new_part(1)
+        self._meters: dict[Hashable, Meter] = defaultdict(lambda: Meter(whole, 1 / expected))
 
     def __call__(
         self, explained: ExplainedRows, bound: BoundReference, settings: Settings
     ) -> Explanation:
         key = explained, bound.asked, settings
         if key not in self._latest:
-            self._unfinished[key] = self._engine.refine(explained, bound, settings)
+            self._unfinished[key] = self._refine(explained, bound, settings)
             self._step(key)
         latest = self._latest[key]
         if isinstance(latest, Exception):
             raise latest
         return latest
 
+    def _refine(
+        self, explained: ExplainedRows, bound: BoundReference, settings: Settings
+    ) -> Iterator[Explanation]:
+        started = time.monotonic()
+        estimates = self._engine.refine(explained, bound, settings)
+        first = next(estimates)
+        if len(explained) > 1:
+            self._seconds_a_row.put(settings, (time.monotonic() - started) / len(explained))
+        yield first
+        yield from estimates
+
     @property
     def are_final(self) -> bool:
         return not self._unfinished
 
+    def put_first(self) -> None:
+        """Those that have been asked for so far are finished before any other is improved."""
+        self._urgent = set(self._latest)
+
     def improve(self, seconds: float) -> None:
-        """Let the unfinished estimates take turns, for at least so long."""
+        """Let the unfinished estimates take turns, for so long or until they are final."""
         deadline = time.monotonic() + seconds
-        while self._unfinished and time.monotonic() < deadline:
-            for key in list(self._unfinished):
+        keys = [key for key in self._unfinished if key in self._urgent] or list(self._unfinished)
+        while keys and time.monotonic() < deadline:
+            for key in keys:
                 self._step(key)
+            keys = [key for key in keys if key in self._unfinished]
 
     def _step(self, key: Hashable) -> None:
         latest: Explanation | Exception | None = self._finished.peek(key)
         if latest is None:
-            latest = attempt(self._unfinished[key].__next__)
+            with running(self._meters[key]):
+                latest = attempt(self._unfinished[key].__next__)
         self._latest[key] = latest
         if isinstance(latest, Exception) or latest.is_final:
             del self._unfinished[key]
+            self._meters[key].reach(1)
         if isinstance(latest, Explanation) and latest.is_final:
             self._finished.put(key, latest)
 
@@ -140,6 +178,39 @@ class Answers:
         self._explainer = explainer
         self._given = given
         self._finished: Cache[Explanation] = Cache(64)
+        self._seconds_a_row: Cache[float] = Cache(16)
+        """What a cohort's first estimate last took, by its settings."""
+
+    def _glimpses(
+        self, state: WorkbenchState, explained: ExplainedRows, names: Sequence[str]
+    ) -> Iterator[Answer]:
+        """Rough values of ever more of a cohort's first rows."""
+        started = time.monotonic()
+        for size in _ROWS_IN_GLIMPSES:
+            is_late = time.monotonic() - started > _SECONDS_FOR_GLIMPSES
+            if is_late or size > _LARGEST_SHARE_GLIMPSED * len(explained):
+                return
+            rows = explained.only(np.arange(size))
+            found = {name: attempt(self._rough, state, rows, name) for name in names}
+            if not any(isinstance(each, Exception) for each in found.values()):
+                yield Answer(state, found)
+
+    def _rough(self, state: WorkbenchState, rows: ExplainedRows, name: str) -> Explanation:
+        candidate = state.candidate(name)
+        bound = bound_reference(candidate, self._given)
+        settings = state.question.settings_for(candidate).replace(intervals=False)
+        with running(Meter()):
+            first = next(self._explainer.engine.refine(rows, bound, settings))
+        return replace(first, is_final=False)
+
+    def _is_slow_to_start(self, state: WorkbenchState, explained: ExplainedRows, name: str) -> bool:
+        """Whether a cohort's first estimate may keep people waiting."""
+        settings = _as_ranked(state, name, explained)
+        asked = bound_reference(state.candidate(name), self._given).asked
+        if len(explained) == 1 or self._finished.peek((explained, asked, settings)) is not None:
+            return False
+        pace = self._seconds_a_row.peek(settings)
+        return pace is None or pace * len(explained) > _SECONDS_WITHOUT_A_PICTURE
 
     def work_out(
         self,
@@ -149,7 +220,11 @@ class Answers:
         by_function: Sequence[str],
     ) -> Iterator[Answer]:
         """Yield ever better answers. ``first`` are the candidates that people are looking at."""
-        estimates = _Estimates(self._explainer.engine, self._finished)
+        functions = {name: _under_each_function(state, name) for name in by_function}
+        expected = len(state.names) + sum(len(each) - 1 for each in functions.values())
+        estimates = _Estimates(
+            self._explainer.engine, self._finished, self._seconds_a_row, expected
+        )
 
         def explain(name: str, settings: Settings | None = None) -> Explained:
             candidate = state.candidate(name)
@@ -158,23 +233,26 @@ class Answers:
                 settings = _as_ranked(state, name, explained)
             return attempt(estimates, explained, bound, settings)
 
+        if self._is_slow_to_start(state, explained, first[0]):
+            yield from self._glimpses(state, explained, first)
         answer, started = Answer(state), time.monotonic()
+        for name in first:
+            explain(name)
+        estimates.put_first()
         while not answer.final:
             explanations = {name: explain(name) for name in first}
             yield replace(answer, explanations={**answer.explanations, **explanations})
             problem = self._explainer.problem(explained, state.question, self._given)
-            ranking = attempt(ranking_for, problem, estimates)
+            with running(Meter()):  # A ranking of rough estimates is not the end of the work.
+                ranking = attempt(ranking_for, problem, estimates)
             for name in state.names:
                 if isinstance(ranking, Ranking) and name in ranking:
                     explanations[name] = ranking[name].explanation
                 else:
                     explanations[name] = explain(name)
             compared = {
-                name: {
-                    kind: explain(name, settings)
-                    for kind, settings in _under_each_function(state, name).items()
-                }
-                for name in by_function
+                name: {kind: explain(name, settings) for kind, settings in each.items()}
+                for name, each in functions.items()
             }
             answer = Answer(state, explanations, ranking, compared, final=estimates.are_final)
             yield answer

@@ -13,6 +13,7 @@ from rshap_widget.data.explained_rows import ExplainedRows
 from rshap_widget.data.selection import Selector
 from rshap_widget.explainer import Explainer
 from rshap_widget.plan.request import PlanRequest
+from rshap_widget.progress import part
 from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
 from rshap_widget.results.counts import by_weight
@@ -28,6 +29,7 @@ from rshap_widget.work import checkpoint
 # Each feature of a cohort is planned for on its own, so not for every row of a large one.
 _MOST_ROWS_ALONE = 40
 _LEAST_SECONDS_BETWEEN_ANSWERS = 0.25
+_SHARE_OF_WHAT_IS_TICKED = 0.5
 
 
 @dataclass(frozen=True)
@@ -183,16 +185,18 @@ class PlanAnswers:
         return replace(answer, n_missing=shortfall.count, weight_missing=shortfall.weight)
 
     def _with_each_alone(
-        self, answer: PlanAnswer, explained: ExplainedRows
+        self, answer: PlanAnswer, explained: ExplainedRows, share: float
     ) -> Iterator[PlanAnswer]:
+        """``share`` is how much of the work this is."""
         alone = dict(answer.alone)
         last_told = time.monotonic()
-        for name, single in self._each_alone(plan_request(answer.state, explained)).items():
-            if name in alone:
-                continue
+        each = self._each_alone(plan_request(answer.state, explained))
+        unknown = {name: single for name, single in each.items() if name not in alone}
+        for name, single in unknown.items():
             checkpoint()
             work = partial(self._plan_alone, explained, single)
-            alone[name] = attempt(self._alone.get, (explained, single), work)
+            with part(share / len(unknown)):
+                alone[name] = attempt(self._alone.get, (explained, single), work)
             if time.monotonic() - last_told > _LEAST_SECONDS_BETWEEN_ANSWERS:
                 yield replace(answer, alone=dict(alone))
                 last_told = time.monotonic()
@@ -215,12 +219,15 @@ class PlanAnswers:
         if isinstance(answer, Exception):
             yield PlanAnswer(state, known.aim, answer, n_rows=len(explained), final=True)
             return
+        share_left = 1.0
         if state.planning.changes and answer.plans is None:
             checkpoint()
-            planned = attempt(self._with_plans, answer, explained)
+            with part(_SHARE_OF_WHAT_IS_TICKED):
+                planned = attempt(self._with_plans, answer, explained)
+            share_left -= _SHARE_OF_WHAT_IS_TICKED
             answer = replace(answer, plans=planned) if isinstance(planned, Exception) else planned
             yield answer
         if answer.n_missing:
-            yield from self._with_each_alone(answer, explained)
+            yield from self._with_each_alone(answer, explained, share_left)
         else:
             yield replace(answer, final=True)

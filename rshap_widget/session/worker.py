@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from rshap_widget.progress import Meter, running
 from rshap_widget.work import CallerSettings, StoppedError, checkpoint, stoppable
 
 Result = TypeVar("Result")
@@ -109,21 +110,38 @@ def unheard() -> None:
     """The callback while no screen listens."""
 
 
+class TimedMeter(Meter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+
 class Follower(LatestOnlyWorker, Generic[Result]):
     """Keeps the latest result of work that yields ever better ones, and tells of each."""
 
     def __init__(self, work_out: Callable[[], Iterable[Result]], first: Result) -> None:
-        super().__init__(lambda: self._follow(work_out()))
+        super().__init__(lambda: self._follow(work_out))
         self.latest = first
+        self.meter = TimedMeter()
+        """How far the newest request has come."""
         self.on_result: Callable[[], None] = unheard
         self._telling = threading.Lock()
 
-    def _follow(self, results: Iterable[Result]) -> None:
-        for result in results:
-            with self._telling:
-                checkpoint()  # Within the lock, so that no result comes after a newer one.
-                self.latest = result
-                self.on_result()
+    def request(self) -> None:
+        self.meter = TimedMeter()
+        super().request()
+
+    def _follow(self, work_out: Callable[[], Iterable[Result]]) -> None:
+        with running(self.meter):
+            for result in work_out():
+                with self._telling:
+                    checkpoint()  # Within the lock, so that no result comes after a newer one.
+                    self.latest = result
+                    self.on_result()
 
     def close(self) -> None:
         super().close()

@@ -16,6 +16,7 @@ from rshap_widget.data.references import BoundReference, ReferenceResolver
 from rshap_widget.data.row_order import sorted_data
 from rshap_widget.data.weights import fingerprint_of
 from rshap_widget.errors import EmptyReferenceError
+from rshap_widget.progress import new_part, running
 from rshap_widget.question.question import Settings, Setup
 from rshap_widget.results import notes, routes
 from rshap_widget.results.explanation import Explanation
@@ -91,9 +92,17 @@ class Engine:
         """Ever better explanations, from a rough one to the one that ``explain`` gives."""
         job, tasks = self._job(explained, bound, settings)
         runs = [job.outcomes(task) for task in tasks]
+        meters = [new_part(1 / len(tasks)) for _ in tasks]
+
+        def advance(index: int) -> Outcome:
+            with running(meters[index]):
+                outcome = next(runs[index])
+            if is_final(outcome):
+                meters[index].reach(1)
+            return outcome
 
         def start(index: int) -> Outcome:
-            outcome = next(runs[index])
+            outcome = advance(index)
             if index >= _OPEN_TASKS:
                 runs[index] = job.outcomes(tasks[index])
             return outcome
@@ -107,7 +116,7 @@ class Engine:
                 return
             moving = unfinished[:_OPEN_TASKS]
             with _blas_limit(job):
-                better = threaded_map(next, [runs[index] for index in moving], self.n_jobs)
+                better = threaded_map(advance, moving, self.n_jobs)
             for index, outcome in zip(moving, better, strict=True):
                 latest[index] = outcome
                 if is_final(outcome):

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rshap_widget.arrays import Floats, Ints
+from rshap_widget.progress import report
 from rshap_widget.shapley.estimator import Estimate, Estimator, Route
 from rshap_widget.shapley.flip_sums import add_differences, slot_count, slots_of
 from rshap_widget.shapley.game import Game
@@ -143,6 +144,7 @@ class SampledPairs(Estimator):
                 sampling.go_on_to(min(self.most_points, max(_FIRST_POINTS, 2 * sampling.points)))
                 cells[row], cell_errors[row] = sampling.estimate(values, errors[row])
                 converged[row] = self._is_met(values, cells[row], cell_errors[row])
+                report((row + sampling.points / self.most_points) / len(game.rows))
         yield PairEstimate(
             found.values, errors, cells=cells, cell_errors=cell_errors, converged=converged
         )

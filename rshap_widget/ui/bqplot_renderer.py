@@ -23,6 +23,7 @@ from rshap_widget.plots.chart import (
     padded,
 )
 from rshap_widget.plots.colours import NEUTRAL, shades
+from rshap_widget.plots.effects import folded_lane
 from rshap_widget.plots.options import Options
 from rshap_widget.ui import chart_room
 from rshap_widget.wording import number
@@ -82,6 +83,8 @@ def _update(widget: Any, **state: Any) -> None:
         for name, value in state.items()
         if not np.array_equal(getattr(widget, name), value)
     }
+    if not changed:
+        return
     with widget.hold_sync():
         for name, value in changed.items():
             setattr(widget, name, value)
@@ -92,12 +95,19 @@ def _unit_scale(*, reverse: bool = False) -> Any:
 
 
 class ChartFigure:
-    """Calls ``on_lane`` with a clicked lane's key, and ``on_point`` with a clicked point's row."""
+    """Passes on clicks: a lane's key, a point's row, or one on the lane of the other features."""
 
-    def __init__(self, on_lane: Callable[[str], None], on_point: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        on_lane: Callable[[str], None],
+        on_point: Callable[[int], None],
+        on_folded: Callable[[], None],
+    ) -> None:
+        self._on_folded = on_folded
         self._on_lane = on_lane
         self._on_point = on_point
         self._chart = Chart(Axis(""), Lanes([]))
+        self._shown_with: tuple[str, int] | None = None
         self._x = _unit_scale()
         self._y = _unit_scale(reverse=True)
         self._share_of_width = _unit_scale()
@@ -153,9 +163,11 @@ class ChartFigure:
         index = event["data"]["index"]
         # A click may have been made on an earlier chart.
         if isinstance(axis, Lanes) and index < len(axis.lanes):
-            key = axis.lanes[index].key
-            if key is not None:
-                self._on_lane(key)
+            lane = axis.lanes[index]
+            if lane.key is not None:
+                self._on_lane(lane.key)
+            elif lane == folded_lane(np.arange(self._chart.folded)):
+                self._on_folded()
 
     def _point_clicked(self, _mark: Any, event: dict[str, Any]) -> None:
         points = self._chart.points
@@ -164,11 +176,14 @@ class ChartFigure:
             self._on_point(int(points.rows[index]))
 
     def hide(self) -> None:
+        self._shown_with = None
         _update(self.widget.layout, height="0px", visibility="hidden")
 
     def show(self, chart: Chart, marked: str, width: int = 560) -> None:
         """``marked`` is the key of the lane to highlight, and ``width`` is in pixels."""
-        self._chart = chart
+        if chart is self._chart and (marked, width) == self._shown_with:
+            return
+        self._chart, self._shown_with = chart, (marked, width)
         height = round(chart.height * chart_room.LANE_HEIGHT) + _MARGIN["top"] + _MARGIN["bottom"]
         _update(self.widget.layout, height=f"{height}px", visibility="visible")
         self._show_y_axis(chart, marked)

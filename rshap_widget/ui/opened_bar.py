@@ -10,6 +10,8 @@ from rshap_widget.session.messages import on_screen
 from rshap_widget.session.pair_answers import PairAnswers, why_no_pairs
 from rshap_widget.ui.seen import Seen
 
+_DRAFT = "Working out the pairs more closely. These are a first, rough estimate."
+
 
 class PairsView(Frozen):
     feature: str
@@ -45,11 +47,12 @@ def with_opened_bar(chart: Chart, seen: Seen, answers: PairAnswers) -> tuple[Cha
     if reason := why_no_pairs(explanation):
         answers.rest()
         return chart, view.replace(message=reason)
-    found = answers.of(explanation)
-    if found is None:
+    pairs = answers.of(explanation)
+    if pairs is None:
         return chart, view.replace(message="Working out the pairs…")
+    found = pairs.found
     if isinstance(found, Exception):
         return chart, view.replace(message=on_screen(found), failed=True)
     bar = opened(explanation, found, names.index(name), seen.options)
-    remark = _remark(found, bar.feature, len(bar.parts))
+    remark = _DRAFT if pairs.is_draft else _remark(found, bar.feature, len(bar.parts))
     return waterfall(explanation, seen.options, bar), view.replace(message=remark)

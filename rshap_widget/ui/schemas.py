@@ -25,6 +25,8 @@ class SeatSnapshots(Frozen):
     """The traits of a seat. Each is ``None`` until it is first known."""
 
     revision: int
+    progress: str
+    """What is taking a while, and how far it has come. Blank if nothing is."""
     figures: dict[Part, str]
     """The model of each bqplot figure."""
     header: HeaderView | None

@@ -1,6 +1,7 @@
 """Give each browser a seat of its own, and keep them all in step with the session."""
 
 import threading
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -23,9 +24,20 @@ from rshap_widget.ui.views.rows import RowFinder
 from rshap_widget.ui.views.status import status_view
 from rshap_widget.work import checkpoint
 
-# Matplotlib holds the GIL, so the picture waits until the hand has come to rest.
-_SECONDS_BEFORE_A_STILL = 0.5
+# Matplotlib holds the GIL, so the picture waits until the hand has come to rest, for longer
+# than it does between two edits.
+_SECONDS_BEFORE_A_STILL = 1.5
 _FIRST = ""
+_WORK_OF_COMMAND = {
+    "compare_samplers": "Samplers",
+    "file": "File",
+    "letter": "Letter",
+    "report": "Report",
+    "save": "Saving",
+    "suggest": "Search",
+    "verify": "Verifying",
+    "zip_letters": "Letters",
+}
 
 
 class Shell(Panel):
@@ -84,8 +96,11 @@ class Screen:
         return requests.answer(self._session, seat.viewer, self._finder, request)
 
     def _respond_to_browser(self, request: do.Request) -> dict[str, Any]:
-        fields = self.respond(request)
-        return fields | {"revision": self._revision_of(self._seat_for(request.browser))}
+        seat = self._seat_for(request.browser)
+        work = _WORK_OF_COMMAND.get(request.command.do)
+        with nullcontext() if work is None else seat.ticker.during(work):
+            fields = self.respond(request)
+        return fields | {"revision": self._revision_of(seat)}
 
     def _revision_of(self, seat: Seat) -> int:
         _, _, revision = self._session.seen_by(seat.viewer)

@@ -1,7 +1,7 @@
 """What one person's browser shows: their snapshots of the session, and their two figures."""
 
 import threading
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets
 import traitlets
@@ -10,6 +10,7 @@ from rshap_widget.errors import InputError
 from rshap_widget.plots.chart import Chart
 from rshap_widget.question.frozen import Frozen
 from rshap_widget.session import commands as do
+from rshap_widget.session.answers import Explained
 from rshap_widget.session.chosen_rows import chosen_positions
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.pair_answers import PairAnswers
@@ -20,7 +21,8 @@ from rshap_widget.ui.bqplot_renderer import ChartFigure
 from rshap_widget.ui.dependence_tab import dependence_pickers
 from rshap_widget.ui.opened_bar import with_opened_bar
 from rshap_widget.ui.seen import Seen
-from rshap_widget.ui.tabs import TABS, Part, Shown, shows_gap
+from rshap_widget.ui.tabs import TABS, Part, Shown, Tab, shows_gap
+from rshap_widget.ui.ticker import Ticker
 from rshap_widget.ui.views.chart import chart_view
 from rshap_widget.ui.views.groups import groups_view
 from rshap_widget.ui.views.outcome import OutcomeView, outcome_view
@@ -38,6 +40,7 @@ class Snapshots(ipywidgets.Widget):  # type: ignore[misc]
     """A model with no view. ``SeatSnapshots`` in ``schemas.py`` gives each trait's type."""
 
     revision = traitlets.Int().tag(sync=True)
+    progress = traitlets.Unicode().tag(sync=True)
     figures = _snapshot()
     header = _snapshot()
     editors = _snapshot()
@@ -52,6 +55,12 @@ class Snapshots(ipywidgets.Widget):  # type: ignore[misc]
     still = _snapshot()
 
 
+class _Described(NamedTuple):
+    explanation: Explained | None
+    view: ViewState
+    shown: Shown | None
+
+
 class Seat:
     def __init__(self, session: Session, viewer: Viewer) -> None:
         self.viewer = viewer
@@ -60,10 +69,11 @@ class Seat:
         self._lock = threading.RLock()
         self._trouble = ""
         self._drawn_for: ViewState | None = None
+        self._described: _Described | None = None
         self._plan_shown: str | None = None
         self.figures: dict[Part, ChartFigure] = {
-            "attribution": ChartFigure(self._click_upper_lane, self._open_row),
-            "reward": ChartFigure(self._click_lower_lane, self._open_row),
+            "attribution": ChartFigure(self._click_upper_lane, self._open_row, self._show_all),
+            "reward": ChartFigure(self._click_lower_lane, self._open_row, self._show_all),
         }
         self.snapshots = Snapshots(
             figures={part: figure.widget.model_id for part, figure in self.figures.items()}
@@ -71,13 +81,23 @@ class Seat:
         self._question = LatestOnlyWorker(self._show_question)
         self._pairs = PairAnswers(session.explainer.engine)
         self._pairs.on_result = self.show_answer
+        followers = session.followers
+        self.ticker = Ticker(
+            {
+                "Values": followers.values,
+                "Pairs": self._pairs,
+                "Plans": followers.plans,
+                "Groups": followers.groups,
+            },
+            self._show_progress,
+        )
         self.publish(
             outcome=OutcomeView(),
             attribution=chart_view("attribution", viewer.view.attribution, "Working…"),
             reward=chart_view("reward", viewer.view.reward, "Working…"),
         )
 
-    def publish(self, **snapshots: Frozen | int) -> None:
+    def publish(self, **snapshots: Frozen | int | str) -> None:
         """In one message."""
         with self._lock, self.snapshots.hold_sync():
             for name, snapshot in snapshots.items():
@@ -85,6 +105,10 @@ class Seat:
                     snapshot.model_dump(mode="json") if isinstance(snapshot, Frozen) else snapshot
                 )
                 setattr(self.snapshots, name, plain)
+
+    def _show_progress(self, line: str) -> None:
+        if line != self.snapshots.progress:
+            self.publish(progress=line)
 
     def seen(self) -> Seen:
         return Seen.by(self.viewer, self._session)
@@ -113,6 +137,9 @@ class Seat:
         elif self.viewer.view.reward != "plans":
             self._do(do.Look(do="look", candidate=key))
 
+    def _show_all(self) -> None:
+        self._do(do.Look(do="look", show_all=True))
+
     def _open_row(self, row: int) -> None:
         """``row`` counts among the explained rows."""
         rows = self._session.answer.state.rows
@@ -130,6 +157,7 @@ class Seat:
     def question_changed(self) -> None:
         self._trouble = ""
         self._question.request()
+        self.ticker.watch()
 
     def _show_question(self) -> None:
         session = self._session
@@ -159,13 +187,24 @@ class Seat:
             snapshots["outcome"] = outcome_view(seen)
         return snapshots
 
+    def _describe(self, tab: Tab, seen: Seen) -> Shown | None:
+        """Most answers bring the selected candidate's values as they were."""
+        if not tab.is_of_one_explanation or seen.answer.state.rows != seen.asked.rows:
+            return tab.show(seen)
+        last = self._described
+        if last is None or last.explanation is not seen.explanation or last.view != seen.view:
+            last = self._described = _Described(seen.explanation, seen.view, tab.show(seen))
+        return last.shown
+
     def _draw_part(self, part: Part, seen: Seen) -> dict[str, Frozen]:
         view = seen.view
         tab = view.attribution if part == "attribution" else view.reward
-        shown: Shown | None = TABS[part][tab].show(seen)
+        shown = self._describe(TABS[part][tab], seen)
         pairs = None
         if tab == "waterfall" and isinstance(shown, Chart):
             shown, pairs = with_opened_bar(shown, seen, self._pairs)
+            if not self._pairs.is_idle:
+                self.ticker.watch()
         elif part == "attribution":
             self._pairs.rest()
         if shown is None:
@@ -217,6 +256,7 @@ class Seat:
     def close(self) -> None:
         self._question.close()
         self._pairs.close()
+        self.ticker.close()
         self.snapshots.close()
         for figure in self.figures.values():
             figure.close()

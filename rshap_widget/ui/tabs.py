@@ -30,15 +30,19 @@ class Tab(NamedTuple):
     title: str
     show: Callable[[Seen], Shown | None]
     """Gives ``None`` while the part of the answer that it needs has not come in."""
+    is_of_one_explanation: bool = False
+    """Whether the selected candidate's values are all that it needs."""
 
 
-def _explanation_tab(title: str, show: Callable[[Explanation, Seen], Shown | None]) -> Tab:
+def _explanation_tab(
+    title: str, show: Callable[[Explanation, Seen], Shown | None], *, compares: bool = False
+) -> Tab:
     def once_explained(seen: Seen) -> Shown | None:
         if not isinstance(seen.explanation, Explanation):
             return seen.explanation
         return show(seen.explanation, seen)
 
-    return Tab(title, once_explained)
+    return Tab(title, once_explained, is_of_one_explanation=not compares)
 
 
 def _ranking_tab(title: str, show: Callable[[Ranking, Seen], Shown]) -> Tab:
@@ -57,8 +61,10 @@ def _ranking_tab(title: str, show: Callable[[Ranking, Seen], Shown]) -> Tab:
     return Tab(title, once_ranked)
 
 
-def _of_kind(kind: Kind, explanation: Explanation, seen: Seen) -> Shown:
+def _of_kind(kind: Kind, explanation: Explanation, seen: Seen) -> Shown | None:
     if kind.needs_many_rows and len(explanation) == 1:
+        if seen.answer.state.rows != seen.asked.rows:
+            return None
         return "This chart shows many rows at once. Open the row picker above, and choose a cohort."
     if kind.tab == "dependence":
         return dependence_chart(explanation, seen)
@@ -127,8 +133,8 @@ def _attribution_tabs() -> dict[str, Tab]:
     }
     return {
         "waterfall": of_kinds.pop("waterfall"),
-        "classical": _explanation_tab("Against classical", _against_classical),
-        "functions": _explanation_tab("Value functions", _by_value_function),
+        "classical": _explanation_tab("Against classical", _against_classical, compares=True),
+        "functions": _explanation_tab("Value functions", _by_value_function, compares=True),
         **of_kinds,
     }
 

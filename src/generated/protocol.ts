@@ -507,6 +507,7 @@ export interface Reading {
  */
 export interface SeatSnapshots {
   revision: number;
+  progress: string;
   figures: {
     [k: string]: string;
   };
@@ -882,6 +883,7 @@ export interface PairsView {
 }
 export interface StatusView {
   busy: boolean;
+  chart_is_final: boolean;
   waiting: string;
   sentences: string[];
   difference: string;

@@ -12,6 +12,7 @@ import { ChartSection } from "./ChartSection";
 import { Editors } from "./Editors";
 import { Header } from "./Header";
 import { KeptWork } from "./KeptWork";
+import { Progress } from "./Progress";
 import { Status } from "./Status";
 
 function Versioned(props: { seat: Seat; children: ComponentChildren }): JSX.Element {
@@ -37,6 +38,7 @@ function Seated({ link, seat, isOwn }: { link: Link; seat: Seat; isOwn: boolean 
       {contact !== "live" && <Problem text={LOST[contact]} />}
       <Versioned seat={seat}>
         {cell && isOwn && <KeptWork link={link} seat={seat} cell={cell} own={model.get("key")} />}
+        <Progress seat={seat} />
         <Header seat={seat} send={send} node={node} openTab={setTab} names={names} />
         <div class="rs-body">
           <Editors seat={seat} send={send} tab={tab} openTab={setTab} names={names} />

@@ -5,9 +5,11 @@ import type { Send } from "../commands";
 import { Problem, useAttempt } from "../controls/attempt";
 import { useVersion } from "../controls/version";
 import type { StatusView } from "../generated/protocol";
+import { Progress } from "./Progress";
 
 const NOT_YET: StatusView = {
   busy: true,
+  chart_is_final: false,
   waiting: "",
   sentences: [],
   difference: "",
@@ -37,7 +39,13 @@ export function Status({ seat, send }: { seat: Seat; send: Send }): JSX.Element 
   const update = (): unknown => run(send({ do: "edit_plan", edit: { do: "update_decision" } }));
   const paragraphs = view.difference ? view.sentences : [view.sentences.join(" ")];
   return (
-    <div class="rs-status" role="status" aria-busy={view.busy}>
+    <div
+      class="rs-status"
+      role="status"
+      aria-busy={view.busy}
+      data-chart-is-final={view.chart_is_final}
+    >
+      <Progress seat={seat} />
       <span class="rs-working">{view.busy && "Working: what you see is earlier or rough."}</span>
       <Problem text={view.error} />
       {isSlow && view.waiting && <p class="rs-notice rs-waiting">{view.waiting}</p>}

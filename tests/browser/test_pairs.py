@@ -29,3 +29,16 @@ def test_a_bar_opens_into_its_pairs_by_mouse_and_by_keyboard(server):
     button(section, "The attribution chart as a table").press("Enter")
     expect(section.get_by_role("row", name="↳ rate alone")).to_contain_text("+4")
     expect(section.get_by_role("row", name="↳ rate with debt")).to_contain_text("+5")
+
+
+def test_the_lane_of_the_other_features_opens_them(server):
+    bench = server.run(
+        "import numpy as np, rshap_widget as rs\n"
+        "data = np.vstack([np.arange(12, 0, -1), np.zeros(12)])\n"
+        "rs.Workbench(rs.Explainer(lambda x: x.sum(axis=1), data), data[:1], {})"
+    ).bench()
+    chart = bench.locator(".rs-attribution .rs-chart")
+    expect(chart).to_contain_text("3 other features")
+    click_lane(bench, "attribution", 10)
+    expect(button(bench, "Show fewer").first).to_be_visible()
+    expect(chart).not_to_contain_text("other features")

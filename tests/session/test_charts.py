@@ -46,7 +46,7 @@ def every_chart():
 
 
 def test_both_renderers_draw_every_chart_and_text_stays_text():
-    on_screen = ChartFigure(print, print)
+    on_screen = ChartFigure(print, print, print)
     for chart in every_chart():
         ax = Figure().add_subplot()
         assert draw(chart, ax) is ax

@@ -90,7 +90,7 @@ def test_each_point_lies_beside_the_name_of_its_level(name):
     ticks = [(text.get_position()[1], text.get_text()) for text in ax.get_yticklabels(minor=True)]
     y = ax.collections[0].get_offsets()[inside, 1]
     assert nearest_names(ticks, y).tolist() == NAMES[name].tolist()
-    figure = ChartFigure(print, print)
+    figure = ChartFigure(print, print, print)
     figure.show(chart, "")
     captions = zip(figure._captions.y, figure._captions.text, strict=True)
     assert nearest_names(captions, figure._points.y[inside]).tolist() == NAMES[name].tolist()

@@ -228,3 +228,49 @@ def combined(parts):
 @given(st.recursive(single_tests(), combined, max_leaves=6))
 def test_a_condition_as_typed_reads_back_as_itself(condition):
     assert repr(parse(as_typed(condition))) == repr(condition)
+
+
+def test_a_regressor_with_no_goal_plans_toward_the_cut_off_in_its_title():
+    explainer = rs.Explainer(score, DATA)
+    workbench = rs.Workbench(explainer, DATA[:1], {"high": prediction > 33})
+    assert shown(workbench).header["question"] == "Why 10, and not over 33?"
+    assert "The goal is prediction > 33." in said(workbench)
+    edit(workbench, "plan", "allow", features=["income"])
+    assert workbench.plans[0][0].changes == {"income": 54}
+    workbench.close()
+
+
+def test_a_goal_that_is_a_guess_is_not_stated_as_a_fact():
+    workbench = rs.Workbench(rs.Explainer(score, DATA), DATA[:1])
+    assert "No goal was given, so plans aim at prediction" in said(workbench)
+    assert "The goal is" not in said(workbench)
+    workbench.close()
+
+
+def test_a_cohorts_title_does_not_ask_why_the_average_is_not_the_average():
+    workbench = rs.Workbench(rs.Explainer(score, DATA, features=WORDS), DATA, {})
+    question = "What puts each of them above or below the average?"
+    assert shown(workbench).header["question"] == question
+    edit(workbench, "decision", "choose_decision", kind="audit")
+    assert shown(workbench).header["question"] == "Do the predictions differ by Sex, and why?"
+    workbench.close()
+
+
+def test_a_cohorts_title_holds_its_mean_against_the_cut_off():
+    rows = pd.DataFrame({"income": [60, 10, 20], "debt": 0, "sex": 0})
+    workbench = rs.Workbench(rs.Explainer(score, DATA), rows, {"high": prediction >= 40})
+    assert shown(workbench).header["question"] == "Why 30 on average, and not 40 or more?"
+    workbench.close()
+
+
+def test_a_plan_that_both_tabs_give_is_said_once(bench):
+    make_actions(bench, "income")
+    decision = bench.ranking.inquiry.decision
+    utility = decision.utility.copy()
+    utility.loc["raise Income"] = -100
+    workbench = rs.Workbench(
+        bench._parts.session.explainer, DATA[:1], decision=rs.Decision(utility, decision.credence)
+    )
+    assert workbench.ranking.best.action == "do nothing"
+    assert said(workbench).count("from 30 k to 40") == 1
+    workbench.close()

@@ -10,16 +10,19 @@ from rshap_widget.results.ranking import Ranking
 from rshap_widget.session.messages import on_screen
 from rshap_widget.session.plan_mismatch import Mismatch
 from rshap_widget.ui.seen import Seen
+from rshap_widget.ui.tabs import TABS
 from rshap_widget.ui.views.plan_and_decision import (
     difference_in_words,
     update_in_words,
 )
-from rshap_widget.ui.views.plan_words import plan_sentences
+from rshap_widget.ui.views.plan_words import cheapest_in_words, plan_sentences
 from rshap_widget.ui.views.waiting import waiting_in_words
 
 
 class StatusView(Frozen):
     busy: bool
+    chart_is_final: bool
+    """Whether the upper chart is done, though other candidates may not be."""
     waiting: str
     """What is being worked on, for when that takes long."""
     sentences: list[str]
@@ -74,7 +77,9 @@ def _what_to_do(seen: Seen, ranking: Ranking | None, *, tabs_differ: bool) -> li
     advice = _advice(ranking, seen)
     if not advice:
         return planned
-    if ranking.best.smallest_change is not None and not tabs_differ:
+    cheapest = cheapest_in_words(seen.plans) if planned else ""
+    has_the_plan = ranking.best.smallest_change is not None or (cheapest and cheapest in advice)
+    if has_the_plan and not tabs_differ:
         return [advice]
     if not isinstance(ranking.inquiry.basis, Recourse) or not (planned or tabs_differ):
         return [advice, *planned]
@@ -95,6 +100,13 @@ def _sentences(seen: Seen, ranking: Ranking | None, *, tabs_differ: bool) -> lis
     return [*sentences, *_what_to_do(seen, ranking, tabs_differ=tabs_differ)]
 
 
+def _has_final_chart(seen: Seen) -> bool:
+    explanation = seen.explanation
+    is_final = isinstance(explanation, Explanation) and explanation.is_final
+    tab = TABS["attribution"][seen.view.attribution]
+    return is_final and seen.answer.state is seen.asked and tab.is_of_one_explanation
+
+
 def status_view(seen: Seen, trouble: str) -> StatusView:
     ranking = None
     mismatch = None
@@ -104,6 +116,7 @@ def status_view(seen: Seen, trouble: str) -> StatusView:
         mismatch = Mismatch.of(seen.asked, explanation.meanings, explanation.players)
     return StatusView(
         busy=seen.busy,
+        chart_is_final=not seen.busy or _has_final_chart(seen),
         waiting=waiting_in_words(seen) if seen.busy else "",
         sentences=_sentences(seen, ranking, tabs_differ=mismatch is not None),
         difference="" if mismatch is None else difference_in_words(mismatch),
