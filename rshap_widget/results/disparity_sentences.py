@@ -9,7 +9,7 @@ from rshap_widget.results.disparity_table import (
     DisparityTable,
     GroupLine,
 )
-from rshap_widget.wording import abridged, counted, joined, number, percent
+from rshap_widget.wording import abridged, agreeing, counted, joined, number, percent
 
 _NAMES_LISTED = 4
 _CARRIERS_NAMED = 3
@@ -80,6 +80,7 @@ def marks(table: DisparityTable, line: GroupLine) -> list[str]:
     applies = {
         "comparison group": line is table.comparison,
         "worse off": line.is_worse_off,
+        f"worse off than “{line.behind}”": line.behind is not None and not line.is_worse_off,
         "better off": line.is_better_off,
         "small": line.is_small,
         "missing value": line.has_missing_value,
@@ -97,16 +98,28 @@ def verdict(table: DisparityTable) -> str:
         sentences.append(f"{_subject(worse)} worse off than {versus}.")
     if better:
         sentences.append(f"{_subject(better)} better off than {versus}.")
-    hidden = [line for line in others if line.behind and not line.is_worse_off]
     if not sentences:
         sentences.append(f"These rows do not show any group to be worse off than {versus}.")
-    if hidden and not worse:
-        sentences.append(_behind_another(hidden[0]))
+    if table.behind_another():
+        opening = "Also" if worse else "However"
+        sentences.append(f"{opening}, {_behind_another(table)}.")
     return " ".join(sentences)
 
 
-def _behind_another(line: GroupLine) -> str:
-    return f"However, {_named(line)} is shown to be worse off than “{line.behind}”."
+def _behind_another(table: DisparityTable) -> str:
+    pairs = table.behind_another()
+    _, ahead = pairs[0]
+    lines = [line for line, other in pairs if other is ahead]
+    verb = agreeing(len(lines), "is", "are")
+    text = f"{_listed(lines)} {verb} shown to be worse off than {_named(ahead)}"
+    rest = [line for line, other in pairs if other is not ahead]
+    return f"{text}, and {_listed(rest)} than another group" if rest else text
+
+
+def rates_behind_another(table: DisparityTable) -> str:
+    """Of the largest group whose gap the comparison group does not show."""
+    pairs = table.behind_another()
+    return f"{_rates(table, *pairs[0])}." if pairs else ""
 
 
 def leading_line(table: DisparityTable) -> GroupLine:
@@ -118,14 +131,17 @@ def leading_line(table: DisparityTable) -> GroupLine:
     return next((line for line in lines if not line.is_small), lines[0])
 
 
-def how_much(table: DisparityTable, line: GroupLine) -> str:
-    versus = table.comparison
+def _rates(table: DisparityTable, line: GroupLine, versus: GroupLine) -> str:
     size = f" (only {counted(line.n, 'row')})" if line.n < FEWEST_ROWS else ""
-    rates = (
+    return (
         f"In {_named(line)}{size}, {written_rate(line.rate)} {meeting(table)}, against "
         f"{written_rate(versus.rate)} in {_named(versus)}"
     )
-    if versus.rate == 0:
+
+
+def how_much(table: DisparityTable, line: GroupLine) -> str:
+    rates = _rates(table, line, table.comparison)
+    if table.comparison.rate == 0:
         return f"{rates}."
     return (
         f"{rates}: {written_ratio(table.ratio(line))} times as often, or "
@@ -249,7 +265,7 @@ def summary(table: DisparityTable) -> str:
     if line.is_worse_off or line.is_better_off:
         sentences.append(through_what(table, line))
     if len(table.lines) > 2:
-        sentences.append(left_open(table))
+        sentences += [rates_behind_another(table), left_open(table)]
     if table.asked.changes:
         sentences += [way_out(table, line), way_out(table, table.comparison)]
         sentences.append(unit_of_cost(table, [line, table.comparison]))
@@ -275,9 +291,8 @@ def _on_the_comparison(table: DisparityTable) -> Iterator[str]:
             f"The rate is higher still in {_listed(passed_over)}, but a group that is small, or "
             "has a missing value, is the comparison group only where that is shown to be no luck."
         )
-    for line in table.others():
-        if line.behind and not line.is_worse_off:
-            yield f"{_named(line)} is shown to be worse off than “{line.behind}”."
+    for line, ahead in table.behind_another():
+        yield f"{_named(line)} is shown to be worse off than {_named(ahead)}."
 
 
 def _on_the_rows(table: DisparityTable) -> Iterator[str]:

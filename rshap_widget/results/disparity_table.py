@@ -128,6 +128,19 @@ class DisparityTable(Frozen):
         others = [line for line in self.lines if line is not self.comparison]
         return sorted(others, key=lambda line: (not line.is_worse_off, line.rate))
 
+    def behind_another(self) -> list[tuple[GroupLine, GroupLine]]:
+        """Those shown to be worse off only beside some other group, with it. Largest first.
+
+        A comparison group of few rows can be too uncertain to show a gap that two large ones do.
+        """
+        by_name = {line.name: line for line in self.lines}
+        pairs = [
+            (line, by_name[line.behind])
+            for line in self.others()
+            if line.behind in by_name and not line.is_worse_off
+        ]
+        return sorted(pairs, key=lambda pair: -pair[0].n)
+
     def find(self, wanted: Levels) -> GroupLine | None:
         """By its name, or by its levels or their codes."""
         spellings = [(line.name, line.levels) for line in self.lines]

@@ -176,6 +176,19 @@ def test_a_gap_that_the_comparison_group_is_too_small_to_show_is_still_told():
     assert "However, “a” is shown to be worse off than “b”." in found.summary()
 
 
+def test_a_finding_on_a_small_group_does_not_crowd_out_one_between_two_large_groups():
+    found = counted(a=(500, 1000), b=(2000, 3000), c=(45, 67), d=(40, 130)).disparities("g")
+    assert stats.fisher_exact([[500, 500], [2000, 1000]]).pvalue < 1e-9
+    assert found.versus == "c"
+    told = [
+        "The group “d” is worse off than “c”. Also, “a” is shown to be worse off than “b”.",
+        "In “a”, 50% meet the goal, against 67% in “b”.",
+    ]
+    page_one, _ = found.to_html().split("Appendix", 1)
+    assert all(each in text for each in told for text in (found.summary(), page_one))
+    assert found.to_frame().loc["a", "note"] == "worse off than “b”"
+
+
 def test_rates_of_zero_and_missing_values_keep_their_lines():
     frame = counted(a=(0, 50), b=(20, 50)).disparities("g").to_frame()
     assert frame.loc["a", ["ratio", "ratio_low"]].tolist() == [0, 0]

@@ -21,7 +21,9 @@ def subject(table: DisparityTable) -> str:
 def _drawn(table: DisparityTable) -> list[GroupLine]:
     leading = sentences.leading_line(table)
     most = _GROUPS_DRAWN_BESIDE_PLANS if table.asked.changes else _GROUPS_DRAWN
-    others = sorted(table.others(), key=lambda line: line is not leading)[: most - 1]
+    named = [line for pair in table.behind_another()[:1] for line in pair]
+    others = sorted(table.others(), key=lambda line: (line is not leading, line not in named))
+    others = others[: most - 1]
     return sorted([*others, table.comparison], key=lambda line: line.rate)
 
 
@@ -65,6 +67,8 @@ def _finding(table: DisparityTable) -> Section:
             f"A case {meets} if {rule}."
         ),
     ]
+    if table.behind_another():
+        passages.insert(-1, Passage(sentences.rates_behind_another(table)))
     return Section("Who is worse off", passages, _ratio_chart(table))
 
 
