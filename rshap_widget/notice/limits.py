@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from rshap_widget.notice.values import InWords, OwnValues, Value, in_a_sentence
-from rshap_widget.plan.axes import Flags
+from rshap_widget.plan.axes import Flags, Numbers
 from rshap_widget.plan.lever import Lever
+from rshap_widget.question.meanings import Meanings
 from rshap_widget.table.table import Table
 from rshap_widget.wording import abridged, joined
 
@@ -24,6 +26,10 @@ class Limit(InWords):
     lowest: Value | None = None
     highest: Value | None = None
     options: tuple[Value, ...] = ()
+    step: Value | None = None
+    """Where a range was tried only in stated steps."""
+    missing: bool = False
+    """Whether the person's own value is missing."""
     _starts_at_own: bool = False
     """Whether the range runs from the person's own value, so that only its far end is news."""
     _text: str = field(default="", compare=False)
@@ -35,6 +41,8 @@ class Limit(InWords):
             names = abridged(names, _OPTIONS_LISTED, "one of {} others")
             return f"{move} to {joined(names, 'or')}"
         if self.lowest is None or self.highest is None:
+            if self.missing:
+                return f"we had no information on this, so we could not try {move}"
             return f"our limits left no room for {move}"
         if self._starts_at_own:
             end = self.highest if self.direction == "up" else self.lowest
@@ -43,17 +51,28 @@ class Limit(InWords):
 
     def __str__(self) -> str:
         if not self._text:
-            self._text = f"{self.label}: {self._extent()}"
+            steps = "" if self.step is None else f", in steps of {self.step}"
+            self._text = f"{self.label}: {self._extent()}{steps}"
         return self._text
+
+
+def _step_of(lever: Lever, meanings: Meanings) -> Value | None:
+    step, axis = meanings.step_of(lever.change), lever.axis
+    if step is None or not isinstance(axis, Numbers) or not lever.is_continuous:
+        return None
+    if axis.column.is_numeric:
+        return Value(step, unit=meanings.of(axis.name).unit)
+    return Value(str(pd.Timedelta(microseconds=axis.distance(step))), kind="duration")
 
 
 class Limits:
     """Of one lever, by row. People to whom the same values were open share one ``Limit``."""
 
-    def __init__(self, lever: Lever, rows: Table, own: OwnValues, label: str) -> None:
+    def __init__(self, lever: Lever, rows: Table, own: OwnValues, meanings: Meanings) -> None:
         self._lever = lever
         self._own = own
-        self._label = label
+        self._label = meanings.label(lever.axis.name)
+        self._step = _step_of(lever, meanings)
         places = lever.own_places(rows)
         reach = lever.reach(places)
         # To keep one's own value is no change.
@@ -64,9 +83,10 @@ class Limits:
         if not self._is_range:
             is_a_choice = np.isin(places, lever.places)
             kept[is_a_choice] = lever.places.searchsorted(places[is_a_choice])
-        self._spans = list(zip(first.tolist(), last.tolist(), kept.tolist(), strict=True))
+        parts = (first, last, kept, np.isnan(places))
+        self._spans = list(zip(*(each.tolist() for each in parts), strict=True))
         self._values: dict[int, Value] = {}
-        self._made: dict[tuple[int, int, int], Limit] = {}
+        self._made: dict[tuple[int, int, int, bool], Limit] = {}
 
     def _value(self, choice: int) -> Value:
         if choice not in self._values:
@@ -75,12 +95,13 @@ class Limits:
             self._values[choice] = self._own.worded(axis.name, self._lever.cell(choice), kind)
         return self._values[choice]
 
-    def _between(self, first: int, last: int, kept: int) -> Limit:
+    def _between(self, first: int, last: int, kept: int, missing: bool) -> Limit:
         change = self._lever.change
-        limit = Limit(self._lever.axis.name, self._label, change.direction)
+        limit = Limit(self._lever.axis.name, self._label, change.direction, missing=missing)
         if self._is_range and first < last:
             limit.lowest = self._value(first)
             limit.highest = self._value(last)
+            limit.step = self._step
             limit._starts_at_own = change.direction is not None and change.between is None
         else:
             choices = [each for each in range(first, last + 1) if each != kept]

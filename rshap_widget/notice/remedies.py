@@ -127,8 +127,7 @@ class _Changes:
 def remedies_by_row(
     plans: Plans, levers: tuple[Lever, ...], rows: ExplainedRows, own: OwnValues
 ) -> list[Remedy]:
-    label = rows.dataset.meanings.label
-    limits = tuple(Limits(lever, rows.table, own, label(lever.axis.name)) for lever in levers)
+    limits = tuple(Limits(lever, rows.table, own, rows.dataset.meanings) for lever in levers)
     remedies = [Remedy(status, limits, row) for row, status in enumerate(plans.status.tolist())]
     changes = _Changes(plans, rows, own)
     for lever in levers:

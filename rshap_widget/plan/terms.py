@@ -62,6 +62,8 @@ def terms_of(
         goal += f", under the model and under {counted(len(problem.models) - 1, 'other')}"
     allowed = "; ".join(map(meanings.in_words, changes)) or "nothing"
     terms = [f"{goal}.", f"Allowed, within the data's range: {allowed}."]
+    if steps := meanings.steps_in_words(changes):
+        terms.append(steps)
     if problem.max_changes is not None:
         terms.append(f"A plan changes at most {counted(problem.max_changes, 'feature')}.")
     for lever in filter(_cap_is_under_a_step, problem.levers):

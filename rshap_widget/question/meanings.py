@@ -1,7 +1,7 @@
 """What a table means to people: its features, the goal, and the words for its outcomes."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from rshap_widget.question.conditions import BaseCondition, Condition, Quantile,
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Scalar, UserInput
 from rshap_widget.question.references import Subspace, Uniform, read_goal
-from rshap_widget.wording import CALENDAR_YEAR, every_digit, with_unit
+from rshap_widget.wording import CALENDAR_YEAR, every_digit, joined, length_of_time, with_unit
 
 UNDESCRIBED = Feature()
 _ONLY_YEARS = Feature(unit=CALENDAR_YEAR)
@@ -128,6 +128,22 @@ class Meanings(UserInput):
         if isinstance(asked, BaseCondition | Change | Quantile | Subspace | Uniform):
             return asked.written(self)
         return str(asked)
+
+    def step_of(self, change: Change) -> Scalar | None:
+        """The stated step that a plan keeps to. Values that a change lists need not."""
+        lists_values = change.to is not None or change.among is not None
+        return None if lists_values else self.of(change.feature).step
+
+    def steps_in_words(self, changes: Iterable[Change]) -> str:
+        """A sentence, or blank. What is proved of plans says nothing of the values in between."""
+        steps = []
+        for change in changes:
+            name, step = change.feature, self.step_of(change)
+            if isinstance(step, str):
+                steps.append(f"{length_of_time(step)} for {self.label(name)}")
+            elif step is not None:
+                steps.append(f"{self.with_unit(name, every_digit(step))} for {self.label(name)}")
+        return f"Only steps of {joined(list(dict.fromkeys(steps)))} were tried." if steps else ""
 
     def toward(self, goal: Condition, *, is_stricter: bool = False) -> "Meanings":
         """For a call with a goal of its own, which keeps an outcome's word only where it is true.

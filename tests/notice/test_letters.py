@@ -428,3 +428,39 @@ def test_stability_is_that_of_reasons_and_waits_for_the_same_model():
 def test_refusals(goal, options, message):
     with pytest.raises(rs.InputError, match=message):
         lender(goal).notices(POOR, **options)
+
+
+def test_that_nothing_would_do_is_said_only_of_the_steps_that_were_tried():
+    model = LinearRegression().fit(DATA, score(DATA))
+    features = FEATURES | {"amount": rs.Feature("Loan amount", unit="DM", step=500)}
+    row = pd.DataFrame([POOR | {"debt": 0}])
+    change = rs.Change("amount", "down", at_most="45%")
+    assert model.predict(row.assign(amount=1400))[0] >= 7.1 > model.predict(row.assign(amount=1500))
+    explainer = lender(prediction >= 7.1, model, features=features)
+    plans = explainer.plan(row, change)
+    assert plans.status[0] == "impossible"
+    [letter] = explainer.notices(row, change)
+    assert moves(letter) == ["Loan amount: a decrease, as far as 1,500 DM, in steps of 500 DM"]
+    steps = "Only steps of 500 DM for Loan amount were tried."
+    page_one, _ = rs.Review(explainer(row), plans=plans).to_html().split("Appendix", 1)
+    assert steps in page_one
+    assert steps in plans.notes()
+    assert steps not in explainer.plan(row, rs.Change("amount", to=1400)).notes()
+
+
+@pytest.mark.parametrize("step", [7, pd.Timedelta(weeks=1)])
+def test_the_step_of_a_date_is_told_in_days(step):
+    data = pd.DataFrame({"start": pd.date_range("2020-01-01", periods=40), "x": range(40)})
+    features = {"start": rs.Feature(step=step)}
+    explainer = rs.Explainer(lambda x: x["x"], data, goal=prediction > 5, features=features)
+    [told] = moves(explainer.notices(data[:1], "start")[0])
+    assert told.endswith(", in steps of 7 days")
+
+
+def test_a_missing_value_is_not_blamed_on_our_limits():
+    explainer = lender(model=lambda rows: score(rows.fillna(9)), data=DATA.astype(float))
+    rows = pd.DataFrame([POOR | {"debt": np.nan}, POOR | {"debt": 0}])
+    assert [moves(each) for each in explainer.notices(rows, rs.Change("debt", "down"))] == [
+        ["Debts: we had no information on this, so we could not try a decrease"],
+        ["Debts: our limits left no room for a decrease"],
+    ]

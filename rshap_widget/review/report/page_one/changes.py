@@ -1,7 +1,7 @@
 """What would change it. Only what the model itself has scored is said to reach the goal."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rshap_widget.question.change import Change
 from rshap_widget.question.conditions import Condition
@@ -52,15 +52,16 @@ def _plan(plan: Plan, goal: Condition | None, facts: Facts) -> str:
     )
 
 
-def _allowed(changes: Iterable[Change], facts: Facts) -> str:
+def _allowed(changes: Sequence[Change], facts: Facts) -> str:
     meanings = facts.case.meanings
     allowed = dict.fromkeys(each.replace(cost=None).written(meanings) for each in changes)
     if not allowed:
         return "The review allowed nothing to change."
     return (
         f"The review allowed only this: {'; '.join(allowed)}. "
-        "Unless set outright, values stay within the range of the data."
-    )
+        "Unless set outright, values stay within the range of the data. "
+        f"{meanings.steps_in_words(changes)}"
+    ).rstrip()
 
 
 def _nothing_needed(goal: Condition | None, facts: Facts) -> Passage:

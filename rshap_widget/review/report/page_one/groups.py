@@ -98,6 +98,7 @@ def group_sections(table: DisparityTable) -> list[Section]:
         passages = [Passage(sentences.way_out(table, each)) for each in (line, table.comparison)]
         labels = [table.meanings.label(change.feature) for change in table.asked.changes]
         terms = f"Only {words.listed(labels)} may change. The appendix says how costs are counted."
+        terms = f"{terms} {table.meanings.steps_in_words(table.asked.changes)}".rstrip()
         sections.append(Section("What people could do", [*passages, Passage(terms, Need.USEFUL)]))
     return [*sections, _how_sure(table, line)]
 
