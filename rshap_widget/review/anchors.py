@@ -11,7 +11,7 @@ from rshap_widget.question.grouping import read_levels
 from rshap_widget.question.question import Candidate, Question
 from rshap_widget.question.references import Subspace
 from rshap_widget.question.value_functions import Causal
-from rshap_widget.review.record import Anchor, AnyCase
+from rshap_widget.review.record import Anchor, AnyCase, Case
 
 _Spelling = tuple[Anchor, list[set[str]]]
 """An anchor, with the names that each of its parts goes by."""
@@ -99,6 +99,11 @@ def anchor_for(on: Any, case: AnyCase) -> Anchor:
         return matches[0]
     if question is None:
         raise unknown("group", on, [each.parts[0] for each in anchors(case) if each.parts])
+    if isinstance(case, Case) and isinstance(on, str) and on in case.features:
+        raise InputError(
+            f"{on!r} is a feature, and on= names a choice, such as a candidate or a condition. "
+            "Leave it out to comment on the whole review."
+        )
     if isinstance(on, str):
         raise unknown("candidate", on, [candidate.name for candidate in question.contenders()])
     shown = tuple(map(str, on)) if isinstance(on, tuple | list) else str(on)

@@ -34,6 +34,11 @@ _TABLES = {
     "standard_errors": "standard error",
     "reference_errors": "reference error",
 }
+_BY_ROW = {
+    "predictions": "the prediction",
+    "base_values": "the base value",
+    "n_reference": "the number of reference rows",
+}
 
 
 @dataclass(frozen=True)
@@ -217,11 +222,17 @@ def _in_result(then: Result, now: Result, stored: Case, fresh: Case) -> Iterator
         yield replace(found, candidate=then.name, label=_cell_label(found.keys, stored))
 
 
+def in_row(row: int, case: Case) -> str:
+    """To open a label, where there are several rows."""
+    return f"in row {case.rows.labels[row]}, " if len(case.rows.labels) > 1 else ""
+
+
 def _cell_label(keys: Keys, case: Case) -> str:
     match keys:
         case (str(field), int(row), int(feature)) if field in _TABLES:
-            where = f"in row {case.rows.labels[row]}, " if len(case.rows.labels) > 1 else ""
-            return f"{where}the {_TABLES[field]} of {case.features[feature]}"
+            return f"{in_row(row, case)}the {_TABLES[field]} of {case.features[feature]}"
+        case (str(field), int(row)) if field in _BY_ROW:
+            return f"{in_row(row, case)}{_BY_ROW[field]}"
     return ""
 
 

@@ -5,9 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rshap_widget.data.rows import Predicted
+from rshap_widget.data.selection import Selector
 from rshap_widget.errors import InputError
 from rshap_widget.explainer import Explainer
+from rshap_widget.question.conditions import Condition
 from rshap_widget.question.planning import PlanQuestion
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plan import instruction
@@ -16,13 +20,18 @@ from rshap_widget.review.mismatches import (
     Keys,
     Mismatch,
     first_in_each_field,
+    in_row,
     slacks_of_a_plan,
     tree_mismatches,
     without_words,
 )
 from rshap_widget.review.record import Case, StoredPlans
+from rshap_widget.review.recording import cells, explained_rows_of
+from rshap_widget.wording import abridged, agreeing, counted, joined
 
 _IN_WORDS = {"summary", "notes", "cheapest"}
+_ROWS_NAMED = 5
+_BY_ROW = {"statuses": "status", "costs": "cost", "cheapest": "wording"}
 
 
 def stored_plans(plans: Plans) -> StoredPlans:
@@ -40,6 +49,47 @@ def stored_plans(plans: Plans) -> StoredPlans:
         alternatives=plans[0] if len(plans) == 1 else (),
         summary=plans.summary(),
         notes=[str(note) for note in plans.notes()],
+        new_values=_new_values(plans),
+    )
+
+
+def _new_values(plans: Plans) -> dict[str, list[Any]]:
+    before, after = cells(plans.source.rows.table), cells(plans.source.carried_out())
+    return {name: column for name, column in after.items() if column != before[name]}
+
+
+def try_again(case: Case, explainer: Explainer, goal: Condition | None = None) -> pd.DataFrame:
+    """Each row's cheapest plan as it was stored, carried out and scored by this model."""
+    if case.plans is None or case.plans.new_values is None:
+        raise InputError("This review holds no plans to carry out. Make it with plans=.")
+    dataset = explainer.engine.dataset
+    before = explained_rows_of(case, dataset)
+    changed = case.rows.replace(features=case.rows.features | case.plans.new_values)
+    after = explained_rows_of(case.model_copy(update={"rows": changed}), dataset)
+    # Changed rows match none of the data's, so their context is that of the rows as they were.
+    scored = Predicted(before, after.table, after.auto_predictions)
+    works = Selector(scored, dataset, before).meets(case.plans.asked.goal if goal is None else goal)
+    columns = {"plan": case.plans.cheapest, "prediction": after.auto_predictions, "works": works}
+    table = pd.DataFrame(columns, index=list(case.rows.labels))
+    return table[[bool(plan) for plan in case.plans.cheapest]]
+
+
+def plans_that_fail(case: Case, explainer: Explainer) -> Iterator[str]:
+    """A plan may have been sent to somebody, so that it fails matters more than that it differs."""
+    if case.plans is None or case.plans.new_values is None:
+        return
+    tried = try_again(case, explainer)
+    failing = tried[~tried["works"]]
+    if failing.empty:
+        return
+    if len(case.rows.labels) == 1:
+        yield "the stored plan no longer reaches the goal."
+        return
+    labels = joined(abridged([str(label) for label in failing.index], _ROWS_NAMED))
+    verb = agreeing(len(failing), "reaches", "reach")
+    yield (
+        f"{len(failing):,} of {counted(len(tried), 'stored plan')} no longer {verb} the goal, "
+        f"in {agreeing(len(failing), 'row', 'rows')} {labels}."
     )
 
 
@@ -77,6 +127,22 @@ def _plain(plans: StoredPlans, *, with_words: bool) -> dict[str, Any]:
     return plain
 
 
+def _in_words(found: Mismatch, case: Case) -> Mismatch:
+    match found.keys:
+        case (str(field), int(row)) if field in _BY_ROW:
+            return replace(found, label=f"{in_row(row, case)}the cheapest plan's {_BY_ROW[field]}")
+        case ("new_values", name, int(row)):
+            return replace(found, label=f"{in_row(row, case)}{name} after the cheapest plan")
+        case ("new_values", name):
+            then, now = ("kept" if each is None else "changed" for each in (found.then, found.now))
+            return Mismatch(found.keys, then, now, label=f"in the cheapest plans, {name}")
+        case ("alternatives",):
+            return Mismatch(
+                found.keys, len(found.then), len(found.now), label="the number of plans"
+            )
+    return found
+
+
 def plan_mismatches(stored: Case, fresh: Case) -> Iterator[Mismatch]:
     """The first in each field. A case that holds no plans has none."""
     if stored.plans is None:
@@ -86,8 +152,10 @@ def plan_mismatches(stored: Case, fresh: Case) -> Iterator[Mismatch]:
         return
     with_words = stored.wording == fresh.wording
     then, now = (_plain(each, with_words=with_words) for each in (stored.plans, fresh.plans))
+    if stored.plans.new_values is None:
+        now["new_values"] = None
     slacks: dict[Keys, float] = {}
     for rank in range(len(stored.plans.alternatives)):
         slacks |= slacks_of_a_plan(("alternatives", rank), fresh.setup)
     for found in first_in_each_field(tree_mismatches(then, now, slacks)):
-        yield replace(found, keys=("plans", *found.keys))
+        yield replace(_in_words(found, stored), keys=("plans", *found.keys))

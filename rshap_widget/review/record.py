@@ -85,6 +85,8 @@ class StoredPlans(Frozen):
     """Where there is one row: all of its plans, with their regions."""
     summary: str
     notes: tuple[str, ...]
+    new_values: dict[str, tuple[Scalar | None, ...]] | None = None
+    """Each column that a cheapest plan changes, as it is with those plans carried out."""
 
 
 class Case(Frozen):
@@ -129,8 +131,7 @@ class Case(Frozen):
         wording = self.wording
         if wording and wording.meets_goal is not None and len(wording.meets_goal) != count:
             raise InputError("Its outcomes are not one for each of its rows.")
-        plans = self.plans
-        if plans and {len(plans.statuses), len(plans.costs), len(plans.cheapest)} != {count}:
+        if self.plans and not _plans_fit(self.plans, self.rows):
             raise InputError("Its plans are not one for each of its rows.")
         owners = {name: group for group, names in self.setup.groups.items() for name in names}
         players = {owners.get(name, name) for name in self.rows.features}
@@ -164,6 +165,13 @@ class GroupCase(Frozen):
 
 AnyCase: TypeAlias = Case | GroupCase
 """``review/kinds.py`` has all that differs between them."""
+
+
+def _plans_fit(plans: StoredPlans, rows: StoredRows) -> bool:
+    new_values = plans.new_values or {}
+    by_row = [plans.statuses, plans.costs, plans.cheapest, *new_values.values()]
+    has_their_columns = new_values.keys() <= rows.features.keys()
+    return has_their_columns and all(len(each) == len(rows.labels) for each in by_row)
 
 
 def _values_fit(result: Result, count: int, features: tuple[str, ...]) -> bool:

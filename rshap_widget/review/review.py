@@ -14,6 +14,7 @@ import pandas as pd
 from rshap_widget.errors import ConflictError, InputError, Worded, unknown
 from rshap_widget.explainer import Explainer
 from rshap_widget.public import PublicNames
+from rshap_widget.question.references import read_goal
 from rshap_widget.results.disparities import Disparities
 from rshap_widget.results.explanation import Explanation
 from rshap_widget.results.plans import Plans
@@ -24,6 +25,7 @@ from rshap_widget.review.cases import given_references, whole_case
 from rshap_widget.review.contents import Contents, Identity, Version
 from rshap_widget.review.difference import Difference, changed_choices, difference
 from rshap_widget.review.kinds import ToHand, kind_of
+from rshap_widget.review.plans import try_again
 from rshap_widget.review.record import (
     Anchor,
     AnyCase,
@@ -77,6 +79,7 @@ class Review(PublicNames):
     _public_names = (
         "anchors",
         "apply",
+        "check_plans",
         "comment",
         "comments",
         "diff",
@@ -593,6 +596,37 @@ class Review(PublicNames):
         case, stored = self._any_case, self.contents.current.stored
         to_hand = ToHand(references or {}, rows, self._given)
         return kind_of(case).verify(stored.version, explainer.seeded(case.setup.seed), to_hand)
+
+    def check_plans(self, explainer: Explainer, goal: Any = None) -> pd.DataFrame:
+        """Carry out each row's stored cheapest plan, and see whether it works under a model.
+
+        Parameters
+        ----------
+        explainer : Explainer
+            Of the model to score them with, such as a retrained one.
+        goal : condition, optional
+            In place of the one that the plans were made for, as when the cut-off has moved.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A line for each row that has a plan: the ``plan``, this model's ``prediction`` with it
+            carried out, and whether it ``works``.
+
+        Examples
+        --------
+        >>> import rshap_widget as rs
+        >>> data, row = [[1.0], [3.0]], [[1.0]]
+        >>> explainer = rs.Explainer(lambda X: X[:, 0], data, goal=rs.prediction >= 2)
+        >>> review = rs.Review(explainer(row), plans=explainer.plan(row, "x0"))
+        >>> review.check_plans(rs.Explainer(lambda X: 0.9 * X[:, 0], data))
+                           plan  prediction  works
+        0  Raise x0 from 1 to 2         1.8  False
+        """
+        if not isinstance(explainer, Explainer):
+            raise InputError("check_plans takes an Explainer: rs.Explainer(model, data).")
+        portfolio.require_same_output(self.case.setup, explainer.engine.setup)
+        return try_again(self.case, explainer, None if goal is None else read_goal(goal))
 
     def diff(self, other: Review) -> Difference:
         """List what changes from this review to ``other``.

@@ -20,7 +20,7 @@ from rshap_widget.review.confirmation import Confirmer
 from rshap_widget.review.disparities import compare_again, table_mismatches
 from rshap_widget.review.improvements import Improvements, as_format_1_holds, replaced_by_plans
 from rshap_widget.review.mismatches import Mismatch, mismatches
-from rshap_widget.review.plans import ask_again, plan_mismatches, stored_plans
+from rshap_widget.review.plans import ask_again, plan_mismatches, plans_that_fail, stored_plans
 from rshap_widget.review.record import Case, GroupCase
 from rshap_widget.review.recording import case_of, explained_rows_of, stored_label
 from rshap_widget.review.setups import (
@@ -238,6 +238,7 @@ def verify_rows(
         fresh = _with_plans(_again(case, explainer, explained, given), case, explainer, explained)
         fresh = _with_groups(fresh, case, explainer)
         outside = (*_cohort_differences(case, dataset), *goal_differences(case.meanings, explainer))
+        failing = tuple(plans_that_fail(case, explainer))
     except InputError as error:
         return _failed(error, data, model)
 
@@ -259,9 +260,8 @@ def verify_rows(
             f"what the file holds for {quoted(dict.fromkeys(doubtful))} can be confirmed only by "
             "the release that wrote it."
         )
-    return Verification(
-        data, model, (*map(str, values), *outside), tuple(unchecked), tuple(map(str, improved))
-    )
+    differing = (*failing, *map(str, values), *outside)
+    return Verification(data, model, differing, tuple(unchecked), tuple(map(str, improved)))
 
 
 def verify_groups(case: GroupCase, explainer: Explainer, rows: Any) -> Verification:
