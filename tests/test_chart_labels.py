@@ -1,5 +1,7 @@
 """On awkward data, no labels of a Matplotlib chart run together or leave the figure."""
 
+import io
+import re
 from functools import cache
 from itertools import combinations
 
@@ -145,12 +147,17 @@ def test_labels_have_room_in_a_grid():
     assert list(faults(rs.plot_panels(panels))) == []
 
 
-def test_a_label_with_dollar_signs_is_not_read_as_mathematics():
-    name = r"from $ \ to ^ $ a year"
+@pytest.mark.parametrize(
+    "name", [r"from $ \ to ^ $ a year", r"$5 to \$9 " + " ".join([BALANCE] * 2)]
+)
+def test_a_label_with_dollar_signs_is_wrapped_and_not_read_as_mathematics(name):
     data = pd.DataFrame({name: [1.0, 2, 3]})
     ax = rs.Explainer(lambda x: x[name], data)(data).plot("dependence", color=name)
     assert list(faults(ax.figure)) == []
-    assert ax.get_xlabel() == name
+    drawn = io.StringIO()
+    with pyplot.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(drawn, format="svg")
+    assert name in " ".join(re.findall(r"<text[^>]*>([^<]*)<", drawn.getvalue()))
 
 
 def test_ticks_that_the_user_chose_are_kept():

@@ -1,5 +1,6 @@
 """Draw any ``Chart`` with Matplotlib."""
 
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
@@ -49,9 +50,12 @@ def _themed(colour: str) -> Any:
     return mpl.rcParams["text.color"] if colour == INK else colour
 
 
-def _wrapped(label: str) -> dict[str, Any]:
-    """Matplotlib's wrapping reads dollar signs as mathematics, whatever it is told."""
-    return {"wrap": label.count("$") < 2, **_PLAIN}
+def _set_wrapped(set_label: Callable[..., Any], label: str) -> None:
+    """Matplotlib's wrapping reads a pair of dollar signs as mathematics unless they are escaped."""
+    if label.count("$") < 2:
+        set_label(label, wrap=True, **_PLAIN)
+    else:
+        set_label(label.replace("$", r"\$"), wrap=True, parse_math=True)
 
 
 def _origin(chart: Chart) -> float:
@@ -153,7 +157,7 @@ def _set_x_ticks(ax: Axes, chart: Chart) -> None:
 
 
 def _set_up_x(ax: Axes, chart: Chart, origin: float) -> None:
-    ax.set_xlabel(chart.x_axis.label, **_wrapped(chart.x_axis.label))
+    _set_wrapped(ax.set_xlabel, chart.x_axis.label)
     _set_x_ticks(ax, chart)
     if chart.texts:
         # Matplotlib's own limits leave no room for text.
@@ -195,7 +199,7 @@ def _draw_plot_area(ax: Axes, chart: Chart) -> None:
     if isinstance(chart.y_axis, Lanes):
         _name_lanes(ax, chart.y_axis)
         return
-    ax.set_ylabel(chart.y_axis.label, **_wrapped(chart.y_axis.label))
+    _set_wrapped(ax.set_ylabel, chart.y_axis.label)
     if chart.texts:
         ax.set_ylim(chart.y_range())
 
@@ -229,7 +233,7 @@ def _add_legend(ax: Axes, chart: Chart) -> None:
 def _add_colour_bar(axes: list[Axes], shading: Shading) -> None:
     shades = ScalarMappable(Normalize(0, 1), _SHADES)
     colour_bar = axes[0].figure.colorbar(shades, ax=axes[0] if len(axes) == 1 else axes, aspect=45)
-    colour_bar.set_label(shading.label, **_wrapped(shading.label))
+    _set_wrapped(colour_bar.set_label, shading.label)
     shares, names = zip(*shading.marks, strict=True)
     colour_bar.set_ticks(shares, labels=names, **_PLAIN)
 
