@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from rshap_widget.data.dataset import Dataset
 
 _NANOSECONDS_A_MICROSECOND = 1000
+_HEAVIEST_REPEAT = 10
+"""Heavier rows, as a survey's are, would fill ``just_passing`` with a handful of people."""
 _NO_ROOM = 1e-9
 """What rounding may leave of a count of rows."""
 
@@ -206,6 +208,9 @@ class Selector:
         room = nearest.n - np.append(0.0, counts.cumsum())[:-1]
         is_in = room > _NO_ROOM
         parts = np.minimum(counts, room)[is_in] * weighted.unit(weights)
+        if _HEAVIEST_REPEAT * len(parts) < nearest.n:
+            taken = np.sort(in_order[: nearest.n])
+            return taken, weights[taken]
         by_position = np.argsort(in_order[is_in])
         return in_order[is_in][by_position], parts[by_position]
 

@@ -85,7 +85,8 @@ class Subspace(PublicQuestion):
         above : bool, default True
             Whether the passing side is the higher one.
         n : int, default 100
-            How many rows to take.
+            How many rows to take. A row counts as its weight, unless under a tenth as many real
+            rows would then be taken.
 
         Returns
         -------

@@ -263,9 +263,20 @@ def test_the_last_row_to_just_pass_counts_in_part(scale, base):
 
 
 def test_a_note_says_when_weights_fill_just_passing_with_few_rows():
-    explainer = rs.Explainer(curved, X, weights=np.full(len(X), 40))
+    explainer = rs.Explainer(curved, X, weights=np.full(len(X), 8))
     found = explainer(X[:1], rs.Subspace.just_passing(0.0))
-    assert "no more than 3 real rows" in found.notes[0]
+    assert "no more than 13 real rows" in found.notes[0]
+
+
+def test_a_surveys_weights_do_not_fill_just_passing_with_one_row():
+    data = pd.DataFrame({"x": np.arange(300.0)})
+    weights = 2000 + 37 * np.arange(300)
+    explainer = rs.Explainer(lambda x: x["x"], data, weights=weights)
+    found = explainer(data[:1], rs.Subspace.just_passing(50))
+    assert found.n_reference[0] == 100
+    assert found.base_values[0] == pytest.approx(
+        np.average(range(50, 150), weights=weights[50:150])
+    )
 
 
 def test_a_row_of_no_weight_is_absent_but_can_be_explained():
