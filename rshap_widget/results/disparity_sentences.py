@@ -9,6 +9,7 @@ from rshap_widget.results.disparity_table import (
     DisparityTable,
     GroupLine,
 )
+from rshap_widget.results.plan import what_a_cost_means
 from rshap_widget.wording import abridged, agreeing, counted, joined, number, percent
 
 _NAMES_LISTED = 4
@@ -224,13 +225,7 @@ def unit_of_cost(table: DisparityTable, lines: list[GroupLine]) -> str:
     """What the median costs of these groups are measured in, if they have any."""
     if all(line.ways is None or line.ways.median_cost is None for line in lines):
         return ""
-    are_stated = [change.cost is not None for change in table.asked.changes]
-    if all(are_stated):
-        return "Costs are in the units that were stated for the changes."
-    default = "moving a feature past 10% of the rows costs 0.1, and a switch of category 0.5."
-    if any(are_stated):
-        return f"Where no cost was stated, {default}"
-    return f"A cost says how far a plan goes: {default}"
+    return what_a_cost_means(table.asked.changes)
 
 
 def left_open(table: DisparityTable) -> str:

@@ -34,7 +34,8 @@ class Interactions(Displayed):
     standard_errors : ndarray of shape (rows, features, features)
         What another seed would change. Zero where the values are exact.
     converged : ndarray of shape (rows,)
-        Whether the standard errors met the tolerance before the budget ran out.
+        Whether the pairs' standard errors met the tolerance before the budget ran out. A cell on
+        the diagonal has the Shapley value's error too, so it may be up to 1.4 times the tolerance.
     explanation : Explanation
         The Shapley values that the lines add up to, with the base values and the predictions.
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from rshap_widget.question.change import Change
 from rshap_widget.question.feature import Feature
 from rshap_widget.question.frozen import Frozen, PublicFrozen, Scalar
 from rshap_widget.question.meanings import written_value
@@ -104,6 +105,16 @@ class Move(Frozen):
 def instruction(moves: Sequence[Move]) -> str:
     """What to do, with no full stop."""
     return capitalised(joined([str(move) for move in moves]))
+
+
+def what_a_cost_means(changes: Sequence[Change]) -> str:
+    are_stated = [change.cost is not None for change in changes]
+    if all(are_stated):
+        return "Costs are in the units that were stated for the changes."
+    default = "moving a feature past 10% of the rows costs 0.1, and a switch of category 0.5."
+    if any(are_stated):
+        return f"Where no cost was stated, {default}"
+    return f"A cost says how far a plan goes: {default}"
 
 
 class Plan(PublicFrozen):

@@ -19,7 +19,7 @@ from rshap_widget.question.references import Subspace
 from rshap_widget.results.counts import by_weight, if_unequal
 from rshap_widget.results.display import Displayed, Parts
 from rshap_widget.results.explanation import Explanation
-from rshap_widget.results.plan import Move, Plan, instruction
+from rshap_widget.results.plan import Move, Plan, instruction, what_a_cost_means
 from rshap_widget.table import weighted
 from rshap_widget.table.table import Table
 from rshap_widget.wording import agreeing, beside, counted, joined, number
@@ -294,8 +294,8 @@ class Plans(Displayed):
         >>> data = pd.DataFrame({"income": [1, 2, 3, 6]})
         >>> explainer = rs.Explainer(lambda x: x["income"], data, goal=rs.prediction > 2)
         >>> plans = explainer.plan(data, "income")
-        >>> plans.summary()
-        'Of 4 rows, 2 need no change and 2 have a plan (median cost 0.375).'
+        >>> plans.summary()  # doctest: +ELLIPSIS
+        'Of 4 rows, 2 need no change and 2 have a plan (median cost 0.375). A cost says ...'
         """
         if len(self) == 1:
             return self._summary_of_one()
@@ -308,7 +308,8 @@ class Plans(Displayed):
                 self.statuses == Status.NOT_FOUND, _HAVE, "no plan that the search could find"
             ),
         ]
-        return f"Of {len(self):,} rows, {joined([part for part in parts if part])}."
+        told = f"Of {len(self):,} rows, {joined([part for part in parts if part])}."
+        return f"{told} {what_a_cost_means(self.asked.changes)}" if has_plan.any() else told
 
     def notes(self) -> list[str]:
         """List what a reader should know: what is proved, and what is not and why.

@@ -230,7 +230,9 @@ def test_a_portfolio_gives_real_rows_and_their_weight():
     np.testing.assert_allclose(plans.costs, [0.65, 0.35, 0, 0])
     assert plans.summary() == (
         "Of 4 rows, 2 (40% by weight) need no change and "
-        "2 (60% by weight) have a plan (weighted median cost 0.35)."
+        "2 (60% by weight) have a plan (weighted median cost 0.35). "
+        "A cost says how far a plan goes: moving a feature past 10% of the rows costs 0.1, "
+        "and a switch of category 0.5."
     )
     assert plans.plot().get_xlabel() == "% of rows, by weight"
 

@@ -456,3 +456,13 @@ def test_a_shared_label_says_which_column_to_change(loans):
     explainer = rs.Explainer(lambda x: -x["months"], loans, features=features)
     summary = explainer.plan(loans[1:2], "months", prediction >= -20).summary()
     assert summary.startswith("Lower Loan (months) from 60 to 20")
+
+
+def test_trees_that_give_no_proof_are_not_said_to_be_no_trees():
+    catboost = pytest.importorskip("catboost")
+    data = pd.DataFrame({"income": np.arange(60), "job": list("abc") * 20})
+    options = {"cat_features": ["job"], "verbose": 0, "allow_writing_files": False}
+    model = catboost.CatBoostRegressor(iterations=20, thread_count=1, **options)
+    model.fit(data, data["income"] + 30 * (data["job"] == "b"))
+    plans = rs.Explainer(model, data).plan(data[:1], "income", prediction > 40)
+    assert "cannot be read as trees or as a sum of terms (its splits on categ" in plans.notes()[-1]

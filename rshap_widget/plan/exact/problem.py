@@ -45,7 +45,8 @@ _NO_CONFLICTS = np.empty((0, 2), np.int64)
 def _structure_of(model: Model) -> Structure:
     structure = model.structure
     if structure is None or not isinstance(structure.core, Ensemble | Linear):
-        raise TooIntricateError("the model is neither trees nor a sum of terms that can be read")
+        why = "" if structure or not model.why_unreadable else f" ({model.why_unreadable})"
+        raise TooIntricateError(f"the model cannot be read as trees or as a sum of terms{why}")
     return structure
 
 
