@@ -7,6 +7,7 @@ import pandas as pd
 
 from rshap_widget.results.entry import Entry
 from rshap_widget.results.explanation import Explanation
+from rshap_widget.results.plan import what_a_cost_means
 from rshap_widget.review.mismatches import ROUNDING
 from rshap_widget.review.record import Case
 from rshap_widget.review.recording import ranking_of
@@ -93,4 +94,8 @@ def effects(first: Case, second: Case) -> Iterator[str]:
         if entry.name in after:
             yield from _entry_changes(entry, after[entry.name], size)
     if first.plans and second.plans and first.plans.summary != second.plans.summary:
-        yield f"Plan: {first.plans.summary} ⟶ {second.plans.summary}"
+        then, now = (
+            plans.summary.removesuffix(f" {what_a_cost_means(plans.asked.changes)}")
+            for plans in (first.plans, second.plans)
+        )
+        yield f"Plan: {then} ⟶ {now}"

@@ -58,10 +58,20 @@ def _new_values(plans: Plans) -> dict[str, list[Any]]:
     return {name: column for name, column in after.items() if column != before[name]}
 
 
+def _has_same_output(case: Case, explainer: Explainer) -> bool:
+    then, now = case.setup, explainer.engine.setup
+    return (then.scale, then.target) == (now.scale, now.target)
+
+
 def try_again(case: Case, explainer: Explainer, goal: Condition | None = None) -> pd.DataFrame:
     """Each row's cheapest plan as it was stored, carried out and scored by this model."""
     if case.plans is None or case.plans.new_values is None:
         raise InputError("This review holds no plans to carry out. Make it with plans=.")
+    if goal is None and not _has_same_output(case, explainer):
+        raise InputError(
+            "This explainer has another scale or target than the review, so the plans' goal may "
+            "mean something else to it. Pass goal=."
+        )
     dataset = explainer.engine.dataset
     before = explained_rows_of(case, dataset)
     changed = case.rows.replace(features=case.rows.features | case.plans.new_values)
@@ -76,7 +86,7 @@ def try_again(case: Case, explainer: Explainer, goal: Condition | None = None) -
 
 def plans_that_fail(case: Case, explainer: Explainer) -> Iterator[str]:
     """A plan may have been sent to somebody, so that it fails matters more than that it differs."""
-    if case.plans is None or case.plans.new_values is None:
+    if case.plans is None or case.plans.new_values is None or not _has_same_output(case, explainer):
         return
     tried = try_again(case, explainer)
     failing = tried[~tried["works"]]
@@ -136,6 +146,11 @@ def _in_words(found: Mismatch, case: Case) -> Mismatch:
         case ("new_values", name):
             then, now = ("kept" if each is None else "changed" for each in (found.then, found.now))
             return Mismatch(found.keys, then, now, label=f"in the cheapest plans, {name}")
+        case ("notes",):
+            then, now = found.then, found.now
+            gone = " ".join(note for note in then if note not in now)
+            new = " ".join(note for note in now if note not in then)
+            return Mismatch(found.keys, gone or None, new or None, label="a note on the plans")
         case ("alternatives",):
             return Mismatch(
                 found.keys, len(found.then), len(found.now), label="the number of plans"

@@ -33,7 +33,7 @@ def _signers(contents: Contents) -> list[str]:
     raise InputError(f"Nobody has signed version {number} of this review. Sign it first{earlier}.")
 
 
-def require_same_output(then: Setup, now: Setup) -> None:
+def _require_same_output(then: Setup, now: Setup) -> None:
     if (then.scale, then.target) != (now.scale, now.target):
         raise InputError(
             f"The signed question is about the scale {then.scale!r} and the target "
@@ -115,7 +115,7 @@ def stamped(
     case = contents.current.case
     explainer = explainer.seeded(case.setup.seed)
     setup = explainer.engine.setup
-    require_same_output(case.setup, setup)
+    _require_same_output(case.setup, setup)
     table = ask(explainer)
     differences = [
         *(f"The data: {line}" for line in data_differences(case.setup, setup)),

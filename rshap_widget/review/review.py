@@ -605,7 +605,8 @@ class Review(PublicNames):
         explainer : Explainer
             Of the model to score them with, such as a retrained one.
         goal : condition, optional
-            In place of the one that the plans were made for, as when the cut-off has moved.
+            In place of the one that the plans were made for, as when the cut-off has moved. A
+            model on another scale needs one.
 
         Returns
         -------
@@ -625,7 +626,6 @@ class Review(PublicNames):
         """
         if not isinstance(explainer, Explainer):
             raise InputError("check_plans takes an Explainer: rs.Explainer(model, data).")
-        portfolio.require_same_output(self.case.setup, explainer.engine.setup)
         return try_again(self.case, explainer, None if goal is None else read_goal(goal))
 
     def diff(self, other: Review) -> Difference:

@@ -83,6 +83,24 @@ def test_edited_new_values_do_not_verify(tmp_path):
     assert not rs.Review.load(tmp_path / "edited.rshap").verify(explainer_of(model)).ok
 
 
+def test_a_challenger_on_another_scale_needs_a_goal_of_its_own(tmp_path):
+    review, plans = saved(DATA.loc[["A1"]], tmp_path)
+    challenger = rs.Explainer(lambda x: np.column_stack([x["debt"], x["income"]]), DATA, target=1)
+    with pytest.raises(rs.InputError, match="Pass goal="):
+        review.check_plans(challenger)
+    checked = review.check_plans(challenger, prediction > 0)
+    assert checked["prediction"].tolist() == plans.applied()["income"].tolist()
+
+
+def test_a_note_that_differs_is_quoted_alone(tmp_path):
+    review, _ = saved(DATA.loc[["A1"]], tmp_path)
+    content = json.loads(review.to_json())
+    content["case"]["plans"]["notes"].insert(2, "All is well.")
+    (tmp_path / "edited.rshap").write_text(json.dumps(content))
+    told = rs.Review.load(tmp_path / "edited.rshap").verify(explainer_of(model)).values
+    assert told == ("a note on the plans is absent, and was 'All is well.'.",)
+
+
 def test_what_cannot_be_done_is_refused_with_its_cause():
     explainer = explainer_of(model)
     review = rs.Review(explainer(DATA[:1]))
