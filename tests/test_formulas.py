@@ -188,3 +188,18 @@ def test_other_text_is_refused_and_not_run(text, cause, tmp_path, monkeypatch):
 def test_a_formula_needs_a_row_that_confirms_it():
     with pytest.raises(rs.InputError, match="nothing confirms it"):
         dataset(DATA.assign(made=0.0), made="log(-debt)")
+
+
+def test_no_plan_is_made_for_a_row_whose_formula_is_stale():
+    data = pd.DataFrame({"debt": np.arange(1.0, 61), "income": 70, "rent": np.arange(60) % 5})
+    data["ratio"] = data["debt"] / data["income"]
+    features = {"ratio": rs.Feature(formula="debt / income")}
+    goal = rs.prediction < 0.3
+    explainer = rs.Explainer(lambda x: x["ratio"], data, goal=goal, features=features)
+    stale = data.loc[[49]].assign(debt=20.0)
+    for call in (explainer.plan, explainer.notices):
+        with pytest.raises(rs.InputError, match=r"Row 49 has 0.7142857 for 'ratio'.* 0.2857143"):
+            call(stale, "debt")
+    assert explainer.plan(stale, "rent").status[0] == "not found"
+    rounded = data.loc[[49]].assign(ratio=0.71)
+    assert explainer.plan(rounded, "debt")[0][0].changes == {"debt": 20}

@@ -109,6 +109,9 @@ class Planner:
         key = (request._replace(k=1, effort=1), models)
         problem, exact, terms = self._problems.get(key, partial(self._set_up, request, models))
         limits.PLAN_CELLS.check(len(rows) * request.k * len(problem.levers))
+        data = self._dataset.model.data
+        moving = columns_of(problem.levers, len(data.columns))
+        self._dataset.formulas.require_holding(rows.table, rows.labels, moving, data)
         job = Job(problem, exact, rows, request.k, request.effort, engine.resolver.seed)
         found = Found.blank(len(rows), request.k, len(problem.levers))
         tasks = job.tasks()

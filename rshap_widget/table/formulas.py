@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
+import pandas as pd
 
 from rshap_widget.arrays import Floats, Mask
 from rshap_widget.errors import InputError, quoted
@@ -66,6 +67,12 @@ def _telling_rows(formula: Formula, data: Table, found: Floats) -> Mask:
     return np.asarray(is_known)
 
 
+def _six_digits(held: Floats, usual: Floats) -> Floats:
+    """How far a file's rounding may have moved each value of a column that holds ``usual``."""
+    sizes, usual = (np.nan_to_num(np.abs(each), posinf=0) for each in (held, usual))
+    return np.asarray(_SIX_DIGITS * (sizes + 0.01 * np.median(usual)))
+
+
 def _as_in_the_data(formula: Formula, data: Table) -> Formula:
     """With the rounding that the column shows. A formula that does not give it is refused."""
     column, held = data.columns[formula.position], data.values[:, formula.position]
@@ -85,8 +92,7 @@ def _as_in_the_data(formula: Formula, data: Table) -> Formula:
         if (gaps <= allowed).all():
             return replace(formula, decimals=decimals)
     if decimals != 0:
-        sizes = np.nan_to_num(np.abs(held), posinf=0)
-        allowed = np.maximum(allowed, _SIX_DIGITS * (sizes + 0.01 * np.median(sizes[telling])))
+        allowed = np.maximum(allowed, _six_digits(held, held[telling]))
     wrong = ~(gaps <= allowed)
     if not wrong.any():
         return formula
@@ -95,6 +101,21 @@ def _as_in_the_data(formula: Formula, data: Table) -> Formula:
         f"It does not match the column in {wrong.sum():,} of {len(data):,} rows. At position "
         f"{row} it gives {found[row]:.10g}, and the data has {held[row]:.10g}."
     )
+
+
+def _contradicted(formula: Formula, rows: Table, data: Table) -> Mask:
+    """The rows that are off by more than their own rounding, which may not be the data's."""
+    column, held = rows.columns[formula.position], rows.values[:, formula.position]
+    found = evaluate(formula.term, rows.values)
+    is_known = ~np.isnan(rows.values[:, formula.inputs]).any(axis=1)
+    telling = is_known & np.isfinite(found) & np.isfinite(held)
+    gaps = np.where(telling, np.abs(found - held) - _rounding(formula, rows), 0)
+    decimals = decimals_of(column, held[telling]) if (gaps > 0).any() else None
+    is_off = gaps > (0 if decimals is None else 0.5 * 10.0**-decimals)
+    if is_off.any():  # Only then is all of the data read.
+        usual = _telling_rows(formula, data, evaluate(formula.term, data.values))
+        is_off &= gaps > _six_digits(held, data.values[usual, formula.position])
+    return np.asarray(is_off)
 
 
 def _read(text: str, position: int, data: Table) -> Formula:
@@ -138,6 +159,22 @@ class Formulas:
         for formula in self.in_order:
             reached[formula.position] = (columns | reached)[list(formula.inputs)].any()
         return reached
+
+    def require_holding(self, rows: Table, labels: pd.Index, moving: Mask, data: Table) -> None:
+        """A stale column would be put right by any move, which would then get the credit."""
+        reached = self.downstream(moving)
+        for formula in self.in_order:
+            if not reached[formula.position]:
+                continue
+            with np.errstate(all="ignore"):
+                wrong = np.flatnonzero(_contradicted(formula, rows, data))
+            if len(wrong):
+                row = wrong[0]
+                raise InputError(
+                    f"Row {labels[row]} has {rows.values[row, formula.position]:.7g} for "
+                    f"{rows.names[formula.position]!r}, and its formula gives "
+                    f"{formula(rows)[row]:.7g}. Work that column out again before planning."
+                )
 
     def work_out(self, before: Floats, after: Table) -> Mask:
         """Write into ``after`` what follows from its changes. Says which rows are still sound.
