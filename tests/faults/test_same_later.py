@@ -197,7 +197,7 @@ def test_a_better_method_is_not_blamed_on_the_data_or_the_model(explainer, opene
     other_model = opened(file).verify(review_cases.explainer(lambda x: 2 * review_cases.model(x)))
     assert (bool(other_model.model), other_model.improved) == (True, ())
     file["case"]["results"][0]["base_values"][0] += 1
-    assert "base_values" in opened(file).verify(explainer).values[0]
+    assert "the base value" in opened(file).verify(explainer).values[0]
 
 
 def test_an_earlier_smallest_change_and_route_are_confirmed(explainer, opened):
