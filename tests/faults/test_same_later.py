@@ -135,7 +135,7 @@ def edits_that_verify(file, opened, explainer):
         if review.case == original or place == "setup.context":
             continue
         # With no fingerprint of the sorted rows, a file is held to their order, which is stricter.
-        if review.case.setup.sorted is None:
+        if review.case.setup.sorted is None and original.setup.sorted is not None:
             continue
         tried += 1
         if review.verify(explainer).ok:
