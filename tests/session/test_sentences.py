@@ -160,7 +160,8 @@ def test_a_cohort_is_summed_up_in_plain_words():
     edit(workbench, "plan", "limit_change", feature="a", amount="1")
     summary = shown(workbench).plan["results"]["summary"]
     workbench.close()
-    assert "1 has no allowed way to the goal. Each plan is the cheapest" in summary
+    assert "1 has no allowed way to the goal. A cost says how far a plan goes" in summary
+    assert "Each plan is the cheapest" in summary
 
 
 def test_refusals_are_in_the_screens_words(bench):
