@@ -23,7 +23,7 @@ from benchmarks import tables
 from benchmarks.timing import THREADS, timed
 
 Calls = dict[str, Callable[[], Any]]
-_MANY = 100
+_MANY = 20
 
 
 class Job:

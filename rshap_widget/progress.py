@@ -13,6 +13,7 @@ share done. No share ever goes back.
 0.5
 """
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ Item = TypeVar("Item")
 _QUIET_SECONDS = 2.0
 _BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 _BAR_STEPS = 1000
+_SECONDS_BETWEEN_LOGGED_BARS = 10.0
 
 
 class Meter:
@@ -57,6 +59,15 @@ class Meter:
         return Meter, ()
 
 
+def _place() -> dict[str, Any]:
+    if in_notebook():
+        # Each bar has a line of its own, and need not move a cursor to it.
+        return {"file": NotebookLine(), "position": 0}
+    if sys.stderr.isatty():
+        return {}
+    return {"mininterval": _SECONDS_BETWEEN_LOGGED_BARS}
+
+
 class Bar(Meter):
     """It appears only once the work has gone on for a while."""
 
@@ -75,10 +86,8 @@ class Bar(Meter):
         with self._lock:
             if not self._timer.finished.is_set():
                 options = {"desc": self._label, "bar_format": _BAR_FORMAT, "leave": False}
-                # In a notebook each bar has a line of its own, and need not move a cursor to it.
-                place = {"file": NotebookLine(), "position": 0} if in_notebook() else {}
                 # The time left goes by the whole run, since shares come in uneven steps.
-                self._bar = tqdm(total=_BAR_STEPS, miniters=0, smoothing=0, **options, **place)
+                self._bar = tqdm(total=_BAR_STEPS, miniters=0, smoothing=0, **options, **_place())
                 self._bar.start_t = self._started
                 self._pass_on(0)
                 self._bar.refresh()

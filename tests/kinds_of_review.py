@@ -174,7 +174,8 @@ KINDS = {
     "lapsed": lapsed,
     "crowded": crowded,
 }
-_OLD_FILES = sorted((Path(__file__).parent / "review").rglob("*.rshap"))
+_STORED = Path(__file__).parent / "review"
+_OLD_FILES = sorted([*_STORED.glob("*.rshap"), *_STORED.glob("format_1/*.rshap")])
 NAMES = [*KINDS, *(path.name for path in _OLD_FILES)]
 
 

@@ -1,6 +1,7 @@
 """Long work shows one bar at a time, which moves while a task is still running."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -118,3 +119,10 @@ def test_work_that_fails_or_can_be_stopped_leaves_no_bar(bars):
         list(work.parallel_map(lambda _, task: task, None, [1], 1, "Hidden"))
     list(work.parallel_map(lambda _, task: task, None, [1], 1, "Later"))
     assert [bar.label for bar in bars] == ["Failing", "Later"]
+
+
+def test_a_log_gets_no_flood_of_bars(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0.0)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LOGGED_BARS", 3600.0)
+    list(work.parallel_map(lambda _, task: time.sleep(task), None, [0.12] * 5, 1, "Slow"))
+    assert 1 <= capsys.readouterr().err.count("Slow:") <= 2

@@ -66,7 +66,7 @@ def ratios(table: DisparityTable, options: Options) -> Chart:
         Lanes(lanes, spacing=1.4),
         x_rules=[1],
         thresholds=[FOUR_FIFTHS],
-        caption="Lines are 95% ranges. The dotted line is at four fifths.",
+        caption="Lines are 95% ranges.",
         headings=["group", "meet the goal", "ratio", "range"],
     )
     edge = furthest_drawn(table, table.lines)

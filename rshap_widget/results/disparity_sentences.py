@@ -100,7 +100,7 @@ def verdict(table: DisparityTable) -> str:
     if better:
         sentences.append(f"{_subject(better)} better off than {versus}.")
     if not sentences:
-        sentences.append(f"These rows do not show any group to be worse off than {versus}.")
+        sentences.append(f"These data do not show any group to be worse off than {versus}.")
     if table.behind_another():
         opening = "Also" if worse else "However"
         sentences.append(f"{opening}, {_behind_another(table)}.")
@@ -236,7 +236,7 @@ def left_open(table: DisparityTable) -> str:
     may_be_under = [line for line in unclear if line.ratio_low < FOUR_FIFTHS]
     if may_be_under:
         return (
-            f"These rows cannot rule out a large gap for {_listed(may_be_under, 'or')}: "
+            f"These data cannot rule out a large gap for {_listed(may_be_under, 'or')}: "
             f"the rate there could be under four fifths of that in {_named(table.comparison)}."
         )
     lowest = written_ratio(min(line.ratio_low for line in unclear))

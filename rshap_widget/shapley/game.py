@@ -77,7 +77,7 @@ class Game:
 
     def present(self, coalitions: Mask) -> Mask:
         """Coalitions of players as the columns that take the explained row's values."""
-        return np.asarray(coalitions[..., self.players] | (self.players < 0))
+        return np.asarray(coalitions.take(self.players, axis=-1) | (self.players < 0))
 
     def score(self, rows: Floats, *, few_repeats: bool = False) -> Floats:
         """The model's output for an array whose last axis counts columns."""

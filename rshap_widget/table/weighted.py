@@ -59,7 +59,7 @@ def mean(values: Any, weights: Floats | None, axis: int = 0) -> Any:
 def total(values: Floats, weights: Floats | None) -> Floats:
     """The weighted sum along the last axis."""
     if weights is None:
-        return np.asarray(values.sum(axis=-1))
+        return np.asarray(np.einsum("...n->...", values))  # Quicker than sum() on a short axis.
     return np.asarray(np.einsum("...n,n->...", values, weights))
 
 

@@ -290,7 +290,7 @@ def test_the_summary_says_who_how_much_how_sure_and_through_what():
 def test_what_is_not_shown_is_called_neither_fair_nor_unfair():
     found = counted(a=(10, 40), b=(16, 40), c=(15, 40)).disparities("g")
     text = found.summary()
-    assert text.startswith("These rows do not show any group to be worse off than “b”.")
+    assert text.startswith("These data do not show any group to be worse off than “b”.")
     assert "not proof" in text
     assert "cannot rule out a large gap for “a” or “c”" in text
     assert "fair" not in repr(found)

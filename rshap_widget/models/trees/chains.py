@@ -135,10 +135,12 @@ def add_to_terms(amount: float, present: Chain, absent: Chain, rows: Bits, terms
 @kernel
 def sum_subsets(terms: Floats, coalitions: int) -> None:
     """Replace each coalition's term by the sum over its subsets: the fast zeta transform."""
-    bit = 1
-    while bit < coalitions:
-        for coalition in range(len(terms)):
-            if coalition & bit:
-                for row in range(terms.shape[1]):
-                    terms[coalition, row] += terms[coalition - bit, row]
-        bit *= 2
+    cells = terms.reshape(-1)
+    run = terms.shape[1]  # The cells of neighbouring coalitions that all lack one player.
+    while run < coalitions * terms.shape[1]:
+        for start in range(0, len(cells), 2 * run):
+            without = cells[start : start + run]
+            with_player = cells[start + run : start + 2 * run]
+            for cell in range(run):
+                with_player[cell] += without[cell]
+        run *= 2
