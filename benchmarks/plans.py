@@ -36,10 +36,14 @@ def _fitted(trees: int, depth: int, columns: int) -> tuple[XGBClassifier, pd.Dat
     return _booster(trees, depth).fit(data, outcome > outcome.median()), data
 
 
-def _ours(model: Any, data: pd.DataFrame, rows: pd.DataFrame) -> tuple[float, rs.Plans]:
+def _changes(data: pd.DataFrame) -> list[rs.Change]:
     """Both tools price a move in standard deviations."""
+    return [rs.Change(name, cost=1 / data[name].std()) for name in data]
+
+
+def _ours(model: Any, data: pd.DataFrame, rows: pd.DataFrame) -> tuple[float, rs.Plans]:
     explainer = rs.Explainer(model, data, goal=_GOAL, n_jobs=THREADS)
-    changes = [rs.Change(name, cost=1 / data[name].std()) for name in data]
+    changes = _changes(data)
     seconds, plans = median_time(lambda _: explainer.plan(rows, changes, k=1))
     proved = np.isin(plans.status, ["optimal", "impossible"]).sum()
     say("rshap-widget, a row", seconds / len(rows), f"{proved} of {len(rows)} proved")
@@ -75,7 +79,7 @@ def eight_free() -> None:
     # treecf stops on a threshold, and we at the next value of the grid.
     theirs = np.array([each.distance for each in found])
     fine = rs.Explainer(model, data, features=dict.fromkeys(data, rs.Feature(step=2e-5)))
-    on_fine_grid = fine.plan(rows, plans.changes, _GOAL, k=1)
+    on_fine_grid = fine.plan(rows, _changes(data), _GOAL, k=1)
     for grid, costs in (("the default grid", plans.costs), ("a fine one", on_fine_grid.costs)):
         excess = costs - theirs
         print(f"  our cost less theirs, on {grid}: {excess.min():+.5f} to {excess.max():+.5f}")
