@@ -56,7 +56,8 @@ def _tree(stored: dict[str, Any], weight: float, output: int) -> Tree:
 def _trained_categories(stored: dict[str, Any]) -> Any:
     if "offsets" not in stored:
         return stored["values"]
-    text = np.array(stored["values"], dtype=np.int64).astype(np.uint8).tobytes()
+    letters = stored.get("utf8_bytes", stored.get("values"))  # XGBoost 3.5 renamed them.
+    text = np.array(letters, dtype=np.int64).astype(np.uint8).tobytes()
     return [text[start:end].decode() for start, end in pairwise(stored["offsets"])]
 
 
