@@ -254,8 +254,9 @@ def drag(source, target, start=0.5, end=0.5):
 
 def click_lane(bench, part, lane):
     """Wait until the chart has stopped moving, and the pointer is over the lane."""
+    # bqplot fits a figure to its height only while in view. Until then its marks lie above it.
+    bench.locator(f".rs-{part}").scroll_into_view_if_needed()
     shape = bench.locator(f".rs-{part} .rs-chart .curve .line").nth(lane)
-    # A figure draws its marks once before it knows its height, and then they lie above it.
     expect(shape).not_to_have_attribute("d", re.compile(",-"))
     box = shape.bounding_box()
     # A lane reaches far past the chart on both sides. Its middle is where the bars begin.
