@@ -18,7 +18,8 @@ from rshap_widget.question import conditions as c
 _NO_GOAL = Worded(
     "A letter tells an outcome, and the explainer has no goal to judge that by. Give it one: "
     "Explainer(model, data, goal=prediction >= 0.5, outcomes=('approved', 'declined')).",
-    "A letter tells an outcome, and the explainer was made without a goal to judge that by.",
+    "A letter tells an outcome, and the explainer was made without a goal to judge that by. "
+    "In the notebook, make the explainer with a goal, and open the workbench again.",
 )
 
 

@@ -43,6 +43,6 @@ def test_with_no_goal_it_says_why_there_is_none():
         person = Person(workbench, "Ada")
         view = person.do("letter")["letter"]
         assert view.is_refused
-        assert view.why_none.endswith("made without a goal to judge that by.")
+        assert "without a goal to judge that by. In the notebook, make the" in view.why_none
         with pytest.raises(rs.InputError, match="no goal"):
             person.do("zip_letters")
