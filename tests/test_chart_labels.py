@@ -40,7 +40,7 @@ def table():
 
 def price(x):
     levels = 9000 * x["trade"].str.len() + 2000 * x["region"].str.len() + 40_000 * x["owner"]
-    times = 100 * x["opened"].dt.dayofyear + 900 * (x["built"] - 2000)
+    times = 100 * x["opened"].dt.day_of_year + 900 * (x["built"] - 2000)
     return 0.4 * x["amount"] + x[BALANCE] + 1e7 * x["rate"] + levels + times
 
 
