@@ -212,7 +212,7 @@ def test_what_is_no_table_in_memory_is_refused():
     import dask.dataframe
 
     X = pd.DataFrame({"a": [0.0, 1, 2]})
-    side = pl.LazyFrame({"a": range(100_000)})
+    side = pl.LazyFrame({"a": range(60_000)})
     for data, cause in [
         (X["a"], "to_frame"),
         (pl.Series("a", [1, 2]), "to_frame"),

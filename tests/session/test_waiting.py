@@ -62,6 +62,7 @@ def test_slow_work_says_how_far_it_has_come(open_workbench, monkeypatch, name, s
     explainer = rs.Explainer(lambda x: x["debt"] + x["sex"], data, goal=rs.prediction >= 20)
     workbench = open_workbench(explainer, data[:1], {})
     snapshots = Person(workbench, "Ada").sees
+    workbench.wait()
     may_finish, compute = threading.Event(), getattr(*slow)
 
     def slowly(*arguments):
