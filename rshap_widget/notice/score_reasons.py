@@ -1,7 +1,7 @@
 """The features that count most against each score that fell short, and how steadily."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from rshap_widget.work import batches
 
 _TIED_TO_DECIMALS = 9
 _CELLS_RESAMPLED_AT_ONCE = 1 << 17
+_FEW_PLAYERS = 10
 
 
 def _adverse_shares(explanation: Explanation, signs: Floats) -> Floats:
@@ -46,6 +47,23 @@ def _some_of(rows: ExplainedRows, positions: Ints) -> ExplainedRows:
     return rows if len(positions) == len(rows) else rows.only(positions)
 
 
+class _Resampled(NamedTuple):
+    """Values of the rows at ``positions``, with what other comparisons would change in them."""
+
+    positions: Ints
+    values: Floats
+    deviations: Floats
+
+
+def _resamples_come_free(rows: ExplainedRows) -> bool:
+    """For a model that has to be called, the same calls give the values and their resamples."""
+    players = len(rows.model.players)
+    # With few players, resampling would cut one call of the model into many small ones.
+    if rows.has_features or players <= _FEW_PLAYERS:
+        return False
+    return len(rows) * players <= _CELLS_RESAMPLED_AT_ONCE
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreReasons:
     """Each array is by row. A row whose score is not to blame has no values."""
@@ -65,6 +83,7 @@ class ScoreReasons:
     base_values: Floats
     matched: Mask
     converged: Mask
+    resampled: _Resampled | None = None
 
     @classmethod
     def of(
@@ -84,12 +103,19 @@ class ScoreReasons:
             matched=np.zeros((count, width), dtype=bool),
             converged=np.ones(count, dtype=bool),
         )
-        if verdicts.score_missed.any():
-            found._fill(np.flatnonzero(verdicts.score_missed), k)
-        return found
+        blamed = np.flatnonzero(verdicts.score_missed)
+        if not len(blamed):
+            return found
+        explained = _some_of(rows, blamed)
+        settings = Settings(intervals=_resamples_come_free(explained))
+        explanation = engine.explain(explained, bound, settings)
+        found._fill(blamed, explanation, k)
+        if explanation.deviations is None:
+            return found
+        resampled = _Resampled(blamed, explanation.values, explanation.deviations)
+        return replace(found, resampled=resampled)
 
-    def _fill(self, blamed: Ints, k: int) -> None:
-        explanation = self.engine.explain(_some_of(self.rows, blamed), self.bound, Settings())
+    def _fill(self, blamed: Ints, explanation: Explanation, k: int) -> None:
         adverse = _adverse_shares(explanation, self.signs[blamed])
         self.negligible[blamed] = (adverse > 0) & ~reasons.matters(adverse)
         chosen = reasons.leading(adverse, k)
@@ -103,11 +129,11 @@ class ScoreReasons:
     def stability(self) -> Floats:
         """For each reason, the share of resampled comparisons that would list it too.
 
-        It takes many times as long as the values did. A model that has changed is refused.
+        With no resamples kept, this is slower than the values, and refuses a changed model.
         """
         shares = np.full(self.features.shape, np.nan)
         has_reasons = (self.features != NO_FEATURE).any(axis=1)
-        if has_reasons.any():
+        if has_reasons.any() and self.resampled is None:
             self.rows.model.require_unchanged()
         rows_at_once = _CELLS_RESAMPLED_AT_ONCE // len(self.rows.model.players)
         for places in np.unique(self.places[has_reasons]).tolist():
@@ -116,10 +142,18 @@ class ScoreReasons:
                 shares[alike[part], :places] = self._stability_of(alike[part], places)
         return shares
 
-    def _stability_of(self, positions: Ints, places: int) -> Floats:
+    def _resample(self, positions: Ints) -> _Resampled:
+        kept = self.resampled
+        if kept is not None:
+            among_kept = kept.positions.searchsorted(positions)
+            return _Resampled(positions, kept.values[among_kept], kept.deviations[among_kept])
         rows = _some_of(self.rows, positions)
-        resampled = self.engine.explain(rows, self.bound, Settings(intervals=True))
-        assert resampled.deviations is not None
+        explanation = self.engine.explain(rows, self.bound, Settings(intervals=True))
+        assert explanation.deviations is not None
+        return _Resampled(positions, explanation.values, explanation.deviations)
+
+    def _stability_of(self, positions: Ints, places: int) -> Floats:
+        resampled = self._resample(positions)
         chosen = self.features[positions, :places]
         signs = self.signs[positions]
         return reasons.stability(resampled.values, resampled.deviations, signs, chosen)

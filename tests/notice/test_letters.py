@@ -415,6 +415,28 @@ def test_stability_is_that_of_reasons_and_waits_for_the_same_model():
     assert late["value_1"].equals(before["value_1"])
 
 
+def test_the_record_of_a_wide_function_needs_no_more_calls():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 16))).add_prefix("x")
+    calls = []
+
+    def curved(rows):
+        calls.append(len(rows))
+        return np.tanh(rows.sum(axis=1) / 4)
+
+    explainer = rs.Explainer(curved, data, goal=prediction >= 0, outcomes=("approved", "declined"))
+    rows = data[:12]
+    notices = explainer.notices(rows, k=3)
+    calls.clear()
+    record = notices.to_frame()
+    assert calls == []
+    declined = record.index[~record["met"]]
+    assert 1 < len(declined) < len(rows)
+    expected = explainer(rows.loc[declined], notices.reference).reasons(3).query("rank == 3")
+    assert expected["stability"].min() < 0.9
+    assert record["stability_3"].dropna().equals(expected["stability"])
+    assert record["value_3"].dropna().equals(expected["value"])
+
+
 @pytest.mark.parametrize(
     ("goal", "options", "message"),
     [
