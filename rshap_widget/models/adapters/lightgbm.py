@@ -65,6 +65,14 @@ class LightGBMAdapter(Adapter):
     def scores(self, inputs: Any) -> Any:
         return self.model.predict(inputs, raw_score=True) * self._share
 
+    def _reads_in_single_precision(self, sample: Any) -> bool:
+        if not isinstance(sample, np.ndarray):
+            return False
+        # A ColumnTransformer that passes a boolean through gives objects. Wrappers widen those.
+        if sample.dtype == object:
+            return self._native
+        return bool(sample.dtype != np.float64)
+
     def read(self, outputs: list[int], sample: Any) -> Reading:
         if not is_plain(self.model, "lightgbm"):
             return super().read(outputs, sample)
@@ -93,7 +101,7 @@ class LightGBMAdapter(Adapter):
             for index, output in enumerate(outputs)
             for tree in stored["tree_info"][output::stride]
         ]
-        single = isinstance(sample, np.ndarray) and sample.dtype != np.float64
+        single = self._reads_in_single_precision(sample)
         rounding = Rounding(single, _ZERO, zero_is_missing=frozenset(zero_is_missing))
         trained = stored["pandas_categorical"] or category_columns(sample).values()
         categories = dict(zip(category_columns(sample), trained, strict=False))
