@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rshap_widget.plots.chart import Axis, Bar, Chart, Lane, Lanes, Segment, TableRow, Text
 from rshap_widget.plots.colours import CHOSEN, INK, LOWERS, NEUTRAL, RAISES
-from rshap_widget.plots.gaps import proxy_bars
+from rshap_widget.plots.gaps import on_sampling, proxy_bars
 from rshap_widget.plots.names import fitted
 from rshap_widget.plots.options import Options
 from rshap_widget.results import disparity_sentences as sentences
@@ -81,12 +81,13 @@ def ratios(table: DisparityTable, options: Options) -> Chart:
 def proxies(table: DisparityTable, line: GroupLine, options: Options) -> Chart:
     names = [each.name for each in table.lines]
     group, versus = (fitted(each.name, names, 24) for each in (line, table.comparison))
+    errors = table.split_errors_of(line)
     chart = Chart(
         Axis(f"{table.output_name}: “{group}” less “{versus}”"),
         Lanes([]),
         x_rules=[0],
-        caption=f"They add up to the gap from “{table.comparison.name}”.",
+        caption=f"They add up to the gap from “{table.comparison.name}”.{on_sampling(errors)}",
         headings=["feature", "part of the gap"],
     )
-    proxy_bars(chart, table.split_of(line), table.meanings, options)
+    proxy_bars(chart, table.split_of(line), errors, table.meanings, options)
     return chart

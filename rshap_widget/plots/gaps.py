@@ -1,5 +1,6 @@
 """Gaps between groups: their intervals against a threshold, and the features that carry them."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -33,8 +34,29 @@ def add_gap(chart: Chart, lane: Lane, gap: float, interval: tuple[float, float])
     chart.texts.append(Text(max(high, 0, *chart.thresholds), y, number(gap, signed=True)))
 
 
+def written_part(part: float, standard_error: float, digits: int = 3) -> str:
+    """A feature's part of a gap. One that was sampled comes with its 95% margin.
+
+    >>> written_part(0.00389, 0), written_part(0.00389, 0.0011)
+    ('+0.00389', '+0.00389 ± 0.0022')
+    """
+    margin = effects.STANDARD_ERRORS_IN_MARGIN * standard_error
+    if margin <= 10.0**-digits * abs(part):  # It would not show in the last digit.
+        return number(part, digits, signed=True)
+    return f"{number(part, digits, signed=True)} ± {number(margin, 2)}"
+
+
+def on_sampling(errors: Mapping[str, float]) -> str:
+    """To end the caption of a chart of parts."""
+    return " The ± is the 95% margin of a sampled part." if any(errors.values()) else ""
+
+
 def proxy_bars(
-    chart: Chart, split: Mapping[str, float], meanings: Meanings, options: Options
+    chart: Chart,
+    split: Mapping[str, float],
+    errors: Mapping[str, float],
+    meanings: Meanings,
+    options: Options,
 ) -> None:
     """A new lane for each feature's part of a gap, largest first. Its key is the feature.
 
@@ -47,20 +69,22 @@ def proxy_bars(
     order = effects.largest_first(parts)
     most = None if options.max_features is None else min(options.max_features, _MOST_PROXIES)
     shown, folded = effects.shown_and_folded(order, most)
-    bars = [(Lane(fitted(labels[j], labels, options.name_width), keys[j]), parts[j]) for j in shown]
+    noise = np.array([errors.get(name, 0.0) for name in names])
+    bars = [(Lane(fitted(labels[j], labels, options.name_width), keys[j]), [j]) for j in shown]
     if len(folded):
-        bars.append((effects.folded_lane(folded), parts[folded].sum()))
-    for lane, part in bars:
+        bars.append((effects.folded_lane(folded), folded.tolist()))
+    for lane, members in bars:
+        part = parts[members].sum()
+        figure = written_part(part, math.hypot(*noise[members]))
         y = len(_lanes(chart))
         _lanes(chart).append(lane)
         chart.bars.append(Bar(y, 0, part, RAISES if part > 0 else LOWERS, thickness=0.46))
-        chart.texts.append(Text(max(part, 0, *chart.thresholds), y, number(part, signed=True)))
+        chart.texts.append(Text(max(part, 0, *chart.thresholds), y, figure))
     chart.folded = len(folded)
     for j in order:
         blanks = [""] * (len(chart.headings) - 2)
-        chart.table.append(
-            TableRow([labels[j], number(parts[j], 5, signed=True), *blanks], keys[j])
-        )
+        figure = written_part(parts[j], noise[j], digits=5)
+        chart.table.append(TableRow([labels[j], figure, *blanks], keys[j]))
 
 
 def finding_in_words(gap: Gap) -> str:
@@ -84,6 +108,7 @@ def named_gaps(sentences: AuditSentences) -> dict[str, Gap]:
 def _caption(sentences: AuditSentences) -> str:
     group, versus = sentences.groups()
     caption = f"{capitalised(group)}, against {versus}. The features' bars add up to the whole gap."
+    caption += on_sampling(sentences.result.split_errors)
     if sentences.result.chosen_by_prediction:
         caption += " These rows look chosen by their prediction, which can hide a gap."
     return caption
@@ -120,9 +145,10 @@ def audit_gap(sentences: AuditSentences, options: Options) -> Chart:
         interval = " to ".join(number(end, 5) for end in gap.interval)
         chart.table.append(TableRow([name, number(gap.gap, 5, signed=True), interval, finding]))
     divide = len(_lanes(chart)) - 0.5
-    proxy_bars(chart, sentences.result.split, explanation.meanings, options)
+    result = sentences.result
+    proxy_bars(chart, result.split, result.split_errors, explanation.meanings, options)
     chart.segments.append(Segment(chart.x_range(), (divide, divide)))
-    if sentences.result.chosen_by_prediction:
+    if result.chosen_by_prediction:
         # Only the screen shows a caption, and a saved picture must not reassure either.
         warning = "rows chosen by their prediction can hide a gap"
         chart.texts.append(Text(chart.x_range()[0], len(_lanes(chart)), warning))

@@ -214,8 +214,9 @@ class AuditSentences:
             for name in sorted(parts, key=lambda name: -parts[name])
             if parts[name] > max(least, 2 * result.split_errors.get(name, 0))
         ]
+        about = "about " if any(result.split_errors.values()) else ""
         listed = [
-            f"{self._part_name(name)} ({self._with_unit(number(parts[name], 2))} {way})"
+            f"{self._part_name(name)} ({about}{self._with_unit(number(parts[name], 2))} {way})"
             for name in named[:_MOST_CARRIERS]
         ]
         return f"The gap comes most through {joined(listed)}." if listed else ""

@@ -46,7 +46,8 @@ class Disparities(Displayed):
     Attributes
     ----------
     split : DataFrame of shape (n_groups, n_features)
-        Each feature's part of each group's ``gap``. A line adds up to that gap.
+        Each feature's part of each group's ``gap``. A line adds up to that gap. On a large table
+        the parts may be sampled: ``plot`` then gives their margins, and ``notes`` says so.
     versus : label
         The comparison group's label in ``to_frame()``.
 

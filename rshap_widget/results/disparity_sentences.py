@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from rshap_widget.question.direction import implied_direction
 from rshap_widget.results.disparity_table import (
     FEWEST_ROWS,
     FOUR_FIFTHS,
@@ -190,10 +191,13 @@ def through_what(table: DisparityTable, line: GroupLine) -> str:
         table.output_name, f" (in {table.output_name})"
     )
     text = f"On average, the model scores {_named(line)} {number(abs(line.gap), 2)}{unit} {side}"
+    if implied_direction(table.goal) is False:
+        text = f"A lower score is better here. {text}"
     carried = carriers(table, line)
     if not carried:
         return f"{text}."
-    parts = [f"{label} ({number(abs(part), 2)})" for label, part in carried]
+    about = "about " if any(line.split_errors) else ""
+    parts = [f"{label} ({about}{number(abs(part), 2)})" for label, part in carried]
     is_offset = sum(abs(part) for _, part in carried) > (1 + _LEAST_PART_OF_A_GAP / 2) * abs(
         line.gap
     )

@@ -123,6 +123,9 @@ class DisparityTable(Frozen):
         """Each feature's part of a group's gap."""
         return dict(zip(self.features, line.split, strict=True))
 
+    def split_errors_of(self, line: GroupLine) -> dict[str, float]:
+        return dict(zip(self.features, line.split_errors, strict=True))
+
     def others(self) -> list[GroupLine]:
         """All but the comparison group: those shown to be worse off first, and then by rate."""
         others = [line for line in self.lines if line is not self.comparison]

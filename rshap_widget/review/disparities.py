@@ -44,7 +44,7 @@ def _plain(table: DisparityTable) -> dict[str, Any]:
     for line in table.lines:
         lines[line.name] = line.model_dump() | {
             "split": table.split_of(line),
-            "split_errors": dict(zip(table.features, line.split_errors, strict=True)),
+            "split_errors": table.split_errors_of(line),
         }
     return table.model_dump(exclude=_NOT_COMPARED) | {"lines": lines}
 
@@ -62,6 +62,18 @@ def _slacks(table: DisparityTable, setup: Setup) -> dict[Keys, float]:
     return slacks
 
 
+def _field_in_words(*keys: str | int) -> str:
+    """A column of ``to_frame()`` goes by its own name."""
+    match keys:
+        case ("behind",):
+            return "the group that is most clearly ahead of it"
+        case ("split", feature):
+            return f"the part of {feature} in the gap"
+        case ("split_errors", feature):
+            return f"the standard error of the part of {feature}"
+    return str(keys[-1])
+
+
 def _labelled(found: Mismatch) -> tuple[str, Mismatch]:
     """With the field that it is in."""
     keys = ("disparities", *found.keys)
@@ -70,7 +82,7 @@ def _labelled(found: Mismatch) -> tuple[str, Mismatch]:
             then, now = (None if each is None else "there" for each in (found.then, found.now))
             return "lines", Mismatch(keys, then, now, label=f"the group {name!r}")
         case ("lines", name, field, *within):
-            label = f"in the group {name!r}, {'.'.join(map(str, [field, *within]))}"
+            label = f"in the group {name!r}, {_field_in_words(field, *within)}"
             return str(field), replace(found, keys=keys, label=label)
     return found.field, replace(found, keys=keys)
 

@@ -36,8 +36,9 @@ interface Props {
 
 /** A bar chart in which each lane is a button. */
 export function Lanes({ view, label, chosen, choose }: Props): JSX.Element {
+  const longest = Math.max(0, ...view.lanes.map((lane) => lane.text.length));
   return (
-    <div class="rs-change">
+    <div class="rs-change" style={{ "--rs-figure-width": `${longest}ch` }}>
       <fieldset class="rs-lanes" aria-label={label}>
         {view.lanes.map((lane) => (
           <button

@@ -362,3 +362,19 @@ def test_a_sampled_split_adds_up_and_is_within_its_stated_error():
     assert (np.abs(found.split - (values - values.loc["b"])) <= 4 * errors + 1e-9).all(axis=None)
     np.testing.assert_allclose(found.split.sum(axis=1), found.to_frame()["gap"], atol=1e-9)
     assert any("standard errors up to" in note for note in found.notes())
+    assert "(about " in found.summary()
+    axes = found.plot("a")
+    largest = axes.get_yticklabels()[0].get_text()
+    part, margin = map(float, axes.texts[0].get_text().split(" ± "))
+    assert abs(part - (values.loc["a", largest] - values.loc["b", largest])) < 2 * margin < part
+    assert "95% margin of a sampled part" in found.to_html()
+
+
+@pytest.mark.parametrize(("goal", "is_said"), [(prediction < 50, True), (prediction >= 50, False)])
+def test_the_summary_says_when_a_lower_score_is_better(goal, is_said):
+    data = pd.DataFrame({"x": range(100)})
+    sides = {"side": np.where(data["x"] < 60, "low", "high")}
+    explainer = rs.Explainer(lambda X: X["x"], data, context=sides, goal=goal)
+    summary = explainer.disparities("side").summary()
+    assert "through x (50)" in summary
+    assert ("A lower score is better here. On average" in summary) == is_said

@@ -67,13 +67,19 @@ def test_verifying_tells_the_data_from_the_model_from_the_figures(tmp_path):
     assert review.verify(explainer_of(random_state=7)).ok
     assert review.verify(explainer_of(slope=1.1)).model
     assert review.verify(explainer_of(DATA.assign(sex=1 - SEX))).data == ("it differs in 'sex'.",)
-    for field, value in [("rate", 0.9), ("ratio_high", 1.2), ("split", [0, 0]), ("n", 7)]:
+    for field, value, words in [
+        ("rate", 0.9, "rate is"),
+        ("ratio_high", 1.2, "ratio_high is"),
+        ("split", [0, 0], "the part of income in the gap is"),
+        ("behind", None, "the group that is most clearly ahead of it is 'male', and was absent."),
+        ("n", 7, "n is"),
+    ]:
         file = json.loads(review.to_json())
         file["case"]["disparities"]["lines"][0][field] = value
         (tmp_path / "edited.rshap").write_text(json.dumps(file))
         edited = rs.Review.load(tmp_path / "edited.rshap")
         assert not edited.signatures[0].current
-        assert edited.verify(explainer_of()).values[0].startswith(f"in the group 'female', {field}")
+        assert edited.verify(explainer_of()).values[0].startswith(f"in the group 'female', {words}")
 
 
 @pytest.mark.parametrize("weights", [None, 1 + np.arange(400) % 3])

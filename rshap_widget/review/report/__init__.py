@@ -2,6 +2,7 @@
 
 import jinja2
 
+from rshap_widget.plots.gaps import written_part
 from rshap_widget.review.contents import Contents
 from rshap_widget.review.lapses import lapses_of
 from rshap_widget.review.record import Case
@@ -19,6 +20,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
 )
 _TEMPLATES.filters |= {"number": number, "percent": percent, "counted": counted, "joined": joined}
+_TEMPLATES.filters["written_part"] = written_part
 
 
 def report(contents: Contents) -> str:

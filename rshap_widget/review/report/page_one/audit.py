@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from rshap_widget.plots.chart import Lanes
-from rshap_widget.plots.gaps import audit_gap, named_gaps, threshold_in_words
+from rshap_widget.plots.gaps import audit_gap, named_gaps, on_sampling, threshold_in_words
 from rshap_widget.plots.options import Options
 from rshap_widget.question.audit import Audit
 from rshap_widget.results.audit import AuditResult
@@ -73,6 +73,7 @@ def _chart(sentences: AuditSentences) -> BarChart:
         f"{threshold_in_words(sentences)}. A thin line shows where a gap probably lies. "
         "The coloured bars add up to the whole gap."
     )
+    caption += on_sampling(sentences.result.split_errors)
     return BarChart.of(caption, rows, intervals, chart.thresholds)
 
 

@@ -75,5 +75,5 @@ def split(facts: Facts, result: AuditResult) -> Section:
     caption = (
         "Each bar is a part of that gap: lower in the first group to the left, higher to the right."
     )
-    chart = parts_of_gap(caption, shares, MOST_REASONS, meanings, unnamed)
+    chart = parts_of_gap(caption, shares, {}, MOST_REASONS, meanings, unnamed)
     return Section("Where the gap comes from", [Passage(text)], chart, kind_of_credit(explanation))

@@ -74,7 +74,8 @@ def _finding(table: DisparityTable) -> Section:
 
 def _split_chart(table: DisparityTable, line: GroupLine) -> BarChart | None:
     caption = "Each bar is a part of that gap: lower to the left, and higher to the right."
-    return parts_of_gap(caption, table.split_of(line), _FEATURES_DRAWN, table.meanings)
+    split, errors = table.split_of(line), table.split_errors_of(line)
+    return parts_of_gap(caption, split, errors, _FEATURES_DRAWN, table.meanings)
 
 
 def _how_sure(table: DisparityTable, line: GroupLine) -> Section:

@@ -23,6 +23,7 @@ _FOOTER = 36
 _CHART_FONT = 9
 _DIGIT_WIDTH = 0.6  # In ems: that of Arial, and a margin.
 _LABEL_SHARE = 0.42
+_LEAST_FIGURE_WIDTH = 5.5
 _FONT_SIZES = {"title": 16, "purpose": 10, "verdict": 13, "plain": 10, "warning": 10}
 _MOST_LINES = {"title": 2, "purpose": 4, "verdict": 3, "plain": 5, "warning": 3}
 
@@ -146,6 +147,12 @@ class BarChart:
     @staticmethod
     def _label_room() -> float:
         return _LABEL_SHARE * _WIDTH / (_CHART_FONT * _DIGIT_WIDTH)
+
+    @property
+    def figure_width(self) -> float:
+        """In ems. It is the same for every bar, so that they share one scale."""
+        longest = max(len(bar.figure) for bar in self.bars)
+        return max(_LEAST_FIGURE_WIDTH, round(longest * _DIGIT_WIDTH, 1))
 
     @property
     def height(self) -> float:
