@@ -36,7 +36,9 @@ class Watching(NotebookClient):
 @pytest.mark.parametrize(
     ("code", "said"), [(COMPILING, "compiling kernels"), (SLOW, "Slow:")], ids=["notice", "bar"]
 )
-def test_it_is_shown_and_then_erased(code, said):
+def test_it_is_shown_and_then_erased(code, said, tmp_path, monkeypatch):
+    # numba would otherwise find the cell's kernels from an earlier run.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     client = Watching(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]))
     (cell,) = client.execute().cells
     assert any(said in text for text in client.texts)
