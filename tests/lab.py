@@ -193,8 +193,12 @@ class Notebook:
         )
 
     def command(self, name, arguments=None):
+        """One that never ends, as behind a dialog, fails. Playwright would wait for ever."""
         self.page.evaluate(
-            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)",
+            """([name, args]) => new Promise((resolve, reject) => {
+                jupyterapp.commands.execute(name, args).then(() => resolve(0), reject);
+                setTimeout(() => reject(new Error(`${name} did not end.`)), 600_000);
+            })""",
             [name, arguments or {}],
         )
 

@@ -19,7 +19,8 @@ def test_two_people_on_one_notebook(browser, tmp_path, collaborative):
     with lab.Server(tmp_path, browser, collaborative=collaborative) as server:
         notebook = server.run(CREDIT)
         first = notebook.bench()
-        notebook.command("docmanager:save")
+        if not collaborative:  # A shared notebook reaches the second person unsaved.
+            notebook.command("docmanager:save")
         second = Notebook(server.lab(notebook.name), notebook.name).bench()
         field(first, "minimum of prediction").fill("0.75")
         field(second, "maximum of prediction").fill("0.8")
