@@ -39,7 +39,7 @@ def page_one(review):
 
 
 def bars(review):
-    found = re.findall(r'"bar"><span>(.*?)</span>.*?"figure">(.*?)<', parts(review)[0], re.S)
+    found = re.findall(r'"bar"><span>(.*?)</span>.*?"figure"[^>]*>(.*?)<', parts(review)[0], re.S)
     return {html.unescape(label): figure for label, figure in found}
 
 
