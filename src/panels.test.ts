@@ -32,11 +32,23 @@ test("a key follows its name through a rename, a removal and a swap", () => {
 test("a flood is thinned to its first and its last", () => {
   vi.useFakeTimers();
   const seen = [];
-  const offer = throttled((value) => seen.push(value));
+  const { offer } = throttled((value) => seen.push(value));
   for (let value = 1; value <= 50; value++) offer(value);
   vi.runAllTimers();
   vi.useRealTimers();
   expect(seen).toEqual([1, 50]);
+});
+
+test("a value that is flushed goes at once, and only once", () => {
+  vi.useFakeTimers();
+  const seen = [];
+  const { offer, flush } = throttled((value) => seen.push(value));
+  for (const value of [1, 2, 3]) offer(value);
+  flush();
+  expect(seen).toEqual([1, 3]);
+  vi.runAllTimers();
+  vi.useRealTimers();
+  expect(seen).toEqual([1, 3]);
 });
 
 test("causes are laid out left of their effects", () => {

@@ -1,22 +1,29 @@
 const PAUSE_MS = 66;
 
+export interface Throttle<Value> {
+  offer: (value: Value) => void;
+  /** Passes on the value that is waiting, so that nothing done later can overtake it. */
+  flush: () => void;
+}
+
 /** Passes on at most about 15 values a second: the first at once, and always the last. */
-export function throttled<Value>(deliver: (value: Value) => void): (value: Value) => void {
+export function throttled<Value>(deliver: (value: Value) => void): Throttle<Value> {
   let resting = false;
   let held: { value: Value } | null = null;
-  const offer = (value: Value): void => {
-    if (resting) {
-      held = { value };
-      return;
-    }
+  const flush = (): void => {
+    if (!held) return;
+    const { value } = held;
+    held = null;
     resting = true;
     deliver(value);
     setTimeout(() => {
-      const last = held;
       resting = false;
-      held = null;
-      if (last) offer(last.value);
+      flush();
     }, PAUSE_MS);
   };
-  return offer;
+  const offer = (value: Value): void => {
+    held = { value };
+    if (!resting) flush();
+  };
+  return { offer, flush };
 }

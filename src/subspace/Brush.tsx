@@ -48,7 +48,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
     const [lowBefore, highBefore] = span;
     const moved = { low: false, high: false };
     let isCancelled = false;
-    const send = throttled(([low, high]: Span) => {
+    const { offer, flush } = throttled(([low, high]: Span) => {
       if (isCancelled) return;
       moved.low ||= low !== lowBefore;
       moved.high ||= high !== highBefore;
@@ -59,7 +59,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
       if (!moved.low && !moved.high && Math.abs(event.clientX - down.clientX) < 3) return;
       const next = dragged(span, share(down), share(event));
       setHeld(next);
-      send(next);
+      offer(next);
     };
     const cancel = (event: KeyboardEvent): void => {
       if (event.key !== "Escape" || isCancelled || !area.isConnected) return;
@@ -73,6 +73,7 @@ export function Brush({ label, histogram, brush, takeBack }: Props): JSX.Element
     area.onlostpointercapture = () => {
       window.removeEventListener("keydown", cancel, true);
       area.onpointermove = null;
+      flush();
       setDragging(false);
     };
     setDragging(true);

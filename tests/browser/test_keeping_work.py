@@ -1,6 +1,7 @@
 """No save, restart, key or second click loses work, and nothing outdated stays on show."""
 
 import base64
+import re
 
 import nbformat
 from nbclient import NotebookClient
@@ -128,6 +129,31 @@ def test_keys_stay_in_the_workbench(server):
     expect(bench.locator(".rs-node")).to_have_count(0)
     expect(button(bench, "Causal order")).to_have_attribute("aria-pressed", "true")
     assert cell_texts(notebook) == texts
+
+
+def test_a_drag_that_is_undone_at_once_stays_undone(server):
+    notebook = server.run(CREDIT)
+    bench, page = notebook.bench(), notebook.page
+    before = notebook.python("wb.to_code()")
+    # On a busy machine timers are late, and keys are not.
+    page.evaluate(
+        """() => {
+            const punctual = window.setTimeout;
+            window.setTimeout = (call, ms, ...rest) => punctual(call, ms && ms + 1000, ...rest);
+        }"""
+    )
+    bins = bench.locator(".rs-brushable").first
+    drag(bins, bins, 0.1, 0.5)
+    page.keyboard.press("ControlOrMeta+z")
+    expect(bench.locator(".rs-header")).to_contain_text("Undone.")
+    page.evaluate("new Promise((resolve) => setTimeout(resolve, 100))")  # After the drag's timers.
+    assert notebook.python("wb.to_code()") == before
+    expect(bench.locator(".rs-count strong")).to_have_text("614")
+    page.keyboard.press("ControlOrMeta+Shift+z")
+    # Redo brings back all of the drag, which ended in the middle of the histogram.
+    expect(bench.locator(".rs-span").first).to_have_attribute(
+        "style", re.compile(r"right: (50|49)")
+    )
 
 
 def test_a_second_click_and_a_quick_one_do_what_was_meant(server):
