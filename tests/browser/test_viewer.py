@@ -360,7 +360,8 @@ def test_the_handler_refuses(server, signed, route, body, token, status):
 
 class TestOnAHub:
     @pytest.fixture(scope="class")
-    def server(self, browser, tmp_path_factory):
+    @classmethod
+    def server(cls, browser, tmp_path_factory):
         folder = tmp_path_factory.mktemp("hub")
         with lab.Server(folder, browser, base_url="/user/grace", config=HUB) as server:
             yield server
